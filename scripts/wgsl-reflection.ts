@@ -1,0 +1,91 @@
+import type {
+  ArrayInfo,
+  FunctionInfo,
+  StructInfo,
+  TemplateInfo,
+  TypeInfo,
+  VariableInfo,
+} from 'wgsl_reflect';
+import { ResourceType, WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
+import type {
+  FieldLayout,
+  KernelBinding,
+  KernelSource,
+  StructLayout,
+} from '../src/gpu/wgsl-module.js';
+import { staticUses } from './wgsl-static-use.js';
+
+const SCALAR_OF_SUFFIX = { f: 'f32', u: 'u32', i: 'i32' } as const;
+
+/** The bindings, compute entry points and struct layouts of a linked shader. */
+export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
+  const reflection = new WgslReflect(code);
+  const variables = reflection.getBindGroups().flat().filter(Boolean);
+  const uses = staticUses(code);
+  return {
+    bindings: Object.fromEntries(variables.map((variable) => [variable.name, bindingOf(variable)])),
+    entryPoints: Object.fromEntries(
+      reflection.entry.compute.map((entry) => [
+        entry.name,
+        {
+          workgroupSize: workgroupSizeOf(entry),
+          bindings: variables.map(({ name }) => name).filter((name) => uses(entry.name).has(name)),
+        },
+      ]),
+    ),
+    structs: Object.fromEntries(
+      reflection.structs.filter(isHostShareable).map((struct) => [struct.name, layoutOf(struct)]),
+    ),
+  };
+}
+
+function bindingOf(variable: VariableInfo): KernelBinding {
+  const { group, binding, type } = variable;
+  const stride = type.isArray ? (type as ArrayInfo).stride : type.size;
+  return { group, binding, kind: kindOf(variable), stride };
+}
+
+function kindOf({ name, resourceType, access, type }: VariableInfo): KernelBinding['kind'] {
+  switch (resourceType) {
+    case ResourceType.Uniform:
+      return 'uniform';
+    case ResourceType.Storage:
+      return access === 'read_write' ? 'storage' : 'read-only-storage';
+    case ResourceType.Texture:
+      return type.name.includes('multisampled') ? 'multisampled-texture' : 'texture';
+    default:
+      throw new Error(`${name} is a ${type.name}; kernels bind only buffers and sampled textures`);
+  }
+}
+
+function workgroupSizeOf({ name, workgroupSize }: FunctionInfo): number {
+  if (!workgroupSize || !Number.isInteger(workgroupSize[0])) {
+    throw new Error(`the workgroup size of ${name} is unknown; use a literal or a const`);
+  }
+  return workgroupSize[0];
+}
+
+function layoutOf({ size, members }: StructInfo): StructLayout {
+  const fields = members.map(({ name, offset, size, type }): [string, FieldLayout] => [
+    name,
+    { offset, size, type: scalarOf(type)! },
+  ]);
+  return { size, fields: Object.fromEntries(fields) };
+}
+
+function isHostShareable({ members }: StructInfo): boolean {
+  return members.every(
+    ({ type, attributes }) =>
+      scalarOf(type) !== undefined &&
+      !attributes?.some(({ name }) => name === 'builtin' || name === 'location'),
+  );
+}
+
+/** Undefined where a buffer cannot hold the type without an optional feature. */
+function scalarOf(type: TypeInfo): FieldLayout['type'] | undefined {
+  if (type.isStruct) return isHostShareable(type as StructInfo) ? 'struct' : undefined;
+  const element = (type as ArrayInfo | TemplateInfo).format;
+  if (element) return scalarOf(element);
+  const match = /^([fui])32$|^(?:vec\d|mat\dx\d)([fui])$/.exec(type.name);
+  return match ? SCALAR_OF_SUFFIX[(match[1] ?? match[2]) as 'f' | 'u' | 'i'] : undefined;
+}

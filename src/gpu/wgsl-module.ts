@@ -1,0 +1,63 @@
+/** One `.wgsl` file: the default export of `import m from './x.wgsl'`. */
+export interface WgslModule {
+  /** The file's name without its extension. */
+  readonly name: string;
+  /** The file's own text, without that of its imports. */
+  readonly source: string;
+  /** The files named by its `// #include` lines. */
+  readonly imports: readonly WgslModule[];
+}
+
+/** A resource variable of a kernel. */
+export interface KernelBinding {
+  readonly group: number;
+  readonly binding: number;
+  readonly kind: 'uniform' | 'read-only-storage' | 'storage' | 'texture' | 'multisampled-texture';
+  /** In bytes: the stride of an array, the size of any other type, 0 for a texture. */
+  readonly stride: number;
+}
+
+/** A `@compute` function of a kernel. */
+export interface KernelEntryPoint {
+  /** Along x. */
+  readonly workgroupSize: number;
+  /** The resource variables that it uses, directly or through calls, in binding order. */
+  readonly bindings: readonly string[];
+}
+
+/** Where a struct's member lies, in bytes. */
+export interface FieldLayout {
+  readonly offset: number;
+  readonly size: number;
+  /** The scalar under any vector, matrix, array or atomic. */
+  readonly type: 'f32' | 'u32' | 'i32' | 'struct';
+}
+
+/** The memory layout of a struct, in bytes. */
+export interface StructLayout {
+  readonly size: number;
+  readonly fields: Readonly<Record<string, FieldLayout>>;
+}
+
+/** A shader reflected at build time: the default export of `import k from './x.wgsl?kernel'`. */
+export interface KernelSource {
+  readonly module: WgslModule;
+  readonly bindings: Readonly<Record<string, KernelBinding>>;
+  readonly entryPoints: Readonly<Record<string, KernelEntryPoint>>;
+  /** The structs that can be stored in a buffer. */
+  readonly structs: Readonly<Record<string, StructLayout>>;
+}
+
+/** The text of the modules and of all that they import: each once, dependencies first. */
+export function link(...modules: readonly WgslModule[]): string {
+  const seen = new Set<WgslModule>();
+  const sources: string[] = [];
+  function visit(module: WgslModule): void {
+    if (seen.has(module)) return;
+    seen.add(module);
+    module.imports.forEach(visit);
+    sources.push(module.source);
+  }
+  modules.forEach(visit);
+  return sources.join('\n');
+}

@@ -1,0 +1,1 @@
+export { requestDevice, type RequestDeviceOptions } from './request-device.js';

@@ -1,0 +1,43 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+import manifest from './package.json' with { type: 'json' };
+import { wgsl } from './scripts/wgsl-plugin.js';
+
+// `exports` in package.json is the one list of entry points: `./math` is src/math/index.ts.
+const entries = Object.keys(manifest.exports).map((subpath) => ({
+  specifier: manifest.name + subpath.slice(1),
+  file: fileURLToPath(new URL(`./src/${subpath}/index.ts`, import.meta.url)),
+}));
+const peers = Object.keys(manifest.peerDependencies);
+
+export default defineConfig({
+  plugins: [wgsl()],
+  resolve: {
+    alias: entries.map(({ specifier, file }) => ({
+      find: new RegExp(`^${specifier}$`),
+      replacement: file,
+    })),
+  },
+  build: {
+    target: 'es2022',
+    minify: false,
+    lib: { entry: entries.map(({ file }) => file), formats: ['es'] },
+    rolldownOptions: {
+      external: [/^node:/, ...peers.map((peer) => new RegExp(`^${peer}(/|$)`))],
+      output: {
+        preserveModules: true,
+        preserveModulesRoot: 'src',
+        entryFileNames: ({ facadeModuleId }) =>
+          facadeModuleId?.endsWith('?kernel') ? '[name].kernel.js' : '[name].js',
+      },
+    },
+  },
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Dawn crashes in worker threads.
+    pool: 'forks',
+    // Software adapters compile and run shaders slowly.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
