@@ -1,0 +1,3 @@
+export * from './frustum-camera.js';
+export * from './frustum-planes.js';
+export * from './frustum-queries.js';

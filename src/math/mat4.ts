@@ -1,0 +1,2 @@
+export * from './mat4-algebra.js';
+export * from './mat4-camera.js';

@@ -1,0 +1,103 @@
+/** A point or direction. Vectors of three.js, Babylon and PlayCanvas pass as they are. */
+export interface Vec3 {
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+}
+
+/** A rotation, of unit length. `w` is the scalar part. */
+export interface Quat {
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly w: number;
+}
+
+/** Sixteen numbers, column-major. Vectors are columns, so the translation is at 12, 13 and 14. */
+export type Mat4 = ArrayLike<number>;
+
+/** An axis-aligned box, faces included. It is empty when `min > max` on any axis. */
+export interface Aabb {
+  readonly min: Vec3;
+  readonly max: Vec3;
+}
+
+/** An axis-aligned box by its centre and half sizes. It is empty when any extent is negative. */
+export interface CenteredBox {
+  readonly center: Vec3;
+  readonly extents: Vec3;
+}
+
+/** A ball, surface included. It is empty when the radius is negative. */
+export interface Sphere {
+  readonly center: Vec3;
+  readonly radius: number;
+}
+
+/**
+ * A plane with signed distance `dot(normal, p) - offset`. A zero normal with a negative offset is
+ * the plane at infinity, which has every point in front of it.
+ */
+export interface Plane {
+  readonly normal: Vec3;
+  readonly offset: number;
+}
+
+/** Six planes with inward normals: near, far, left, right, top, bottom. Touching is inside. */
+export interface Frustum {
+  readonly planes: readonly Plane[];
+}
+
+/** One of the six planes of a frustum. */
+export type FrustumSide = 'near' | 'far' | 'left' | 'right' | 'top' | 'bottom';
+
+/** The depths that a projection gives to its near and far planes: 0 and 1, -1 and 1, or 1 and 0. */
+export type DepthConvention = 'zero-to-one' | 'minus-one-to-one' | 'reversed';
+
+/** With +X right and +Y up, a right-handed camera looks down -Z and a left-handed one down +Z. */
+export type Handedness = 'right' | 'left';
+
+/** A symmetric perspective view. */
+export interface Perspective {
+  /** The full vertical field of view, in radians. */
+  readonly fovY: number;
+  /** Width over height. */
+  readonly aspect: number;
+  readonly near: number;
+  /** May be `Infinity`. */
+  readonly far: number;
+  /** Default `'right'`. */
+  readonly handedness?: Handedness;
+}
+
+/** A perspective view placed in the world. The directions may have any length. */
+export interface PerspectiveCamera extends Perspective {
+  readonly position: Vec3;
+  readonly forward: Vec3;
+  /** Any direction that is not parallel to `forward`. */
+  readonly up: Vec3;
+}
+
+/** A rectangle on the near plane in view space, and two distances along the view direction. */
+export interface ViewVolume {
+  readonly left: number;
+  readonly right: number;
+  readonly bottom: number;
+  readonly top: number;
+  readonly near: number;
+  readonly far: number;
+  /** Default `'right'`. */
+  readonly handedness?: Handedness;
+}
+
+/** What a projection matrix needs besides the shape of the view. */
+export interface DepthOptions {
+  /** Default `'zero-to-one'`, as in WebGPU. */
+  readonly depth?: DepthConvention;
+}
+
+/** Where a shape lies relative to a frustum. */
+export const Containment = { Outside: 0, Intersecting: 1, Inside: 2 } as const;
+
+/** One of the values of `Containment`. */
+export type Containment = (typeof Containment)[keyof typeof Containment];
