@@ -34,6 +34,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'scripts/adapter/setup.ts',
     // Dawn crashes in worker threads.
     pool: 'forks',
     // Software adapters compile and run shaders slowly.

@@ -58,11 +58,15 @@ function kindOf({ name, resourceType, access, type }: VariableInfo): KernelBindi
   }
 }
 
-function workgroupSizeOf({ name, workgroupSize }: FunctionInfo): number {
-  if (!workgroupSize || !Number.isInteger(workgroupSize[0])) {
-    throw new Error(`the workgroup size of ${name} is unknown; use a literal or a const`);
-  }
-  return workgroupSize[0];
+function workgroupSizeOf({ name, attributes, workgroupSize }: FunctionInfo): number {
+  const [x] = [attributes?.find(({ name }) => name === 'workgroup_size')?.value].flat();
+  const literal = Number(x?.replace(/[iu]$/, ''));
+  if (literal > 0) return literal;
+  // wgsl_reflect answers 1 for a name that it cannot evaluate.
+  if (workgroupSize && workgroupSize[0] > 1) return workgroupSize[0];
+  throw new Error(
+    `the workgroup size of ${name} is unknown; use a literal, or a const declared after its inputs`,
+  );
 }
 
 function layoutOf({ size, members }: StructInfo): StructLayout {
