@@ -1,7 +1,6 @@
 import { inspect } from 'node:util';
 import { CullError } from '../errors.js';
 import { dawnInstance } from './dawn.js';
-import { keepUntilLost } from './live-devices.js';
 
 /** What to ask of the adapter and the device. By default: no features, and the default limits. */
 export interface RequestDeviceOptions {
@@ -13,6 +12,9 @@ export interface RequestDeviceOptions {
   /** Passed to Dawn, such as `'disable-dawn-features=timestamp_quantization'`. */
   readonly dawnFlags?: readonly string[];
 }
+
+// Dawn destroys a device that is collected, which aborts the maps of buffers still in use.
+const liveDevices = new Set<GPUDevice>();
 
 const NO_ADAPTER =
   'No WebGPU adapter was found. Install a driver for your GPU, or use a software adapter. ' +
@@ -73,7 +75,8 @@ export async function requestDevice(options: RequestDeviceOptions = {}): Promise
         { cause },
       );
     });
-  keepUntilLost(device);
+  liveDevices.add(device);
+  void device.lost.then(() => liveDevices.delete(device));
   return device;
 }
 

@@ -73,8 +73,11 @@ describe('the process', () => {
     expect(result).toMatchObject({ status: 0, signal: null, stdout: 'end\n' });
   });
 
-  test('waits for a map, through garbage collections', () => {
-    const result = runScript(`${submitWork}
+  test('waits for a map, even when only the buffer is referenced', () => {
+    const result = runScript(`
+      const staging = await (async () => { ${submitWork} return staging; })();
+      gc();
+      await new Promise(setImmediate);
       gc();
       setImmediate(gc);
       staging.mapAsync(GPUMapMode.READ).then(() => {
