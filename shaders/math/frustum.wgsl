@@ -1,0 +1,3 @@
+// #include ./frustum-camera.wgsl
+// #include ./frustum-planes.wgsl
+// #include ./frustum-queries.wgsl

@@ -1,0 +1,2 @@
+// #include ./mat4-algebra.wgsl
+// #include ./mat4-camera.wgsl
