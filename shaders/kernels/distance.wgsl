@@ -1,0 +1,22 @@
+// The squared distance from a point to every box.
+// #include ./lib/box-source.wgsl
+// #include ./lib/rows.wgsl
+// #include ./lib/spread.wgsl
+
+@group(0) @binding(6) var<storage> queries: array<Split>;
+
+fn box_distance_sq(box: StoredBox, point: Split) -> f32 {
+  let shift = settled(box.anchor - point.high);
+  return aabb_distance_sq(Aabb(settled(box.local.min + shift), settled(box.local.max + shift)), point.low);
+}
+
+@compute @workgroup_size(64)
+fn distance_sq(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(window.count, id.x, groups.x);
+  let point = queries[id.y];
+  let start = row_start(id.y) + window.first;
+  for (var index = share.first; index < share.end; index += SPREAD_STEP) {
+    let box = load_box(index);
+    output[start + index] = select(INFINITY_BITS, bitcast<u32>(box_distance_sq(box, point)), box.usable);
+  }
+}

@@ -1,0 +1,22 @@
+// Writes any box set as plain min-max floats, measured from an origin and rounded outward.
+// #include ./lib/box-source.wgsl
+// #include ./lib/box-output.wgsl
+// #include ./lib/spread.wgsl
+
+@group(0) @binding(6) var<uniform> origin: Split;
+
+fn measure(anchor: vec3f, corner: vec3f) -> Split {
+  let shift = split_sum(anchor, -origin.high);
+  let sum = split_sum(shift.high, corner);
+  return split_sum(sum.high, settled(sum.low + shift.low) - origin.low);
+}
+
+@compute @workgroup_size(64)
+fn export_boxes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(window.count, id.x, groups.x);
+  for (var index = share.first; index < share.end; index += SPREAD_STEP) {
+    let box = load_box(index);
+    let low = round_down(measure(box.anchor, box.local.min));
+    store_box(index, low, round_up(measure(box.anchor, box.local.max)), box.usable, box.empty);
+  }
+}

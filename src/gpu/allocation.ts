@@ -1,0 +1,46 @@
+import { CullError } from '../errors.js';
+import { createBuffer } from './buffers.js';
+import { captureErrors } from './failures.js';
+import type { Subject } from './jobs.js';
+
+/** Buffers that are freed together, once their owner and every job that uses them have let go. */
+export class Allocation implements Subject {
+  failure?: CullError;
+  readonly #device: GPUDevice;
+  readonly #all: Set<Allocation>;
+  readonly #buffers = new Set<GPUBuffer>();
+  #holders = 1;
+
+  /** `all` tracks the live allocations of one service or culler. */
+  constructor(device: GPUDevice, all: Set<Allocation>) {
+    this.#device = device;
+    this.#all = all.add(this);
+  }
+
+  /** Runs GPU calls on these buffers. A failure is kept for whoever reads them next. */
+  guard(action: () => void): void {
+    void captureErrors(this.#device, action).then((error) => (this.failure ??= error));
+  }
+
+  create(label: string, size: number, usage?: number): GPUBuffer {
+    let buffer: GPUBuffer | undefined;
+    this.guard(() => (buffer = createBuffer(this.#device, label, size, usage)));
+    if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
+    this.#buffers.add(buffer);
+    return buffer;
+  }
+
+  retain(): void {
+    this.#holders++;
+  }
+
+  release(): void {
+    if (--this.#holders === 0) this.free();
+  }
+
+  free(): void {
+    for (const buffer of this.#buffers) buffer.destroy();
+    this.#buffers.clear();
+    this.#all.delete(this);
+  }
+}

@@ -1,0 +1,6 @@
+export * from './math/index.js';
+export { CullError, type CullErrorCode } from './errors.js';
+export type { RequestOptions, SchedulerCounters } from './gpu/scheduler-types.js';
+export type { BoxLayout } from './packing/boxes.js';
+export { createBoundsService } from './service/index.js';
+export type * from './service/types.js';

@@ -1,0 +1,104 @@
+import source from '../../shaders/kernels/cull.wgsl?kernel';
+import { bindable, maxRangeBytes, type Range } from '../gpu/buffers.js';
+import type { Rows } from '../gpu/jobs.js';
+import type { Constants } from '../gpu/kernel.js';
+import type { Recording, Resources } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+import { ANCHOR_BYTES, BOX_BYTES, type BoxLayout } from '../packing/boxes.js';
+
+/** Boxes on the GPU, as every kernel reads them. */
+export interface BoxSource {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  readonly stride: number;
+  readonly count: number;
+  readonly layout: BoxLayout;
+  /** Three floats a box, to which its corners are relative. */
+  readonly anchors?: GPUBuffer;
+}
+
+/** A run of boxes that fits one binding and one dispatch. */
+export interface BoxWindow {
+  readonly first: number;
+  readonly count: number;
+  readonly resources: Resources;
+}
+
+/** Windows start on whole mask words and on aligned bytes of every packed array. */
+const WINDOW_STEP = 64;
+/** A thread a box would still be within the dispatch limit. */
+const MAX_WINDOW = 65535 * 64;
+
+const windowStruct = new Struct(source, 'BoxWindow');
+const rowsStruct = new Struct(source, 'Rows');
+
+export function sourceConstants({ layout, anchors, offset, stride }: BoxSource): Constants {
+  const form = anchors ? 2 : layout === 'center-extents' ? 1 : 0;
+  return { FORM: form, PAIRED: offset % 8 === 0 && stride % 8 === 0 };
+}
+
+export function boxWindow(
+  recording: Recording,
+  boxes: BoxSource,
+  first: number,
+  count: number,
+): BoxWindow {
+  const { buffer, stride } = boxes;
+  const size = (count - 1) * stride + BOX_BYTES;
+  const { binding, firstWord } = bindable({ buffer, offset: boxes.offset + first * stride, size });
+  const window = recording.params(windowStruct, {
+    count,
+    first,
+    first_word: firstWord,
+    stride_words: stride / 4,
+  });
+  // A variable that a constant switches off still has to be bound to something.
+  const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
+  return { first, count, resources: { window, box_words: binding, box_pairs: binding, anchors } };
+}
+
+export function anchorRange(buffer: GPUBuffer, first: number, count: number): Range {
+  return { buffer, offset: first * ANCHOR_BYTES, size: count * ANCHOR_BYTES };
+}
+
+/** How many items of the given stride a window can hold. */
+export function windowLength(device: GPUDevice, stride: number): number {
+  const fitting = Math.floor(maxRangeBytes(device) / stride / WINDOW_STEP) * WINDOW_STEP;
+  return Math.min(fitting, MAX_WINDOW);
+}
+
+/** Splits a set over the limits. `otherStride` is that of the widest array bound beside it. */
+export function* boxWindows(
+  recording: Recording,
+  boxes: BoxSource,
+  otherStride = 0,
+): Generator<BoxWindow> {
+  const length = windowLength(recording.device, Math.max(boxes.stride, otherStride));
+  for (let first = 0; first < boxes.count; first += length) {
+    yield boxWindow(recording, boxes, first, Math.min(length, boxes.count - first));
+  }
+}
+
+/** Binds the `rows` and `output` variables. */
+export function outputResources(recording: Recording, output: Range | Rows): Resources {
+  const { binding, firstWord } = bindable(output);
+  const stride = 'stride' in output ? output.stride : 0;
+  return {
+    output: binding,
+    rows: recording.params(rowsStruct, { first_word: firstWord, stride_words: stride / 4 }),
+  };
+}
+
+/** Threads for a kernel that spreads `items` at up to `each` a thread. */
+export function spreadThreads(items: number, each: number): number {
+  return Math.ceil(items / each);
+}
+
+/** Some boxes of a packed array that starts at `start`. */
+export function boxRange(start: Omit<Range, 'size'>, first: number, count: number): Range {
+  return {
+    buffer: start.buffer,
+    offset: start.offset + first * BOX_BYTES,
+    size: count * BOX_BYTES,
+  };
+}

@@ -1,0 +1,71 @@
+import classifySource from '../../shaders/kernels/classify.wgsl?kernel';
+import cullSource from '../../shaders/kernels/cull.wgsl?kernel';
+import type { Rows } from '../gpu/jobs.js';
+import { Kernel } from '../gpu/kernel.js';
+import type { Recording } from '../gpu/recording.js';
+import { Struct, type StructValues } from '../gpu/structs.js';
+import type { Frustum } from '../math/types.js';
+import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
+import {
+  type BoxSource,
+  boxWindows,
+  outputResources,
+  sourceConstants,
+  spreadThreads,
+} from './box-source.js';
+import { recordCompaction } from './compact.js';
+
+const classifyKernel = new Kernel(classifySource, 'classify');
+const markKernel = new Kernel(cullSource, 'mark_visible');
+const queryStruct = new Struct(cullSource, 'FrustumQuery');
+
+const CLASSIFIED_A_THREAD = 64;
+
+/** A copy of a frustum, ready for the given boxes. */
+export function frustumInput(boxes: BoxSource, frustum: Frustum): StructValues {
+  const origin = boxes.anchors ? localOrigin(frustum) : ORIGIN;
+  return { frustum: packPlanes(frustum, origin), origin };
+}
+
+/** Writes a byte a box for each frustum: its containment, or how many planes it is behind. */
+export function recordClassify(
+  recording: Recording,
+  boxes: BoxSource,
+  inputs: readonly StructValues[],
+  output: Rows,
+  countPlanes: boolean,
+): void {
+  const shared = {
+    queries: recording.upload(queryStruct.pack(inputs)),
+    ...outputResources(recording, output),
+  };
+  for (const window of boxWindows(recording, boxes)) {
+    recording.dispatch(classifyKernel, {
+      resources: { ...window.resources, ...shared },
+      constants: { ...sourceConstants(boxes), COUNT_PLANES: countPlanes },
+      threads: spreadThreads(window.count, CLASSIFIED_A_THREAD),
+      rows: inputs.length,
+    });
+  }
+}
+
+/** Writes, for each frustum, a count and the ascending indices of the boxes not outside it. */
+export function recordCull(
+  recording: Recording,
+  boxes: BoxSource,
+  inputs: readonly StructValues[],
+  output: Rows,
+): void {
+  const queries = recording.upload(queryStruct.pack(inputs));
+  recordCompaction(recording, boxes.count, output, (masks) => {
+    const shared = { queries, ...outputResources(recording, masks) };
+    for (const window of boxWindows(recording, boxes)) {
+      recording.dispatch(markKernel, {
+        resources: { ...window.resources, ...shared },
+        constants: sourceConstants(boxes),
+        threads: Math.ceil(window.count / 32),
+        rows: inputs.length,
+      });
+    }
+  });
+}

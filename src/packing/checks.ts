@@ -1,0 +1,86 @@
+import { CullError } from '../errors.js';
+import type { Vec3 } from '../math/types.js';
+
+/** Coordinates and matrix entries beyond this make a box invalid: the guarantee ends here. */
+export const MAX_MAGNITUDE = 2 ** 40;
+
+export function badArgument(message: string): CullError {
+  return new CullError('invalid-argument', message);
+}
+
+/** A value as an error message shows it. */
+export function describe(value: unknown): string {
+  if (typeof value === 'string') return `'${value}'`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'object' && value !== null) return `a ${value.constructor?.name ?? 'value'}`;
+  return String(value);
+}
+
+export function checkObject(name: string, value: unknown, known: readonly string[]): void {
+  if (
+    typeof value !== 'object' ||
+    value === null ||
+    Array.isArray(value) ||
+    ArrayBuffer.isView(value)
+  ) {
+    throw badArgument(`${name} is ${describe(value)}; pass an object { ${known.join(', ')} }`);
+  }
+  for (const key of Object.keys(value)) {
+    if (!known.includes(key)) {
+      throw badArgument(`${name} has the unknown option '${key}'; it takes ${known.join(', ')}`);
+    }
+  }
+}
+
+export function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void {
+  if (!choices.includes(value)) {
+    throw badArgument(`${name} is ${describe(value)}; use ${choices.map(describe).join(' or ')}`);
+  }
+}
+
+export function checkInteger(name: string, value: number, min: number, max: number): void {
+  if (!Number.isInteger(value) || value < min || value > max) {
+    const range = max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`;
+    throw badArgument(`${name} is ${describe(value)}; use a whole number ${range}`);
+  }
+}
+
+export function checkMultiple(name: string, value: number, step: number, min: number): void {
+  checkInteger(name, value, min, Infinity);
+  if (value % step !== 0) throw badArgument(`${name} is ${value}; use a multiple of ${step}`);
+}
+
+/** Accepts typed arrays and plain arrays of numbers. Holes and strings would become silent NaNs. */
+export function checkNumbers(name: string, value: unknown): asserts value is ArrayLike<number> {
+  if (Array.isArray(value)) {
+    const index = value.findIndex((item) => typeof item !== 'number');
+    if (index < 0) return;
+    throw badArgument(
+      `${name}[${index}] is ${describe(value[index])}; pass a flat array of numbers`,
+    );
+  }
+  const typed = ArrayBuffer.isView(value) && 'length' in value;
+  if (!typed || value instanceof BigInt64Array || value instanceof BigUint64Array) {
+    throw badArgument(`${name} is ${describe(value)}; pass a typed array or an array of numbers`);
+  }
+}
+
+/** How many records of `size` numbers an array holds. */
+export function countRecords(name: string, value: unknown, size: number, record: string): number {
+  checkNumbers(name, value);
+  if (value.length % size !== 0) {
+    throw badArgument(`${name} has ${value.length} numbers; pass ${size} for each ${record}`);
+  }
+  return value.length / size;
+}
+
+export function isCoordinate(value: unknown): boolean {
+  return typeof value === 'number' && Math.abs(value) <= MAX_MAGNITUDE;
+}
+
+export function checkPoint(name: string, point: Vec3): void {
+  if (!(isCoordinate(point?.x) && isCoordinate(point.y) && isCoordinate(point.z))) {
+    const shown = point?.x === undefined ? describe(point) : `(${point.x}, ${point.y}, ${point.z})`;
+    throw badArgument(`${name} is ${shown}; pass { x, y, z } with finite numbers up to 2^40`);
+  }
+}

@@ -1,0 +1,55 @@
+import { checkStorageBuffer } from '../../gpu/buffers.js';
+import { type BoxSource, windowLength } from '../../kernels/box-source.js';
+import type { MatrixSource } from '../../kernels/transform.js';
+import { badArgument, checkInteger, checkMultiple, checkObject } from '../../packing/checks.js';
+import { MATRIX_BYTES, MATRIX_NUMBERS, packMatrices } from '../../packing/matrices.js';
+import { needsDoublePrecision } from '../../packing/precision.js';
+import type { MatrixBuffer } from '../types.js';
+import type { Snapshot } from './context.js';
+import { MAX_STRIDE } from './store.js';
+
+export function borrowedMatrices(matrices: MatrixBuffer, boxCount: number): MatrixSource {
+  checkObject('matrices', matrices, ['buffer', 'offset', 'stride', 'count']);
+  const { buffer, offset = 0, stride = MATRIX_BYTES, count = boxCount } = matrices;
+  checkMultiple('matrices.offset', offset, 16, 0);
+  checkInteger('matrices.stride', stride, MATRIX_BYTES, MAX_STRIDE);
+  checkMultiple('matrices.stride', stride, 16, MATRIX_BYTES);
+  if (count !== 1 && count !== boxCount) {
+    throw badArgument(
+      `matrices.count is ${count}; ${boxCount} boxes need 1 (one for all) or ${boxCount} (one each)`,
+    );
+  }
+  checkStorageBuffer(
+    'matrices.buffer',
+    buffer,
+    count === 0 ? 0 : offset + (count - 1) * stride + MATRIX_BYTES,
+  );
+  const step = count === 1 ? 0 : stride;
+  return {
+    stride: step,
+    split: false,
+    locate: (_, first) => ({ buffer, offset: offset + first * step }),
+  };
+}
+
+/** Packs an array window by window, and passes each part to `hold` at once. */
+export function uploadedMatrices(
+  device: GPUDevice,
+  matrices: ArrayLike<number>,
+  boxes: BoxSource,
+  hold: (packed: Float32Array) => Pick<Snapshot, 'locate'>,
+): MatrixSource {
+  const split = needsDoublePrecision(matrices);
+  const count = matrices.length / MATRIX_NUMBERS;
+  const stride = count === 1 ? 0 : MATRIX_BYTES * (split ? 2 : 1);
+  const length = windowLength(device, Math.max(boxes.stride, stride));
+  const parts: Pick<Snapshot, 'locate'>[] = [];
+  for (let first = 0; first < count; first += length) {
+    parts.push(hold(packMatrices(matrices, first, Math.min(length, count - first), split)));
+  }
+  return {
+    stride,
+    split,
+    locate: (recording, first) => parts[count === 1 ? 0 : first / length].locate(recording),
+  };
+}

@@ -1,0 +1,31 @@
+import type { SchedulerCounters } from '../../gpu/scheduler-types.js';
+import { Transients } from '../../gpu/transients.js';
+import { Service } from '../service.js';
+import type { BoundsRecorder, GpuBoundsService } from '../types.js';
+import { GpuBackend } from './backend.js';
+import type { Context } from './context.js';
+import { Recorder } from './recorder.js';
+import type { GpuStore } from './store.js';
+
+export class GpuService extends Service<GpuStore> implements GpuBoundsService {
+  readonly record: BoundsRecorder;
+  readonly #context: Context;
+  /** Apart from the scheduler's, whose batches would age the caller's unsubmitted work. */
+  readonly #transients: Transients;
+
+  constructor(context: Context) {
+    super(new GpuBackend(context));
+    this.#context = context;
+    this.#transients = new Transients(context.device);
+    this.record = new Recorder(context, this.sets, this.#transients);
+  }
+
+  get counters(): SchedulerCounters {
+    return this.#context.scheduler.counters;
+  }
+
+  override destroy(): void {
+    super.destroy();
+    this.#transients.clear();
+  }
+}

@@ -1,0 +1,125 @@
+import type { RequestOptions, SchedulerCounters } from '../gpu/scheduler-types.js';
+import type { Aabb, Frustum, Vec3 } from '../math/types.js';
+import type { BoxLayout } from '../packing/boxes.js';
+
+/** Options of `createBoundsService`. */
+export interface BoundsServiceOptions {
+  /** The most bytes of staging buffers alive at once. Requests past it wait. Default 64 MiB. */
+  readonly stagingBudget?: number;
+}
+
+/** Options of `createBoxes`. */
+export interface BoxOptions {
+  /** What the six numbers of a box mean. Default `'min-max'`. */
+  readonly layout?: BoxLayout;
+}
+
+/** Boxes of six consecutive floats in a buffer of yours, which needs `STORAGE` usage. */
+export interface BoxBuffer {
+  readonly buffer: GPUBuffer;
+  readonly count: number;
+  /** Bytes before the first box, a multiple of 4. Default 0. */
+  readonly offset?: number;
+  /** Bytes from one box to the next, a multiple of 4. Default 24. */
+  readonly stride?: number;
+}
+
+/** Column-major mat4 in a buffer of yours, which needs `STORAGE` usage. */
+export interface MatrixBuffer {
+  readonly buffer: GPUBuffer;
+  /** Bytes before the first matrix, a multiple of 16. Default 0. */
+  readonly offset?: number;
+  /** Bytes from one matrix to the next, a multiple of 16. Default 64. */
+  readonly stride?: number;
+  /** One for all boxes, or one a box, which is the default. */
+  readonly count?: number;
+}
+
+/** Where a recorded kernel leaves its result: a buffer of yours with `STORAGE` usage. */
+export interface OutputBuffer {
+  readonly buffer: GPUBuffer;
+  /** A multiple of 4. Default 0. */
+  readonly offset?: number;
+}
+
+/** Options of `transform`. */
+export interface TransformOptions {
+  /** An earlier result of `transform` with the same count, to overwrite instead of allocating. */
+  readonly into?: Boxes;
+}
+
+/** Options of `Boxes.read`. */
+export interface ReadOptions extends RequestOptions {
+  /** Subtracted before narrowing to f32, so that far-away boxes keep their precision. */
+  readonly origin?: Vec3;
+}
+
+/** A fixed number of boxes that belong to one service. */
+export interface Boxes {
+  readonly count: number;
+  /** Replaces boxes from `firstIndex` on, in the set's layout. Earlier queries do not see it. */
+  update(firstIndex: number, data: ArrayLike<number>): void;
+  /** Six numbers a box, min then max, enclosing the exact box. */
+  read(options?: ReadOptions): Promise<Float32Array>;
+  /** Frees the set once the queries already made have run. */
+  destroy(): void;
+}
+
+/** Queries over sets of boxes. Bad arguments throw at the call; all else rejects. */
+export interface BoundsService {
+  /** Copies six numbers a box. A `Float64Array` keeps its precision far from the origin. */
+  createBoxes(data: ArrayLike<number>, options?: BoxOptions): Boxes;
+  /** The bounds of each box under an affine matrix: 16 numbers for all, or 16 a box. */
+  transform(boxes: Boxes, matrices: ArrayLike<number>, options?: TransformOptions): Boxes;
+  /** A `Containment` for each box. Outside and Inside are reported only when certain. */
+  classify(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint8Array>;
+  /** How many planes each box is certainly behind: 6 for an empty box, 0 for an invalid one. */
+  countPlanesOutside(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint8Array>;
+  /** The indices of the boxes that are not outside, ascending. */
+  cull(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint32Array>;
+  /** Squared distance to each box: 0 inside it, Infinity if it is empty or invalid. */
+  distanceSq(boxes: Boxes, point: Vec3, options?: RequestOptions): Promise<Float32Array>;
+  /** The bounds of all valid boxes: +Infinity..-Infinity if there is none. */
+  union(boxes: Boxes, options?: RequestOptions): Promise<Aabb>;
+  /** Frees everything, and rejects what is pending. The device stays yours. */
+  destroy(): void;
+}
+
+/** The kernels, recorded into your encoder with the result left in your buffer. */
+export interface BoundsRecorder {
+  /** Writes a byte a box, rounded up to whole words. */
+  classify(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void;
+  /** Writes a byte a box, rounded up to whole words. */
+  countPlanesOutside(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    frustum: Frustum,
+    output: OutputBuffer,
+  ): void;
+  /** Writes a u32 count, then that many u32 indices. Needs room for every box. */
+  cull(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void;
+  /** Writes an f32 a box. */
+  distanceSq(encoder: GPUCommandEncoder, boxes: Boxes, point: Vec3, output: OutputBuffer): void;
+  /** Writes six f32, min then max. */
+  union(encoder: GPUCommandEncoder, boxes: Boxes, output: OutputBuffer): void;
+  /** Writes six f32 a box, min then max. Pass the buffer to `createBoxes` to go on from there. */
+  transform(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    matrices: ArrayLike<number> | MatrixBuffer,
+    output: OutputBuffer,
+  ): void;
+}
+
+/** The bounds service on a `GPUDevice`, which also works on your own buffers and encoders. */
+export interface GpuBoundsService extends BoundsService {
+  createBoxes(data: ArrayLike<number> | BoxBuffer, options?: BoxOptions): Boxes;
+  transform(
+    boxes: Boxes,
+    matrices: ArrayLike<number> | MatrixBuffer,
+    options?: TransformOptions,
+  ): Boxes;
+  readonly record: BoundsRecorder;
+  /** A snapshot of the scheduler's counters. */
+  readonly counters: SchedulerCounters;
+}
