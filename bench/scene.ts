@@ -1,0 +1,70 @@
+import { frustum, mat4 } from 'webgpu-cull';
+import type { Aabb, Frustum, Vec3 } from 'webgpu-cull';
+import { createRandom, randomRotation } from '../test/support/random.js';
+
+const MESH_COUNT = 16;
+const WORLD_SIZE = [4000, 100, 4000];
+const FOV_Y = Math.PI / 3;
+const ASPECT = 16 / 9;
+
+/** The shares of the scene that the benchmarks' cameras see. */
+export const VISIBLE_SHARES = [0.05, 0.24];
+
+export interface Scene {
+  readonly count: number;
+  /** The local bounds of each mesh. */
+  readonly meshes: readonly Aabb[];
+  readonly meshIds: Uint32Array;
+  /** The local bounds of each instance: min then max. */
+  readonly boxes: Float32Array;
+  readonly matrices: Float32Array;
+}
+
+/** Instances in random order, each with a random mesh, place, rotation and scale. */
+export function createScene(count: number): Scene {
+  const random = createRandom(1);
+  const corner = (sign: number): Vec3 => {
+    const [x, y, z] = [0, 1, 2].map(() => Math.fround(sign * random.range(0.3, 2)));
+    return { x, y, z };
+  };
+  const meshes = Array.from({ length: MESH_COUNT }, () => ({ min: corner(-1), max: corner(1) }));
+  const meshIds = new Uint32Array(count);
+  const boxes = new Float32Array(6 * count);
+  const matrices = new Float32Array(16 * count);
+  for (let id = 0; id < count; id++) {
+    meshIds[id] = random.index(MESH_COUNT);
+    const { min, max } = meshes[meshIds[id]];
+    boxes.set([min.x, min.y, min.z, max.x, max.y, max.z], 6 * id);
+    const rotation = randomRotation(random);
+    const scale = random.range(0.5, 2);
+    for (let axis = 0; axis < 3; axis++) {
+      for (let row = 0; row < 3; row++) {
+        matrices[16 * id + 4 * axis + row] = scale * rotation[3 * axis + row];
+      }
+      matrices[16 * id + 12 + axis] = WORLD_SIZE[axis] * random.range(-0.5, 0.5);
+    }
+    matrices[16 * id + 15] = 1;
+  }
+  return { count, meshes, meshIds, boxes, matrices };
+}
+
+export interface Camera {
+  readonly position: Vec3;
+  readonly viewMatrix: number[];
+  /** With depth from 0 to 1. */
+  readonly projectionMatrix: number[];
+  readonly frustum: Frustum;
+}
+
+/** A camera that sees this share of the scene, up to a quarter. It sways from frame to frame. */
+export function cameraAt(share: number, frame: number): Camera {
+  // From above the view is a triangle, whose area is far² times the tangent of half its angle.
+  const far = Math.sqrt((share * WORLD_SIZE[0] * WORLD_SIZE[2]) / (ASPECT * Math.tan(FOV_Y / 2)));
+  const yaw = 0.03 * Math.sin(0.3 * frame);
+  const position = { x: 5 * Math.sin(0.2 * frame), y: 0, z: 5 * Math.cos(0.2 * frame) };
+  const target = { x: position.x + Math.sin(yaw), y: 0, z: position.z - Math.cos(yaw) };
+  const viewMatrix = mat4.lookAt(position, target, { x: 0, y: 1, z: 0 });
+  const projectionMatrix = mat4.perspective({ fovY: FOV_Y, aspect: ASPECT, near: 0.5, far });
+  const view = frustum.fromMatrices(viewMatrix, projectionMatrix);
+  return { position, viewMatrix, projectionMatrix, frustum: view };
+}

@@ -1,0 +1,156 @@
+import { Box3, Frustum, Matrix4, Vector3, WebGPUCoordinateSystem } from 'three';
+import { createBoundsService, mat4 } from 'webgpu-cull';
+import type { Boxes, GpuBoundsService, MatrixBuffer } from 'webgpu-cull';
+import { readBuffer, storageBuffer } from '../test/support/buffers.js';
+import { submitAndWait } from './harness.js';
+import type { Bench, Contender } from './harness.js';
+import { tunedReader } from './read-only.js';
+import { checkClasses, checkVisible } from './reference.js';
+import { cameraAt, createScene, VISIBLE_SHARES } from './scene.js';
+import type { Camera, Scene } from './scene.js';
+
+// Several passes a submit, so that the wait for it does not hide the kernels' difference.
+const PASSES = 4;
+const SMALL_SET = 64;
+const SMALL_QUERIES = 256;
+
+export async function benchService(bench: Bench): Promise<void> {
+  const service = await createBoundsService(bench.device);
+  const scene = createScene(bench.count);
+  await classifyAgainstReading(bench, service, scene);
+  await cullAgainstThree(bench, service, scene);
+  await batchAgainstOneByOne(bench, service);
+  service.destroy();
+}
+
+async function classifyAgainstReading(
+  bench: Bench,
+  service: GpuBoundsService,
+  scene: Scene,
+): Promise<void> {
+  const { device } = bench;
+  const boxes = await service.transform(service.createBoxes(scene.boxes), scene.matrices).read();
+  const reader = await tunedReader(device, boxes, PASSES);
+  const ownBoxes = storageBuffer(device, boxes);
+  const output = storageBuffer(device, new Uint32Array(Math.ceil(scene.count / 4)));
+  const share = VISIBLE_SHARES[1];
+
+  const classify = (name: string, set: Boxes): Contender => ({
+    name,
+    target: { within: 1.3 },
+    run: (frame) =>
+      submitAndWait(device, (encoder) => {
+        const view = cameraAt(share, frame).frustum;
+        for (let pass = 0; pass < PASSES; pass++) {
+          service.record.classify(encoder, set, view, { buffer: output });
+        }
+      }),
+    async check(_, frame) {
+      const classes = new Uint8Array(await readBuffer(device, output));
+      checkClasses({ boxes }, cameraAt(share, frame).frustum, classes);
+      // The next contender must not pass on this one's answer.
+      await submitAndWait(device, (encoder) => encoder.clearBuffer(output));
+    },
+  });
+
+  await bench.compare({
+    title: `Classify ${scene.count.toLocaleString('en')} boxes, with no readback`,
+    repeats: PASSES,
+    contenders: [
+      reader,
+      classify('`record.classify`, uploaded boxes', service.createBoxes(boxes)),
+      classify(
+        "`record.classify`, the caller's buffer",
+        service.createBoxes({ buffer: ownBoxes, count: scene.count }),
+      ),
+    ],
+  });
+  for (const resource of [reader, ownBoxes, output]) resource.destroy();
+}
+
+/** The usual three.js loop, with nothing allocated in it. */
+function threeCuller({ count, meshes, meshIds, matrices }: Scene): (camera: Camera) => Uint32Array {
+  const bounds = meshes.map(
+    ({ min, max }) => new Box3(new Vector3().copy(min), new Vector3().copy(max)),
+  );
+  const visible = new Uint32Array(count);
+  const [view, matrix, box] = [new Frustum(), new Matrix4(), new Box3()];
+  return ({ viewMatrix, projectionMatrix }) => {
+    matrix.fromArray(mat4.mul(projectionMatrix, viewMatrix));
+    view.setFromProjectionMatrix(matrix, WebGPUCoordinateSystem);
+    let length = 0;
+    for (let id = 0; id < count; id++) {
+      box.copy(bounds[meshIds[id]]).applyMatrix4(matrix.fromArray(matrices, 16 * id));
+      if (view.intersectsBox(box)) visible[length++] = id;
+    }
+    return visible.subarray(0, length);
+  };
+}
+
+async function cullAgainstThree(
+  bench: Bench,
+  service: GpuBoundsService,
+  scene: Scene,
+): Promise<void> {
+  const local = service.createBoxes(scene.boxes);
+  const resident = { buffer: storageBuffer(bench.device, scene.matrices) };
+  const world = service.transform(local, resident);
+  const cullWith = (matrices: Float32Array | MatrixBuffer) => (camera: Camera) =>
+    service.cull(service.transform(local, matrices, { into: world }), camera.frustum);
+  const cullWithThree = threeCuller(scene);
+
+  for (const share of VISIBLE_SHARES) {
+    const contender = (
+      name: string,
+      cull: (camera: Camera) => Uint32Array | Promise<Uint32Array>,
+      target?: Contender['target'],
+    ): Contender<Uint32Array> => ({
+      name,
+      target,
+      run: (frame) => cull(cameraAt(share, frame)),
+      check: (indices, frame) => checkVisible(scene, cameraAt(share, frame).frustum, indices),
+    });
+    const seen = (100 * cullWithThree(cameraAt(share, 0)).length) / scene.count;
+    await bench.compare({
+      title: `Transform, cull and read back ${scene.count.toLocaleString('en')} boxes, ${seen.toFixed(1)}% visible`,
+      contenders: [
+        contender('three.js `applyMatrix4` and `intersectsBox`', cullWithThree),
+        contender('Matrices in a `GPUBuffer`', cullWith(resident), { speedup: 5 }),
+        contender('Matrices uploaded in each call', cullWith(scene.matrices), { speedup: 5 }),
+      ],
+    });
+  }
+  resident.buffer.destroy();
+}
+
+async function batchAgainstOneByOne(bench: Bench, service: GpuBoundsService): Promise<void> {
+  const scene = createScene(SMALL_SET);
+  const world = service.transform(service.createBoxes(scene.boxes), scene.matrices);
+  const views = Array.from(
+    { length: SMALL_QUERIES },
+    (_, query) => cameraAt((VISIBLE_SHARES[1] * (query + 1)) / SMALL_QUERIES, query).frustum,
+  );
+  const check = (results: Uint32Array[]): void =>
+    views.forEach((view, query) => checkVisible(scene, view, results[query]));
+
+  await bench.compare({
+    title: `${SMALL_QUERIES} culls of ${SMALL_SET} boxes, each with its own camera`,
+    contenders: [
+      {
+        name: 'Awaited one by one',
+        async run() {
+          const results = [];
+          for (const view of views) results.push(await service.cull(world, view));
+          return results;
+        },
+        check,
+      },
+      {
+        name: 'Made in one tick',
+        target: { speedup: 20 },
+        run: () => Promise.all(views.map((view) => service.cull(world, view))),
+        check,
+      },
+    ],
+  });
+}
