@@ -49,8 +49,8 @@ fn centered_box_reach(box: CenteredBox, direction: vec3f) -> f32 {
 }
 
 // The bounds of the box under an affine matrix, which may shear or mirror; its last row is not
-// read. An empty box stays empty. Nothing is padded: where the translation cancels the moved centre,
-// the error is that of the inputs' magnitudes, so to cull the result, pad it from those.
+// read. An empty box stays empty. Nothing is padded. The translation may cancel the moved centre,
+// so to cull the result, pad it from the magnitudes of the inputs.
 fn centered_box_transform(box: CenteredBox, matrix: mat4x4f) -> CenteredBox {
   let linear = mat3x3f(matrix[0].xyz, matrix[1].xyz, matrix[2].xyz);
   let absolute = mat3x3f(abs(linear[0]), abs(linear[1]), abs(linear[2]));
