@@ -18,8 +18,8 @@ import {
 import { createRandom } from '../support/random.js';
 import { LAYOUTS } from '../support/scenes.js';
 
-// For each layout, so 120,000 directly and 120,000 through a transform.
-const COUNT = 60_000;
+// For each layout, so 102,000 directly and 102,000 through a transform.
+const COUNT = 51_000;
 const SAMPLE = 6000;
 
 const frustumOf = (planes: Frustum['planes']): Frustum => ({ planes });

@@ -58,6 +58,11 @@ describe.each(backends)('$name', ({ create }) => {
     }
     expectDecisive(await checkAllQueries(service, boxes, model, randomCamera(random)));
   });
+});
+
+describe.each(BACKENDS)('$name, at the edges', ({ create }) => {
+  let service: BoundsService;
+  useService(create, (created) => (service = created));
 
   test.each(SIZES)('a set of %i is right to its last box, with that seed', async (count) => {
     const random = createRandom(count);
