@@ -5,7 +5,9 @@ import type { Subject } from './jobs.js';
 
 /** Buffers that are freed together, once their owner and every job that uses them have let go. */
 export class Allocation implements Subject {
-  failure?: CullError;
+  /** Why the content is wrong, until it is next written whole. */
+  writeFailure?: CullError;
+  #allocationFailure?: CullError;
   readonly #device: GPUDevice;
   readonly #all: Set<Allocation>;
   readonly #buffers = new Set<GPUBuffer>();
@@ -17,14 +19,19 @@ export class Allocation implements Subject {
     this.#all = all.add(this);
   }
 
-  /** Runs GPU calls on these buffers. A failure is kept for whoever reads them next. */
+  get failure(): CullError | undefined {
+    return this.#allocationFailure ?? this.writeFailure;
+  }
+
+  /** Runs GPU calls that write these buffers. A failure is kept for whoever reads them next. */
   guard(action: () => void): void {
-    void captureErrors(this.#device, action).then((error) => (this.failure ??= error));
+    void captureErrors(this.#device, action).then((error) => (this.writeFailure ??= error));
   }
 
   create(label: string, size: number, usage?: number): GPUBuffer {
     let buffer: GPUBuffer | undefined;
-    this.guard(() => (buffer = createBuffer(this.#device, label, size, usage)));
+    const created = captureErrors(this.#device, () => (buffer = createBuffer(this.#device, label, size, usage)));
+    void created.then((error) => (this.#allocationFailure ??= error));
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);
     return buffer;

@@ -62,6 +62,10 @@ export function subjectsOf(job: Job): readonly Subject[] {
   return 'write' in job ? job.write.subjects : job.query.subjects;
 }
 
+export function failureOf(job: Job): CullError | undefined {
+  return subjectsOf(job).find((subject) => subject.failure)?.failure;
+}
+
 /**
  * Groups the longest head of `queue` whose results fit in `room`. With `overflow`, a first result
  * that is larger than the room is taken too.
@@ -120,6 +124,11 @@ export function recordBatch(
       continue;
     }
     const { query } = step.reads[0];
+    const failure = failureOf(step.reads[0]);
+    if (failure) {
+      for (const { request } of step.reads) request.reject(failure);
+      continue;
+    }
     const rows = {
       buffer: output!,
       offset: step.offset,

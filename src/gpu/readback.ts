@@ -1,5 +1,5 @@
 import { CullError } from '../errors.js';
-import type { Batch, ReadJob } from './jobs.js';
+import { type Batch, failureOf, type ReadJob } from './jobs.js';
 import type { Recording } from './recording.js';
 
 /** One result on its way from a batch's output buffer to its promise. */
@@ -67,7 +67,7 @@ export class Readback {
     for (const { transfer, at, size } of this.#pieces) {
       const { query, request } = transfer.job;
       if (request.settled) continue;
-      const failure = query.subjects.find((subject) => subject.failure)?.failure;
+      const failure = failureOf(transfer.job);
       if (failure) {
         request.reject(failure);
         continue;

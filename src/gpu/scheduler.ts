@@ -4,7 +4,7 @@ import { BufferPool } from './buffer-pool.js';
 import { BINDING_ALIGNMENT, maxRangeBytes, STORAGE_USAGE, Usage } from './buffers.js';
 import { captureErrors, deviceLostError, onDeviceLost } from './failures.js';
 import {
-  type Batch,
+  type Batch, failureOf,
   type Job,
   planBatch,
   type Query,
@@ -263,7 +263,7 @@ export class Scheduler {
       return;
     }
     for (const job of batch.jobs) {
-      const cause = subjectsOf(job).find((subject) => subject.failure)?.failure ?? error;
+      const cause = failureOf(job) ?? error;
       if ('write' in job) job.write.fail(cause);
       else job.request.reject(cause);
     }

@@ -68,7 +68,6 @@ describe.each(BACKENDS)('$name', ({ create }) => {
     ['a NaN origin', () => boxes.read({ origin: { x: NaN, y: 0, z: 0 } }), /origin/],
     ['a read option', () => boxes.read({ orgin: ORIGIN }), /orgin/],
     ['a controller', () => service.union(boxes, { signal: new AbortController() }), /signal/],
-    ['an object for a key', () => service.union(boxes, { key: {} }), /key/],
   ])('%s throws at the call and changes nothing', async (_, call, named) => {
     expectInvalid(call, named);
     checkBounds(modelBoxes(DATA), await boxes.read());

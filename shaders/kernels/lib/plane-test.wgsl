@@ -1,6 +1,6 @@
 // The conservative test of a box against six planes.
 // #include ../../math/centered-box.wgsl
-// #include ../../math/frustum.wgsl
+// #include ../../math/plane.wgsl
 // #include ./precision.wgsl
 
 // Unit planes, in a space whose zero is the origin.

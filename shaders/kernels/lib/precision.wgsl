@@ -1,4 +1,5 @@
 // Arithmetic whose rounding is under our control.
+// #include ../../math/plane.wgsl
 
 const INFINITY_BITS = 0x7f800000u;
 const SIGN_BIT = 0x80000000u;
@@ -37,7 +38,7 @@ fn round_down(value: Split) -> vec3f {
 
 // The margin that covers every rounding of a test on numbers up to this size: docs/guarantee.md.
 fn rounding_pad(magnitude: vec3f) -> vec3f {
-  return max(magnitude * 0x1p-18f, vec3f(0x1p-32f));
+  return max(magnitude * PLANE_RELATIVE_PAD, vec3f(PLANE_ABSOLUTE_PAD));
 }
 
 fn magnitude_bits(v: vec4u) -> vec4u {

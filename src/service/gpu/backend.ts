@@ -56,7 +56,11 @@ export class GpuBackend implements Backend<GpuStore> {
       });
     if (matrixSource.split || source.anchors) target.anchor();
     const output = target.source;
-    target.change(inputs, (recording) => recordTransform(recording, source, matrixSource, output));
+    target.change(inputs, (recording) => {
+      // Every box is replaced, so the result is exactly as sound as its input.
+      target.allocation.writeFailure = store.allocation.failure;
+      recordTransform(recording, source, matrixSource, output);
+    });
     return target;
   }
 

@@ -91,12 +91,8 @@ export class GpuStore implements Store {
     this.version = ++lastVersion;
     this.#context.scheduler.write({
       subjects: [allocation, ...inputs],
-      record: (recording) => {
-        // Boxes made from a set whose own write failed are no better than it is.
-        allocation.failure ??= inputs.find((input) => input.failure)?.failure;
-        record(recording);
-      },
-      fail: (error) => (allocation.failure ??= error),
+      record,
+      fail: (error) => (allocation.writeFailure ??= error),
     });
   }
 
