@@ -9,8 +9,7 @@ override COUNT_PLANES: bool = false;
 
 @group(0) @binding(6) var<storage> queries: array<FrustumQuery>;
 
-fn classify_box(query: FrustumQuery, index: u32) -> u32 {
-  let stored = load_box(index);
+fn classify_box(query: FrustumQuery, stored: StoredBox) -> u32 {
   let relative = relative_box(stored, query.origin);
   let box = padded_box(relative.bounds, relative.magnitude);
   if COUNT_PLANES {
@@ -20,18 +19,26 @@ fn classify_box(query: FrustumQuery, index: u32) -> u32 {
   return select(unusable, padded_containment(query.frustum, box), stored.usable);
 }
 
+fn classify_quad(query: FrustumQuery, quad: u32) -> u32 {
+  let boxes = load_quad(quad);
+  return classify_box(query, boxes.a) | (classify_box(query, boxes.b) << 8u)
+    | (classify_box(query, boxes.c) << 16u) | (classify_box(query, boxes.d) << 24u);
+}
+
 @compute @workgroup_size(64)
 fn classify(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let share = spread((window.count + 3u) / 4u, id.x, groups.x);
+  let whole_words = window.count / 4u;
+  let share = spread(whole_words, id.x, groups.x);
   let query = queries[id.y];
   let start = row_start(id.y) + window.first / 4u;
-  let last = window.count - 1u;
   for (var word = share.first; word < share.end; word += SPREAD_STEP) {
-    let index = word * 4u;
-    let bytes = classify_box(query, index)
-      | (classify_box(query, min(index + 1u, last)) << 8u)
-      | (classify_box(query, min(index + 2u, last)) << 16u)
-      | (classify_box(query, min(index + 3u, last)) << 24u);
-    output[start + word] = bytes & (0xffffffffu >> (8u * (3u - min(last - index, 3u))));
+    output[start + word] = classify_quad(query, word);
+  }
+  if id.x == 0u && window.count % 4u != 0u {
+    var bytes = 0u;
+    for (var byte = 0u; byte < window.count % 4u; byte++) {
+      bytes |= classify_box(query, load_box(whole_words * 4u + byte)) << (8u * byte);
+    }
+    output[start + whole_words] = bytes;
   }
 }

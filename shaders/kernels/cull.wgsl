@@ -5,11 +5,10 @@
 
 @group(0) @binding(6) var<storage> queries: array<FrustumQuery>;
 
-fn is_kept(query: FrustumQuery, index: u32) -> bool {
-  let stored = load_box(index);
+fn kept_bit(query: FrustumQuery, stored: StoredBox) -> u32 {
   let relative = relative_box(stored, query.origin);
   let outside = padded_is_outside(query.frustum, padded_box(relative.bounds, relative.magnitude));
-  return select(!stored.empty, !outside, stored.usable);
+  return u32(!select(stored.empty, outside, stored.usable));
 }
 
 @compute @workgroup_size(64)
@@ -21,8 +20,14 @@ fn mark_visible(@builtin(global_invocation_id) id: vec3u) {
   let query = queries[id.y];
   let count = min(window.count - first, 32u);
   var mask = 0u;
-  for (var bit = 0u; bit < count; bit++) {
-    mask |= u32(is_kept(query, first + bit)) << bit;
+  for (var quad = 0u; quad < count / 4u; quad++) {
+    let boxes = load_quad(first / 4u + quad);
+    let bits = kept_bit(query, boxes.a) | (kept_bit(query, boxes.b) << 1u)
+      | (kept_bit(query, boxes.c) << 2u) | (kept_bit(query, boxes.d) << 3u);
+    mask |= bits << (quad * 4u);
+  }
+  for (var bit = count & ~3u; bit < count; bit++) {
+    mask |= kept_bit(query, load_box(first + bit)) << bit;
   }
   output[row_start(id.y) + window.first / 32u + id.x] = mask;
 }

@@ -30,7 +30,10 @@ export class Allocation implements Subject {
 
   create(label: string, size: number, usage?: number): GPUBuffer {
     let buffer: GPUBuffer | undefined;
-    const created = captureErrors(this.#device, () => (buffer = createBuffer(this.#device, label, size, usage)));
+    const created = captureErrors(
+      this.#device,
+      () => (buffer = createBuffer(this.#device, label, size, usage)),
+    );
     void created.then((error) => (this.#allocationFailure ??= error));
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);

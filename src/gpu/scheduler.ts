@@ -4,7 +4,8 @@ import { BufferPool } from './buffer-pool.js';
 import { BINDING_ALIGNMENT, maxRangeBytes, STORAGE_USAGE, Usage } from './buffers.js';
 import { captureErrors, deviceLostError, onDeviceLost } from './failures.js';
 import {
-  type Batch, failureOf,
+  type Batch,
+  failureOf,
   type Job,
   planBatch,
   type Query,

@@ -86,7 +86,8 @@ export class Transients {
 
   #addPage(encoder: GPUCommandEncoder | undefined, buffer: GPUBuffer): Page {
     // Filling the ring at once keeps memory flat from the first frame on.
-    while (this.#pages.length < KEPT_PAGES - 1) this.#pages.push({ buffer: this.#createPage(PAGE_BYTES), task: -1 });
+    while (this.#pages.length < KEPT_PAGES - 1)
+      this.#pages.push({ buffer: this.#createPage(PAGE_BYTES), task: -1 });
     let bytes = this.#pages.reduce((sum, page) => sum + page.buffer.size, 0);
     while (this.#pages.length >= KEPT_PAGES) {
       const [oldest] = this.#pages;

@@ -1,5 +1,5 @@
 import source from '../../shaders/kernels/cull.wgsl?kernel';
-import { bindable, maxRangeBytes, type Range } from '../gpu/buffers.js';
+import { bindable, BINDING_ALIGNMENT, maxRangeBytes, type Range } from '../gpu/buffers.js';
 import type { Rows } from '../gpu/jobs.js';
 import type { Constants } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
@@ -34,7 +34,7 @@ const rowsStruct = new Struct(source, 'Rows');
 
 export function sourceConstants({ layout, anchors, offset, stride }: BoxSource): Constants {
   const form = anchors ? 2 : layout === 'center-extents' ? 1 : 0;
-  return { FORM: form, PAIRED: offset % 8 === 0 && stride % 8 === 0 };
+  return { FORM: form, PACKED: offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES };
 }
 
 export function boxWindow(
@@ -54,7 +54,9 @@ export function boxWindow(
   });
   // A variable that a constant switches off still has to be bound to something.
   const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
-  return { first, count, resources: { window, box_words: binding, box_pairs: binding, anchors } };
+  // A binding must hold one element, even if no quad is read from it.
+  const quads = count >= 4 ? binding : recording.upload(new Uint8Array(4 * BOX_BYTES));
+  return { first, count, resources: { window, box_words: binding, box_quads: quads, anchors } };
 }
 
 export function anchorRange(buffer: GPUBuffer, first: number, count: number): Range {

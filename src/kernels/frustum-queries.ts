@@ -19,7 +19,7 @@ const classifyKernel = new Kernel(classifySource, 'classify');
 const markKernel = new Kernel(cullSource, 'mark_visible');
 const queryStruct = new Struct(cullSource, 'FrustumQuery');
 
-const CLASSIFIED_A_THREAD = 64;
+const CLASSIFIED_A_THREAD = 128;
 
 /** A copy of a frustum, ready for the given boxes. */
 export function frustumInput(boxes: BoxSource, frustum: Frustum): StructValues {

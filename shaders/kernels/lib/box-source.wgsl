@@ -6,8 +6,8 @@ const FORM_MIN_MAX = 0u;
 const FORM_CENTER_EXTENTS = 1u;
 const FORM_ANCHORED = 2u;
 override FORM: u32 = FORM_MIN_MAX;
-// Offset and stride are even, so words can be fetched two at a time.
-override PAIRED: bool = true;
+// Boxes are tightly packed from the binding's start.
+override PACKED: bool = true;
 
 struct BoxWindow {
   count: u32,
@@ -17,9 +17,18 @@ struct BoxWindow {
   stride_words: u32,
 }
 
+struct QuadWords {
+  a: vec4u,
+  b: vec4u,
+  c: vec4u,
+  d: vec4u,
+  e: vec4u,
+  f: vec4u,
+}
+
 @group(0) @binding(0) var<uniform> window: BoxWindow;
 @group(0) @binding(1) var<storage> box_words: array<u32>;
-@group(0) @binding(2) var<storage> box_pairs: array<vec2u>;
+@group(0) @binding(2) var<storage> box_quads: array<QuadWords>;
 @group(0) @binding(3) var<storage> anchors: array<f32>;
 
 // The box from anchor + local.min to anchor + local.max. Its numbers mean nothing unless it is usable.
@@ -39,18 +48,40 @@ fn float_order(bits: vec3u) -> vec3i {
 
 fn load_box(index: u32) -> StoredBox {
   let at = window.first_word + index * window.stride_words;
-  var low: vec3u;
-  var high: vec3u;
-  if PAIRED {
-    let pair = at >> 1u;
-    let middle = box_pairs[pair + 1u];
-    low = vec3u(box_pairs[pair], middle.x);
-    high = vec3u(middle.y, box_pairs[pair + 2u]);
-  } else {
-    low = vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]);
-    high = vec3u(box_words[at + 3u], box_words[at + 4u], box_words[at + 5u]);
-  }
+  let first = vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]);
+  return decode_box(index, first, vec3u(box_words[at + 3u], box_words[at + 4u], box_words[at + 5u]));
+}
 
+struct BoxQuad {
+  a: StoredBox,
+  b: StoredBox,
+  c: StoredBox,
+  d: StoredBox,
+}
+
+// Four boxes that must all exist. Every index into a buffer is bounds-checked, so one is faster than 24.
+fn load_quad(quad: u32) -> BoxQuad {
+  let index = quad * 4u;
+  if PACKED {
+    let words = &box_quads[quad];
+    let a = words.a;
+    let b = words.b;
+    let c = words.c;
+    let d = words.d;
+    let e = words.e;
+    let f = words.f;
+    return BoxQuad(
+      decode_box(index, a.xyz, vec3u(a.w, b.xy)),
+      decode_box(index + 1u, vec3u(b.zw, c.x), c.yzw),
+      decode_box(index + 2u, d.xyz, vec3u(d.w, e.xy)),
+      decode_box(index + 3u, vec3u(e.zw, f.x), f.yzw),
+    );
+  }
+  return BoxQuad(load_box(index), load_box(index + 1u), load_box(index + 2u), load_box(index + 3u));
+}
+
+fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
+  var low = first;
   var anchor = vec3f(0.0);
   if FORM == FORM_CENTER_EXTENTS {
     anchor = bitcast<vec3f>(low);
