@@ -18,7 +18,8 @@ fn mask_start(row: u32) -> u32 {
 }
 
 @compute @workgroup_size(64)
-fn count_blocks(@builtin(global_invocation_id) id: vec3u) {
+fn count_blocks(@builtin(global_invocation_id) thread: vec3u) {
+  let id = grid_cell(thread);
   if id.x >= mask.blocks {
     return;
   }
@@ -32,20 +33,24 @@ fn count_blocks(@builtin(global_invocation_id) id: vec3u) {
   work[start + 2u * mask.words + id.x] = total;
 }
 
-@compute @workgroup_size(1)
+@compute @workgroup_size(64)
 fn scan_blocks(@builtin(global_invocation_id) id: vec3u) {
-  let start = mask_start(id.y) + 2u * mask.words;
+  if id.x >= rows.count {
+    return;
+  }
+  let start = mask_start(id.x) + 2u * mask.words;
   var total = 0u;
   for (var at = start; at < start + mask.blocks; at++) {
     let count = work[at];
     work[at] = total;
     total += count;
   }
-  output[row_start(id.y)] = total;
+  output[row_start(id.x)] = total;
 }
 
 @compute @workgroup_size(64)
-fn write_indices(@builtin(global_invocation_id) id: vec3u) {
+fn write_indices(@builtin(global_invocation_id) thread: vec3u) {
+  let id = grid_cell(thread);
   if id.x >= mask.words {
     return;
   }

@@ -12,7 +12,8 @@ fn kept_bit(query: FrustumQuery, stored: StoredBox) -> u32 {
 }
 
 @compute @workgroup_size(64)
-fn mark_visible(@builtin(global_invocation_id) id: vec3u) {
+fn mark_visible(@builtin(global_invocation_id) thread: vec3u) {
+  let id = grid_cell(thread);
   let first = id.x * 32u;
   if first >= window.count {
     return;

@@ -40,7 +40,7 @@ export class Recording {
   }
 
   dispatch(kernel: Kernel, { resources, constants, threads, rows = 1 }: Dispatch): void {
-    if (threads === 0) return;
+    if (threads === 0 || rows === 0) return;
     const { pipeline, layout } = kernel.pipeline(this.device, constants);
     const entries = kernel.bindings.map(({ name, binding }) => ({
       binding,

@@ -3,7 +3,7 @@ import type { Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
-import { outputResources } from './box-source.js';
+import { grid, outputResources, shouldTranspose } from './box-source.js';
 
 const countKernel = new Kernel(source, 'count_blocks');
 const scanKernel = new Kernel(source, 'scan_blocks');
@@ -29,13 +29,11 @@ export function recordCompaction(
   const blocks = Math.ceil(words / BLOCK_WORDS);
   const stride = (2 * words + blocks) * 4;
   const work = recording.scratch(Math.max(stride * rows, 4));
-  mark({ ...work, stride });
-  const resources = {
-    work,
-    mask: recording.params(layoutStruct, { words, blocks }),
-    ...outputResources(recording, output),
-  };
-  recording.dispatch(countKernel, { resources, threads: blocks, rows });
-  recording.dispatch(scanKernel, { resources, threads: 1, rows });
-  recording.dispatch(writeKernel, { resources, threads: words, rows });
+  if (count > 0) mark({ ...work, stride });
+  const transposed = shouldTranspose(words, rows);
+  const mask = recording.params(layoutStruct, { words, blocks });
+  const resources = { work, mask, ...outputResources(recording, output, transposed) };
+  recording.dispatch(countKernel, { resources, ...grid(blocks, rows, transposed) });
+  recording.dispatch(scanKernel, { resources, threads: rows });
+  recording.dispatch(writeKernel, { resources, ...grid(words, rows, transposed) });
 }

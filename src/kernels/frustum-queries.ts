@@ -9,7 +9,9 @@ import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
 import {
   type BoxSource,
   boxWindows,
+  grid,
   outputResources,
+  shouldTranspose,
   sourceConstants,
   spreadThreads,
 } from './box-source.js';
@@ -58,13 +60,13 @@ export function recordCull(
 ): void {
   const queries = recording.upload(queryStruct.pack(inputs));
   recordCompaction(recording, boxes.count, output, (masks) => {
-    const shared = { queries, ...outputResources(recording, masks) };
+    const transposed = shouldTranspose(boxes.count / 32, inputs.length);
+    const shared = { queries, ...outputResources(recording, masks, transposed) };
     for (const window of boxWindows(recording, boxes)) {
       recording.dispatch(markKernel, {
         resources: { ...window.resources, ...shared },
         constants: sourceConstants(boxes),
-        threads: Math.ceil(window.count / 32),
-        rows: inputs.length,
+        ...grid(Math.ceil(window.count / 32), inputs.length, transposed),
       });
     }
   });
