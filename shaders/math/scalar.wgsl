@@ -1,3 +1,8 @@
+// #include ./scalar-trig.wgsl
+
+// The least magnitude that vec3_safe_scale gives.
+const SCALAR_MIN_SCALE = 0.01f;
+
 // The largest f32. It stands in for infinity, on which WGSL arithmetic may give any value.
 const SCALAR_MAX = 0x1.fffffep127f;
 

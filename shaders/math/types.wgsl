@@ -31,3 +31,29 @@ struct Frustum {
 const CONTAINMENT_OUTSIDE = 0u;
 const CONTAINMENT_INTERSECTING = 1u;
 const CONTAINMENT_INSIDE = 2u;
+
+// The cosine and sine of one angle.
+struct CosSin {
+  cos: f32,
+  sin: f32,
+}
+
+// A turn about a unit axis, in radians, anticlockwise when the axis points at the viewer.
+struct AxisAngle {
+  axis: vec3f,
+  angle: f32,
+}
+
+// A rigid motion: the rotation, a unit quaternion with the scalar part in w, then the translation.
+struct Transform {
+  translation: vec3f,
+  rotation: vec4f,
+}
+
+// The closest points of two lines or segments, and how far along its own each one lies.
+struct SegmentDistance {
+  point1: vec3f,
+  fraction1: f32,
+  point2: vec3f,
+  fraction2: f32,
+}

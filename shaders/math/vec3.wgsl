@@ -3,7 +3,6 @@
 const VEC3_MIN_LENGTH_SQ = 1000.0 * 0x1p-126f;
 const VEC3_UNIT_TOLERANCE = 100.0 * 0x1p-23f;
 const VEC3_MAX_MAGNITUDE = 0x1p40f;
-const VEC3_MIN_SCALE = 0.01f;
 
 struct LengthAndDirection {
   length: f32,
@@ -145,7 +144,7 @@ fn vec3_clamp(v: vec3f, lower: vec3f, upper: vec3f) -> vec3f {
 
 // A scale that can be inverted: each component keeps its sign and stays 0.01 from zero.
 fn vec3_safe_scale(v: vec3f) -> vec3f {
-  return vec3_sign(v) * max(abs(v), vec3f(VEC3_MIN_SCALE));
+  return vec3_sign(v) * max(abs(v), vec3f(SCALAR_MIN_SCALE));
 }
 
 // Whether the components are exactly equal.

@@ -1,10 +1,20 @@
 import { CullError } from '../errors.js';
 import { formatValue, formatVec3 } from './format.js';
-import type { Mat4, Perspective, Vec3, ViewVolume } from './types.js';
+import type { Mat3, Mat4, Perspective, Vec3, ViewVolume } from './types.js';
 
 /** The error for an argument, in the form "far is 0; pass ...". */
 export function invalidArgument(name: string, value: unknown, remedy: string): CullError {
   return new CullError('invalid-argument', `${name} is ${formatValue(value)}; ${remedy}`);
+}
+
+/** Throws unless the matrix has nine entries. */
+export function checkMat3(name: string, m: Mat3): void {
+  if (m?.length === 9) return;
+  const found = m?.length === undefined ? 'is not an array' : `has ${m.length} numbers`;
+  throw new CullError(
+    'invalid-argument',
+    `${name} ${found}; pass 9 in column-major order, with no padding`,
+  );
 }
 
 /** Throws unless the matrix has sixteen entries. */

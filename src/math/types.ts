@@ -101,3 +101,41 @@ export const Containment = { Outside: 0, Intersecting: 1, Inside: 2 } as const;
 
 /** One of the values of `Containment`. */
 export type Containment = (typeof Containment)[keyof typeof Containment];
+
+/** A point or direction in two dimensions. */
+export interface Vec2 {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** The cosine and sine of one angle. */
+export interface CosSin {
+  readonly cos: number;
+  readonly sin: number;
+}
+
+/** A turn about a unit axis, in radians, anticlockwise when the axis points at the viewer. */
+export interface AxisAngle {
+  readonly axis: Vec3;
+  readonly angle: number;
+}
+
+/** Nine numbers, column-major, with no padding. Vectors are columns. */
+export type Mat3 = ArrayLike<number>;
+
+/** A rigid motion: the rotation, then the translation. */
+export interface Transform {
+  readonly translation: Vec3;
+  readonly rotation: Quat;
+}
+
+/** The closest points of two lines or segments, and how far along its own each one lies. */
+export interface SegmentDistance {
+  readonly point1: Vec3;
+  readonly fraction1: number;
+  readonly point2: Vec3;
+  readonly fraction2: number;
+}
+
+/** A convex shape, given by its furthest point along a direction of any length. */
+export type SupportFunction = (direction: Vec3) => Vec3;

@@ -6,7 +6,6 @@ import type { Vec3 } from './types.js';
 const MIN_LENGTH_SQ = 1000 * 2 ** -126;
 const UNIT_TOLERANCE = 100 * 2 ** -23;
 const MAX_MAGNITUDE = 2 ** 40;
-const MIN_SCALE = 0.01;
 
 /** A vector from its components. */
 export function create(x: number, y: number, z: number): Vec3 {
@@ -150,7 +149,7 @@ export function clamp(v: Vec3, lower: Vec3, upper: Vec3): Vec3 {
 
 /** A scale that can be inverted: each component keeps its sign and stays 0.01 from zero. */
 export function safeScale(v: Vec3): Vec3 {
-  return mul(sign(v), max(abs(v), create(MIN_SCALE, MIN_SCALE, MIN_SCALE)));
+  return mul(sign(v), max(abs(v), create(scalar.MIN_SCALE, scalar.MIN_SCALE, scalar.MIN_SCALE)));
 }
 
 /** Whether the components are exactly equal. */

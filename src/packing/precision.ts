@@ -1,7 +1,6 @@
+import { nextUpF32 } from '../math/f32.js';
+
 const FAR_FROM_ORIGIN = 1024;
-const SMALLEST_F32 = 2 ** -149;
-// Just over half an ulp of any f32, and under one and a half, so that rounding lands on the neighbour.
-const NUDGE = 2 ** -24 + 2 ** -30;
 
 /**
  * Whether numbers need more than f32. A plain array does not say what it means, so it counts as
@@ -21,7 +20,7 @@ export function sumRoundedUp(a: number, b: number): number {
   const partOfB = sum - a;
   const lost = a - (sum - partOfB) + (b - partOfB);
   if (narrowed > sum || (narrowed === sum && lost <= 0)) return narrowed;
-  return Math.fround(narrowed + Math.max(Math.abs(narrowed) * NUDGE, SMALLEST_F32));
+  return nextUpF32(narrowed);
 }
 
 /** The greatest f32 not over the exact `a + b`. */
