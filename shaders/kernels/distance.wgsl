@@ -3,11 +3,12 @@
 // #include ./lib/rows.wgsl
 // #include ./lib/spread.wgsl
 
-@group(0) @binding(6) var<storage> queries: array<Split>;
+@group(0) @binding(6) var<storage> queries: array<WorldPosition>;
 
-fn box_distance_sq(box: StoredBox, point: Split) -> f32 {
-  let shift = settled(box.anchor - point.high);
-  return aabb_distance_sq(Aabb(settled(box.local.min + shift), settled(box.local.max + shift)), point.low);
+fn box_distance_sq(box: StoredBox, point: WorldPosition) -> f32 {
+  let shift = split_settled(box.anchor - point.high);
+  let moved = Aabb(split_settled(box.local.min + shift), split_settled(box.local.max + shift));
+  return aabb_distance_sq(moved, point.low);
 }
 
 @compute @workgroup_size(64)
@@ -17,6 +18,6 @@ fn distance_sq(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   let start = row_start(id.y) + window.first;
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let box = load_box(index);
-    output[start + index] = select(INFINITY_BITS, bitcast<u32>(box_distance_sq(box, point)), box.usable);
+    output[start + index] = select(SCALAR_INFINITY_BITS, bitcast<u32>(box_distance_sq(box, point)), box.usable);
   }
 }

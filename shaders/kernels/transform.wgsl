@@ -47,26 +47,27 @@ fn enclose(bounds: Aabb, magnitude: vec3f, m: mat4x4f, slack: vec3f) -> Aabb {
   return Aabb(moved - padded, moved + padded);
 }
 
-fn add_exact(sum: Split, term: vec3f) -> Split {
-  let next = split_sum(sum.high, settled(term));
-  return Split(next.high, settled(sum.low + next.low));
+fn add_exact(sum: WorldPosition, term: vec3f) -> WorldPosition {
+  let next = split_sum(sum.high, split_settled(term));
+  return WorldPosition(next.high, split_settled(sum.low + next.low));
 }
 
 // sum + (column + column_low) * factor. Halves of 12 bits multiply without rounding.
-fn add_product(sum: Split, column: vec3f, column_low: vec3f, factor: f32) -> Split {
-  let column_top = bitcast<vec3f>(bitcast<vec3u>(column) & vec3u(0xfffff000u));
-  let column_rest = settled(column - column_top);
-  let factor_top = bitcast<vec3f>(vec3u(bitcast<u32>(factor) & 0xfffff000u));
-  let factor_rest = settled(factor - factor_top);
+fn add_product(sum: WorldPosition, column: vec3f, column_low: vec3f, factor: f32) -> WorldPosition {
+  let column_top = split_top(column);
+  let column_rest = split_settled(column - column_top);
+  let factor_top = split_top(vec3f(factor));
+  let factor_rest = split_settled(factor - factor_top);
   var next = add_exact(sum, column_top * factor_top);
   next = add_exact(next, column_top * factor_rest);
   next = add_exact(next, column_rest * factor_top);
-  return Split(next.high, settled(next.low + column_rest * factor_rest + column_low * factor));
+  let low = next.low + column_rest * factor_rest + column_low * factor;
+  return WorldPosition(next.high, split_settled(low));
 }
 
 // Moves the anchor in about 40 bits, and the small box round it in f32.
 fn transform_precisely(box: StoredBox, m: mat4x4f, low: mat4x4f) -> StoredBox {
-  var anchor = Split(m[3].xyz, low[3].xyz);
+  var anchor = WorldPosition(m[3].xyz, low[3].xyz);
   if FORM != FORM_MIN_MAX {
     anchor = add_product(anchor, m[0].xyz, low[0].xyz, box.anchor.x);
     anchor = add_product(anchor, m[1].xyz, low[1].xyz, box.anchor.y);
@@ -101,8 +102,8 @@ fn transform_box(index: u32) {
     result_anchors[index * 3u + 1u] = anchor.y;
     result_anchors[index * 3u + 2u] = anchor.z;
   } else {
-    result.local.min = round_down(split_sum(result.anchor, result.local.min));
-    result.local.max = round_up(split_sum(result.anchor, result.local.max));
+    result.local.min = split_round_down(split_sum(result.anchor, result.local.min));
+    result.local.max = split_round_up(split_sum(result.anchor, result.local.max));
   }
   store_box(index, result.local.min, result.local.max, usable, box.empty);
 }

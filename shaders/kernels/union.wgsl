@@ -8,8 +8,8 @@ override KEEP_LOW_PARTS: bool = false;
 
 // Both corners as maxima: the lower one is negated.
 struct Extremes {
-  lower: Split,
-  upper: Split,
+  lower: WorldPosition,
+  upper: WorldPosition,
 }
 
 struct Reduction {
@@ -21,11 +21,11 @@ struct Reduction {
 @group(0) @binding(6) var<uniform> reduction: Reduction;
 @group(0) @binding(7) var<storage, read_write> partials: array<Extremes>;
 
-const NOTHING = Split(vec3f(-1e38), vec3f(0.0));
+const NOTHING = WorldPosition(vec3f(-1e38), vec3f(0.0));
 
-fn split_max(a: Split, b: Split) -> Split {
+fn split_max(a: WorldPosition, b: WorldPosition) -> WorldPosition {
   let second = (b.high > a.high) | ((b.high == a.high) & (b.low > a.low));
-  return Split(select(a.high, b.high, second), select(a.low, b.low, second));
+  return WorldPosition(select(a.high, b.high, second), select(a.low, b.low, second));
 }
 
 fn merge(a: Extremes, b: Extremes) -> Extremes {
@@ -34,7 +34,7 @@ fn merge(a: Extremes, b: Extremes) -> Extremes {
 
 fn box_extremes(box: StoredBox) -> Extremes {
   if FORM == FORM_MIN_MAX {
-    return Extremes(Split(-box.local.min, vec3f(0.0)), Split(box.local.max, vec3f(0.0)));
+    return Extremes(WorldPosition(-box.local.min, vec3f()), WorldPosition(box.local.max, vec3f()));
   }
   return Extremes(split_sum(-box.anchor, -box.local.min), split_sum(box.anchor, box.local.max));
 }
@@ -73,6 +73,6 @@ fn write_union(@builtin(global_invocation_id) id: vec3u) {
     store_box(2u * id.y, -total.lower.high, total.upper.high, found, true);
     store_corners(2u * id.y + 1u, bitcast<vec3u>(-total.lower.low), bitcast<vec3u>(total.upper.low));
   } else {
-    store_box(id.y, -round_up(total.lower), round_up(total.upper), found, true);
+    store_box(id.y, -split_round_up(total.lower), split_round_up(total.upper), found, true);
   }
 }

@@ -1,3 +1,4 @@
+// #include ./quat.wgsl
 // #include ./scalar.wgsl
 // #include ./types.wgsl
 // #include ./vec3.wgsl
@@ -75,6 +76,14 @@ fn aabb_transform(box: Aabb, matrix: mat4x4f) -> Aabb {
   return Aabb(moved.min + matrix[3].xyz, moved.max + matrix[3].xyz);
 }
 
+// The bounds of the box after a rotation and a translation. An empty box stays empty.
+fn aabb_transform_rigid(box: Aabb, transform: Transform) -> Aabb {
+  let x = vec4f(quat_rotate(transform.rotation, vec3f(1.0, 0.0, 0.0)), 0.0);
+  let y = vec4f(quat_rotate(transform.rotation, vec3f(0.0, 1.0, 0.0)), 0.0);
+  let z = vec4f(quat_rotate(transform.rotation, vec3f(0.0, 0.0, 1.0)), 0.0);
+  return aabb_transform(box, mat4x4f(x, y, z, vec4f(transform.translation, 1.0)));
+}
+
 // Whether the point is in the box or on it.
 fn aabb_contains_point(box: Aabb, point: vec3f) -> bool {
   return all((box.min <= point) & (point <= box.max));
@@ -132,4 +141,9 @@ fn aabb_is_sane(box: Aabb) -> bool {
 // Whether all six numbers are within 2^40 of zero. Any other box is culled only when empty.
 fn aabb_is_in_range(box: Aabb) -> bool {
   return vec3_is_in_range(box.min) & vec3_is_in_range(box.max);
+}
+
+// The furthest corner along `direction` of a box that is not empty. A tie goes to `max`.
+fn aabb_support(box: Aabb, direction: vec3f) -> vec3f {
+  return select(box.max, box.min, direction < vec3f());
 }

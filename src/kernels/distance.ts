@@ -12,11 +12,11 @@ import {
 } from './box-source.js';
 
 const kernel = new Kernel(source, 'distance_sq');
-const pointStruct = new Struct(source, 'Split');
+const pointStruct = new Struct(source, 'WorldPosition');
 
 const BOXES_A_THREAD = 32;
 
-/** Writes an f32 a box for each point, given as `splitPoint` makes it. */
+/** Writes an f32 a box for each point, given as `world.split` makes it. */
 export function recordDistances(
   recording: Recording,
   boxes: BoxSource,

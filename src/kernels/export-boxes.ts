@@ -14,11 +14,11 @@ import {
 } from './box-source.js';
 
 const kernel = new Kernel(source, 'export_boxes');
-const originStruct = new Struct(source, 'Split');
+const originStruct = new Struct(source, 'WorldPosition');
 
 const BOXES_A_THREAD = 32;
 
-/** Writes min-max floats, measured from an origin given as `splitPoint` makes it. */
+/** Writes min-max floats, measured from an origin given as `world.split` makes it. */
 export function recordExport(
   recording: Recording,
   boxes: BoxSource,

@@ -1,5 +1,6 @@
 import { checkMat4 } from './checks.js';
-import type { Aabb, Mat4, Vec3 } from './types.js';
+import { rotate } from './quat.js';
+import type { Aabb, Mat4, Transform, Vec3 } from './types.js';
 import * as vec3 from './vec3.js';
 
 const MAX_BOUNDED = 1e9;
@@ -77,6 +78,15 @@ export function transform(box: Aabb, matrix: Mat4): Aabb {
   return { min: vec3.add(min, translation), max: vec3.add(max, translation) };
 }
 
+/** The bounds of the box after a rotation and a translation. An empty box stays empty. */
+export function transformRigid(box: Aabb, { translation, rotation }: Transform): Aabb {
+  const x = rotate(rotation, vec3.create(1, 0, 0));
+  const y = rotate(rotation, vec3.create(0, 1, 0));
+  const z = rotate(rotation, vec3.create(0, 0, 1));
+  const matrix = [x, y, z, translation].flatMap((v, i) => [v.x, v.y, v.z, i === 3 ? 1 : 0]);
+  return transform(box, matrix);
+}
+
 /** Whether the point is in the box or on it. */
 export function containsPoint(box: Aabb, point: Vec3): boolean {
   return isOrdered(box.min, point) && isOrdered(point, box.max);
@@ -125,4 +135,13 @@ export function isSane(box: Aabb): boolean {
 /** Whether all six numbers are within 2^40 of zero. Any other box is culled only when empty. */
 export function isInRange(box: Aabb): boolean {
   return vec3.isInRange(box.min) && vec3.isInRange(box.max);
+}
+
+/** The furthest corner along `direction` of a box that is not empty. A tie goes to `max`. */
+export function support({ min, max }: Aabb, direction: Vec3): Vec3 {
+  return {
+    x: direction.x < 0 ? min.x : max.x,
+    y: direction.y < 0 ? min.y : max.y,
+    z: direction.z < 0 ? min.z : max.z,
+  };
 }

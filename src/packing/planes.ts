@@ -1,5 +1,6 @@
 import type { Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
+import { split } from '../math/world.js';
 import { badArgument, describe, isCoordinate } from './checks.js';
 
 export const ORIGIN: Vec3 = { x: 0, y: 0, z: 0 };
@@ -41,14 +42,10 @@ export function localOrigin({ planes }: Frustum): Vec3 {
   sum = vec3.addScaled(sum, vec3.cross(bottom.normal, near.normal), left.offset);
   sum = vec3.addScaled(sum, vec3.cross(near.normal, left.normal), bottom.offset);
   const corner = vec3.scale(sum, 1 / vec3.dot(near.normal, across));
-  return isCoordinate(vec3.length(corner)) ? splitPoint(corner).high : ORIGIN;
+  return isCoordinate(vec3.length(corner)) ? split(corner).high : ORIGIN;
 }
 
-/** A point as two f32 vectors whose sum is the point. */
-export function splitPoint(point: Vec3): { high: Vec3; low: Vec3 } {
-  const high = { x: Math.fround(point.x), y: Math.fround(point.y), z: Math.fround(point.z) };
-  return { high, low: vec3.sub(point, high) };
-}
+export { split as splitPoint };
 
 /** Six unit planes as (normal, offset), in a space whose zero is `origin`. */
 export function packPlanes({ planes }: Frustum, origin: Vec3): number[] {

@@ -14,7 +14,7 @@ fn store_corners(index: u32, low: vec3u, high: vec3u) {
 
 // An unusable box is written as +Infinity..-Infinity if it is empty, and as all of space if not.
 fn store_box(index: u32, low: vec3f, high: vec3f, usable: bool, empty: bool) {
-  let unusable = vec3u(select(INFINITY_BITS | SIGN_BIT, INFINITY_BITS, empty));
+  let unusable = vec3u(select(SCALAR_INFINITY_BITS | SIGN_BIT, SCALAR_INFINITY_BITS, empty));
   store_corners(
     index,
     select(unusable, bitcast<vec3u>(low), usable),

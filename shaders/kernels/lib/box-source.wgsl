@@ -42,7 +42,7 @@ struct StoredBox {
 
 // Integers in the order of the floats, as comparing infinities may give anything.
 fn float_order(bits: vec3u) -> vec3i {
-  let magnitude = vec3i(bits & vec3u(~SIGN_BIT));
+  let magnitude = vec3i(bits & vec3u(SCALAR_MAGNITUDE_MASK));
   return select(magnitude, -magnitude, bits >= vec3u(SIGN_BIT));
 }
 
@@ -91,12 +91,12 @@ fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
   }
 
   let local = Aabb(bitcast<vec3f>(low), bitcast<vec3f>(high));
-  let corners = max(low & vec3u(~SIGN_BIT), high & vec3u(~SIGN_BIT));
-  let largest = max(corners, bitcast<vec3u>(anchor) & vec3u(~SIGN_BIT));
+  let corners = max(low & vec3u(SCALAR_MAGNITUDE_MASK), high & vec3u(SCALAR_MAGNITUDE_MASK));
+  let largest = max(corners, bitcast<vec3u>(anchor) & vec3u(SCALAR_MAGNITUDE_MASK));
   let valid = max(max(largest.x, largest.y), largest.z) <= MAX_MAGNITUDE_BITS;
   var empty = any(local.min > local.max);
   if !valid {
-    empty = any((float_order(low) > float_order(high)) & (corners <= vec3u(INFINITY_BITS)));
+    empty = any((float_order(low) > float_order(high)) & (corners <= vec3u(SCALAR_INFINITY_BITS)));
   }
   return StoredBox(anchor, local, valid & !empty, empty);
 }
@@ -113,6 +113,7 @@ fn relative_box(box: StoredBox, origin: vec3f) -> RelativeBox {
   if FORM == FORM_MIN_MAX {
     return RelativeBox(box.local, size);
   }
-  let shift = settled(box.anchor - origin);
-  return RelativeBox(Aabb(settled(box.local.min + shift), settled(box.local.max + shift)), size + abs(shift));
+  let shift = split_settled(box.anchor - origin);
+  let moved = Aabb(split_settled(box.local.min + shift), split_settled(box.local.max + shift));
+  return RelativeBox(moved, size + abs(shift));
 }
