@@ -19,9 +19,16 @@ export class Recording {
   readonly device: GPUDevice;
   readonly #encoder: GPUCommandEncoder;
   readonly #transients: Transients;
+  readonly #passOptions: GPUComputePassDescriptor;
   #pass?: GPUComputePassEncoder;
 
-  constructor(device: GPUDevice, encoder: GPUCommandEncoder, transients: Transients) {
+  constructor(
+    device: GPUDevice,
+    encoder: GPUCommandEncoder,
+    transients: Transients,
+    timestampWrites?: GPUComputePassTimestampWrites,
+  ) {
+    this.#passOptions = { label: 'webgpu-cull', ...(timestampWrites && { timestampWrites }) };
     this.device = device;
     this.#encoder = encoder;
     this.#transients = transients;
@@ -46,7 +53,7 @@ export class Recording {
       binding,
       resource: resources[name]!,
     }));
-    const pass = (this.#pass ??= this.#encoder.beginComputePass({ label: 'webgpu-cull' }));
+    const pass = (this.#pass ??= this.#encoder.beginComputePass(this.#passOptions));
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, this.device.createBindGroup({ label: kernel.label, layout, entries }));
     pass.dispatchWorkgroups(Math.ceil(threads / kernel.workgroupSize), rows);

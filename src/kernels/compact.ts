@@ -1,5 +1,5 @@
 import source from '../../shaders/kernels/compact.wgsl?kernel';
-import type { Rows } from '../gpu/jobs.js';
+import type { Query, Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
@@ -11,6 +11,8 @@ const writeKernel = new Kernel(source, 'write_indices');
 const layoutStruct = new Struct(source, 'MaskLayout');
 
 const BLOCK_WORDS = 32;
+const LIST_HEADROOM = 1.25;
+const MIN_LIST_GUESS = 4096;
 
 /** The room for a count and every index. */
 export function indexListBytes(count: number): number {
@@ -36,4 +38,26 @@ export function recordCompaction(
   recording.dispatch(countKernel, { resources, ...grid(blocks, rows, transposed) });
   recording.dispatch(scanKernel, { resources, threads: rows });
   recording.dispatch(writeKernel, { resources, ...grid(words, rows, transposed) });
+}
+
+/** Guesses how long a list will be, so that one round trip usually reads it and little else. */
+export class IndexListGuess {
+  #expected: number;
+  #informed = false;
+
+  constructor(count: number) {
+    this.#expected = count / 4;
+  }
+
+  prefix(): Query<unknown, unknown>['prefix'] {
+    return {
+      bytes: indexListBytes(Math.ceil(this.#expected * LIST_HEADROOM) + MIN_LIST_GUESS),
+      usedBytes: ([length]) => {
+        // It shrinks slowly, as the cameras of one frame see different amounts.
+        this.#expected = Math.max(length, this.#informed ? this.#expected * 0.875 : 0);
+        this.#informed = true;
+        return indexListBytes(length);
+      },
+    };
+  }
 }

@@ -18,15 +18,6 @@ function isBehind(plane: Plane, point: Vec3, margin: number): boolean {
   return signedDistance(plane, point) + margin + RELATIVE_PAD * magnitude < 0;
 }
 
-/** The corner of the box that is furthest along `direction`. */
-function furthestCorner({ min, max }: Aabb, direction: Vec3): Vec3 {
-  return {
-    x: direction.x < 0 ? min.x : max.x,
-    y: direction.y < 0 ? min.y : max.y,
-    z: direction.z < 0 ? min.z : max.z,
-  };
-}
-
 /** The plane that has every point in front of it: an infinite far plane, in finite numbers. */
 export function atInfinity(): Plane {
   return { normal: vec3.create(0, 0, 0), offset: -1 };
@@ -73,13 +64,13 @@ export function excludesSphere(plane: Plane, { center, radius }: Sphere): boolea
 /** Whether all of the box is certainly behind the plane: true when empty, false out of range. */
 export function excludesAabb(plane: Plane, box: Aabb): boolean {
   if (aabb.isEmpty(box)) return true;
-  return aabb.isInRange(box) && isBehind(plane, furthestCorner(box, plane.normal), 0);
+  return aabb.isInRange(box) && isBehind(plane, aabb.support(box, plane.normal), 0);
 }
 
 /** Whether all of the box is in front of the plane or on it: false when empty or out of range. */
 export function includesAabb(plane: Plane, box: Aabb): boolean {
   if (aabb.isEmpty(box) || !aabb.isInRange(box)) return false;
-  return signedDistance(plane, furthestCorner(box, vec3.negate(plane.normal))) >= 0;
+  return signedDistance(plane, aabb.support(box, vec3.negate(plane.normal))) >= 0;
 }
 
 /** Whether the normals and the offsets are exactly equal. */

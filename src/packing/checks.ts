@@ -84,3 +84,9 @@ export function checkPoint(name: string, point: Vec3): void {
     throw badArgument(`${name} is ${shown}; pass { x, y, z } with finite numbers up to 2^40`);
   }
 }
+
+/** A distance or size: zero and Infinity are both meaningful. */
+export function checkThreshold(name: string, value: number): void {
+  if (typeof value !== 'number' || !(value >= 0))
+    throw badArgument(`${name} is ${describe(value)}; use a number of 0 or more`);
+}

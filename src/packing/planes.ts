@@ -45,8 +45,6 @@ export function localOrigin({ planes }: Frustum): Vec3 {
   return isCoordinate(vec3.length(corner)) ? split(corner).high : ORIGIN;
 }
 
-export { split as splitPoint };
-
 /** Six unit planes as (normal, offset), in a space whose zero is `origin`. */
 export function packPlanes({ planes }: Frustum, origin: Vec3): number[] {
   const packed: number[] = [];

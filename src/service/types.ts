@@ -31,7 +31,7 @@ export interface MatrixBuffer {
   readonly offset?: number;
   /** Bytes from one matrix to the next, a multiple of 16. Default 64. */
   readonly stride?: number;
-  /** One for all boxes, or one a box, which is the default. */
+  /** Default: one for each box or instance. `transform` also takes 1, for all of them. */
   readonly count?: number;
 }
 

@@ -1,12 +1,12 @@
 import type { Query, Subject } from '../../gpu/jobs.js';
 import type { RequestOptions } from '../../gpu/scheduler-types.js';
 import type { StructValues } from '../../gpu/structs.js';
-import { indexListBytes } from '../../kernels/compact.js';
+
 import { frustumInput } from '../../kernels/frustum-queries.js';
 import { recordTransform } from '../../kernels/transform.js';
 import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
 import { BOX_NUMBERS, type BoxLayout } from '../../packing/boxes.js';
-import { splitPoint } from '../../packing/planes.js';
+import * as world from '../../math/world.js';
 import { type Backend, isBufferArgument } from '../backend.js';
 import type { BoxBuffer, MatrixBuffer } from '../types.js';
 import type { Context } from './context.js';
@@ -14,14 +14,9 @@ import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import { GpuStore } from './store.js';
 
-/** A list is first read at this much over its last length. A longer one takes a second round. */
-const LIST_HEADROOM = 1.25;
-const MIN_LIST_GUESS = 4096;
-
 /** Turns the service's calls into jobs for the scheduler. */
 export class GpuBackend implements Backend<GpuStore> {
   readonly #context: Context;
-  readonly #listLengths = new WeakMap<GpuStore, number>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -65,7 +60,7 @@ export class GpuBackend implements Backend<GpuStore> {
   }
 
   read(store: GpuStore, origin: Vec3, options: RequestOptions): Promise<Float32Array> {
-    return this.#run(operations.read, store, splitPoint(origin), options);
+    return this.#run(operations.read, store, world.split(origin), options);
   }
 
   classify(store: GpuStore, frustum: Frustum, options: RequestOptions): Promise<Uint8Array> {
@@ -90,7 +85,7 @@ export class GpuBackend implements Backend<GpuStore> {
   }
 
   distanceSq(store: GpuStore, point: Vec3, options: RequestOptions): Promise<Float32Array> {
-    return this.#run(operations.distanceSq, store, splitPoint(point), options);
+    return this.#run(operations.distanceSq, store, world.split(point), options);
   }
 
   union(store: GpuStore, options: RequestOptions): Promise<Aabb> {
@@ -115,22 +110,10 @@ export class GpuBackend implements Backend<GpuStore> {
       input,
       // A result of no bytes still takes its turn, so that it is cancelled like any other.
       bytes: Math.max(bytes, 4),
-      prefix: operation.listsIndices ? this.#listPrefix(store) : undefined,
+      prefix: operation.listsIndices ? store.listGuess.prefix() : undefined,
       record: (recording, inputs, output) => operation.record(recording, source, inputs, output),
       decode: (result) => operation.decode(bytes === 0 ? new ArrayBuffer(0) : result, count),
     };
     return this.#context.scheduler.read(query, options);
-  }
-
-  #listPrefix(store: GpuStore): Query<StructValues, unknown>['prefix'] {
-    const expected = this.#listLengths.get(store) ?? store.count / 4;
-    return {
-      bytes: indexListBytes(Math.ceil(expected * LIST_HEADROOM) + MIN_LIST_GUESS),
-      usedBytes: ([length]) => {
-        // It shrinks slowly, as the cameras of one frame see different amounts.
-        this.#listLengths.set(store, Math.max(length, (this.#listLengths.get(store) ?? 0) * 0.875));
-        return indexListBytes(length);
-      },
-    };
   }
 }

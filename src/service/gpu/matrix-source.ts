@@ -8,22 +8,31 @@ import type { MatrixBuffer } from '../types.js';
 import type { Snapshot } from './context.js';
 import { MAX_STRIDE } from './store.js';
 
-export function borrowedMatrices(matrices: MatrixBuffer, boxCount: number): MatrixSource {
+export function checkMatrixBuffer(
+  matrices: MatrixBuffer,
+  defaultCount: number,
+): Required<MatrixBuffer> {
   checkObject('matrices', matrices, ['buffer', 'offset', 'stride', 'count']);
-  const { buffer, offset = 0, stride = MATRIX_BYTES, count = boxCount } = matrices;
+  const { buffer, offset = 0, stride = MATRIX_BYTES, count = defaultCount } = matrices;
   checkMultiple('matrices.offset', offset, 16, 0);
   checkInteger('matrices.stride', stride, MATRIX_BYTES, MAX_STRIDE);
   checkMultiple('matrices.stride', stride, 16, MATRIX_BYTES);
-  if (count !== 1 && count !== boxCount) {
-    throw badArgument(
-      `matrices.count is ${count}; ${boxCount} boxes need 1 (one for all) or ${boxCount} (one each)`,
-    );
-  }
+  checkInteger('matrices.count', count, 0, Infinity);
   checkStorageBuffer(
     'matrices.buffer',
     buffer,
     count === 0 ? 0 : offset + (count - 1) * stride + MATRIX_BYTES,
   );
+  return { buffer, offset, stride, count };
+}
+
+export function borrowedMatrices(matrices: MatrixBuffer, boxCount: number): MatrixSource {
+  const { buffer, offset, stride, count } = checkMatrixBuffer(matrices, boxCount);
+  if (count !== 1 && count !== boxCount) {
+    throw badArgument(
+      `matrices.count is ${count}; ${boxCount} boxes need 1 (one for all) or ${boxCount} (one each)`,
+    );
+  }
   const step = count === 1 ? 0 : stride;
   return {
     stride: step,

@@ -8,7 +8,8 @@ import type { Frustum, Vec3 } from '../../math/types.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
 import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packing/checks.js';
 import { checkMatrices } from '../../packing/matrices.js';
-import { checkFrustum, splitPoint } from '../../packing/planes.js';
+import { checkFrustum } from '../../packing/planes.js';
+import * as world from '../../math/world.js';
 import { isBufferArgument } from '../backend.js';
 import type { BoxSets } from '../box-sets.js';
 import type { BoundsRecorder, Boxes, MatrixBuffer, OutputBuffer } from '../types.js';
@@ -69,7 +70,7 @@ export class Recorder implements BoundsRecorder {
 
   distanceSq(encoder: GPUCommandEncoder, boxes: Boxes, point: Vec3, output: OutputBuffer): void {
     checkPoint('point', point);
-    this.#record(encoder, operations.distanceSq, boxes, splitPoint(point), output);
+    this.#record(encoder, operations.distanceSq, boxes, world.split(point), output);
   }
 
   union(encoder: GPUCommandEncoder, boxes: Boxes, output: OutputBuffer): void {

@@ -3,6 +3,7 @@ import { checkStorageBuffer, writeBytes } from '../../gpu/buffers.js';
 import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from '../../kernels/box-source.js';
+import { IndexListGuess } from '../../kernels/compact.js';
 import { ANCHOR_BYTES, BOX_BYTES, type BoxLayout, packBoxes } from '../../packing/boxes.js';
 import { badArgument, checkInteger, checkMultiple, checkObject } from '../../packing/checks.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
@@ -20,6 +21,7 @@ export class GpuStore implements Store {
   readonly count: number;
   readonly allocation: Allocation;
   readonly borrowed: boolean;
+  readonly listGuess: IndexListGuess;
   /** Replaced, never changed, so that a queued job keeps the one it was made with. */
   source: BoxSource;
   /** Unique to this set's present content. */
@@ -30,6 +32,7 @@ export class GpuStore implements Store {
     context.checkCount(count);
     this.#context = context;
     this.count = count;
+    this.listGuess = new IndexListGuess(count);
     this.allocation = context.allocate();
     this.borrowed = borrowed !== undefined;
     this.source = borrowed ?? {

@@ -1,0 +1,55 @@
+// Step 5, for views that output matrices: copies those of the listed ids, one LOD at a time.
+// #include ./lists.wgsl
+// #include ./matrix-window.wgsl
+
+override CAMERA_RELATIVE: bool = false;
+// Threads that share a cluster, so that neighbours write neighbouring matrices.
+const LANES = 4u;
+
+struct Gather {
+  eye_high: vec3f,
+  lod: u32,
+  eye_low: vec3f,
+  // The entries that the bound part of the output holds.
+  first: u32,
+  count: u32,
+}
+
+@group(0) @binding(22) var<uniform> gather: Gather;
+@group(0) @binding(23) var<storage, read_write> gathered: array<RawMatrix>;
+@group(0) @binding(24) var<storage> translation_lows: array<LowPart>;
+
+fn relative_translation(id: u32, column: vec4u) -> vec4u {
+  var low = vec3f();
+  if PRECISE {
+    let part = translation_lows[id];
+    low = vec3f(part.x, part.y, part.z);
+  }
+  let high = split_settled(bitcast<vec3f>(column.xyz) - gather.eye_high);
+  let moved = bitcast<vec3u>(high + split_settled(low - gather.eye_low));
+  return select(column, vec4u(moved, column.w), all(magnitude_bits(column) <= vec4u(MAX_MAGNITUDE_BITS)));
+}
+
+@compute @workgroup_size(64)
+fn gather_matrices(@builtin(global_invocation_id) thread: vec3u) {
+  let cluster = thread.x / LANES;
+  if cluster >= list.cluster_count {
+    return;
+  }
+  let count = count_bits(listed_slots(cluster, gather.lod));
+  if count == 0u {
+    return;
+  }
+  let room = cluster_room(cluster, gather.lod);
+  let end = min(room.first + count, room.end);
+  for (var entry = room.first + thread.x % LANES; entry < end; entry += LANES) {
+    let id = ids[gather.lod * list.lod_stride + entry];
+    if is_in_window(id) & (entry - gather.first < gather.count) {
+      var matrix = load_matrix(id);
+      if CAMERA_RELATIVE {
+        matrix.w = relative_translation(id, matrix.w);
+      }
+      gathered[entry - gather.first] = matrix;
+    }
+  }
+}

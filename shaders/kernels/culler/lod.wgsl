@@ -1,0 +1,70 @@
+// Chooses an instance's LOD, or the reason to leave it out.
+// #include ./scene.wgsl
+
+// Some LOD or filter depends on distance or size.
+override MEASURES: bool = false;
+
+// Outcomes under 8 are LODs.
+const TOO_FAR = 8u;
+const TOO_SMALL = 9u;
+const WRONG_LAYER = 10u;
+const UNDECIDED = 11u;
+const OUTSIDE = 12u;
+
+// Everything in it is measured from the origin.
+struct Camera {
+  frustum: Frustum,
+  origin: vec3f,
+  layers: u32,
+  eye: vec3f,
+  // A sphere is radius * pixel_scale pixels wide, divided by its distance under perspective.
+  pixel_scale: f32,
+  lod_eye: vec3f,
+  lod_pixel_scale: f32,
+  perspective: u32,
+  lod_perspective: u32,
+  max_distance: f32,
+  max_smallness: f32,
+  // One plus the hysteresis, and one minus it.
+  band: vec2f,
+}
+
+// Each grows as an instance needs less detail.
+struct Measures {
+  lod: f32,
+  distance: f32,
+  // The inverse of its size in pixels.
+  smallness: f32,
+}
+
+fn smallness(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> f32 {
+  return min(select(1.0, distance, perspective != 0u) / max(radius * pixel_scale, 1e-18), 1e37);
+}
+
+// With `reach` 1 the distances are to the box's nearest point, and with -1 to its farthest.
+fn measure(camera: Camera, mesh: MeshRecord, box: CenteredBox, radius: f32, reach: f32) -> Measures {
+  let distance = length(max(abs(box.center - camera.eye) - reach * box.extents, vec3f()));
+  let lod_distance = length(max(abs(box.center - camera.lod_eye) - reach * box.extents, vec3f()));
+  let lod_smallness = smallness(lod_distance, radius, camera.lod_pixel_scale, camera.lod_perspective);
+  return Measures(
+    select(lod_distance, lod_smallness, mesh.by_size != 0u),
+    distance,
+    smallness(distance, radius, camera.pixel_scale, camera.perspective),
+  );
+}
+
+// Equal to the mesh's LOD count when every threshold is passed.
+fn lod_at(mesh: MeshRecord, value: f32) -> u32 {
+  var passed = vec4u(vec4f(value) > mesh.first_thresholds);
+  if LODS > 4u {
+    passed += vec4u(vec4f(value) > mesh.last_thresholds);
+  }
+  return passed.x + passed.y + passed.z + passed.w;
+}
+
+fn outcome_of(camera: Camera, mesh: MeshRecord, measures: Measures, lod: u32) -> u32 {
+  let past_last = lod >= mesh.lod_count;
+  let too_far = (measures.distance > camera.max_distance) | (past_last & (mesh.by_size == 0u));
+  let too_small = (measures.smallness > camera.max_smallness) | past_last;
+  return select(select(lod, TOO_SMALL, too_small), TOO_FAR, too_far);
+}

@@ -1,0 +1,21 @@
+// What one cull of a view works out. It starts cleared.
+
+struct Counters {
+  frame: atomic<u32>,
+  tested: atomic<u32>,
+  invalid: atomic<u32>,
+  wrong_layer: atomic<u32>,
+  too_far: atomic<u32>,
+  too_small: atomic<u32>,
+  overflow: atomic<u32>,
+  visible: array<atomic<u32>, 8>,
+}
+
+// One buffer, as the busiest kernel has no binding to spare.
+struct ViewState {
+  counters: Counters,
+  // Two words for each cluster and LOD: the slots that passed every test.
+  masks: array<atomic<u32>>,
+}
+
+@group(0) @binding(7) var<storage, read_write> state: ViewState;

@@ -1,0 +1,121 @@
+// Orders points so that runs of them are compact, by cutting at medians as a k-d tree does
+// (Bentley, 1975). Unlike a space-filling curve this has no jumps and no grid, so clumps and
+// outliers cost nothing.
+
+/** A point is x, y, z and a label. As an f32 the label is exact up to 2^24. */
+export const POINT_NUMBERS = 4;
+export const POINT_LABEL = 3;
+
+const AXIS_SAMPLES = 24;
+const PIVOT_SAMPLES = 63;
+const MIN_SAMPLED_RANGE = 1024;
+const pivotSamples = new Float32Array(PIVOT_SAMPLES);
+
+/** Points before a cut lie at or under `value` on `axis`, and the rest at or over it. */
+export interface Cut {
+  readonly axis: number;
+  readonly value: number;
+}
+
+/** The axis along which a sample of the points spreads most, or -1 if they all coincide. */
+function widestAxis(points: Float32Array, begin: number, end: number, samples: number): number {
+  const step = Math.max(Math.floor((end - begin) / samples), 1);
+  let widest = -1;
+  let widestSpread = 0;
+  for (let axis = 0; axis < 3; axis++) {
+    let min = points[begin * POINT_NUMBERS + axis];
+    let max = min;
+    for (let i = begin + step; i < end; i += step) {
+      const value = points[i * POINT_NUMBERS + axis];
+      if (value < min) min = value;
+      if (value > max) max = value;
+    }
+    if (max - min > widestSpread) {
+      widest = axis;
+      widestSpread = max - min;
+    }
+  }
+  return widest < 0 && step > 1 ? widestAxis(points, begin, end, Infinity) : widest;
+}
+
+/** A value of about the wanted rank, after Floyd and Rivest, so that few passes are needed. */
+function choosePivot(
+  points: Float32Array,
+  axis: number,
+  low: number,
+  high: number,
+  rank: number,
+): number {
+  const length = high - low;
+  if (length < MIN_SAMPLED_RANGE) return points[rank * POINT_NUMBERS + axis];
+  for (let i = 0; i < PIVOT_SAMPLES; i++) {
+    const index = low + Math.floor(((i + 0.5) * length) / PIVOT_SAMPLES);
+    pivotSamples[i] = points[index * POINT_NUMBERS + axis];
+  }
+  // Erring toward the middle leaves the rank in the smaller part.
+  const share = (rank - low) / length;
+  return pivotSamples.sort()[Math.round((0.5 + (share - 0.5) * 0.9) * (PIVOT_SAMPLES - 1))];
+}
+
+/** Rearranges finite points so that those before `rank` are on one side of the returned cut. */
+export function cutAt(points: Float32Array, begin: number, end: number, rank: number): Cut {
+  const axis = widestAxis(points, begin, end, AXIS_SAMPLES);
+  if (axis < 0) return { axis: 0, value: points[begin * POINT_NUMBERS] };
+  let low = begin;
+  let high = end - 1;
+  while (low < high) {
+    const pivot = choosePivot(points, axis, low, high, rank);
+    let left = low * POINT_NUMBERS;
+    let right = high * POINT_NUMBERS;
+    while (left <= right) {
+      while (points[left + axis] < pivot) left += POINT_NUMBERS;
+      while (points[right + axis] > pivot) right -= POINT_NUMBERS;
+      if (left > right) break;
+      const x = points[left];
+      const y = points[left + 1];
+      const z = points[left + 2];
+      const label = points[left + 3];
+      points[left] = points[right];
+      points[left + 1] = points[right + 1];
+      points[left + 2] = points[right + 2];
+      points[left + 3] = points[right + 3];
+      points[right] = x;
+      points[right + 1] = y;
+      points[right + 2] = z;
+      points[right + 3] = label;
+      left += POINT_NUMBERS;
+      right -= POINT_NUMBERS;
+    }
+    if (right >> 2 < rank) low = left >> 2;
+    if (rank < left >> 2) high = right >> 2;
+  }
+  return { axis, value: points[rank * POINT_NUMBERS + axis] };
+}
+
+/** Where runs `first` to `end` are cut in two. The first part is the largest power of two. */
+export function middleRun(first: number, end: number): number {
+  return first + 2 ** (31 - Math.clz32(end - first - 1));
+}
+
+/**
+ * Sorts points into runs of `runLength`. Every aligned group of 2^n runs is compact too, so the
+ * order is a tree with no pointers. `cuts[i]` is set to the cut made before run i.
+ */
+export function sortIntoRuns(
+  points: Float32Array,
+  begin: number,
+  end: number,
+  runLength: number,
+  cuts?: Cut[],
+): void {
+  const sort = (firstRun: number, endRun: number): void => {
+    if (endRun - firstRun < 2) return;
+    const middle = middleRun(firstRun, endRun);
+    const last = Math.min(begin + endRun * runLength, end);
+    const cut = cutAt(points, begin + firstRun * runLength, last, begin + middle * runLength);
+    if (cuts) cuts[middle] = cut;
+    sort(firstRun, middle);
+    sort(middle, endRun);
+  };
+  sort(0, Math.ceil((end - begin) / runLength));
+}

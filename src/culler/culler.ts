@@ -1,0 +1,146 @@
+import { CullError } from '../errors.js';
+import { checkEncoder } from '../gpu/buffers.js';
+import { badArgument, checkObject, describe } from '../packing/checks.js';
+import { recordCull, type Shot } from './frame.js';
+import type { Shared } from './shared.js';
+import type { Culler, CullRequest, Instances, InstanceUpdate, View, ViewOptions } from './types.js';
+import { readCamera } from './views/camera.js';
+import { FILTER_NAMES, readFilters, readSettings } from './views/settings.js';
+import { CullerView } from './views/view.js';
+import { ViewState } from './views/view-state.js';
+
+const REQUEST_FIELDS = [
+  'view',
+  'viewMatrix',
+  'projectionMatrix',
+  'depth',
+  'viewport',
+  ...FILTER_NAMES,
+];
+
+/** Checks each call, and passes it to the instances or the views. */
+export class GpuCuller implements Culler {
+  readonly #shared: Shared;
+  readonly #views = new Map<View, ViewState>();
+  readonly #issued = new WeakSet<View>();
+  #destroyed = false;
+
+  constructor(shared: Shared) {
+    this.#shared = shared;
+  }
+
+  get capacity(): number {
+    return this.#shared.capacity;
+  }
+
+  get count(): number {
+    return this.#shared.instances.count;
+  }
+
+  get matrixBuffer(): GPUBuffer {
+    return this.#alive().instances.matrixBuffer();
+  }
+
+  setInstances(instances: Instances): void {
+    this.#alive().instances.set(instances);
+    this.#followCounts();
+    for (const view of this.#views.values()) view.forgetLods();
+  }
+
+  updateInstances(update: InstanceUpdate): void {
+    if (this.#alive().instances.update(update)) this.#followCounts();
+  }
+
+  removeInstances(ids: ArrayLike<number>): void {
+    this.#alive().instances.remove(ids);
+  }
+
+  createView(options: ViewOptions = {}): View {
+    const shared = this.#alive();
+    const settings = readSettings(options);
+    const lodFrom =
+      options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
+    const state = new ViewState(shared, settings, lodFrom);
+    const view: View = new CullerView(shared, state, () => this.#views.delete(view));
+    this.#views.set(view, state);
+    this.#issued.add(view);
+    return view;
+  }
+
+  cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void {
+    const views = this.#viewsOf(encoder, requests, REQUEST_FIELDS);
+    const shots = requests.map((request, index): Shot => {
+      const name = `requests[${index}]`;
+      const view = views[index];
+      const camera = readCamera(name, request, view.settings.ignoreNearPlane);
+      const filters = readFilters(name, request, view.settings);
+      if (filters.minPixels > 0 && !camera.viewport) {
+        throw badArgument(
+          `${name} has minPixels but no viewport; pass viewport: { width, height }`,
+        );
+      }
+      if (view.lodSource.destroyed)
+        throw new CullError(
+          'destroyed',
+          `${name}.view takes its LOD from a destroyed view; create it again`,
+        );
+      return { name, view, camera, filters };
+    });
+    if (shots.length > 0) recordCull(this.#shared, encoder, shots);
+  }
+
+  destroy(): void {
+    if (this.#destroyed) return;
+    this.#destroyed = true;
+    this.#shared.destroy();
+    for (const view of this.#views.keys()) view.destroy();
+  }
+
+  #alive(): Shared {
+    if (this.#destroyed)
+      throw new CullError('destroyed', 'the culler was destroyed; create a new one');
+    return this.#shared;
+  }
+
+  #stateOf(name: string, view: View): ViewState {
+    const state = this.#views.get(view);
+    if (state) return state;
+    if (this.#issued.has(view))
+      throw new CullError('destroyed', `${name} was destroyed; create another`);
+    throw badArgument(
+      `${name} is ${describe(view)} that this culler did not make; pass a result of its createView`,
+    );
+  }
+
+  /** The views of a call's requests, once it is certain that they can be recorded. */
+  #viewsOf(
+    encoder: GPUCommandEncoder,
+    requests: readonly { view: View }[],
+    fields: readonly string[],
+  ): ViewState[] {
+    const { scheduler, allocation } = this.#alive();
+    checkEncoder(encoder);
+    if (!Array.isArray(requests))
+      throw badArgument(
+        `requests is ${describe(requests)}; pass an array of { ${fields.join(', ')} }`,
+      );
+    const views = Array.from(requests, (request: { view: View }, index) => {
+      checkObject(`requests[${index}]`, request, fields);
+      return this.#stateOf(`requests[${index}].view`, request.view);
+    });
+    if (new Set(views).size < views.length)
+      throw badArgument('requests has a view twice; create a view for each camera');
+    const failure =
+      scheduler.closedBy ??
+      allocation.failure ??
+      views.find((view) => view.allocation.failure)?.allocation.failure;
+    if (failure) throw failure;
+    return views;
+  }
+
+  #followCounts(): void {
+    const { reservations, instances } = this.#shared;
+    if (reservations.follow(instances.meshCounts))
+      for (const view of this.#views.values()) view.followReservations();
+  }
+}

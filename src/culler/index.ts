@@ -1,0 +1,32 @@
+import { checkDevice } from '../gpu/buffers.js';
+import { checkInteger, checkObject } from '../packing/checks.js';
+import { GpuCuller } from './culler.js';
+import { MeshTable } from './meshes.js';
+import { Shared } from './shared.js';
+import type { Culler, CullerOptions } from './types.js';
+
+/** Makes a culler on a device of yours. It needs no optional feature or raised limit. */
+export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
+  const { culler, shared } = startCuller(device, options);
+  try {
+    await shared.scheduler.checkOpen();
+    if (shared.allocation.failure) throw shared.allocation.failure;
+  } catch (error) {
+    culler.destroy();
+    throw error;
+  }
+  return culler;
+}
+
+/** Makes a culler without waiting to hear whether its buffers were allocated. */
+export function startCuller(
+  device: GPUDevice,
+  options: CullerOptions,
+): { culler: Culler; shared: Shared } {
+  checkDevice(device);
+  checkObject('options', options, ['capacity', 'meshes']);
+  checkInteger('capacity', options.capacity, 0, Infinity);
+  const shared = new Shared(device, options.capacity, new MeshTable(options.meshes));
+  shared.instances.flush();
+  return { culler: new GpuCuller(shared), shared };
+}

@@ -1,0 +1,171 @@
+import type { RequestOptions } from '../gpu/scheduler-types.js';
+import type { Aabb, DepthConvention, Mat4 } from '../math/types.js';
+import type { MatrixBuffer } from '../service/types.js';
+
+/** One level of detail: what to draw, and while it is used. Give `indexCount` or `vertexCount`. */
+export interface Lod {
+  readonly indexCount?: number;
+  readonly firstIndex?: number;
+  readonly baseVertex?: number;
+  readonly vertexCount?: number;
+  readonly firstVertex?: number;
+  /** Used up to this distance from the camera to the instance's box. Past the last, it is culled. */
+  readonly maxDistance?: number;
+  /** Instead of `maxDistance`: used down to this size on screen. Needs a `viewport`. */
+  readonly minPixels?: number;
+}
+
+/** Something that instances draw. */
+export interface Mesh {
+  /** In the mesh's own space, enclosing all of its LODs. */
+  readonly bounds: Aabb;
+  /** From 1 to 8, finest first. */
+  readonly lods: readonly Lod[];
+}
+
+/** Options of `createCuller`. */
+export interface CullerOptions {
+  /** Ids run from 0 to `capacity - 1`. */
+  readonly capacity: number;
+  readonly meshes: readonly Mesh[];
+}
+
+/** All instances. An instance's id is its index. */
+export interface Instances {
+  /** 16 numbers each, or a buffer of yours that every cull reads afresh. */
+  readonly matrices: ArrayLike<number> | MatrixBuffer;
+  /** Indices into `meshes`. Default 0. */
+  readonly meshIds?: ArrayLike<number>;
+  /** Masks of 32 bits. A view sees an instance if they share a bit. Default 1. */
+  readonly layers?: ArrayLike<number>;
+}
+
+/** Changes to some instances, in the order of `ids`. What is left out stays as it is. */
+export interface InstanceUpdate {
+  /** An id that is not in use is added. Of a repeated one, the last counts. */
+  readonly ids: ArrayLike<number>;
+  readonly matrices?: ArrayLike<number>;
+  readonly meshIds?: ArrayLike<number>;
+  readonly layers?: ArrayLike<number>;
+}
+
+/** What a view leaves out. Set on the view, or for one cull. */
+export interface ViewFilters {
+  /** A mask of 32 bits. Default: all of them. */
+  readonly layers?: number;
+  /** Culls instances whose box is farther than this from the camera. */
+  readonly maxDistance?: number;
+  /** Culls instances smaller than this on screen. Needs a `viewport`. */
+  readonly minPixels?: number;
+}
+
+/** Options of `createView`. */
+export interface ViewOptions extends ViewFilters {
+  /** What `draw.instances` holds: a u32 id (the default) or a mat4 for each visible instance. */
+  readonly output?: 'ids' | 'matrices';
+  /** Subtracts the camera's position from the matrices that are output. */
+  readonly cameraRelative?: boolean;
+  /** Reserves room for at most this many instances in each draw. `stats.overflow` counts the rest. */
+  readonly maxVisible?: number;
+  /** Chooses LODs as that view does, from its latest camera. */
+  readonly lodFrom?: View;
+  /** Keeps a LOD until its threshold is passed by this fraction, such as 0.1. Default 0. */
+  readonly hysteresis?: number;
+  /** Keeps what is before the near plane, such as shadow casters drawn with depth clamping. */
+  readonly ignoreNearPlane?: boolean;
+}
+
+/** A rectangle of pixels, from the top left. */
+export interface Viewport {
+  readonly x?: number;
+  readonly y?: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** A view and its camera for one cull. */
+export interface CullRequest extends ViewFilters {
+  readonly view: View;
+  readonly viewMatrix: Mat4;
+  readonly projectionMatrix: Mat4;
+  /** The convention of `projectionMatrix`. Default `'zero-to-one'`. */
+  readonly depth?: DepthConvention;
+  readonly viewport?: Viewport;
+}
+
+/** Bytes of a buffer that the culler owns. It can be passed as the resource of a bind group. */
+export interface BufferRange {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  readonly size: number;
+}
+
+/** One indirect draw. */
+export interface Draw {
+  readonly mesh: number;
+  readonly lod: number;
+  /** Whether `args` are for `drawIndexedIndirect` rather than `drawIndirect`. */
+  readonly indexed: boolean;
+  readonly args: BufferRange;
+  /** The visible instances in the form of the view's `output`, for vertex or storage use. */
+  readonly instances: BufferRange;
+  /** Their ids, in the same order. */
+  readonly ids: BufferRange;
+}
+
+/** What one cull of a view did. Each tested instance is visible, rejected or overflow. */
+export interface ViewStats {
+  /** The view's `frame` in that cull, or 0 if none has run. */
+  readonly frame: number;
+  readonly tested: number;
+  readonly visible: number;
+  readonly visibleByLod: readonly number[];
+  /** By the first reason that applies, in this order. */
+  readonly rejected: {
+    readonly frustum: number;
+    readonly layers: number;
+    readonly distance: number;
+    readonly size: number;
+  };
+  /** Not drawn for want of room: raise `maxVisible`. */
+  readonly overflow: number;
+  /** Instances with a NaN, an infinity or a magnitude over 2^40. They are kept. */
+  readonly invalid: number;
+  /** For all views of the call together. Only on a device with `'timestamp-query'`. */
+  readonly gpuMilliseconds?: number;
+}
+
+/** The output for one camera. */
+export interface View {
+  /** One for each mesh and LOD, in that order. The array and the buffers never change. */
+  readonly draws: readonly Draw[];
+  /** Rises when an edit makes a mesh outgrow its room, which moves the offsets in `draws`. */
+  readonly drawsVersion: number;
+  /** How many culls of this view have been recorded. */
+  readonly frame: number;
+  /** The ids drawn by the last submitted cull, ascending. */
+  readVisible(options?: RequestOptions): Promise<Uint32Array>;
+  /** The counts of the last submitted cull. */
+  readStats(options?: RequestOptions): Promise<ViewStats>;
+  destroy(): void;
+}
+
+/** Turns instances into indirect draws, with no readback. */
+export interface Culler {
+  readonly capacity: number;
+  /** How many ids are in use. */
+  readonly count: number;
+  /** The f32 matrix of every id as of the latest cull, for shaders that draw from ids. */
+  readonly matrixBuffer: GPUBuffer;
+  /** Replaces all instances. A `Float64Array` keeps its precision far from the origin. */
+  setInstances(instances: Instances): void;
+  /** Moves, changes or adds instances, at a cost in proportion to their number. */
+  updateInstances(update: InstanceUpdate): void;
+  /** Frees ids. One that is not in use is passed over. */
+  removeInstances(ids: ArrayLike<number>): void;
+  createView(options?: ViewOptions): View;
+  /** Records the culling of any number of views. The encoder must have no open pass. */
+  cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void;
+  /** Frees everything, views too, and rejects what is pending. The device stays yours. */
+  destroy(): void;
+}

@@ -1,0 +1,121 @@
+import type { StructValues } from '../../gpu/structs.js';
+import { NO_LIMIT } from '../../kernels/culler-layout.js';
+import * as frustum from '../../math/frustum.js';
+import * as mat4 from '../../math/mat4.js';
+import * as plane from '../../math/plane.js';
+import type { DepthConvention, Frustum, Vec3 } from '../../math/types.js';
+import * as vec3 from '../../math/vec3.js';
+import * as world from '../../math/world.js';
+import {
+  badArgument,
+  checkChoice,
+  checkNumbers,
+  describe,
+  isCoordinate,
+} from '../../packing/checks.js';
+import { ORIGIN, packPlanes } from '../../packing/planes.js';
+import type { CullRequest, ViewFilters, Viewport } from '../types.js';
+
+const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', 'reversed'];
+
+/** A checked copy of what a request says about its camera. */
+export interface Camera {
+  readonly frustum: Frustum;
+  readonly position: Vec3;
+  readonly perspective: boolean;
+  /** A sphere is radius * pixelScale pixels wide, over its distance under perspective. */
+  readonly pixelScale: number;
+  readonly viewMatrix: readonly number[];
+  readonly projectionMatrix: readonly number[];
+  readonly depth: DepthConvention;
+  readonly viewport?: Viewport;
+}
+
+function copyMatrix(name: string, matrix: ArrayLike<number>): number[] {
+  checkNumbers(name, matrix);
+  if (matrix.length !== 16)
+    throw badArgument(`${name} has ${matrix.length} numbers; pass a column-major mat4 of 16`);
+  const copy = Array.from(matrix);
+  const bad = copy.findIndex((value) => !Number.isFinite(value));
+  if (bad >= 0)
+    throw badArgument(
+      `${name}[${bad}] is ${copy[bad]}; check the camera for a zero size or direction`,
+    );
+  return copy;
+}
+
+export function copyViewport(name: string, viewport: Viewport): Viewport {
+  const { x, y, width, height } = viewport ?? {};
+  const numbers = [x ?? 0, y ?? 0, width, height];
+  if (!numbers.every(Number.isFinite) || !(width > 0 && height > 0)) {
+    throw badArgument(
+      `${name} is ${describe(viewport)} of ${width} x ${height}; pass { width, height } in pixels, both over 0`,
+    );
+  }
+  return { x, y, width, height };
+}
+
+export function readCamera(name: string, request: CullRequest, ignoreNearPlane: boolean): Camera {
+  const { depth = 'zero-to-one' } = request;
+  checkChoice(`${name}.depth`, depth, DEPTHS);
+  const viewMatrix = copyMatrix(`${name}.viewMatrix`, request.viewMatrix);
+  const projectionMatrix = copyMatrix(`${name}.projectionMatrix`, request.projectionMatrix);
+  const viewport =
+    request.viewport === undefined ? undefined : copyViewport(`${name}.viewport`, request.viewport);
+  const position = vec3.fromArray(mat4.invert(viewMatrix), 12);
+  if (mat4.determinant(viewMatrix) === 0 || !isCoordinate(vec3.length(position))) {
+    throw badArgument(
+      `${name}.viewMatrix has no inverse within 2^40 of the origin; pass the inverse of the camera's world matrix`,
+    );
+  }
+  const seen = frustum.fromMatrices(viewMatrix, projectionMatrix, depth);
+
+  // The lengths of the y and w rows tell how a unit of the world is magnified, whatever the view's scale.
+  const clip = mat4.mul(projectionMatrix, viewMatrix);
+  const viewScale = Math.hypot(viewMatrix[1], viewMatrix[5], viewMatrix[9]);
+  const depthScale = Math.hypot(clip[3], clip[7], clip[11]);
+  const perspective = depthScale > 0;
+  const zoom =
+    (Math.hypot(projectionMatrix[1], projectionMatrix[5]) * viewScale) /
+    (perspective ? depthScale : Math.abs(clip[15]));
+  return {
+    frustum: ignoreNearPlane ? { planes: [plane.atInfinity(), ...seen.planes.slice(1)] } : seen,
+    position,
+    perspective,
+    pixelScale: zoom * (viewport?.height ?? 1),
+    viewMatrix,
+    projectionMatrix,
+    depth,
+    viewport,
+  };
+}
+
+/** The point that a precise scene is measured from. */
+export function originOf(camera: Camera, precise: boolean): Vec3 {
+  return precise ? world.split(camera.position).high : ORIGIN;
+}
+
+/** The values of the shaders' `Camera`. */
+export function packCamera(
+  camera: Camera,
+  lodCamera: Camera,
+  filters: Required<ViewFilters>,
+  hysteresis: number,
+  precise: boolean,
+): StructValues {
+  const origin = originOf(camera, precise);
+  return {
+    frustum: packPlanes(camera.frustum, origin),
+    origin,
+    layers: filters.layers,
+    eye: vec3.sub(camera.position, origin),
+    pixel_scale: camera.pixelScale,
+    perspective: camera.perspective,
+    lod_eye: vec3.sub(lodCamera.position, origin),
+    lod_pixel_scale: lodCamera.pixelScale,
+    lod_perspective: lodCamera.perspective,
+    max_distance: Math.min(filters.maxDistance, NO_LIMIT),
+    max_smallness: Math.min(1 / filters.minPixels, NO_LIMIT),
+    band: [1 + hysteresis, 1 - hysteresis],
+  };
+}

@@ -1,0 +1,106 @@
+import { CullError } from '../../errors.js';
+import type { Allocation } from '../../gpu/allocation.js';
+import { alignUp, maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
+import type { Resources } from '../../gpu/recording.js';
+import { countersStruct } from '../../kernels/culler-layout.js';
+import { MATRIX_BYTES } from '../../packing/matrices.js';
+import type { Shared } from '../shared.js';
+import type { Camera } from './camera.js';
+import { DrawList } from './draw-list.js';
+import { ROOM_STEP } from './reservations.js';
+import type { ViewSettings } from './settings.js';
+import { TIMES_BYTES } from './stats.js';
+
+/** The entries that each LOD of a view needs, however the instances are shared among meshes. */
+function lodStrideOf({ device, meshes, reservations }: Shared, settings: ViewSettings): number {
+  const entries = Math.min(
+    reservations.total,
+    meshes.count * alignUp(settings.maxVisible, ROOM_STEP),
+  );
+  const forIds = Math.floor(maxRangeBytes(device) / 4 / meshes.lodCount);
+  const limit =
+    settings.output === 'ids'
+      ? forIds
+      : Math.min(forIds, device.limits.maxBufferSize / MATRIX_BYTES);
+  if (entries > limit) {
+    throw new CullError(
+      'limit-exceeded',
+      `the view needs room for ${entries} ${settings.output} in each LOD, and this device allows ${limit}; set maxVisible to ${Math.floor(limit / meshes.count / ROOM_STEP) * ROOM_STEP} or less`,
+    );
+  }
+  return entries;
+}
+
+/** A view's buffers, and what it remembers from cull to cull. */
+export class ViewState {
+  readonly settings: ViewSettings;
+  /** The view whose camera and history choose the LODs: this one, unless it has `lodFrom`. */
+  readonly lodSource: ViewState;
+  readonly allocation: Allocation;
+  readonly list: DrawList;
+  readonly state: Range;
+  readonly times: Range;
+  readonly history: Range;
+  readonly resources: Resources;
+  frame = 0;
+  camera?: Camera;
+  destroyed = false;
+  readonly #shared: Shared;
+  readonly #roomBuffer: GPUBuffer;
+  #unsentRooms?: Uint32Array;
+
+  constructor(shared: Shared, settings: ViewSettings, lodFrom: ViewState | undefined) {
+    const { meshes, capacity, clusterCount, groupCount } = shared;
+    const lodStride = lodStrideOf(shared, settings);
+    const allocation = (this.allocation = shared.allocate());
+    const create = (label: string, size: number): Range => whole(allocation.create(label, size));
+    this.#shared = shared;
+    this.settings = settings;
+    this.lodSource = lodFrom?.lodSource ?? this;
+    this.state = create('view state', countersStruct.size + clusterCount * meshes.lodCount * 8);
+    this.times = { ...create('view times', TIMES_BYTES), size: TIMES_BYTES };
+    this.history =
+      lodFrom?.history ??
+      create('LOD history', settings.hysteresis > 0 ? Math.ceil(capacity / 8) * 4 : 0);
+    this.resources = {
+      state: this.state,
+      lod_history: this.history,
+      prefixes: create('cluster prefixes', clusterCount * meshes.lodCount * 4),
+      group_rooms: create('group rooms', groupCount * meshes.lodCount * 8),
+    };
+    this.#roomBuffer = allocation.create('mesh rooms', meshes.count * 8);
+    this.list = new DrawList(shared.device, allocation, meshes, {
+      lodStride,
+      matrices: settings.output === 'matrices',
+      rooms: this.#roomBuffer,
+    });
+    this.followReservations();
+  }
+
+  followReservations(): void {
+    const reserved = this.#shared.reservations.rooms;
+    const rooms = new Uint32Array(reserved.length * 2);
+    let first = 0;
+    reserved.forEach((room, mesh) => {
+      const length = Math.min(room, this.settings.maxVisible);
+      rooms.set([first, first + length], mesh * 2);
+      first += alignUp(length, ROOM_STEP);
+    });
+    this.list.moveTo(rooms);
+    this.#unsentRooms = rooms;
+  }
+
+  /** New instances have no LOD to hold on to. */
+  forgetLods(): void {
+    if (this.settings.hysteresis > 0)
+      writeBytes(this.#shared.device, this.history.buffer, 0, new Uint8Array(this.history.size));
+  }
+
+  /** The GPU keeps the old rooms until the next cull, so that the last one can still be read. */
+  beginFrame(camera: Camera): void {
+    if (this.#unsentRooms) writeBytes(this.#shared.device, this.#roomBuffer, 0, this.#unsentRooms);
+    this.#unsentRooms = undefined;
+    this.camera = camera;
+    this.frame++;
+  }
+}

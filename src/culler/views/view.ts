@@ -1,0 +1,95 @@
+import { CullError } from '../../errors.js';
+import { checkRequestOptions } from '../../gpu/requests.js';
+import type { RequestOptions } from '../../gpu/scheduler-types.js';
+import { IndexListGuess, indexListBytes, recordCompaction } from '../../kernels/compact.js';
+import { countersStruct } from '../../kernels/culler-layout.js';
+import { recordMarkDrawn } from '../../kernels/culler-lists.js';
+import type { Shared } from '../shared.js';
+import type { Draw, View, ViewStats } from '../types.js';
+import { decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
+import type { ViewState } from './view-state.js';
+
+/** The public face of a view. */
+export class CullerView implements View {
+  readonly #shared: Shared;
+  readonly #state: ViewState;
+  readonly #onDestroy: () => void;
+  readonly #guess: IndexListGuess;
+
+  constructor(shared: Shared, state: ViewState, onDestroy: () => void) {
+    this.#shared = shared;
+    this.#state = state;
+    this.#onDestroy = onDestroy;
+    this.#guess = new IndexListGuess(shared.capacity);
+  }
+
+  get draws(): readonly Draw[] {
+    return this.#state.list.draws;
+  }
+
+  get drawsVersion(): number {
+    return this.#shared.reservations.version;
+  }
+
+  get frame(): number {
+    return this.#state.frame;
+  }
+
+  readVisible(options: RequestOptions = {}): Promise<Uint32Array> {
+    this.#checkReadable(options);
+    const { scheduler, capacity, meshes, allocation } = this.#shared;
+    const { list } = this.#state;
+    return scheduler.read(
+      {
+        subjects: [allocation, this.#state.allocation],
+        input: undefined,
+        bytes: indexListBytes(capacity),
+        prefix: this.#guess.prefix(),
+        record: (recording, _, output) =>
+          recordCompaction(recording, capacity, output, (bits) => {
+            recording.clear(bits);
+            recordMarkDrawn(
+              recording,
+              { meshCount: meshes.count, lodCount: meshes.lodCount },
+              list.bindings,
+              bits,
+            );
+          }),
+        decode: (bytes) => new Uint32Array(bytes.slice(4)),
+      },
+      options,
+    );
+  }
+
+  readStats(options: RequestOptions = {}): Promise<ViewStats> {
+    this.#checkReadable(options);
+    const { scheduler, meshes, timer, allocation } = this.#shared;
+    const { state, times } = this.#state;
+    return scheduler.read(
+      {
+        subjects: [allocation, this.#state.allocation],
+        input: undefined,
+        bytes: STATS_BYTES,
+        record: (recording, _, { buffer, offset }) => {
+          recording.copy({ ...state, size: countersStruct.size }, buffer, offset);
+          recording.copy(times, buffer, offset + TIMES_OFFSET);
+        },
+        decode: (bytes) => decodeStats(bytes, meshes.lodCount, timer !== undefined),
+      },
+      options,
+    );
+  }
+
+  destroy(): void {
+    if (this.#state.destroyed) return;
+    this.#state.destroyed = true;
+    this.#state.allocation.release();
+    this.#onDestroy();
+  }
+
+  #checkReadable(options: RequestOptions): void {
+    checkRequestOptions(options);
+    if (this.#state.destroyed)
+      throw new CullError('destroyed', 'the view was destroyed; create another');
+  }
+}

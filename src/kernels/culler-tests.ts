@@ -1,0 +1,132 @@
+import clustersSource from '../../shaders/kernels/culler/classify-clusters.wgsl?kernel';
+import instancesSource from '../../shaders/kernels/culler/test-instances.wgsl?kernel';
+import matricesSource from '../../shaders/kernels/culler/test-matrices.wgsl?kernel';
+import { bindable } from '../gpu/buffers.js';
+import { Kernel } from '../gpu/kernel.js';
+import type { Recording, Resources } from '../gpu/recording.js';
+import { Struct, type StructValues } from '../gpu/structs.js';
+import type { CenteredBox } from '../math/types.js';
+import { MATRIX_BYTES } from '../packing/matrices.js';
+import { spreadThreads, windowLength } from './box-source.js';
+import { cameraStruct, VIEWS_A_BATCH } from './culler-layout.js';
+
+const clustersKernel = new Kernel(clustersSource, 'classify_clusters');
+const instancesKernel = new Kernel(instancesSource, 'test_instances');
+const matricesKernel = new Kernel(matricesSource, 'test_matrices');
+const placeStruct = new Struct(instancesSource, 'BatchPlace');
+const windowStruct = new Struct(matricesSource, 'MatrixWindow');
+const boxStruct = new Struct(matricesSource, 'CenteredBox');
+
+const MATRICES_A_THREAD = 32;
+
+export interface InstanceMatrices {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  readonly stride: number;
+  readonly count: number;
+}
+
+/** A culler's instances on the GPU. */
+export interface SceneBindings {
+  readonly resources: Resources;
+  readonly clusterCount: number;
+  readonly groupCount: number;
+  readonly meshCount: number;
+  readonly lodCount: number;
+  readonly precise: boolean;
+  /** Set when the matrices are the caller's, and slots hold no boxes. */
+  readonly borrowed?: InstanceMatrices;
+  /** Encloses every mesh. */
+  readonly anyMesh: CenteredBox;
+}
+
+/** One view's part in the tests. */
+export interface ViewTest {
+  readonly camera: StructValues;
+  readonly resources: Resources;
+  readonly measures: boolean;
+  readonly hysteresis: boolean;
+}
+
+/** Binds `columns` and `matrix_window` for each run of matrices that fits a binding. */
+export function* matrixWindows(
+  recording: Recording,
+  matrices: InstanceMatrices,
+): Generator<{ count: number; resources: Resources }> {
+  const { buffer, offset, stride } = matrices;
+  const length = windowLength(recording.device, stride);
+  for (let first = 0; first < matrices.count; first += length) {
+    const count = Math.min(length, matrices.count - first);
+    const size = (count - 1) * stride + MATRIX_BYTES;
+    const { binding, firstWord } = bindable({ buffer, offset: offset + first * stride, size });
+    const window = {
+      first_id: first,
+      count,
+      first_column: firstWord / 4,
+      stride_columns: stride / 16,
+    };
+    yield {
+      count,
+      resources: { columns: binding, matrix_window: recording.params(windowStruct, window) },
+    };
+  }
+}
+
+/** Fills each view's masks, which must be cleared. */
+export function recordTests(
+  recording: Recording,
+  scene: SceneBindings,
+  views: readonly ViewTest[],
+): void {
+  if (scene.borrowed) {
+    for (const view of views) recordMatrixTest(recording, scene, scene.borrowed, view);
+    return;
+  }
+  for (let first = 0; first < views.length; first += VIEWS_A_BATCH) {
+    recordClusterTests(recording, scene, views.slice(first, first + VIEWS_A_BATCH));
+  }
+}
+
+function recordClusterTests(
+  recording: Recording,
+  scene: SceneBindings,
+  views: readonly ViewTest[],
+): void {
+  const { resources, clusterCount: threads, lodCount: LODS, precise: PRECISE } = scene;
+  const cameras = recording.upload(cameraStruct.pack(views.map((view) => view.camera)));
+  recording.dispatch(clustersKernel, {
+    resources: { ...resources, cameras },
+    constants: { LODS, MEASURES: views.some((view) => view.measures) },
+    threads,
+  });
+  views.forEach((view, index) => {
+    const camera = recording.params(cameraStruct, view.camera);
+    recording.dispatch(instancesKernel, {
+      resources: {
+        ...resources,
+        ...view.resources,
+        camera,
+        place: recording.params(placeStruct, { view: index }),
+      },
+      constants: { LODS, PRECISE, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
+      threads,
+    });
+  });
+}
+
+function recordMatrixTest(
+  recording: Recording,
+  scene: SceneBindings,
+  matrices: InstanceMatrices,
+  view: ViewTest,
+): void {
+  const camera = recording.params(cameraStruct, view.camera);
+  const anyMesh = recording.params(boxStruct, { ...scene.anyMesh });
+  for (const { count, resources } of matrixWindows(recording, matrices)) {
+    recording.dispatch(matricesKernel, {
+      resources: { ...scene.resources, ...view.resources, ...resources, camera, any_mesh: anyMesh },
+      constants: { LODS: scene.lodCount, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
+      threads: spreadThreads(count, MATRICES_A_THREAD),
+    });
+  }
+}
