@@ -1,8 +1,12 @@
+import type { Scene } from './scene.js';
+
 /** One way to do a job. */
 export interface Contender<Output = unknown> {
   readonly name: string;
   /** The timed work. In a round, every contender gets the same `frame`. */
   run(frame: number): Output | Promise<Output>;
+  /** Waits for what a run leaves in flight. Not timed. */
+  settle?(): Promise<unknown>;
   /** Throws if the output is wrong. Not timed; follows the first and the last run. */
   check(output: Output, frame: number): void | Promise<void>;
   /** For its ratio to the baseline. */
@@ -10,20 +14,51 @@ export interface Contender<Output = unknown> {
 }
 
 export interface Comparison {
-  readonly title: string;
+  /** Follows the title of its case. */
+  readonly detail: string;
   /** The first is the baseline. */
   readonly contenders: readonly Contender[];
   /** How many times a run does the job. Times are given for one. Default 1. */
   readonly repeats?: number;
+  /** Starts each round. Not timed. */
+  prepare?(frame: number): void | Promise<void>;
 }
 
-/** What a suite is given. */
+/** What a case is given. */
 export interface Bench {
   readonly device: GPUDevice;
-  /** How many instances the large scenes have. */
-  readonly count: number;
+  /** For targets that are set on one adapter only. */
+  readonly adapter: 'lavapipe' | 'swiftshader' | 'other';
+  /** The large scene. Cases share it, so they leave it as it is. */
+  readonly scene: Scene;
   /** Measures the contenders and prints their table. */
   compare(comparison: Comparison): Promise<void>;
+  print(detail: string, body: string): void;
+}
+
+export interface Case {
+  readonly title: string;
+  /** Has scenes of its own, so it runs once rather than at each size. */
+  readonly fixedSize?: boolean;
+  run(bench: Bench): Promise<void>;
+}
+
+export interface Suite {
+  /** The sizes of the large scene. */
+  readonly counts: readonly number[];
+  readonly cases: readonly Case[];
+}
+
+/** Rounds go on past `least` until `most`, or until they have taken `milliseconds`. */
+export interface Rounds {
+  readonly warmUp: number;
+  readonly least: number;
+  readonly most: number;
+  readonly milliseconds: number;
+}
+
+export function exactRounds(count: number, warmUp: number): Rounds {
+  return { warmUp, least: count, most: count, milliseconds: 0 };
 }
 
 /** Milliseconds. */
@@ -31,61 +66,72 @@ export interface Timing {
   readonly median: number;
   readonly fastest: number;
   readonly slowest: number;
+  readonly rounds: number;
 }
-
-const WARM_UP_ROUNDS = 3;
 
 /** Contenders take turns, in an order that rotates, so that drift falls on all of them alike. */
 export async function measure(
-  contenders: readonly Contender[],
-  rounds: number,
-  repeats = 1,
+  comparison: Omit<Comparison, 'detail'>,
+  { warmUp, least, most, milliseconds }: Rounds,
 ): Promise<Timing[]> {
+  const { contenders, repeats = 1 } = comparison;
   const samples = contenders.map((): number[] => []);
-  const lastFrame = WARM_UP_ROUNDS + rounds - 1;
-  for (let frame = 0; frame <= lastFrame; frame++) {
+  let deadline = Infinity;
+  for (let frame = 0, isLast = false; !isLast; frame++) {
+    const round = frame - warmUp + 1;
+    if (round === 1) deadline = performance.now() + milliseconds;
+    isLast = round >= most || (round >= least && performance.now() >= deadline);
+    await comparison.prepare?.(frame);
     for (let turn = 0; turn < contenders.length; turn++) {
       const index = (frame + turn) % contenders.length;
       const start = performance.now();
       const output = await contenders[index].run(frame);
-      if (frame >= WARM_UP_ROUNDS) samples[index].push((performance.now() - start) / repeats);
-      if (frame === 0 || frame === lastFrame) await contenders[index].check(output, frame);
+      if (round >= 1) samples[index].push((performance.now() - start) / repeats);
+      await contenders[index].settle?.();
+      if (frame === 0 || isLast) await contenders[index].check(output, frame);
     }
   }
   return samples.map((times) => {
     const sorted = times.toSorted((a, b) => a - b);
+    const rounds = sorted.length;
     const median = (sorted[(rounds - 1) >> 1] + sorted[rounds >> 1]) / 2;
-    return { median, fastest: sorted[0], slowest: sorted[rounds - 1] };
+    return { median, fastest: sorted[0], slowest: sorted[rounds - 1], rounds };
   });
 }
 
-function verdict({ target }: Contender, speedup: number): string {
+export const formatCount = (count: number): string => count.toLocaleString('en');
+export const formatShare = (share: number): string => `${Number((100 * share).toFixed(1))}%`;
+const formatTime = (time: number): string => time.toFixed(time < 1 ? 3 : 2);
+
+export const verdict = (goal: string, met: boolean): string => `${goal}: ${met ? 'met' : 'MISSED'}`;
+
+function judge({ target }: Contender, speedup: number): string {
   if (!target) return '';
-  const [goal, met] =
-    'speedup' in target
-      ? [`${target.speedup}x faster`, speedup >= target.speedup]
-      : [`within ${target.within}x`, 1 / speedup <= target.within];
-  return `${goal}: ${met ? 'met' : 'MISSED'}`;
+  if ('speedup' in target) {
+    const goal = target.speedup === 1 ? 'faster' : `${target.speedup}x faster`;
+    return verdict(goal, speedup >= target.speedup);
+  }
+  const goal = target.within === 1 ? 'no slower' : `within ${target.within}x`;
+  return verdict(goal, 1 / speedup <= target.within);
 }
 
-/** The results as a Markdown table. */
-export function report({ title, contenders }: Comparison, timings: readonly Timing[]): string {
+export function markdownTable(header: readonly string[], rows: readonly string[][]): string {
+  const lines = [header, header.map(() => '---'), ...rows];
+  return lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+export function report(contenders: readonly Contender[], timings: readonly Timing[]): string {
   const rows = contenders.map((contender, index) => {
-    const { median, fastest, slowest } = timings[index];
+    const { median, fastest, slowest, rounds } = timings[index];
+    const range = `${formatTime(fastest)} to ${formatTime(slowest)}`;
+    const cells = [contender.name, formatTime(median), range, String(rounds)];
+    if (index === 0) return [...cells, contenders.length > 1 ? 'baseline' : 'no baseline fits', ''];
     const speedup = timings[0].median / median;
     const ratio =
       speedup >= 1 ? `${speedup.toFixed(2)}x faster` : `${(1 / speedup).toFixed(2)}x slower`;
-    return [
-      contender.name,
-      median.toFixed(2),
-      `${fastest.toFixed(2)} to ${slowest.toFixed(2)}`,
-      index === 0 ? 'baseline' : ratio,
-      verdict(contender, speedup),
-    ];
+    return [...cells, ratio, judge(contender, speedup)];
   });
-  const header = ['Method', 'Median ms', 'Range ms', 'Ratio', 'Target'];
-  const table = [header, ['---', '---:', '---:', '---', '---'], ...rows];
-  return [`### ${title}`, '', ...table.map((cells) => `| ${cells.join(' | ')} |`), ''].join('\n');
+  return markdownTable(['Method', 'Median ms', 'Range ms', 'Rounds', 'Ratio', 'Target'], rows);
 }
 
 /** Records work, submits it, and waits for the GPU to finish. */

@@ -1,16 +1,19 @@
-// npm run bench -- [SUITE...] [--count INSTANCES] [--rounds ROUNDS]
+// npm run bench -- [SUITE...] [--count INSTANCES] [--rounds ROUNDS] [--only TEXT]
+// --only keeps the cases with that text in their title. Without --rounds, cheap cases take more.
 // WEBGPU_CULL_ADAPTER=swiftshader or lavapipe chooses the adapter; without it, the default is used.
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { requestDevice } from 'webgpu-cull/node';
-import { measure, report } from './harness.js';
-import type { Bench } from './harness.js';
-import { benchService } from './service.js';
+import { cullerSuite } from './culler/suite.js';
+import { exactRounds, measure, report } from './harness.js';
+import type { Bench, Case, Rounds, Suite } from './harness.js';
+import { createScene } from './scene.js';
+import type { Scene } from './scene.js';
+import { serviceSuite } from './service.js';
 
-const SUITES: Record<string, (bench: Bench) => Promise<void>> = {
-  service: benchService,
-};
+const SUITES: Record<string, Suite> = { service: serviceSuite, culler: cullerSuite };
+const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
 function refuse(message: string): never {
   console.error(message);
@@ -26,16 +29,27 @@ function positiveInteger(name: string, text: string): number {
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    count: { type: 'string', default: '1000000' },
-    rounds: { type: 'string', default: '15' },
+    count: { type: 'string' },
+    rounds: { type: 'string' },
+    only: { type: 'string', default: '' },
   },
 });
-const count = positiveInteger('count', values.count);
-const rounds = positiveInteger('rounds', values.rounds);
+const count = values.count === undefined ? undefined : positiveInteger('count', values.count);
+const rounds =
+  values.rounds === undefined
+    ? ROUNDS
+    : exactRounds(positiveInteger('rounds', values.rounds), ROUNDS.warmUp);
 const known = Object.keys(SUITES);
 const chosen = positionals.length > 0 ? positionals : known;
 for (const name of chosen) {
   if (!known.includes(name)) refuse(`There is no suite '${name}'; use ${known.join(', ')}`);
+}
+const isWanted = ({ title }: Case): boolean =>
+  title.toLowerCase().includes(values.only.toLowerCase());
+const offered = chosen.flatMap((name) => SUITES[name].cases);
+if (!offered.some(isWanted)) {
+  const titles = offered.map(({ title }) => `\n  ${title}`).join('');
+  refuse(`--only is '${values.only}'; pass a part of one of these titles:${titles}`);
 }
 
 const device = await requestDevice();
@@ -46,17 +60,35 @@ device.addEventListener('uncapturederror', ({ error }) => {
 });
 console.log(`Adapter: ${device.adapterInfo.device} (${device.adapterInfo.description})`);
 console.log(`Host: ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`);
-console.log(`Medians of ${rounds} interleaved rounds, with outputs checked.\n`);
+console.log('Medians of interleaved rounds, with outputs checked.\n');
+
+function adapterName({ description }: GPUAdapterInfo): Bench['adapter'] {
+  if (/llvmpipe/i.test(description)) return 'lavapipe';
+  return /swiftshader/i.test(description) ? 'swiftshader' : 'other';
+}
+
+function benchFor({ title }: Case, scene: Scene): Bench {
+  const print = (detail: string, body: string): void =>
+    console.log(`### ${title}: ${detail}\n\n${body}\n`);
+  return {
+    device,
+    adapter: adapterName(device.adapterInfo),
+    scene,
+    print,
+    async compare(comparison) {
+      print(comparison.detail, report(comparison.contenders, await measure(comparison, rounds)));
+    },
+  };
+}
 
 for (const name of chosen) {
-  console.log(`## ${name}\n`);
-  await SUITES[name]({
-    device,
-    count,
-    async compare(comparison) {
-      const timings = await measure(comparison.contenders, rounds, comparison.repeats);
-      console.log(report(comparison, timings));
-    },
-  });
+  const cases = SUITES[name].cases.filter(isWanted);
+  if (cases.length > 0) console.log(`## ${name}\n`);
+  for (const [index, size] of (count ? [count] : SUITES[name].counts).entries()) {
+    const due = cases.filter(({ fixedSize }) => index === 0 || !fixedSize);
+    if (due.length === 0) break;
+    const scene = createScene(size);
+    for (const benchCase of due) await benchCase.run(benchFor(benchCase, scene));
+  }
 }
 device.destroy();

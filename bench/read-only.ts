@@ -1,7 +1,7 @@
 // The floor for a pass over a buffer: a kernel that reads every word and only adds them up.
 
 import { readBuffer } from '../test/support/buffers.js';
-import { measure, submitAndWait } from './harness.js';
+import { exactRounds, measure, submitAndWait } from './harness.js';
 import type { Contender } from './harness.js';
 
 const WORKGROUP_SIZE = 64;
@@ -89,7 +89,9 @@ export async function tunedReader(
   repeats: number,
 ): Promise<Reader> {
   const readers = SHAPES.map((shape) => reader(device, data, shape, repeats));
-  const medians = (await measure(readers, TUNING_ROUNDS)).map(({ median }) => median);
+  const medians = (await measure({ contenders: readers }, exactRounds(TUNING_ROUNDS, 3))).map(
+    ({ median }) => median,
+  );
   const [fastest] = readers.splice(medians.indexOf(Math.min(...medians)), 1);
   for (const slower of readers) slower.destroy();
   return fastest;

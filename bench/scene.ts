@@ -1,9 +1,10 @@
 import { frustum, mat4 } from 'webgpu-cull';
 import type { Aabb, Frustum, Vec3 } from 'webgpu-cull';
 import { createRandom, randomRotation } from '../test/support/random.js';
+import type { Random } from '../test/support/random.js';
 
 const MESH_COUNT = 16;
-const WORLD_SIZE = [4000, 100, 4000];
+export const WORLD_SIZE = [4000, 100, 4000];
 const FOV_Y = Math.PI / 3;
 const ASPECT = 16 / 9;
 
@@ -23,16 +24,61 @@ export interface Scene {
 /** Instances in random order, each with a random mesh, place, rotation and scale. */
 export function createScene(count: number): Scene {
   const random = createRandom(1);
+  return scatter(random, count, MESH_COUNT, () => random.index(MESH_COUNT));
+}
+
+/** As `createScene`, where each mesh has from one to `most` instances. */
+export function createSceneOfSmallMeshes(meshCount: number, most: number): Scene {
+  const random = createRandom(2);
+  const meshIds = Array.from({ length: meshCount }, (_, mesh) => mesh).flatMap((mesh) =>
+    Array.from({ length: 1 + random.index(most) }, () => mesh),
+  );
+  shuffle(random, meshIds);
+  return scatter(random, meshIds.length, meshCount, (id) => meshIds[id]);
+}
+
+/** The instances whose place on the ground passes a test, with new ids. */
+export function cropScene(scene: Scene, keeps: (x: number, z: number) => boolean): Scene {
+  const ids = Uint32Array.from(scene.meshIds.keys()).filter((id) =>
+    keeps(scene.matrices[16 * id + 12], scene.matrices[16 * id + 14]),
+  );
+  const gather = (records: Float32Array, width: number): Float32Array => {
+    const kept = new Float32Array(width * ids.length);
+    ids.forEach((id, at) => kept.set(records.subarray(width * id, width * (id + 1)), width * at));
+    return kept;
+  };
+  return {
+    count: ids.length,
+    meshes: scene.meshes,
+    meshIds: ids.map((id) => scene.meshIds[id]),
+    boxes: gather(scene.boxes, 6),
+    matrices: gather(scene.matrices, 16),
+  };
+}
+
+export function shuffle(random: Random, items: number[] | Uint32Array): void {
+  for (let last = items.length - 1; last > 0; last--) {
+    const other = random.index(last + 1);
+    [items[last], items[other]] = [items[other], items[last]];
+  }
+}
+
+function scatter(
+  random: Random,
+  count: number,
+  meshCount: number,
+  meshOf: (id: number) => number,
+): Scene {
   const corner = (sign: number): Vec3 => {
     const [x, y, z] = [0, 1, 2].map(() => Math.fround(sign * random.range(0.3, 2)));
     return { x, y, z };
   };
-  const meshes = Array.from({ length: MESH_COUNT }, () => ({ min: corner(-1), max: corner(1) }));
+  const meshes = Array.from({ length: meshCount }, () => ({ min: corner(-1), max: corner(1) }));
   const meshIds = new Uint32Array(count);
   const boxes = new Float32Array(6 * count);
   const matrices = new Float32Array(16 * count);
   for (let id = 0; id < count; id++) {
-    meshIds[id] = random.index(MESH_COUNT);
+    meshIds[id] = meshOf(id);
     const { min, max } = meshes[meshIds[id]];
     boxes.set([min.x, min.y, min.z, max.x, max.y, max.z], 6 * id);
     const rotation = randomRotation(random);

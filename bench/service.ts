@@ -2,8 +2,8 @@ import { Box3, Frustum, Matrix4, Vector3, WebGPUCoordinateSystem } from 'three';
 import { createBoundsService, mat4 } from 'webgpu-cull';
 import type { Boxes, GpuBoundsService, MatrixBuffer } from 'webgpu-cull';
 import { readBuffer, storageBuffer } from '../test/support/buffers.js';
-import { submitAndWait } from './harness.js';
-import type { Bench, Contender } from './harness.js';
+import { formatCount, formatShare, submitAndWait } from './harness.js';
+import type { Bench, Case, Contender, Suite } from './harness.js';
 import { tunedReader } from './read-only.js';
 import { checkClasses, checkVisible } from './reference.js';
 import { cameraAt, createScene, VISIBLE_SHARES } from './scene.js';
@@ -14,21 +14,34 @@ const PASSES = 4;
 const SMALL_SET = 64;
 const SMALL_QUERIES = 256;
 
-export async function benchService(bench: Bench): Promise<void> {
-  const service = await createBoundsService(bench.device);
-  const scene = createScene(bench.count);
-  await classifyAgainstReading(bench, service, scene);
-  await cullAgainstThree(bench, service, scene);
-  await batchAgainstOneByOne(bench, service);
-  service.destroy();
+export const serviceSuite: Suite = {
+  counts: [1_000_000],
+  cases: [
+    serviceCase('Classify with no readback', classifyAgainstReading),
+    serviceCase('Transform, cull and read back', cullAgainstThree),
+    {
+      ...serviceCase('Small culls, each with its own camera', batchAgainstOneByOne),
+      fixedSize: true,
+    },
+  ],
+};
+
+function serviceCase(
+  title: string,
+  run: (bench: Bench, service: GpuBoundsService) => Promise<void>,
+): Case {
+  return {
+    title,
+    async run(bench) {
+      const service = await createBoundsService(bench.device);
+      await run(bench, service);
+      service.destroy();
+    },
+  };
 }
 
-async function classifyAgainstReading(
-  bench: Bench,
-  service: GpuBoundsService,
-  scene: Scene,
-): Promise<void> {
-  const { device } = bench;
+async function classifyAgainstReading(bench: Bench, service: GpuBoundsService): Promise<void> {
+  const { device, scene } = bench;
   const boxes = await service.transform(service.createBoxes(scene.boxes), scene.matrices).read();
   const reader = await tunedReader(device, boxes, PASSES);
   const ownBoxes = storageBuffer(device, boxes);
@@ -54,7 +67,7 @@ async function classifyAgainstReading(
   });
 
   await bench.compare({
-    title: `Classify ${scene.count.toLocaleString('en')} boxes, with no readback`,
+    detail: `${formatCount(scene.count)} boxes`,
     repeats: PASSES,
     contenders: [
       reader,
@@ -87,17 +100,15 @@ function threeCuller({ count, meshes, meshIds, matrices }: Scene): (camera: Came
   };
 }
 
-async function cullAgainstThree(
-  bench: Bench,
-  service: GpuBoundsService,
-  scene: Scene,
-): Promise<void> {
+async function cullAgainstThree(bench: Bench, service: GpuBoundsService): Promise<void> {
+  const { scene } = bench;
   const local = service.createBoxes(scene.boxes);
   const resident = { buffer: storageBuffer(bench.device, scene.matrices) };
   const world = service.transform(local, resident);
   const cullWith = (matrices: Float32Array | MatrixBuffer) => (camera: Camera) =>
     service.cull(service.transform(local, matrices, { into: world }), camera.frustum);
   const cullWithThree = threeCuller(scene);
+  const fiveTimes = bench.adapter === 'lavapipe' ? { speedup: 5 } : undefined;
 
   for (const share of VISIBLE_SHARES) {
     const contender = (
@@ -110,13 +121,13 @@ async function cullAgainstThree(
       run: (frame) => cull(cameraAt(share, frame)),
       check: (indices, frame) => checkVisible(scene, cameraAt(share, frame).frustum, indices),
     });
-    const seen = (100 * cullWithThree(cameraAt(share, 0)).length) / scene.count;
+    const seen = cullWithThree(cameraAt(share, 0)).length / scene.count;
     await bench.compare({
-      title: `Transform, cull and read back ${scene.count.toLocaleString('en')} boxes, ${seen.toFixed(1)}% visible`,
+      detail: `${formatCount(scene.count)} boxes, ${formatShare(seen)} visible`,
       contenders: [
         contender('three.js `applyMatrix4` and `intersectsBox`', cullWithThree),
-        contender('Matrices in a `GPUBuffer`', cullWith(resident), { speedup: 5 }),
-        contender('Matrices uploaded in each call', cullWith(scene.matrices), { speedup: 5 }),
+        contender('Matrices in a `GPUBuffer`', cullWith(resident), fiveTimes),
+        contender('Matrices uploaded in each call', cullWith(scene.matrices), fiveTimes),
       ],
     });
   }
@@ -134,7 +145,7 @@ async function batchAgainstOneByOne(bench: Bench, service: GpuBoundsService): Pr
     views.forEach((view, query) => checkVisible(scene, view, results[query]));
 
   await bench.compare({
-    title: `${SMALL_QUERIES} culls of ${SMALL_SET} boxes, each with its own camera`,
+    detail: `${SMALL_QUERIES} culls of ${SMALL_SET} boxes`,
     contenders: [
       {
         name: 'Awaited one by one',

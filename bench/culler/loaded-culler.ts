@@ -1,0 +1,76 @@
+import { createCuller } from 'webgpu-cull';
+import type { Culler, CullRequest, Instances, Lod, View } from 'webgpu-cull';
+import { readBuffer } from '../../test/support/buffers.js';
+import { formatCount, formatShare, submitAndWait } from '../harness.js';
+import type { Contender } from '../harness.js';
+import { cameraAt } from '../scene.js';
+import type { Camera, Scene } from '../scene.js';
+import { checkDrawn } from './drawn.js';
+
+/** A culler that holds a scene, and one view of it. */
+export interface LoadedCuller {
+  readonly device: GPUDevice;
+  readonly scene: Scene;
+  readonly culler: Culler;
+  readonly view: View;
+}
+
+interface LoadOptions {
+  readonly matrices?: Instances['matrices'];
+  readonly lods?: readonly Lod[];
+}
+
+export async function loadCuller(
+  device: GPUDevice,
+  scene: Scene,
+  { matrices = scene.matrices, lods = [{ indexCount: 36 }] }: LoadOptions = {},
+): Promise<LoadedCuller> {
+  const meshes = scene.meshes.map((bounds) => ({ bounds, lods }));
+  const culler = await createCuller(device, { capacity: scene.count, meshes });
+  culler.setInstances({ matrices, meshIds: scene.meshIds });
+  return { device, scene, culler, view: culler.createView() };
+}
+
+export function requestOf(view: View, { viewMatrix, projectionMatrix }: Camera): CullRequest {
+  return { view, viewMatrix, projectionMatrix };
+}
+
+/** Checks the buffers that the view's indirect draws read. */
+export async function checkView(
+  { device, scene, view }: LoadedCuller,
+  camera: Camera,
+): Promise<void> {
+  const contents = new Map<GPUBuffer, ArrayBuffer>();
+  for (const buffer of new Set(view.draws.flatMap(({ args, ids }) => [args.buffer, ids.buffer]))) {
+    contents.set(buffer, await readBuffer(device, buffer));
+  }
+  const draws = view.draws.map(({ mesh, args, ids }) => {
+    const [, instanceCount] = new Uint32Array(contents.get(args.buffer)!, args.offset, 2);
+    return { mesh, ids: new Uint32Array(contents.get(ids.buffer)!, ids.offset, instanceCount) };
+  });
+  checkDrawn(scene, camera.frustum, draws);
+}
+
+/** One frame, which starts with `edit`. */
+export function cullerContender(
+  loaded: LoadedCuller,
+  share: number,
+  target?: Contender['target'],
+  edit?: () => void,
+): Contender {
+  const { device, culler, view } = loaded;
+  return {
+    name: 'The culler',
+    target,
+    run: (frame) =>
+      submitAndWait(device, (encoder) => {
+        edit?.();
+        culler.cull(encoder, [requestOf(view, cameraAt(share, frame))]);
+      }),
+    check: (_, frame) => checkView(loaded, cameraAt(share, frame)),
+  };
+}
+
+export function describeShot({ count }: Scene, share: number): string {
+  return `${formatCount(count)} instances, ${formatShare(share)} visible`;
+}
