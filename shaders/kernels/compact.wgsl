@@ -1,5 +1,6 @@
 // Turns a bit mask into a count and ascending indices. It uses no barriers, which are slow on
 // software adapters, and no atomics, which would shuffle the order.
+// #include ./lib/bits.wgsl
 // #include ./lib/rows.wgsl
 
 const BLOCK_WORDS = 32u;
@@ -58,7 +59,7 @@ fn write_indices(@builtin(global_invocation_id) thread: vec3u) {
   var bits = work[start + id.x];
   var at = row_start(id.y) + 1u + work[start + mask.words + id.x] + work[start + 2u * mask.words + id.x / BLOCK_WORDS];
   while bits != 0u {
-    output[at] = id.x * 32u + firstTrailingBit(bits);
+    output[at] = id.x * 32u + lowest_bit(bits);
     at++;
     bits &= bits - 1u;
   }

@@ -94,7 +94,7 @@ export function cutAt(points: Float32Array, begin: number, end: number, rank: nu
 
 /** Where runs `first` to `end` are cut in two. The first part is the largest power of two. */
 export function middleRun(first: number, end: number): number {
-  return first + 2 ** (31 - Math.clz32(end - first - 1));
+  return first + (1 << (31 - Math.clz32(end - first - 1)));
 }
 
 /**

@@ -15,3 +15,11 @@ export const clusterStruct = new Struct(source, 'Cluster');
 export const meshStruct = new Struct(source, 'MeshRecord');
 export const cameraStruct = new Struct(source, 'Camera');
 export const countersStruct = new Struct(source, 'Counters');
+
+/**
+ * Threads for a pass over the surviving clusters, whose number only the GPU knows. They loop, which
+ * costs less than an indirect dispatch: that is validated by a hidden dispatch of its own.
+ */
+export function survivorThreads(clusterCount: number): number {
+  return Math.max(Math.ceil(clusterCount / 6), Math.min(clusterCount * 4, 2048));
+}

@@ -9,6 +9,7 @@ import * as world from '../math/world.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { ORIGIN } from '../packing/planes.js';
 import { windowLength } from './box-source.js';
+import { survivorThreads } from './culler-layout.js';
 import { type InstanceMatrices, matrixWindows, type SceneBindings } from './culler-tests.js';
 
 const countKernel = new Kernel(drawsSource, 'count_groups');
@@ -19,7 +20,6 @@ const gatherKernel = new Kernel(gatherSource, 'gather_matrices');
 const listStruct = new Struct(drawsSource, 'ListLayout');
 const gatherStruct = new Struct(gatherSource, 'Gather');
 
-const GATHER_LANES = 4;
 const MARKING_THREADS = 16384;
 
 /** One set of draws on the GPU. */
@@ -62,7 +62,12 @@ export function recordList(recording: Recording, scene: SceneBindings, job: List
   const constants = { LODS: rows };
   recording.dispatch(countKernel, { resources, constants, threads: scene.groupCount, rows });
   recording.dispatch(argsKernel, { resources, constants, threads: meshCount, rows });
-  recording.dispatch(idsKernel, { resources, constants, threads: clusterCount });
+  recording.dispatch(idsKernel, {
+    resources,
+    constants: { ...constants, BORROWED: scene.borrowed !== undefined },
+    threads: survivorThreads(clusterCount),
+    rows,
+  });
   if (job.matrices) recordGather(recording, scene, job, job.matrices, resources);
 }
 
@@ -77,6 +82,7 @@ function recordGather(
   const constants = {
     LODS: scene.lodCount,
     PRECISE: scene.precise,
+    BORROWED: scene.borrowed !== undefined,
     CAMERA_RELATIVE: job.eye !== undefined,
   };
   const length = windowLength(recording.device, MATRIX_BYTES);
@@ -95,7 +101,7 @@ function recordGather(
         recording.dispatch(gatherKernel, {
           resources: { ...shared, ...resources, gather, gathered },
           constants,
-          threads: scene.clusterCount * GATHER_LANES,
+          threads: survivorThreads(scene.clusterCount),
         });
       }
     });

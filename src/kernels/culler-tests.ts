@@ -1,19 +1,19 @@
 import clustersSource from '../../shaders/kernels/culler/classify-clusters.wgsl?kernel';
 import instancesSource from '../../shaders/kernels/culler/test-instances.wgsl?kernel';
 import matricesSource from '../../shaders/kernels/culler/test-matrices.wgsl?kernel';
-import { bindable } from '../gpu/buffers.js';
+import { bindable, type Range } from '../gpu/buffers.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
 import type { CenteredBox } from '../math/types.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { spreadThreads, windowLength } from './box-source.js';
-import { cameraStruct, VIEWS_A_BATCH } from './culler-layout.js';
+import { cameraStruct, survivorThreads, VIEWS_A_BATCH } from './culler-layout.js';
 
 const clustersKernel = new Kernel(clustersSource, 'classify_clusters');
 const instancesKernel = new Kernel(instancesSource, 'test_instances');
 const matricesKernel = new Kernel(matricesSource, 'test_matrices');
-const placeStruct = new Struct(instancesSource, 'BatchPlace');
+const batchStruct = new Struct(clustersSource, 'ViewBatch');
 const windowStruct = new Struct(matricesSource, 'MatrixWindow');
 const boxStruct = new Struct(matricesSource, 'CenteredBox');
 
@@ -82,34 +82,53 @@ export function recordTests(
     for (const view of views) recordMatrixTest(recording, scene, scene.borrowed, view);
     return;
   }
-  for (let first = 0; first < views.length; first += VIEWS_A_BATCH) {
-    recordClusterTests(recording, scene, views.slice(first, first + VIEWS_A_BATCH));
-  }
+  const survivors = recording.scratch(views.length * (2 + scene.clusterCount) * 4);
+  recording.clear({ ...survivors, size: views.length * 8 });
+  for (let first = 0; first < views.length; first += VIEWS_A_BATCH)
+    recordBatch(recording, scene, views, first, survivors);
 }
 
-function recordClusterTests(
+function recordBatch(
   recording: Recording,
   scene: SceneBindings,
-  views: readonly ViewTest[],
+  all: readonly ViewTest[],
+  first: number,
+  survivors: Range,
 ): void {
-  const { resources, clusterCount: threads, lodCount: LODS, precise: PRECISE } = scene;
-  const cameras = recording.upload(cameraStruct.pack(views.map((view) => view.camera)));
+  const { clusterCount, lodCount: LODS, precise: PRECISE } = scene;
+  const views = all.slice(first, first + VIEWS_A_BATCH);
+  const cameras = recording.upload(
+    cameraStruct.pack(Array.from({ length: VIEWS_A_BATCH }, (_, i) => views[i]?.camera ?? {})),
+  );
+  const batches = views.map((_, index) =>
+    recording.params(batchStruct, {
+      first: first + index,
+      count: views.length,
+      total: all.length,
+      cluster_count: clusterCount,
+    }),
+  );
   recording.dispatch(clustersKernel, {
-    resources: { ...resources, cameras },
+    resources: { ...scene.resources, survivors, cameras, batch: batches[0] },
     constants: { LODS, MEASURES: views.some((view) => view.measures) },
-    threads,
+    threads: clusterCount,
   });
   views.forEach((view, index) => {
-    const camera = recording.params(cameraStruct, view.camera);
+    const camera = {
+      ...cameras,
+      offset: cameras.offset + index * cameraStruct.size,
+      size: cameraStruct.size,
+    };
     recording.dispatch(instancesKernel, {
       resources: {
-        ...resources,
+        ...scene.resources,
         ...view.resources,
-        camera,
-        place: recording.params(placeStruct, { view: index }),
+        survivors,
+        view_camera: camera,
+        batch: batches[index],
       },
       constants: { LODS, PRECISE, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
-      threads,
+      threads: survivorThreads(clusterCount),
     });
   });
 }
@@ -124,7 +143,13 @@ function recordMatrixTest(
   const anyMesh = recording.params(boxStruct, { ...scene.anyMesh });
   for (const { count, resources } of matrixWindows(recording, matrices)) {
     recording.dispatch(matricesKernel, {
-      resources: { ...scene.resources, ...view.resources, ...resources, camera, any_mesh: anyMesh },
+      resources: {
+        ...scene.resources,
+        ...view.resources,
+        ...resources,
+        view_camera: camera,
+        any_mesh: anyMesh,
+      },
       constants: { LODS: scene.lodCount, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
       threads: spreadThreads(count, MATRICES_A_THREAD),
     });

@@ -1,7 +1,10 @@
 // Step 1: settles whole clusters, for up to eight views at once.
 // #include ./lod.wgsl
+// #include ./survivors.wgsl
 
-@group(0) @binding(0) var<storage> cameras: array<Camera>;
+@group(0) @binding(0) var<uniform> cameras: array<Camera, 8>;
+@group(0) @binding(6) var<uniform> batch: ViewBatch;
+@group(0) @binding(9) var<storage, read_write> survivors: array<atomic<u32>>;
 
 // The outcome that all of a cluster's instances share, if there is one.
 fn judge_inside(camera: Camera, index: u32, box: CenteredBox) -> u32 {
@@ -28,23 +31,24 @@ fn judge_inside(camera: Camera, index: u32, box: CenteredBox) -> u32 {
 
 @compute @workgroup_size(64)
 fn classify_clusters(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= arrayLength(&clusters) {
-    return;
-  }
-  let low = clusters[id.x].min;
-  let high = clusters[id.x].max;
-  var verdicts = OUTSIDE * 0x11111111u;
+  // Threads past the end repeat the last cluster, which keeps the reads of cameras uniform.
+  let index = min(id.x, batch.cluster_count - 1u);
+  let low = clusters[index].min;
+  let high = clusters[index].max;
   // Free clusters, and those of an empty mesh, have no bounds.
-  if low.x < high.x {
-    for (var view = 0u; view < arrayLength(&cameras); view++) {
-      let box = cluster_box(low, high, cameras[view].origin);
-      let span = frustum_span(cameras[view].frustum, box);
-      var verdict = select(UNDECIDED, OUTSIDE, span.x < 0.0);
+  let in_use = (low.x < high.x) & (index == id.x);
+  for (var view = 0u; view < batch.count; view++) {
+    let camera = cameras[view];
+    let box = cluster_box(low, high, camera.origin);
+    let span = frustum_span(camera.frustum, box);
+    if in_use & (span.x >= 0.0) {
+      var outcome = UNDECIDED;
       if span.y >= 0.0 && !is_invalid(box) {
-        verdict = judge_inside(cameras[view], id.x, box);
+        outcome = judge_inside(camera, index, box);
       }
-      verdicts ^= (OUTSIDE ^ verdict) << (4u * view);
+      let decided = outcome != UNDECIDED;
+      let place = atomicAdd(&survivors[survivor_count_index(batch.first + view, decided)], 1u);
+      atomicStore(&survivors[survivor_index(batch, batch.first + view, place, decided)], index | (outcome << OUTCOME_SHIFT));
     }
   }
-  clusters[id.x].verdicts = verdicts;
 }

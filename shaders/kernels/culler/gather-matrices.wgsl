@@ -3,8 +3,7 @@
 // #include ./matrix-window.wgsl
 
 override CAMERA_RELATIVE: bool = false;
-// Threads that share a cluster, so that neighbours write neighbouring matrices.
-const LANES = 4u;
+
 
 struct Gather {
   eye_high: vec3f,
@@ -30,19 +29,14 @@ fn relative_translation(id: u32, column: vec4u) -> vec4u {
   return select(column, vec4u(moved, column.w), all(magnitude_bits(column) <= vec4u(MAX_MAGNITUDE_BITS)));
 }
 
-@compute @workgroup_size(64)
-fn gather_matrices(@builtin(global_invocation_id) thread: vec3u) {
-  let cluster = thread.x / LANES;
-  if cluster >= list.cluster_count {
-    return;
-  }
+fn gather_cluster(cluster: u32, lane: u32) {
   let count = count_bits(listed_slots(cluster, gather.lod));
   if count == 0u {
     return;
   }
   let room = cluster_room(cluster, gather.lod);
   let end = min(room.first + count, room.end);
-  for (var entry = room.first + thread.x % LANES; entry < end; entry += LANES) {
+  for (var entry = room.first + lane; entry < end; entry += LANES) {
     let id = ids[gather.lod * list.lod_stride + entry];
     if is_in_window(id) & (entry - gather.first < gather.count) {
       var matrix = load_matrix(id);
@@ -51,5 +45,13 @@ fn gather_matrices(@builtin(global_invocation_id) thread: vec3u) {
       }
       gathered[entry - gather.first] = matrix;
     }
+  }
+}
+
+@compute @workgroup_size(64)
+fn gather_matrices(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let count = survivor_count();
+  for (var index = id.x / LANES; index < count; index += groups.x * 64u / LANES) {
+    gather_cluster(survivor(index), id.x % LANES);
   }
 }

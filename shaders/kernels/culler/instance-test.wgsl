@@ -4,12 +4,12 @@
 
 override HYSTERESIS: bool = false;
 
-@group(0) @binding(0) var<uniform> camera: Camera;
+@group(0) @binding(0) var<uniform> view_camera: Camera;
 // Four bits an id: its last LOD plus one, or zero.
 @group(0) @binding(8) var<storage, read_write> lod_history: array<atomic<u32>>;
 
 // Doing this twice gives the same LOD, so views that share a history agree in any order.
-fn steady_lod(mesh: MeshRecord, value: f32, id: u32) -> u32 {
+fn steady_lod(camera: Camera, mesh: MeshRecord, value: f32, id: u32) -> u32 {
   let shift = (id % 8u) * 4u;
   let stored = (atomicLoad(&lod_history[id / 8u]) >> shift) & 15u;
   let held = clamp(stored - 1u, lod_at(mesh, value / camera.band.x), lod_at(mesh, value / camera.band.y));
@@ -20,14 +20,14 @@ fn steady_lod(mesh: MeshRecord, value: f32, id: u32) -> u32 {
   return lod;
 }
 
-fn choose_outcome(mesh: MeshRecord, box: CenteredBox, slot: u32) -> u32 {
+fn choose_outcome(camera: Camera, mesh: MeshRecord, box: CenteredBox, slot: u32) -> u32 {
   if !MEASURES {
     return 0u;
   }
   let measures = measure(camera, mesh, box, length(box.extents), 1.0);
   var lod = lod_at(mesh, measures.lod);
   if HYSTERESIS {
-    lod = steady_lod(mesh, measures.lod, slot_tags[slot].id);
+    lod = steady_lod(camera, mesh, measures.lod, slot_tags[slot].id);
   }
   return select(outcome_of(camera, mesh, measures, lod), 0u, is_invalid(box));
 }

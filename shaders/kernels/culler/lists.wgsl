@@ -2,6 +2,9 @@
 // #include ./scene.wgsl
 // #include ./view-state.wgsl
 
+// The matrices are the caller's, so no cluster was ruled out.
+override BORROWED: bool = false;
+
 // A group holds up to 32 clusters, so the slots before one of them fit this many bits.
 const PREFIX_BITS = 11u;
 
@@ -29,8 +32,20 @@ struct Room {
 @group(0) @binding(15) var<storage, read_write> ids: array<u32>;
 
 fn listed_slots(cluster: u32, lod: u32) -> vec2u {
-  let at = (cluster * LODS + lod) * 2u;
-  return vec2u(atomicLoad(&state.masks[at]), atomicLoad(&state.masks[at + 1u]));
+  let at = mask_index(cluster, lod);
+  return vec2u(atomicLoad(&state.words[at]), atomicLoad(&state.words[at + 1u]));
+}
+
+// How many clusters may have a mask that is not empty.
+fn survivor_count() -> u32 {
+  return select(atomicLoad(&state.counters.survivors), list.cluster_count, BORROWED);
+}
+
+fn survivor(index: u32) -> u32 {
+  if BORROWED {
+    return index;
+  }
+  return atomicLoad(&state.words[index]);
 }
 
 // Where a cluster's ids go. `first` is in the LOD's own entries, and may be past `end`.

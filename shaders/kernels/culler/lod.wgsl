@@ -9,7 +9,7 @@ const TOO_FAR = 8u;
 const TOO_SMALL = 9u;
 const WRONG_LAYER = 10u;
 const UNDECIDED = 11u;
-const OUTSIDE = 12u;
+
 
 // Everything in it is measured from the origin.
 struct Camera {
@@ -26,7 +26,8 @@ struct Camera {
   max_distance: f32,
   max_smallness: f32,
   // One plus the hysteresis, and one minus it.
-  band: vec2f,
+  // Padded to 256 bytes, so that one camera of an array can be bound alone.
+  @size(96) band: vec2f,
 }
 
 // Each grows as an instance needs less detail.

@@ -1,4 +1,5 @@
 // The instances, as the CPU lays them out: slots in clusters of 64, each of one mesh.
+// #include ../lib/bits.wgsl
 // #include ../lib/plane-test.wgsl
 
 // Slot centres have low parts, and are measured from the camera.
@@ -7,6 +8,8 @@ override PRECISE: bool = false;
 override LODS: u32 = 1u;
 
 const CLUSTER_SIZE = 64u;
+// Threads that share a cluster, taking its slots in turn so that neighbours read neighbours.
+const LANES = 4u;
 // An invalid instance is stored as a box of at least this size, which touches every frustum.
 const INVALID_EXTENT = 0x1p62f;
 
@@ -22,8 +25,7 @@ struct Cluster {
   some_layers: u32,
   all_layers: u32,
   mesh: u32,
-  // Working memory of one cull: four bits for each view.
-  verdicts: u32,
+  
 }
 
 // A world box, already padded for the rounding of the tests.
@@ -60,7 +62,7 @@ struct MeshRecord {
   last_thresholds: vec4f,
 }
 
-@group(0) @binding(1) var<storage, read_write> clusters: array<Cluster>;
+@group(0) @binding(1) var<storage> clusters: array<Cluster>;
 @group(0) @binding(2) var<storage> meshes: array<MeshRecord>;
 @group(0) @binding(3) var<storage> slot_boxes: array<SlotBox>;
 @group(0) @binding(4) var<storage> slot_lows: array<LowPart>;
@@ -83,6 +85,11 @@ fn slot_box(slot: u32, origin: vec3f) -> CenteredBox {
 fn cluster_box(low: vec3f, high: vec3f, origin: vec3f) -> CenteredBox {
   let bounds = Aabb(split_settled(low - origin), split_settled(high - origin));
   return padded_box(bounds, 2.0 * max(abs(bounds.min), abs(bounds.max)));
+}
+
+// A lane's slots in either half of a cluster.
+fn lane_slots(lane: u32) -> u32 {
+  return 0x11111111u << lane;
 }
 
 fn is_invalid(box: CenteredBox) -> bool {

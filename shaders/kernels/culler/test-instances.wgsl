@@ -1,24 +1,28 @@
 // Step 2: a mask of the visible slots for each cluster and LOD. Only undecided clusters read slots.
 // #include ./instance-test.wgsl
+// #include ./survivors.wgsl
 
-struct BatchPlace {
-  view: u32,
+@group(0) @binding(6) var<uniform> batch: ViewBatch;
+@group(0) @binding(9) var<storage> survivors: array<u32>;
+
+fn add_to_mask(cluster: u32, lod: u32, half: u32, bits: u32) {
+  if bits != 0u {
+    atomicOr(&state.words[mask_index(cluster, lod) + half], bits);
+  }
 }
 
-@group(0) @binding(6) var<uniform> place: BatchPlace;
-
-fn test_half(cluster: u32, half: u32, live: u32, mesh: MeshRecord, check_layers: bool) -> vec4u {
+fn test_slots(camera: Camera, cluster: u32, half: u32, slots: u32, mesh: MeshRecord, check_layers: bool) -> vec4u {
   var counts = vec4u();
   // The visible slots, then the three bits of their LODs.
   var planes = vec4u();
-  for (var left = live; left != 0u; left &= left - 1u) {
-    let bit = firstTrailingBit(left);
+  for (var left = slots; left != 0u; left &= left - 1u) {
+    let bit = lowest_bit(left);
     let slot = cluster * CLUSTER_SIZE + half * 32u + bit;
     let box = slot_box(slot, camera.origin);
     if !padded_is_outside(camera.frustum, box) {
       var outcome = WRONG_LAYER;
       if !check_layers || (slot_tags[slot].layers & camera.layers) != 0u {
-        outcome = choose_outcome(mesh, box, slot);
+        outcome = choose_outcome(camera, mesh, box, slot);
       }
       counts += tally(outcome, is_invalid(box));
       planes |= vec4u(u32(outcome < TOO_FAR), outcome & 1u, (outcome >> 1u) & 1u, (outcome >> 2u) & 1u) << vec4u(bit);
@@ -26,38 +30,53 @@ fn test_half(cluster: u32, half: u32, live: u32, mesh: MeshRecord, check_layers:
   }
   for (var lod = 0u; lod < LODS; lod++) {
     let agree = select(~planes.yzw, planes.yzw, (vec3u(lod) & vec3u(1u, 2u, 4u)) != vec3u());
-    store_mask(cluster, lod, half, planes.x & agree.x & agree.y & agree.z);
+    add_to_mask(cluster, lod, half, planes.x & agree.x & agree.y & agree.z);
   }
   return counts;
 }
 
-fn store_mask(cluster: u32, lod: u32, half: u32, mask: u32) {
-  atomicStore(&state.masks[(cluster * LODS + lod) * 2u + half], mask);
+fn test_cluster(camera: Camera, cluster: u32, lane: u32) -> vec4u {
+  var mesh: MeshRecord;
+  if MEASURES {
+    mesh = meshes[clusters[cluster].mesh];
+  }
+  let slots = clusters[cluster].live & vec2u(lane_slots(lane));
+  let check_layers = (clusters[cluster].all_layers & camera.layers) == 0u;
+  var counts = vec4u();
+  for (var half = 0u; half < 2u; half++) {
+    counts += test_slots(camera, cluster, half, select(slots.x, slots.y, half == 1u), mesh, check_layers);
+  }
+  return counts;
 }
 
 @compute @workgroup_size(64)
-fn test_instances(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= arrayLength(&clusters) {
-    return;
-  }
-  let verdict = (clusters[id.x].verdicts >> (4u * place.view)) & 15u;
-  if verdict == OUTSIDE {
-    return;
-  }
-  let live = clusters[id.x].live;
-  var counts = tally(verdict, false) * count_bits(live);
-  if verdict < TOO_FAR {
-    store_mask(id.x, verdict, 0u, live.x);
-    store_mask(id.x, verdict, 1u, live.y);
-  } else if verdict == UNDECIDED {
-    var mesh: MeshRecord;
-    if MEASURES {
-      mesh = meshes[clusters[id.x].mesh];
+fn test_instances(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  // Copied once, or software adapters fetch it again for every slot.
+  let camera = view_camera;
+  let undecided = survivors[survivor_count_index(batch.first, false)];
+  let decided = survivors[survivor_count_index(batch.first, true)];
+  var counts = vec4u();
+  for (var index = id.x / LANES; index < undecided; index += groups.x * 64u / LANES) {
+    let cluster = survivors[survivor_index(batch, batch.first, index, false)] & CLUSTER_BITS;
+    counts += test_cluster(camera, cluster, id.x % LANES);
+    if id.x % LANES == 0u {
+      atomicStore(&state.words[index], cluster);
     }
-    let check_layers = (clusters[id.x].all_layers & camera.layers) == 0u;
-    for (var half = 0u; half < 2u; half++) {
-      counts += test_half(id.x, half, select(live.x, live.y, half == 1u), mesh, check_layers);
+  }
+  for (var index = id.x; index < decided; index += groups.x * 64u) {
+    let entry = survivors[survivor_index(batch, batch.first, index, true)];
+    let cluster = entry & CLUSTER_BITS;
+    let outcome = entry >> OUTCOME_SHIFT;
+    let live = clusters[cluster].live;
+    counts += tally(outcome, false) * count_bits(live);
+    if outcome < TOO_FAR {
+      atomicStore(&state.words[mask_index(cluster, outcome)], live.x);
+      atomicStore(&state.words[mask_index(cluster, outcome) + 1u], live.y);
     }
+    atomicStore(&state.words[undecided + index], cluster);
+  }
+  if id.x == 0u {
+    atomicStore(&state.counters.survivors, undecided + decided);
   }
   publish(counts);
 }

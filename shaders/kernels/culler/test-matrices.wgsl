@@ -10,7 +10,7 @@ const NO_SLOT = 0xffffffffu;
 @group(0) @binding(6) var<uniform> any_mesh: CenteredBox;
 @group(0) @binding(12) var<storage> slot_of_id: array<u32>;
 
-fn test_matrix(id: u32, matrix: RawMatrix) -> vec4u {
+fn test_matrix(camera: Camera, id: u32, matrix: RawMatrix) -> vec4u {
   let slot = slot_of_id[id];
   if slot == NO_SLOT {
     return vec4u();
@@ -23,10 +23,10 @@ fn test_matrix(id: u32, matrix: RawMatrix) -> vec4u {
   }
   var outcome = WRONG_LAYER;
   if ((clusters[cluster].all_layers & camera.layers) != 0u || (slot_tags[slot].layers & camera.layers) != 0u) {
-    outcome = choose_outcome(mesh, box, slot);
+    outcome = choose_outcome(camera, mesh, box, slot);
   }
   if outcome < TOO_FAR {
-    atomicOr(&state.masks[(cluster * LODS + outcome) * 2u + (slot / 32u) % 2u], 1u << (slot % 32u));
+    atomicOr(&state.words[mask_index(cluster, outcome) + (slot / 32u) % 2u], 1u << (slot % 32u));
   }
   return tally(outcome, is_invalid(box));
 }
@@ -34,14 +34,14 @@ fn test_matrix(id: u32, matrix: RawMatrix) -> vec4u {
 @compute @workgroup_size(64)
 fn test_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let share = spread(matrix_window.count, thread.x, groups.x);
-  let frustum = camera.frustum;
+  let camera = view_camera;
   let bounds = any_mesh;
   var counts = vec4u();
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = matrix_window.first_id + index;
     let matrix = load_matrix(id);
-    if !padded_is_outside(frustum, world_box(matrix, bounds.center, bounds.extents)) {
-      counts += test_matrix(id, matrix);
+    if !padded_is_outside(camera.frustum, world_box(matrix, bounds.center, bounds.extents)) {
+      counts += test_matrix(camera, id, matrix);
     }
   }
   publish(counts);

@@ -1,4 +1,5 @@
 // What one cull of a view works out. It starts cleared.
+// #include ./scene.wgsl
 
 struct Counters {
   frame: atomic<u32>,
@@ -8,14 +9,20 @@ struct Counters {
   too_far: atomic<u32>,
   too_small: atomic<u32>,
   overflow: atomic<u32>,
+  survivors: atomic<u32>,
   visible: array<atomic<u32>, 8>,
 }
 
 // One buffer, as the busiest kernel has no binding to spare.
 struct ViewState {
   counters: Counters,
-  // Two words for each cluster and LOD: the slots that passed every test.
-  masks: array<atomic<u32>>,
+  // The clusters that survived step 1, in no order. From the far end backward, two words for each
+  // cluster and LOD: the slots that passed every test.
+  words: array<atomic<u32>>,
 }
 
 @group(0) @binding(7) var<storage, read_write> state: ViewState;
+
+fn mask_index(cluster: u32, lod: u32) -> u32 {
+  return arrayLength(&state.words) - 2u * (cluster * LODS + lod + 1u);
+}

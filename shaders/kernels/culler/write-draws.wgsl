@@ -67,27 +67,29 @@ fn write_args(@builtin(global_invocation_id) id: vec3u) {
   }
 }
 
-fn write_half(first_slot: u32, mask: u32, first: u32, end: u32) -> u32 {
-  var at = first;
-  for (var left = mask; (left != 0u) & (at < end); left &= left - 1u) {
-    ids[at] = slot_tags[first_slot + firstTrailingBit(left)].id;
-    at++;
+fn write_half(first_slot: u32, mask: u32, lane: u32, first: u32, end: u32) {
+  for (var left = mask & lane_slots(lane); left != 0u; left &= left - 1u) {
+    let before = ~left & (left - 1u);
+    let at = first + countOneBits(mask & before);
+    let id = slot_tags[first_slot + countOneBits(before)].id;
+    if at < end {
+      ids[at] = id;
+    }
   }
-  return at;
 }
 
 @compute @workgroup_size(64)
-fn write_ids(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= list.cluster_count {
-    return;
-  }
-  for (var lod = 0u; lod < LODS; lod++) {
-    let mask = listed_slots(id.x, lod);
-    if ((mask.x | mask.y) != 0u) {
-      let room = cluster_room(id.x, lod);
-      let base = lod * list.lod_stride;
-      let middle = write_half(id.x * CLUSTER_SIZE, mask.x, base + room.first, base + room.end);
-      write_half(id.x * CLUSTER_SIZE + 32u, mask.y, middle, base + room.end);
+fn write_ids(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+  let count = survivor_count();
+  let base = id.y * list.lod_stride;
+  for (var index = id.x / LANES; index < count; index += workgroups.x * 64u / LANES) {
+    let cluster = survivor(index);
+    let mask = listed_slots(cluster, id.y);
+    if any(mask != vec2u()) {
+      let room = cluster_room(cluster, id.y);
+      let first = base + room.first;
+      write_half(cluster * CLUSTER_SIZE, mask.x, id.x % LANES, first, base + room.end);
+      write_half(cluster * CLUSTER_SIZE + 32u, mask.y, id.x % LANES, first + countOneBits(mask.x), base + room.end);
     }
   }
 }

@@ -4,10 +4,13 @@ import { Recording } from '../../gpu/recording.js';
 import type { Transients } from '../../gpu/transients.js';
 import { recordPatch } from '../../kernels/patch.js';
 
+export const PREFETCH_BATCH = 64;
 /** Up to this many records are written one by one, which is cheaper than a dispatch. */
 const FEW_RECORDS = 16;
 /** A patched byte costs about as much as this many bytes written in a run. */
 const PATCH_COST = 8;
+/** Keeps the compiler from dropping the reads of `prefetch`. */
+const prefetched = new Int32Array(1);
 
 /** An array of records on the CPU, and a GPU copy that catches up with what has changed. */
 export class Mirror {
@@ -15,7 +18,9 @@ export class Mirror {
   readonly floats: Float32Array;
   readonly recordWords: number;
   readonly #createBuffer: () => GPUBuffer;
-  readonly #isDirty: Uint8Array;
+  /** A bit a record, which is small enough to stay in the cache. */
+  readonly #dirtyBits: Int32Array;
+  #entryRoom = new Uint32Array(0);
   #buffer?: GPUBuffer;
   #dirty: number[] = [];
   /** Records before this are all to be written. */
@@ -31,7 +36,7 @@ export class Mirror {
     this.words = new Uint32Array(count * recordWords);
     this.floats = new Float32Array(this.words.buffer);
     this.recordWords = recordWords;
-    this.#isDirty = new Uint8Array(count);
+    this.#dirtyBits = new Int32Array(Math.ceil(count / 32));
     this.#createBuffer = () => allocation.create(label, this.words.byteLength, usage);
   }
 
@@ -49,10 +54,24 @@ export class Mirror {
   }
 
   touch(index: number): void {
-    if (!this.#buffer) this.touchHead(index + 1);
-    if (index < this.#dirtyHead || this.#isDirty[index]) return;
-    this.#isDirty[index] = 1;
-    this.#dirty.push(index);
+    if (index < this.#dirtyHead) return;
+    if (!this.#buffer) this.#dirtyHead = index + 1;
+    else if ((this.#dirtyBits[index >> 5] & (1 << index)) === 0) {
+      this.#dirtyBits[index >> 5] |= 1 << index;
+      this.#dirty.push(index);
+    }
+  }
+
+  /**
+   * Reads the ends of some records, to no purpose but to bring them into the cache. In a loop this
+   * short the misses overlap, where the real work would wait for them one by one.
+   */
+  prefetch(indices: Uint32Array, count: number): void {
+    const { words, recordWords } = this;
+    let sum = 0;
+    for (let i = 0; i < count; i++)
+      sum |= words[indices[i] * recordWords] | words[(indices[i] + 1) * recordWords - 1];
+    prefetched[0] = sum;
   }
 
   touchHead(count: number): void {
@@ -65,7 +84,7 @@ export class Mirror {
     let first = Infinity;
     let end = 0;
     for (const index of dirty) {
-      this.#isDirty[index] = 0;
+      this.#dirtyBits[index >> 5] = 0;
       if (index < first) first = index;
       if (index >= end) end = index + 1;
     }
@@ -92,14 +111,23 @@ export class Mirror {
 
   #entries(dirty: readonly number[]): Uint32Array {
     const { words, recordWords } = this;
-    const entries = new Uint32Array(dirty.length * (recordWords + 1));
-    let at = 0;
-    for (const index of dirty) {
-      entries[at++] = index;
-      for (let word = index * recordWords, end = word + recordWords; word < end; word++)
-        entries[at++] = words[word];
+    const length = dirty.length * (recordWords + 1);
+    if (this.#entryRoom.length < length) this.#entryRoom = new Uint32Array(length + (length >> 2));
+    const entries = this.#entryRoom;
+    // The first word of each record goes ahead, which overlaps the cache misses.
+    for (let first = 0; first < dirty.length; first += PREFETCH_BATCH) {
+      const end = Math.min(first + PREFETCH_BATCH, dirty.length);
+      for (let i = first; i < end; i++) {
+        entries[i * (recordWords + 1)] = dirty[i];
+        entries[i * (recordWords + 1) + 1] = words[dirty[i] * recordWords];
+      }
+      for (let i = first; i < end; i++) {
+        const from = dirty[i] * recordWords;
+        const to = i * (recordWords + 1) + 1;
+        for (let word = 1; word < recordWords; word++) entries[to + word] = words[from + word];
+      }
     }
-    return entries;
+    return entries.subarray(0, length);
   }
 }
 

@@ -16,6 +16,8 @@ export class Placements {
   readonly matrices: Mirror;
   /** What narrowing each translation to f32 lost. Made when the first f64 matrix arrives. */
   lows?: Mirror;
+  /** The matrices are in the caller's buffer, so every box here is empty. */
+  unknown = false;
   readonly #allocation: Allocation;
   readonly #capacity: number;
   readonly #meshBoxes: Float64Array;
@@ -55,6 +57,20 @@ export class Placements {
     if (this.lows) this.#setLows(this.lows, id, source, from);
   }
 
+  /** Writes roughly where an instance is, always as finite numbers, for sorting. */
+  locate(id: number, mesh: number, point: Float32Array, to: number): void {
+    const m = this.matrices.floats;
+    const local = this.#meshBoxes;
+    for (let axis = 0, at = id * MATRIX_NUMBERS; axis < 3; axis++, at++) {
+      const value =
+        m[at] * local[mesh * 6] +
+        m[at + 4] * local[mesh * 6 + 1] +
+        m[at + 8] * local[mesh * 6 + 2] +
+        m[at + 12];
+      point[to + axis] = Math.abs(value) <= MAX_MAGNITUDE && !this.unknown ? value : 0;
+    }
+  }
+
   /** Writes the centre and extents. An invalid instance gets a box that touches everything. */
   worldBox(id: number, mesh: number, box: Float64Array): void {
     const m = this.matrices.floats;
@@ -67,18 +83,15 @@ export class Placements {
     const ex = local[mesh * 6 + 3];
     const ey = local[mesh * 6 + 4];
     const ez = local[mesh * 6 + 5];
-    if (ex < 0) {
-      box.fill(0, 0, 3).fill(-1, 3);
+    if (ex < 0 || this.unknown) {
+      box[0] = box[1] = box[2] = 0;
+      box[3] = box[4] = box[5] = -1;
       return;
     }
-    // Math.max passes a NaN on, so one comparison at the end covers all 16 numbers.
-    let largest = Math.max(
-      ex,
-      Math.abs(m[at + 3]),
-      Math.abs(m[at + 7]),
-      Math.abs(m[at + 11]),
-      Math.abs(m[at + 15]),
-    );
+
+    const bottom =
+      Math.abs(m[at + 3]) + Math.abs(m[at + 7]) + Math.abs(m[at + 11]) + Math.abs(m[at + 15]);
+    let valid = ex <= MAX_MAGNITUDE && bottom <= MAX_MAGNITUDE;
     for (let axis = 0; axis < 3; axis++) {
       const x = m[at + axis];
       const y = m[at + 4 + axis];
@@ -89,15 +102,12 @@ export class Placements {
       const pad = size * RELATIVE_PAD + Math.abs(translation) * (lows ? SPLIT_PAD : RELATIVE_PAD);
       box[axis] = x * cx + y * cy + z * cz + translation;
       box[axis + 3] = reach + pad + ABSOLUTE_PAD;
-      largest = Math.max(
-        largest,
-        size + Math.abs(translation),
-        Math.abs(x),
-        Math.abs(y),
-        Math.abs(z),
-      );
+      // A NaN fails these comparisons too.
+      valid &&=
+        size + Math.abs(translation) <= MAX_MAGNITUDE &&
+        Math.abs(x) + Math.abs(y) + Math.abs(z) <= MAX_MAGNITUDE;
     }
-    if (!(largest <= MAX_MAGNITUDE)) box.fill(0, 0, 3).fill(INVALID_EXTENT, 3);
+    if (!valid) box.fill(0, 0, 3).fill(INVALID_EXTENT, 3);
   }
 
   #setLows(lows: Mirror, id: number, source: ArrayLike<number>, from: number): void {

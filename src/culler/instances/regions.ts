@@ -7,6 +7,7 @@ import {
   sortIntoRuns,
 } from '../../cpu/spatial-sort.js';
 import { CLUSTER_SIZE } from '../../kernels/culler-layout.js';
+import type { Placements } from './placements.js';
 import { NO_SLOT, type Slots } from './slots.js';
 
 /** Sorting leaves a few slots free in each cluster, so that arrivals find room where they belong. */
@@ -45,9 +46,6 @@ interface Fork {
 
 type Node = Region | Fork;
 
-/** Writes an instance's padded world box as centre and extents. */
-export type BoxOf = (id: number, mesh: number, box: Float64Array) => void;
-
 /**
  * Decides which cluster each instance is in. Each mesh has a k-d tree whose leaves are regions of
  * clusters. Edits keep the bounds right by growing them; sorting a region makes them tight again.
@@ -56,7 +54,9 @@ export class Regions {
   /** Rises whenever a cluster is taken or freed. */
   version = 0;
   readonly #slots: Slots;
-  readonly #boxOf: BoxOf;
+  readonly #placements: Placements;
+  readonly #batch = new Uint32Array(CLUSTER_SIZE);
+  readonly #batchLayers = new Uint32Array(CLUSTER_SIZE);
   readonly #roots: (Node | undefined)[];
   readonly #regionOf: Region[];
   readonly #worn = new Set<Region>();
@@ -64,9 +64,9 @@ export class Regions {
   /** Each id's layers while it is between slots. */
   readonly #layers: Uint32Array;
 
-  constructor(slots: Slots, capacity: number, meshCount: number, boxOf: BoxOf) {
+  constructor(slots: Slots, placements: Placements, capacity: number, meshCount: number) {
     this.#slots = slots;
-    this.#boxOf = boxOf;
+    this.#placements = placements;
     this.#roots = Array.from({ length: meshCount });
     this.#regionOf = Array.from({ length: slots.counts.length });
     this.#layers = new Uint32Array(capacity);
@@ -103,19 +103,19 @@ export class Regions {
     const slots = this.#slots;
     const slot = slots.slotOfId.words[id];
     const box = this.#box;
-    this.#boxOf(id, mesh, box);
+    this.#placements.worldBox(id, mesh, box);
     if (slot !== NO_SLOT && slots.meshOf(slot) === mesh && slots.covers(slot >> 6, box)) {
       if (layers !== slots.layersOf(slot)) slots.setLayers(slot, layers);
       this.#wearOut(this.#regionOf[slot >> 6], slots.setBox(slot, box) * WEAR_OF_DOUBLING);
       return;
     }
-    const left = slot === NO_SLOT ? undefined : this.#leave(slot);
+    const left = slot === NO_SLOT ? undefined : this.#leave(id);
     this.#insert(id, mesh, layers);
     if (left) this.#mergeIfSmall(left);
   }
 
-  remove(slot: number): void {
-    this.#mergeIfSmall(this.#leave(slot));
+  remove(id: number): void {
+    this.#mergeIfSmall(this.#leave(id));
   }
 
   /** Sorts the regions that have been due longest, until about `budget` instances are done. */
@@ -142,8 +142,7 @@ export class Regions {
   }
 
   #setPoint(points: Float32Array, index: number, id: number, mesh: number): void {
-    this.#boxOf(id, mesh, this.#box);
-    for (let axis = 0; axis < 3; axis++) points[index * POINT_NUMBERS + axis] = this.#box[axis];
+    this.#placements.locate(id, mesh, points, index * POINT_NUMBERS);
     points[index * POINT_NUMBERS + POINT_LABEL] = id;
   }
 
@@ -173,14 +172,28 @@ export class Regions {
     };
     sortIntoRuns(points, begin, end, CLUSTER_FILL, region.cuts);
     for (let first = begin; first < end; first += CLUSTER_FILL) {
-      const cluster = this.#addCluster(region);
-      for (let i = first, last = Math.min(first + CLUSTER_FILL, end); i < last; i++) {
-        const id = points[i * POINT_NUMBERS + POINT_LABEL] | 0;
-        this.#boxOf(id, mesh, this.#box);
-        this.#slots.setBox(this.#slots.occupy(cluster, id, this.#layers[id]), this.#box);
-      }
+      this.#fill(
+        this.#addCluster(region),
+        mesh,
+        points,
+        first,
+        Math.min(CLUSTER_FILL, end - first),
+      );
     }
     return region;
+  }
+
+  #fill(cluster: number, mesh: number, points: Float32Array, first: number, count: number): void {
+    const ids = this.#batch;
+    const layers = this.#batchLayers;
+    for (let i = 0; i < count; i++) ids[i] = points[(first + i) * POINT_NUMBERS + POINT_LABEL];
+    for (let i = 0; i < count; i++) layers[i] = this.#layers[ids[i]];
+    this.#placements.matrices.prefetch(ids, count);
+    this.#slots.slotOfId.prefetch(ids, count);
+    for (let i = 0; i < count; i++) {
+      this.#placements.worldBox(ids[i], mesh, this.#box);
+      this.#slots.setBox(this.#slots.occupy(cluster, ids[i], layers[i]), this.#box);
+    }
   }
 
   #addCluster(region: Region): number {
@@ -208,7 +221,7 @@ export class Regions {
       const overgrown = node.clusters.length >= MAX_REGION_CLUSTERS;
       if (overgrown || this.#slots.freeClusters === 0) {
         this.#makeRoom(overgrown ? node : undefined);
-        this.#boxOf(id, mesh, box);
+        this.#placements.worldBox(id, mesh, box);
         return this.#insert(id, mesh, layers);
       }
       cluster = this.#addCluster(node);
@@ -236,9 +249,9 @@ export class Regions {
     return clusters.findLast((cluster) => counts[cluster] < CLUSTER_SIZE);
   }
 
-  #leave(slot: number): Region {
-    const region = this.#regionOf[slot >> 6];
-    this.#slots.vacate(slot);
+  #leave(id: number): Region {
+    const region = this.#regionOf[this.#slots.slotOfId.words[id] >> 6];
+    this.#slots.vacate(id);
     region.count--;
     this.#wearOut(region, WEAR_OF_LEAVING);
     return region;
@@ -261,7 +274,7 @@ export class Regions {
     }
     this.#replace(mesh, parent, parent.children[parent.children[0] === region ? 1 : 0]);
     for (const id of ids) {
-      this.#boxOf(id, mesh, this.#box);
+      this.#placements.worldBox(id, mesh, this.#box);
       this.#insert(id, mesh, this.#layers[id]);
     }
   }

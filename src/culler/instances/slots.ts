@@ -77,6 +77,17 @@ export class Slots {
     this.#fresh = 0;
   }
 
+  /** Brings what an edit of these ids touches into the cache. It overwrites `ids`. */
+  prefetch(ids: Uint32Array, count: number): void {
+    const slots = this.slotOfId.words;
+    for (let i = 0; i < count; i++) ids[i] = slots[ids[i]];
+    for (let i = 0; i < count; i++) if (ids[i] === NO_SLOT) ids[i] = 0;
+    this.boxes.prefetch(ids, count);
+    this.lows?.prefetch(ids, count);
+    for (let i = 0; i < count; i++) ids[i] >>= 6;
+    this.clusters.prefetch(ids, count);
+  }
+
   takeCluster(mesh: number): number {
     const cluster = this.#free.pop() ?? this.#fresh++;
     this.clusters.words.set(BLANK_CLUSTER, cluster * WORDS);
@@ -97,6 +108,10 @@ export class Slots {
   }
 
   layersOf(slot: number): number {
+    const { words } = this.clusters;
+    const at = (slot >> 6) * WORDS;
+    // Most clusters are of one mask, which saves a cache miss.
+    if (words[at + SOME_LAYERS] === words[at + ALL_LAYERS]) return words[at + ALL_LAYERS];
     return this.tags.words[slot * 2 + 1];
   }
 
@@ -125,9 +140,10 @@ export class Slots {
     return slot;
   }
 
-  vacate(slot: number): void {
+  vacate(id: number): void {
+    const slot = this.slotOfId.words[id];
     const cluster = slot >> 6;
-    const id = this.tags.words[slot * 2];
+
     this.clusters.words[cluster * WORDS + LIVE + ((slot >> 5) & 1)] &= ~(1 << (slot & 31));
     this.clusters.touch(cluster);
     this.counts[cluster]--;

@@ -12,14 +12,16 @@ import type { MeshTable } from '../meshes.js';
 import type { Instances, InstanceUpdate } from '../types.js';
 import { checkAttributes, checkIntegers } from './checks.js';
 import { Groups } from './groups.js';
-import { flushMirrors, type Mirror } from './mirror.js';
+import { flushMirrors, type Mirror, PREFETCH_BATCH } from './mirror.js';
 import { Placements } from './placements.js';
 import { clusterPoolSize, Regions } from './regions.js';
 import { NO_SLOT, Slots } from './slots.js';
 
 /** The instances that one cull may re-sort: a region's worth, and more after many edits. */
 const SORTED_A_CULL = 2048;
-const SORTED_AN_EDIT = 0.25;
+const SORTED_AN_EDIT = 0.125;
+
+const batch = new Uint32Array(PREFETCH_BATCH);
 
 /** A culler's instances: takes edits on the CPU, and hands them to the GPU when asked. */
 export class InstanceStore {
@@ -47,11 +49,7 @@ export class InstanceStore {
     this.meshCounts = new Uint32Array(meshes.count);
     this.#placements = new Placements(allocation, capacity, meshes.boxes);
     this.#slots = new Slots(allocation, capacity, clusterCount);
-    this.#regions = new Regions(this.#slots, capacity, meshes.count, (id, mesh, box) => {
-      // Where the caller's matrices put an instance is not known here, so it gets no box.
-      if (this.#borrowed) box.fill(0, 0, 3).fill(-1, 3);
-      else this.#placements.worldBox(id, mesh, box);
-    });
+    this.#regions = new Regions(this.#slots, this.#placements, capacity, meshes.count);
     this.#groups = new Groups(allocation, clusterCount, meshes.count);
     this.#transients = new Transients(device);
     this.#meshBuffer = allocation.create('meshes', meshes.records.byteLength);
@@ -100,6 +98,7 @@ export class InstanceStore {
       ...borrowed,
       count: Math.min(matricesIn(borrowed), this.#capacity),
     };
+    this.#placements.unknown = borrowed !== undefined;
     if (!isBufferArgument(matrices)) {
       this.#followPrecision(matrices);
       this.#placements.setAll(matrices);
@@ -118,6 +117,7 @@ export class InstanceStore {
     const slots = this.#slots;
     if (matrices) this.#followPrecision(matrices);
     for (let i = 0; i < ids.length; i++) {
+      if (i % PREFETCH_BATCH === 0) this.#prefetch(ids, i);
       const id = ids[i];
       const slot = slots.slotOfId.words[id];
       const isNew = slot === NO_SLOT;
@@ -140,7 +140,7 @@ export class InstanceStore {
       if (slot === NO_SLOT) continue;
       this.count--;
       this.meshCounts[this.#slots.meshOf(slot)]--;
-      this.#regions.remove(slot);
+      this.#regions.remove(ids[i]);
     }
     this.#edits += ids.length;
   }
@@ -159,6 +159,13 @@ export class InstanceStore {
 
   destroy(): void {
     this.#transients.clear();
+  }
+
+  #prefetch(ids: ArrayLike<number>, first: number): void {
+    const count = Math.min(PREFETCH_BATCH, ids.length - first);
+    for (let i = 0; i < count; i++) batch[i] = ids[first + i];
+    this.#placements.matrices.prefetch(batch, count);
+    this.#slots.prefetch(batch, count);
   }
 
   #mirrors(): Mirror[] {

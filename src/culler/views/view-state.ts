@@ -57,7 +57,10 @@ export class ViewState {
     this.#shared = shared;
     this.settings = settings;
     this.lodSource = lodFrom?.lodSource ?? this;
-    this.state = create('view state', countersStruct.size + clusterCount * meshes.lodCount * 8);
+    this.state = create(
+      'view state',
+      countersStruct.size + clusterCount * (4 + meshes.lodCount * 8),
+    );
     this.times = { ...create('view times', TIMES_BYTES), size: TIMES_BYTES };
     this.history =
       lodFrom?.history ??
