@@ -46,8 +46,7 @@ export function recordCull(
 
   const recording = new Recording(shared.device, encoder, shared.transients, timer?.writes);
   const tests = shots.map(({ view, camera, filters }, index): ViewTest => {
-    view.beginFrame(camera);
-    recording.clear(view.state);
+    view.beginFrame(recording, camera);
     const { hysteresis } = view.lodSource.settings;
     return {
       camera: packCamera(camera, lodCameras[index], filters, hysteresis, scene.precise),

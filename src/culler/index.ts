@@ -27,6 +27,6 @@ export function startCuller(
   checkObject('options', options, ['capacity', 'meshes']);
   checkInteger('capacity', options.capacity, 0, Infinity);
   const shared = new Shared(device, options.capacity, new MeshTable(options.meshes));
-  shared.instances.flush();
+
   return { culler: new GpuCuller(shared), shared };
 }

@@ -89,7 +89,8 @@ export class MeshTable {
   readonly indexed: readonly (readonly boolean[])[];
   /** Six numbers a mesh: its centre and extents. */
   readonly boxes: Float64Array;
-  readonly anyMesh: CenteredBox;
+  /** How far any mesh reaches from its own origin. */
+  readonly radius: number;
   readonly records: Uint32Array;
   /** `lodCount` draws a mesh. */
   readonly args: Uint32Array;
@@ -125,11 +126,11 @@ export class MeshTable {
     this.indexed = meshes.map(({ lods }) => lods.map((lod) => lod.vertexCount === undefined));
     this.hasThresholds = records.some((record) => record.first_thresholds[0] < NO_LIMIT);
     this.needsViewport = records.some((record) => record.by_size);
-    const all = meshes.reduce(
-      (union, { bounds }) => aabb.union(union, bounds),
-      aabb.fromPoints([vec3.create(0, 0, 0)]),
+    this.radius = records.reduce(
+      (most, { center, extents }) =>
+        Math.max(most, vec3.length(vec3.add(vec3.abs(center), extents))),
+      0,
     );
-    this.anyMesh = records.find((record) => record.extents.x === INVALID_EXTENT) ?? toCentered(all);
   }
 }
 

@@ -139,7 +139,7 @@ export interface ViewStats {
 export interface View {
   /** One for each mesh and LOD, in that order. The array and the buffers never change. */
   readonly draws: readonly Draw[];
-  /** Rises when an edit makes a mesh outgrow its room, which moves the offsets in `draws`. */
+  /** Rises when an edit makes a mesh outgrow its room. The offsets in `draws` have then moved: cull before you draw. */
   readonly drawsVersion: number;
   /** How many culls of this view have been recorded. */
   readonly frame: number;

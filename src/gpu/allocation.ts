@@ -40,6 +40,12 @@ export class Allocation implements Subject {
     return buffer;
   }
 
+  /** Hands a buffer over to another owner. */
+  disown(buffer: GPUBuffer): GPUBuffer {
+    this.#buffers.delete(buffer);
+    return buffer;
+  }
+
   retain(): void {
     this.#holders++;
   }

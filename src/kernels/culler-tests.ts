@@ -5,7 +5,7 @@ import { bindable, type Range } from '../gpu/buffers.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
-import type { CenteredBox } from '../math/types.js';
+
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { spreadThreads, windowLength } from './box-source.js';
 import { cameraStruct, survivorThreads, VIEWS_A_BATCH } from './culler-layout.js';
@@ -15,7 +15,7 @@ const instancesKernel = new Kernel(instancesSource, 'test_instances');
 const matricesKernel = new Kernel(matricesSource, 'test_matrices');
 const batchStruct = new Struct(clustersSource, 'ViewBatch');
 const windowStruct = new Struct(matricesSource, 'MatrixWindow');
-const boxStruct = new Struct(matricesSource, 'CenteredBox');
+const anyMeshStruct = new Struct(matricesSource, 'AnyMesh');
 
 const MATRICES_A_THREAD = 32;
 
@@ -36,8 +36,8 @@ export interface SceneBindings {
   readonly precise: boolean;
   /** Set when the matrices are the caller's, and slots hold no boxes. */
   readonly borrowed?: InstanceMatrices;
-  /** Encloses every mesh. */
-  readonly anyMesh: CenteredBox;
+  /** How far any mesh reaches from its own origin. */
+  readonly meshRadius: number;
 }
 
 /** One view's part in the tests. */
@@ -140,7 +140,7 @@ function recordMatrixTest(
   view: ViewTest,
 ): void {
   const camera = recording.params(cameraStruct, view.camera);
-  const anyMesh = recording.params(boxStruct, { ...scene.anyMesh });
+  const anyMesh = recording.params(anyMeshStruct, { radius: scene.meshRadius });
   for (const { count, resources } of matrixWindows(recording, matrices)) {
     recording.dispatch(matricesKernel, {
       resources: {

@@ -35,15 +35,18 @@ fn gather_cluster(cluster: u32, lane: u32) {
     return;
   }
   let room = cluster_room(cluster, gather.lod);
-  let end = min(room.first + count, room.end);
-  for (var entry = room.first + lane; entry < end; entry += LANES) {
-    let id = ids[gather.lod * list.lod_stride + entry];
-    if is_in_window(id) & (entry - gather.first < gather.count) {
-      var matrix = load_matrix(id);
+  let window = matrix_window;
+  let first = gather.first;
+  let base = gather.lod * list.lod_stride;
+  let end = min(min(room.first + count, room.end), first + gather.count);
+  for (var entry = max(room.first, first) + lane; entry < end; entry += LANES) {
+    let id = ids[base + entry];
+    if is_in_window(window, id) {
+      var matrix = load_matrix(window, id);
       if CAMERA_RELATIVE {
         matrix.w = relative_translation(id, matrix.w);
       }
-      gathered[entry - gather.first] = matrix;
+      gathered[entry - first] = matrix;
     }
   }
 }

@@ -12,7 +12,9 @@ override HYSTERESIS: bool = false;
 fn steady_lod(camera: Camera, mesh: MeshRecord, value: f32, id: u32) -> u32 {
   let shift = (id % 8u) * 4u;
   let stored = (atomicLoad(&lod_history[id / 8u]) >> shift) & 15u;
-  let held = clamp(stored - 1u, lod_at(mesh, value / camera.band.x), lod_at(mesh, value / camera.band.y));
+  // The band is round the size in pixels, of which the value is the inverse.
+  let scales = select(1.0 / camera.band, camera.band.yx, mesh.by_size != 0u);
+  let held = clamp(stored - 1u, lod_at(mesh, value * scales.x), lod_at(mesh, value * scales.y));
   let lod = select(held, lod_at(mesh, value), stored == 0u);
   if lod + 1u != stored {
     atomicXor(&lod_history[id / 8u], (stored ^ (lod + 1u)) << shift);

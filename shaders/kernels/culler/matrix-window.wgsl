@@ -18,12 +18,12 @@ struct RawMatrix {
   w: vec4u,
 }
 
-fn is_in_window(id: u32) -> bool {
-  return id - matrix_window.first_id < matrix_window.count;
+fn is_in_window(window: MatrixWindow, id: u32) -> bool {
+  return id - window.first_id < window.count;
 }
 
-fn load_matrix(id: u32) -> RawMatrix {
-  let at = matrix_window.first_column + (id - matrix_window.first_id) * matrix_window.stride_columns;
+fn load_matrix(window: MatrixWindow, id: u32) -> RawMatrix {
+  let at = window.first_column + (id - window.first_id) * window.stride_columns;
   return RawMatrix(columns[at], columns[at + 1u], columns[at + 2u], columns[at + 3u]);
 }
 

@@ -6,9 +6,28 @@
 
 const NO_SLOT = 0xffffffffu;
 
-// Encloses every mesh, so that most instances are rejected before anything else is looked up.
-@group(0) @binding(6) var<uniform> any_mesh: CenteredBox;
+struct AnyMesh {
+  radius: f32,
+}
+
+@group(0) @binding(6) var<uniform> any_mesh: AnyMesh;
 @group(0) @binding(12) var<storage> slot_of_id: array<u32>;
+
+// Rejects most instances by a sphere that holds any mesh, before anything else is looked up.
+fn is_far_outside(f: Frustum, matrix: RawMatrix, mesh_radius: f32) -> bool {
+  let x = bitcast<vec3f>(matrix.x.xyz);
+  let y = bitcast<vec3f>(matrix.y.xyz);
+  let z = bitcast<vec3f>(matrix.z.xyz);
+  let at = bitcast<vec3f>(matrix.w.xyz);
+  // The Frobenius norm bounds any stretch. The floor covers squares that are flushed to zero.
+  let reach = (sqrt(dot(x, x) + dot(y, y) + dot(z, z)) + 0x1p-60f) * mesh_radius;
+  let size = reach + abs(at.x) + abs(at.y) + abs(at.z);
+  let depth = min(plane_signed_distance(f.planes[0], at), plane_signed_distance(f.planes[1], at));
+  let across = min(plane_signed_distance(f.planes[2], at), plane_signed_distance(f.planes[3], at));
+  let upward = min(plane_signed_distance(f.planes[4], at), plane_signed_distance(f.planes[5], at));
+  let outside = min(depth, min(across, upward)) + reach + size * 0x1p-16f + PLANE_ABSOLUTE_PAD < 0.0;
+  return outside & (max(size, mesh_radius) <= 0x1p40f) & columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w);
+}
 
 fn test_matrix(camera: Camera, id: u32, matrix: RawMatrix) -> vec4u {
   let slot = slot_of_id[id];
@@ -33,14 +52,16 @@ fn test_matrix(camera: Camera, id: u32, matrix: RawMatrix) -> vec4u {
 
 @compute @workgroup_size(64)
 fn test_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let share = spread(matrix_window.count, thread.x, groups.x);
+  // Copied once, or software adapters fetch them again for every instance.
+  let window = matrix_window;
   let camera = view_camera;
-  let bounds = any_mesh;
+  let mesh_radius = any_mesh.radius;
+  let share = spread(window.count, thread.x, groups.x);
   var counts = vec4u();
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
-    let id = matrix_window.first_id + index;
-    let matrix = load_matrix(id);
-    if !padded_is_outside(camera.frustum, world_box(matrix, bounds.center, bounds.extents)) {
+    let id = window.first_id + index;
+    let matrix = load_matrix(window, id);
+    if !is_far_outside(camera.frustum, matrix, mesh_radius) {
       counts += test_matrix(camera, id, matrix);
     }
   }

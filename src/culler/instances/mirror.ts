@@ -4,7 +4,6 @@ import { Recording } from '../../gpu/recording.js';
 import type { Transients } from '../../gpu/transients.js';
 import { recordPatch } from '../../kernels/patch.js';
 
-export const PREFETCH_BATCH = 64;
 /** Up to this many records are written one by one, which is cheaper than a dispatch. */
 const FEW_RECORDS = 16;
 /** A patched byte costs about as much as this many bytes written in a run. */
@@ -17,10 +16,14 @@ export class Mirror {
   readonly words: Uint32Array;
   readonly floats: Float32Array;
   readonly recordWords: number;
+  readonly #count: number;
   readonly #createBuffer: () => GPUBuffer;
   /** A bit a record, which is small enough to stay in the cache. */
   readonly #dirtyBits: Int32Array;
-  #entryRoom = new Uint32Array(0);
+  /** Patch entries, copied while each record is still in the cache. */
+  #log = new Uint32Array(0);
+  /** A logged record has changed again, or there are too many to be worth logging. */
+  #logIsStale = false;
   #buffer?: GPUBuffer;
   #dirty: number[] = [];
   /** Records before this are all to be written. */
@@ -36,6 +39,7 @@ export class Mirror {
     this.words = new Uint32Array(count * recordWords);
     this.floats = new Float32Array(this.words.buffer);
     this.recordWords = recordWords;
+    this.#count = count;
     this.#dirtyBits = new Int32Array(Math.ceil(count / 32));
     this.#createBuffer = () => allocation.create(label, this.words.byteLength, usage);
   }
@@ -53,12 +57,18 @@ export class Mirror {
     return (this.#buffer ??= this.#createBuffer());
   }
 
+  /** Call it after each change to a record. */
   touch(index: number): void {
     if (index < this.#dirtyHead) return;
-    if (!this.#buffer) this.#dirtyHead = index + 1;
-    else if ((this.#dirtyBits[index >> 5] & (1 << index)) === 0) {
+    if (!this.#buffer) {
+      this.touchHead(index + 1);
+    } else if ((this.#dirtyBits[index >> 5] & (1 << index)) !== 0) {
+      this.#logIsStale = true;
+    } else {
       this.#dirtyBits[index >> 5] |= 1 << index;
-      this.#dirty.push(index);
+      const place = this.#dirty.push(index) - 1;
+      if (place * PATCH_COST > this.#count) this.#logIsStale = true;
+      if (!this.#logIsStale) this.#logRecord(place, index);
     }
   }
 
@@ -74,8 +84,10 @@ export class Mirror {
     prefetched[0] = sum;
   }
 
+  /** Marks the first `count` records, so that changes to them need no `touch`. */
   touchHead(count: number): void {
     if (count > this.#dirtyHead) this.#dirtyHead = count;
+    this.#logIsStale = true;
   }
 
   /** Writes the changes that are cheap to write in place, and returns the rest as patch entries. */
@@ -89,13 +101,18 @@ export class Mirror {
       if (index >= end) end = index + 1;
     }
     if (this.#dirtyHead > 0) this.#write(device, 0, this.#dirtyHead);
+    const logIsStale = this.#logIsStale;
     this.#dirty = [];
     this.#dirtyHead = 0;
+    this.#logIsStale = false;
 
     if (dirty.length <= FEW_RECORDS)
       for (const index of dirty) this.#write(device, index, index + 1);
     else if (end - first <= dirty.length * PATCH_COST) this.#write(device, first, end);
-    else return this.#entries(dirty);
+    else {
+      if (logIsStale) dirty.forEach((index, place) => this.#logRecord(place, index));
+      return this.#log.subarray(0, dirty.length * (this.recordWords + 1));
+    }
     return undefined;
   }
 
@@ -109,25 +126,18 @@ export class Mirror {
     );
   }
 
-  #entries(dirty: readonly number[]): Uint32Array {
+  #logRecord(place: number, index: number): void {
     const { words, recordWords } = this;
-    const length = dirty.length * (recordWords + 1);
-    if (this.#entryRoom.length < length) this.#entryRoom = new Uint32Array(length + (length >> 2));
-    const entries = this.#entryRoom;
-    // The first word of each record goes ahead, which overlaps the cache misses.
-    for (let first = 0; first < dirty.length; first += PREFETCH_BATCH) {
-      const end = Math.min(first + PREFETCH_BATCH, dirty.length);
-      for (let i = first; i < end; i++) {
-        entries[i * (recordWords + 1)] = dirty[i];
-        entries[i * (recordWords + 1) + 1] = words[dirty[i] * recordWords];
-      }
-      for (let i = first; i < end; i++) {
-        const from = dirty[i] * recordWords;
-        const to = i * (recordWords + 1) + 1;
-        for (let word = 1; word < recordWords; word++) entries[to + word] = words[from + word];
-      }
+    const to = place * (recordWords + 1) + 1;
+    if (to + recordWords > this.#log.length) {
+      const larger = new Uint32Array(2 * (to + recordWords));
+      larger.set(this.#log);
+      this.#log = larger;
     }
-    return entries.subarray(0, length);
+    const log = this.#log;
+    log[to - 1] = index;
+    for (let word = 0, from = index * recordWords; word < recordWords; word++)
+      log[to + word] = words[from + word];
   }
 }
 

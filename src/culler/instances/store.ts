@@ -12,7 +12,7 @@ import type { MeshTable } from '../meshes.js';
 import type { Instances, InstanceUpdate } from '../types.js';
 import { checkAttributes, checkIntegers } from './checks.js';
 import { Groups } from './groups.js';
-import { flushMirrors, type Mirror, PREFETCH_BATCH } from './mirror.js';
+import { flushMirrors, type Mirror } from './mirror.js';
 import { Placements } from './placements.js';
 import { clusterPoolSize, Regions } from './regions.js';
 import { NO_SLOT, Slots } from './slots.js';
@@ -21,6 +21,7 @@ import { NO_SLOT, Slots } from './slots.js';
 const SORTED_A_CULL = 2048;
 const SORTED_AN_EDIT = 0.125;
 
+const PREFETCH_BATCH = 64;
 const batch = new Uint32Array(PREFETCH_BATCH);
 
 /** A culler's instances: takes edits on the CPU, and hands them to the GPU when asked. */
@@ -212,7 +213,7 @@ export class InstanceStore {
       lodCount: this.#meshes.lodCount,
       precise: !borrowed && slots.lows !== undefined,
       borrowed,
-      anyMesh: this.#meshes.anyMesh,
+      meshRadius: this.#meshes.radius,
     };
   }
 

@@ -1,7 +1,7 @@
 import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { alignUp, maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
-import type { Resources } from '../../gpu/recording.js';
+import type { Recording, Resources } from '../../gpu/recording.js';
 import { countersStruct } from '../../kernels/culler-layout.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { Shared } from '../shared.js';
@@ -47,7 +47,7 @@ export class ViewState {
   destroyed = false;
   readonly #shared: Shared;
   readonly #roomBuffer: GPUBuffer;
-  #unsentRooms?: Uint32Array;
+  #latestRooms?: Range;
 
   constructor(shared: Shared, settings: ViewSettings, lodFrom: ViewState | undefined) {
     const { meshes, capacity, clusterCount, groupCount } = shared;
@@ -90,7 +90,11 @@ export class ViewState {
       first += alignUp(length, ROOM_STEP);
     });
     this.list.moveTo(rooms);
-    this.#unsentRooms = rooms;
+    const { device, transients } = this.#shared;
+    if (this.#latestRooms) transients.retire(this.allocation.disown(this.#latestRooms.buffer));
+    const buffer = this.allocation.create('latest mesh rooms', rooms.byteLength);
+    this.allocation.guard(() => writeBytes(device, buffer, 0, rooms));
+    this.#latestRooms = { buffer, offset: 0, size: rooms.byteLength };
   }
 
   /** New instances have no LOD to hold on to. */
@@ -99,10 +103,10 @@ export class ViewState {
       writeBytes(this.#shared.device, this.history.buffer, 0, new Uint8Array(this.history.size));
   }
 
-  /** The GPU keeps the old rooms until the next cull, so that the last one can still be read. */
-  beginFrame(camera: Camera): void {
-    if (this.#unsentRooms) writeBytes(this.#shared.device, this.#roomBuffer, 0, this.#unsentRooms);
-    this.#unsentRooms = undefined;
+  beginFrame(recording: Recording, camera: Camera): void {
+    recording.clear(this.state);
+    // The rooms change in step with the ids in them, whenever and whether this cull is submitted.
+    recording.copy(this.#latestRooms!, this.#roomBuffer, 0);
     this.camera = camera;
     this.frame++;
   }
