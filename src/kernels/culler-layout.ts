@@ -16,10 +16,25 @@ export const meshStruct = new Struct(source, 'MeshRecord');
 export const cameraStruct = new Struct(source, 'Camera');
 export const countersStruct = new Struct(source, 'Counters');
 
-/**
- * Threads for a pass over the surviving clusters, whose number only the GPU knows. They loop, which
- * costs less than an indirect dispatch: that is validated by a hidden dispatch of its own.
- */
-export function survivorThreads(clusterCount: number): number {
-  return Math.max(Math.ceil(clusterCount / 6), Math.min(clusterCount * 4, 2048));
+/** How the passes over clusters are shared among threads. */
+export interface Schedule {
+  readonly clustersAThread: number;
+  /** Threads that share the slots of one cluster. */
+  readonly lanes: number;
+  /**
+   * Threads for a pass over the surviving clusters, whose number only the GPU knows. They loop,
+   * which costs less than an indirect dispatch: that is validated by a hidden dispatch of its own.
+   */
+  readonly threads: number;
+}
+
+/** A GPU wants many threads to hide latency. On a CPU, starting one costs as much as many tests. */
+export function scheduleFor(device: GPUDevice, clusterCount: number): Schedule {
+  if (device.adapterInfo.isFallbackAdapter)
+    return { clustersAThread: 16, lanes: 1, threads: Math.min(clusterCount, 512) };
+  return {
+    clustersAThread: 1,
+    lanes: 4,
+    threads: Math.max(clusterCount, Math.min(clusterCount * 4, 16384)),
+  };
 }

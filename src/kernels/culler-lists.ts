@@ -9,7 +9,6 @@ import * as world from '../math/world.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { ORIGIN } from '../packing/planes.js';
 import { windowLength } from './box-source.js';
-import { survivorThreads } from './culler-layout.js';
 import { type InstanceMatrices, matrixWindows, type SceneBindings } from './culler-tests.js';
 
 const countKernel = new Kernel(drawsSource, 'count_groups');
@@ -64,8 +63,12 @@ export function recordList(recording: Recording, scene: SceneBindings, job: List
   recording.dispatch(argsKernel, { resources, constants, threads: meshCount, rows });
   recording.dispatch(idsKernel, {
     resources,
-    constants: { ...constants, BORROWED: scene.borrowed !== undefined },
-    threads: survivorThreads(clusterCount),
+    constants: {
+      ...constants,
+      LANES: scene.schedule.lanes,
+      BORROWED: scene.borrowed !== undefined,
+    },
+    threads: scene.schedule.threads,
     rows,
   });
   if (job.matrices) recordGather(recording, scene, job, job.matrices, resources);
@@ -82,6 +85,7 @@ function recordGather(
   const constants = {
     LODS: scene.lodCount,
     PRECISE: scene.precise,
+    LANES: scene.schedule.lanes,
     BORROWED: scene.borrowed !== undefined,
     CAMERA_RELATIVE: job.eye !== undefined,
   };
@@ -101,7 +105,7 @@ function recordGather(
         recording.dispatch(gatherKernel, {
           resources: { ...shared, ...resources, gather, gathered },
           constants,
-          threads: survivorThreads(scene.clusterCount),
+          threads: scene.schedule.threads,
         });
       }
     });

@@ -8,7 +8,7 @@ import { Struct, type StructValues } from '../gpu/structs.js';
 
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { spreadThreads, windowLength } from './box-source.js';
-import { cameraStruct, survivorThreads, VIEWS_A_BATCH } from './culler-layout.js';
+import { cameraStruct, type Schedule, VIEWS_A_BATCH } from './culler-layout.js';
 
 const clustersKernel = new Kernel(clustersSource, 'classify_clusters');
 const instancesKernel = new Kernel(instancesSource, 'test_instances');
@@ -17,6 +17,7 @@ const batchStruct = new Struct(clustersSource, 'ViewBatch');
 const windowStruct = new Struct(matricesSource, 'MatrixWindow');
 const anyMeshStruct = new Struct(matricesSource, 'AnyMesh');
 
+/** No more than the bits of a word, in which the kernel notes the ones to test further. */
 const MATRICES_A_THREAD = 32;
 
 export interface InstanceMatrices {
@@ -29,6 +30,7 @@ export interface InstanceMatrices {
 /** A culler's instances on the GPU. */
 export interface SceneBindings {
   readonly resources: Resources;
+  readonly schedule: Schedule;
   readonly clusterCount: number;
   readonly groupCount: number;
   readonly meshCount: number;
@@ -111,7 +113,7 @@ function recordBatch(
   recording.dispatch(clustersKernel, {
     resources: { ...scene.resources, survivors, cameras, batch: batches[0] },
     constants: { LODS, MEASURES: views.some((view) => view.measures) },
-    threads: clusterCount,
+    threads: spreadThreads(clusterCount, scene.schedule.clustersAThread),
   });
   views.forEach((view, index) => {
     const camera = {
@@ -127,8 +129,14 @@ function recordBatch(
         view_camera: camera,
         batch: batches[index],
       },
-      constants: { LODS, PRECISE, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
-      threads: survivorThreads(clusterCount),
+      constants: {
+        LODS,
+        PRECISE,
+        LANES: scene.schedule.lanes,
+        MEASURES: view.measures,
+        HYSTERESIS: view.hysteresis,
+      },
+      threads: scene.schedule.threads,
     });
   });
 }

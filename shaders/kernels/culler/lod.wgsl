@@ -13,7 +13,7 @@ const UNDECIDED = 11u;
 
 // Everything in it is measured from the origin.
 struct Camera {
-  frustum: Frustum,
+  frustum: Planes,
   origin: vec3f,
   layers: u32,
   eye: vec3f,

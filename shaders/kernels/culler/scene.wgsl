@@ -9,7 +9,7 @@ override LODS: u32 = 1u;
 
 const CLUSTER_SIZE = 64u;
 // Threads that share a cluster, taking its slots in turn so that neighbours read neighbours.
-const LANES = 4u;
+override LANES: u32 = 4u;
 // An invalid instance is stored as a box of at least this size, which touches every frustum.
 const INVALID_EXTENT = 0x1p62f;
 
@@ -89,7 +89,7 @@ fn cluster_box(low: vec3f, high: vec3f, origin: vec3f) -> CenteredBox {
 
 // A lane's slots in either half of a cluster.
 fn lane_slots(lane: u32) -> u32 {
-  return 0x11111111u << lane;
+  return (0xffffffffu / ((1u << LANES) - 1u)) << lane;
 }
 
 fn is_invalid(box: CenteredBox) -> bool {

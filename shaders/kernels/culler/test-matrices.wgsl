@@ -14,7 +14,7 @@ struct AnyMesh {
 @group(0) @binding(12) var<storage> slot_of_id: array<u32>;
 
 // Rejects most instances by a sphere that holds any mesh, before anything else is looked up.
-fn is_far_outside(f: Frustum, matrix: RawMatrix, mesh_radius: f32) -> bool {
+fn is_far_outside(f: Planes, matrix: RawMatrix, mesh_radius: f32) -> bool {
   let x = bitcast<vec3f>(matrix.x.xyz);
   let y = bitcast<vec3f>(matrix.y.xyz);
   let z = bitcast<vec3f>(matrix.z.xyz);
@@ -22,9 +22,9 @@ fn is_far_outside(f: Frustum, matrix: RawMatrix, mesh_radius: f32) -> bool {
   // The Frobenius norm bounds any stretch. The floor covers squares that are flushed to zero.
   let reach = (sqrt(dot(x, x) + dot(y, y) + dot(z, z)) + 0x1p-60f) * mesh_radius;
   let size = reach + abs(at.x) + abs(at.y) + abs(at.z);
-  let depth = min(plane_signed_distance(f.planes[0], at), plane_signed_distance(f.planes[1], at));
-  let across = min(plane_signed_distance(f.planes[2], at), plane_signed_distance(f.planes[3], at));
-  let upward = min(plane_signed_distance(f.planes[4], at), plane_signed_distance(f.planes[5], at));
+  let depth = min(plane_signed_distance(f.near, at), plane_signed_distance(f.far, at));
+  let across = min(plane_signed_distance(f.left, at), plane_signed_distance(f.right, at));
+  let upward = min(plane_signed_distance(f.top, at), plane_signed_distance(f.bottom, at));
   let outside = min(depth, min(across, upward)) + reach + size * 0x1p-16f + PLANE_ABSOLUTE_PAD < 0.0;
   return outside & (max(size, mesh_radius) <= 0x1p40f) & columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w);
 }
@@ -35,7 +35,14 @@ fn test_matrix(camera: Camera, id: u32, matrix: RawMatrix) -> vec4u {
     return vec4u();
   }
   let cluster = slot / CLUSTER_SIZE;
-  let mesh = meshes[clusters[cluster].mesh];
+  let mesh_index = clusters[cluster].mesh;
+  var mesh: MeshRecord;
+  if MEASURES {
+    mesh = meshes[mesh_index];
+  } else {
+    mesh.center = meshes[mesh_index].center;
+    mesh.extents = meshes[mesh_index].extents;
+  }
   let box = world_box(matrix, mesh.center, mesh.extents);
   if mesh.extents.x < 0.0 || padded_is_outside(camera.frustum, box) {
     return vec4u();
@@ -57,13 +64,18 @@ fn test_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
   let camera = view_camera;
   let mesh_radius = any_mesh.radius;
   let share = spread(window.count, thread.x, groups.x);
-  var counts = vec4u();
+  // A thread has up to 32 instances. Sifting them first keeps its neighbours from idling while it
+  // does the full test of one.
+  var near = 0u;
+  var bit = 1u;
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
-    let id = window.first_id + index;
-    let matrix = load_matrix(window, id);
-    if !is_far_outside(camera.frustum, matrix, mesh_radius) {
-      counts += test_matrix(camera, id, matrix);
-    }
+    near |= select(bit, 0u, is_far_outside(camera.frustum, load_matrix(window, window.first_id + index), mesh_radius));
+    bit <<= 1u;
+  }
+  var counts = vec4u();
+  for (; near != 0u; near &= near - 1u) {
+    let id = window.first_id + share.first + lowest_bit(near) * SPREAD_STEP;
+    counts += test_matrix(camera, id, load_matrix(window, id));
   }
   publish(counts);
 }

@@ -3,9 +3,19 @@
 // #include ../../math/plane.wgsl
 // #include ./precision.wgsl
 
+// A Frustum with its planes named: compilers keep an array in memory and copy it in a loop.
+struct Planes {
+  near: Plane,
+  far: Plane,
+  left: Plane,
+  right: Plane,
+  top: Plane,
+  bottom: Plane,
+}
+
 // Unit planes, in a space whose zero is the origin.
 struct FrustumQuery {
-  frustum: Frustum,
+  frustum: Planes,
   origin: vec3f,
 }
 
@@ -20,19 +30,18 @@ fn plane_span(plane: Plane, box: CenteredBox) -> vec2f {
   return vec2f(distance + reach, distance - reach);
 }
 
-// Unrolled, as a loop would index a copy of the planes in memory.
-fn frustum_span(f: Frustum, box: CenteredBox) -> vec2f {
-  let depth = min(plane_span(f.planes[0], box), plane_span(f.planes[1], box));
-  let across = min(plane_span(f.planes[2], box), plane_span(f.planes[3], box));
-  let upward = min(plane_span(f.planes[4], box), plane_span(f.planes[5], box));
+fn frustum_span(f: Planes, box: CenteredBox) -> vec2f {
+  let depth = min(plane_span(f.near, box), plane_span(f.far, box));
+  let across = min(plane_span(f.left, box), plane_span(f.right, box));
+  let upward = min(plane_span(f.top, box), plane_span(f.bottom, box));
   return min(depth, min(across, upward));
 }
 
-fn padded_is_outside(f: Frustum, box: CenteredBox) -> bool {
+fn padded_is_outside(f: Planes, box: CenteredBox) -> bool {
   return frustum_span(f, box).x < 0.0;
 }
 
-fn padded_containment(f: Frustum, box: CenteredBox) -> u32 {
+fn padded_containment(f: Planes, box: CenteredBox) -> u32 {
   let span = frustum_span(f, box);
   return select(select(CONTAINMENT_INTERSECTING, CONTAINMENT_INSIDE, span.y >= 0.0), CONTAINMENT_OUTSIDE, span.x < 0.0);
 }
@@ -41,7 +50,7 @@ fn behind(plane: Plane, box: CenteredBox) -> u32 {
   return u32(plane_span(plane, box).x < 0.0);
 }
 
-fn padded_planes_outside(f: Frustum, box: CenteredBox) -> u32 {
-  return behind(f.planes[0], box) + behind(f.planes[1], box) + behind(f.planes[2], box)
-    + behind(f.planes[3], box) + behind(f.planes[4], box) + behind(f.planes[5], box);
+fn padded_planes_outside(f: Planes, box: CenteredBox) -> u32 {
+  return behind(f.near, box) + behind(f.far, box) + behind(f.left, box)
+    + behind(f.right, box) + behind(f.top, box) + behind(f.bottom, box);
 }

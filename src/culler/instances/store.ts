@@ -2,6 +2,7 @@ import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { whole, writeBytes } from '../../gpu/buffers.js';
 import { Transients } from '../../gpu/transients.js';
+import { type Schedule, scheduleFor } from '../../kernels/culler-layout.js';
 import type { InstanceMatrices, SceneBindings } from '../../kernels/culler-tests.js';
 import { badArgument, checkNumbers, checkObject, countRecords } from '../../packing/checks.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS } from '../../packing/matrices.js';
@@ -32,6 +33,7 @@ export class InstanceStore {
   readonly #allocation: Allocation;
   readonly #capacity: number;
   readonly #meshes: MeshTable;
+  readonly #schedule: Schedule;
   readonly #meshBuffer: GPUBuffer;
   readonly #placements: Placements;
   readonly #slots: Slots;
@@ -47,6 +49,7 @@ export class InstanceStore {
     this.#allocation = allocation;
     this.#capacity = capacity;
     this.#meshes = meshes;
+    this.#schedule = scheduleFor(device, clusterCount);
     this.meshCounts = new Uint32Array(meshes.count);
     this.#placements = new Placements(allocation, capacity, meshes.boxes);
     this.#slots = new Slots(allocation, capacity, clusterCount);
@@ -207,6 +210,7 @@ export class InstanceStore {
         groups: bind(this.#groups.groups),
         mesh_groups: bind(this.#groups.meshGroups),
       },
+      schedule: this.#schedule,
       clusterCount: slots.counts.length,
       groupCount: this.#groups.count,
       meshCount: this.#meshes.count,
