@@ -8,11 +8,16 @@ import { requestDevice } from 'webgpu-cull/node';
 import { cullerSuite } from './culler/suite.js';
 import { exactRounds, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
+import { occlusionSuite } from './occlusion/suite.js';
 import { createScene } from './scene.js';
 import type { Scene } from './scene.js';
 import { serviceSuite } from './service.js';
 
-const SUITES: Record<string, Suite> = { service: serviceSuite, culler: cullerSuite };
+const SUITES: Record<string, Suite> = {
+  service: serviceSuite,
+  culler: cullerSuite,
+  occlusion: occlusionSuite,
+};
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
 function refuse(message: string): never {
