@@ -1,0 +1,31 @@
+import { test } from 'vitest';
+import { anyCamera } from '../support/cameras.js';
+import { checkedCuller, SOURCES } from '../support/checked-culler.js';
+import { MIXED_MESHES, sequence } from '../support/culler-scenes.js';
+import { testDevice } from '../support/device.js';
+import { underOtherSchedule } from '../support/other-schedule.js';
+import { createRandom } from '../support/random.js';
+import { randomMatrices64 } from '../support/scenes.js';
+
+const COUNT = 5003;
+
+test.each(SOURCES)(
+  "the other kind of adapter's schedule culls %s matrices, seed 70",
+  async (source) => {
+    const random = createRandom(70);
+    const rig = await underOtherSchedule(await testDevice(), () =>
+      checkedCuller(source, { capacity: COUNT, meshes: MIXED_MESHES }),
+    );
+    rig.set({
+      matrices: randomMatrices64(random, COUNT),
+      meshIds: sequence(COUNT).map(() => random.index(MIXED_MESHES.length)),
+    });
+    const views = [rig.createView({ hysteresis: 0.1 }), rig.createView({ output: 'matrices' })];
+    for (let frame = 0; frame < 4; frame++) {
+      await rig.cull(...views.map((view) => ({ view, camera: anyCamera(random) })));
+      rig.move(sequence(200, random.index(1000)), randomMatrices64(random, 200));
+      rig.remove(sequence(100, 2000 + 500 * frame));
+    }
+    rig.expectDecisive();
+  },
+);
