@@ -1,9 +1,18 @@
 import { CullError } from '../errors.js';
 import { checkEncoder } from '../gpu/buffers.js';
 import { badArgument, checkObject, describe } from '../packing/checks.js';
-import { recordCull, type Shot } from './frame.js';
+import { recordCull, type Shot } from './early-phase.js';
+import { readLateShot, recordLatePhase } from './late-phase.js';
 import type { Shared } from './shared.js';
-import type { Culler, CullRequest, Instances, InstanceUpdate, View, ViewOptions } from './types.js';
+import type {
+  Culler,
+  CullRequest,
+  Instances,
+  InstanceUpdate,
+  LateRequest,
+  View,
+  ViewOptions,
+} from './types.js';
 import { readCamera } from './views/camera.js';
 import { FILTER_NAMES, readFilters, readSettings } from './views/settings.js';
 import { CullerView } from './views/view.js';
@@ -87,6 +96,13 @@ export class GpuCuller implements Culler {
       return { name, view, camera, filters };
     });
     if (shots.length > 0) recordCull(this.#shared, encoder, shots);
+  }
+
+  cullLate(encoder: GPUCommandEncoder, requests: readonly LateRequest[]): void {
+    const shots = this.#viewsOf(encoder, requests, ['view', 'depthTexture']).map((view, index) =>
+      readLateShot(this.#shared, `requests[${index}]`, view, requests[index].depthTexture),
+    );
+    if (shots.length > 0) recordLatePhase(this.#shared, encoder, shots);
   }
 
   destroy(): void {

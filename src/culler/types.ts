@@ -73,6 +73,8 @@ export interface ViewOptions extends ViewFilters {
   readonly hysteresis?: number;
   /** Keeps what is before the near plane, such as shadow casters drawn with depth clamping. */
   readonly ignoreNearPlane?: boolean;
+  /** Also culls what is hidden. Each frame: `cull`, draw `draws`, `cullLate`, draw `lateDraws`. */
+  readonly occlusion?: boolean;
 }
 
 /** A rectangle of pixels, from the top left. */
@@ -91,6 +93,13 @@ export interface CullRequest extends ViewFilters {
   /** The convention of `projectionMatrix`. Default `'zero-to-one'`. */
   readonly depth?: DepthConvention;
   readonly viewport?: Viewport;
+}
+
+/** A view with occlusion, and the depth that its early draws have left. */
+export interface LateRequest {
+  readonly view: View;
+  /** Needs `TEXTURE_BINDING` usage. It may be multisampled, and may change size at any time. */
+  readonly depthTexture: GPUTexture;
 }
 
 /** Bytes of a buffer that the culler owns. It can be passed as the resource of a bind group. */
@@ -120,12 +129,15 @@ export interface ViewStats {
   readonly tested: number;
   readonly visible: number;
   readonly visibleByLod: readonly number[];
+  /** How many the late phase found to have newly appeared. */
+  readonly late: number;
   /** By the first reason that applies, in this order. */
   readonly rejected: {
     readonly frustum: number;
     readonly layers: number;
     readonly distance: number;
     readonly size: number;
+    readonly occlusion: number;
   };
   /** Not drawn for want of room: raise `maxVisible`. */
   readonly overflow: number;
@@ -139,11 +151,13 @@ export interface ViewStats {
 export interface View {
   /** One for each mesh and LOD, in that order. The array and the buffers never change. */
   readonly draws: readonly Draw[];
+  /** The same for the late phase. Empty without `occlusion`. */
+  readonly lateDraws: readonly Draw[];
   /** Rises when an edit makes a mesh outgrow its room. The offsets in `draws` have then moved: cull before you draw. */
   readonly drawsVersion: number;
   /** How many culls of this view have been recorded. */
   readonly frame: number;
-  /** The ids drawn by the last submitted cull, ascending. */
+  /** The ids drawn by the last submitted cull, in both phases, ascending. */
   readVisible(options?: RequestOptions): Promise<Uint32Array>;
   /** The counts of the last submitted cull. */
   readStats(options?: RequestOptions): Promise<ViewStats>;
@@ -166,6 +180,8 @@ export interface Culler {
   createView(options?: ViewOptions): View;
   /** Records the culling of any number of views. The encoder must have no open pass. */
   cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void;
+  /** Records the late phase of views with occlusion, once after each `cull` and its draws. */
+  cullLate(encoder: GPUCommandEncoder, requests: readonly LateRequest[]): void;
   /** Frees everything, views too, and rejects what is pending. The device stays yours. */
   destroy(): void;
 }

@@ -1,7 +1,7 @@
 import gatherSource from '../../shaders/kernels/culler/gather-matrices.wgsl?kernel';
 import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import type { Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
+import { type Constants, Kernel } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
 import type { Vec3 } from '../math/types.js';
@@ -19,6 +19,7 @@ const gatherKernel = new Kernel(gatherSource, 'gather_matrices');
 const listStruct = new Struct(drawsSource, 'ListLayout');
 const gatherStruct = new Struct(gatherSource, 'Gather');
 
+const PHASES = { only: 0, early: 1, late: 2 };
 const MARKING_THREADS = 16384;
 
 /** One set of draws on the GPU. */
@@ -35,11 +36,24 @@ export interface ListJob {
   readonly list: ListBindings;
   /** The view's masks and working memory. */
   readonly resources: Resources;
+  readonly phase: keyof typeof PHASES;
   readonly frame: number;
   readonly tested: number;
   readonly matrices?: InstanceMatrices;
   /** Subtracted from the matrices that are output. */
   readonly eye?: Vec3;
+}
+
+function listConstants(
+  { lodCount, schedule, borrowed }: SceneBindings,
+  { phase }: ListJob,
+): Constants {
+  return {
+    LODS: lodCount,
+    LANES: schedule.lanes,
+    BORROWED: borrowed !== undefined,
+    PHASE: PHASES[phase],
+  };
 }
 
 /** Turns a view's masks into draw arguments, ids and, if it has room for them, matrices. */
@@ -58,16 +72,12 @@ export function recordList(recording: Recording, scene: SceneBindings, job: List
     ...job.list.resources,
     list: recording.params(listStruct, layout),
   };
-  const constants = { LODS: rows };
+  const constants = listConstants(scene, job);
   recording.dispatch(countKernel, { resources, constants, threads: scene.groupCount, rows });
   recording.dispatch(argsKernel, { resources, constants, threads: meshCount, rows });
   recording.dispatch(idsKernel, {
     resources,
-    constants: {
-      ...constants,
-      LANES: scene.schedule.lanes,
-      BORROWED: scene.borrowed !== undefined,
-    },
+    constants,
     threads: scene.schedule.threads,
     rows,
   });
@@ -83,10 +93,8 @@ function recordGather(
 ): void {
   const { high, low } = world.split(job.eye ?? ORIGIN);
   const constants = {
-    LODS: scene.lodCount,
+    ...listConstants(scene, job),
     PRECISE: scene.precise,
-    LANES: scene.schedule.lanes,
-    BORROWED: scene.borrowed !== undefined,
     CAMERA_RELATIVE: job.eye !== undefined,
   };
   const length = windowLength(recording.device, MATRIX_BYTES);

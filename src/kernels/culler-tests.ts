@@ -30,6 +30,8 @@ export interface InstanceMatrices {
 /** A culler's instances on the GPU. */
 export interface SceneBindings {
   readonly resources: Resources;
+  /** Rises whenever edits reach the GPU. */
+  readonly version: number;
   readonly schedule: Schedule;
   readonly clusterCount: number;
   readonly groupCount: number;

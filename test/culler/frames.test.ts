@@ -64,8 +64,8 @@ test('stats carry their frame, and a GPU time only with timestamps', async () =>
     for (const frame of [1, 2, 3]) {
       cullAt(frame);
       const { gpuMilliseconds, ...counts } = await view.readStats();
-      const rejected = { frustum: 3, layers: 0, distance: 0, size: 0 };
-      const seen = { tested: 4, visible: 1, visibleByLod: [1], overflow: 0, invalid: 0 };
+      const rejected = { frustum: 3, layers: 0, distance: 0, size: 0, occlusion: 0 };
+      const seen = { tested: 4, visible: 1, visibleByLod: [1], late: 0, overflow: 0, invalid: 0 };
       expect(counts).toEqual({ frame, rejected, ...seen });
       if (device === timed) expect(gpuMilliseconds).toBeGreaterThanOrEqual(0);
       else expect(gpuMilliseconds).toBeUndefined();

@@ -5,6 +5,11 @@
 // The matrices are the caller's, so no cluster was ruled out.
 override BORROWED: bool = false;
 
+const ONLY_PHASE = 0u;
+const EARLY_PHASE = 1u;
+const LATE_PHASE = 2u;
+override PHASE: u32 = ONLY_PHASE;
+
 // A group holds up to 32 clusters, so the slots before one of them fit this many bits.
 const PREFIX_BITS = 11u;
 
@@ -31,9 +36,39 @@ struct Room {
 @group(0) @binding(14) var<storage, read_write> group_rooms: array<Room>;
 @group(0) @binding(15) var<storage, read_write> ids: array<u32>;
 
-fn listed_slots(cluster: u32, lod: u32) -> vec2u {
-  let at = mask_index(cluster, lod);
+// Whether a late phase has run since the last cull, then two words a cluster: the slots that it saw.
+@group(0) @binding(28) var<storage, read_write> seen: array<atomic<u32>>;
+
+fn seen_index(cluster: u32) -> u32 {
+  return 1u + 2u * cluster;
+}
+
+fn open_index(index: u32) -> u32 {
+  return list.cluster_count + seen_index(list.cluster_count) + index;
+}
+
+fn load_slots(at: u32) -> vec2u {
   return vec2u(atomicLoad(&state.words[at]), atomicLoad(&state.words[at + 1u]));
+}
+
+fn passed_slots(cluster: u32, lod: u32) -> vec2u {
+  return load_slots(mask_index(cluster, lod));
+}
+
+// The history is only a guess at what will be seen: whatever it says, a slot goes to one phase.
+fn listed_slots(cluster: u32, lod: u32) -> vec2u {
+  let passed = passed_slots(cluster, lod);
+  if PHASE == ONLY_PHASE {
+    return passed;
+  }
+  // With no late phase behind it, nothing is known to be hidden.
+  let has_history = atomicLoad(&state.words[list.cluster_count]) != 0u;
+  let early = select(~vec2u(), load_slots(list.cluster_count + seen_index(cluster)), has_history);
+  if PHASE == EARLY_PHASE {
+    return passed & early;
+  }
+  let at = seen_index(cluster);
+  return passed & ~early & vec2u(atomicLoad(&seen[at]), atomicLoad(&seen[at + 1u]));
 }
 
 // How many clusters may have a mask that is not empty.

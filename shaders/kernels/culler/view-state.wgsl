@@ -9,15 +9,20 @@ struct Counters {
   too_far: atomic<u32>,
   too_small: atomic<u32>,
   overflow: atomic<u32>,
+  // Left out of the early draws, and those of them that the late phase brought back.
+  held_back: atomic<u32>,
+  late: atomic<u32>,
   survivors: atomic<u32>,
+  open: atomic<u32>,
   visible: array<atomic<u32>, 8>,
 }
 
 // One buffer, as the busiest kernel has no binding to spare.
 struct ViewState {
   counters: Counters,
-  // The clusters that survived step 1, in no order. From the far end backward, two words for each
-  // cluster and LOD: the slots that passed every test.
+  // First the clusters that survived step 1, in no order. With occlusion, the last frame's `seen`
+  // and the open clusters follow. From the far end backward, two words for each cluster and LOD:
+  // the slots that passed every early test.
   words: array<atomic<u32>>,
 }
 

@@ -27,6 +27,7 @@ fn count_groups(@builtin(global_invocation_id) id: vec3u) {
   }
   let group = groups[id.x];
   var total = 0u;
+  var passed = 0u;
   for (var rank = group.first; rank < group.first + group.count; rank++) {
     let cluster = cluster_order[rank];
     let count = count_bits(listed_slots(cluster, id.y));
@@ -34,8 +35,17 @@ fn count_groups(@builtin(global_invocation_id) id: vec3u) {
       prefixes[cluster * LODS + id.y] = (id.x << PREFIX_BITS) | total;
       total += count;
     }
+    if PHASE == EARLY_PHASE {
+      passed += count_bits(passed_slots(cluster, id.y));
+    }
   }
   group_rooms[id.x * LODS + id.y].first = total;
+  if PHASE == EARLY_PHASE && passed > total {
+    atomicAdd(&state.counters.held_back, passed - total);
+  }
+  if PHASE == LATE_PHASE && total != 0u {
+    atomicAdd(&state.counters.late, total);
+  }
 }
 
 @compute @workgroup_size(64)

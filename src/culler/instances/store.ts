@@ -29,6 +29,8 @@ const batch = new Uint32Array(PREFETCH_BATCH);
 export class InstanceStore {
   readonly meshCounts: Uint32Array;
   count = 0;
+  /** Rises whenever edits reach the GPU. */
+  sentVersion = 0;
   readonly #device: GPUDevice;
   readonly #allocation: Allocation;
   readonly #capacity: number;
@@ -110,6 +112,7 @@ export class InstanceStore {
     this.meshCounts.fill(0);
     for (let id = 0; id < count; id++) this.meshCounts[meshIds ? meshIds[id] : 0]++;
     this.count = count;
+    this.#edits = 1;
     this.#regions.load(this.meshCounts, count, meshIds, layers);
   }
 
@@ -151,14 +154,16 @@ export class InstanceStore {
 
   /** Does a bounded amount of re-sorting, sends what has changed, and says where everything is. */
   flush(): SceneBindings {
-    if (this.#edits > 0) this.#regions.sortWorn(SORTED_A_CULL + this.#edits * SORTED_AN_EDIT);
+    const edited = this.#edits > 0;
+    if (edited) this.#regions.sortWorn(SORTED_A_CULL + this.#edits * SORTED_AN_EDIT);
     this.#edits = 0;
     this.#groups.follow(this.#regions);
     const bindings = this.#bindings();
     const stale = this.#mirrors().filter((mirror) => mirror.isStale);
     if (stale.length > 0)
       this.#allocation.guard(() => flushMirrors(this.#device, this.#transients, stale));
-    return bindings;
+    if (edited) this.sentVersion++;
+    return { ...bindings, version: this.sentVersion };
   }
 
   destroy(): void {
@@ -190,7 +195,7 @@ export class InstanceStore {
     return all.filter((mirror) => mirror !== undefined);
   }
 
-  #bindings(): SceneBindings {
+  #bindings(): Omit<SceneBindings, 'version'> {
     const slots = this.#slots;
     const borrowed = this.#borrowed;
     // Stands in for whatever a constant switches off.

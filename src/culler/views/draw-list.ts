@@ -1,5 +1,6 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
+import type { Recording } from '../../gpu/recording.js';
+import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
 import { ARGS_WORDS } from '../../kernels/culler-layout.js';
 import type { ListBindings } from '../../kernels/culler-lists.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
@@ -16,6 +17,8 @@ type MovableDraw = Draw & { ids: Mutable<BufferRange>; instances: Mutable<Buffer
 export class DrawList {
   readonly draws: readonly MovableDraw[];
   readonly bindings: ListBindings;
+  readonly #args: GPUBuffer;
+  readonly #blankArgs: () => Range;
 
   constructor(
     device: GPUDevice,
@@ -30,6 +33,13 @@ export class DrawList {
       STORAGE_USAGE | Usage.INDIRECT,
     );
     allocation.guard(() => writeBytes(device, args, 0, meshes.args));
+    this.#args = args;
+    let blank: GPUBuffer | undefined;
+    this.#blankArgs = () => {
+      if (!blank)
+        writeBytes(device, (blank = allocation.create('empty draws', args.size)), 0, meshes.args);
+      return whole(blank);
+    };
     const ids = allocation.create('visible ids', meshes.lodCount * lodStride * 4, OUTPUT_USAGE);
     const gathered = Array.from({ length: layout.matrices ? meshes.lodCount : 0 }, () =>
       allocation.create('visible matrices', lodStride * MATRIX_BYTES, OUTPUT_USAGE),
@@ -55,6 +65,11 @@ export class DrawList {
         })),
       ),
     );
+  }
+
+  /** Sets every instance count to zero. */
+  empty(recording: Recording): void {
+    recording.copy(this.#blankArgs(), this.#args, 0);
   }
 
   /** Points the draws at their rooms, given as a first and an end entry for each mesh. */

@@ -18,6 +18,7 @@ const OPTION_NAMES = [
   'lodFrom',
   'hysteresis',
   'ignoreNearPlane',
+  'occlusion',
 ];
 const NO_FILTERS: Required<ViewFilters> = {
   layers: MAX_LAYERS,
@@ -52,9 +53,10 @@ export function readSettings(options: ViewOptions): ViewSettings {
     maxVisible = Infinity,
     hysteresis = 0,
     ignoreNearPlane = false,
+    occlusion = false,
   } = options;
   checkChoice('options.output', output, ['ids', 'matrices']);
-  for (const [name, flag] of Object.entries({ cameraRelative, ignoreNearPlane }))
+  for (const [name, flag] of Object.entries({ cameraRelative, ignoreNearPlane, occlusion }))
     checkChoice(`options.${name}`, flag, [true, false]);
   if (maxVisible !== Infinity) checkInteger('options.maxVisible', maxVisible, 1, Infinity);
   if (typeof hysteresis !== 'number' || !(hysteresis >= 0 && hysteresis < 1)) {
@@ -73,5 +75,6 @@ export function readSettings(options: ViewOptions): ViewSettings {
     maxVisible,
     hysteresis,
     ignoreNearPlane,
+    occlusion,
   };
 }

@@ -3,6 +3,8 @@ import type { Allocation } from '../../gpu/allocation.js';
 import { alignUp, maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { countersStruct } from '../../kernels/culler-layout.js';
+import type { ListJob } from '../../kernels/culler-lists.js';
+import type { SceneBindings } from '../../kernels/culler-tests.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { Shared } from '../shared.js';
 import type { Camera } from './camera.js';
@@ -31,6 +33,13 @@ function lodStrideOf({ device, meshes, reservations }: Shared, settings: ViewSet
   return entries;
 }
 
+/** What `cullLate` needs from the cull that it finishes. */
+export interface EarlyPhase {
+  readonly scene: SceneBindings;
+  readonly camera: Camera;
+  readonly job: ListJob;
+}
+
 /** A view's buffers, and what it remembers from cull to cull. */
 export class ViewState {
   readonly settings: ViewSettings;
@@ -38,13 +47,19 @@ export class ViewState {
   readonly lodSource: ViewState;
   readonly allocation: Allocation;
   readonly list: DrawList;
+  readonly lateList?: DrawList;
   readonly state: Range;
   readonly times: Range;
+  readonly lateTimes: Range;
   readonly history: Range;
   readonly resources: Resources;
   frame = 0;
   camera?: Camera;
+  /** Set from a cull until its late phase. */
+  early?: EarlyPhase;
   destroyed = false;
+  #warned = false;
+  readonly #seen: Range;
   readonly #shared: Shared;
   readonly #roomBuffer: GPUBuffer;
   #latestRooms?: Range;
@@ -57,26 +72,29 @@ export class ViewState {
     this.#shared = shared;
     this.settings = settings;
     this.lodSource = lodFrom?.lodSource ?? this;
+    const seenBytes = settings.occlusion ? 4 + clusterCount * 8 : 0;
+    const occlusionBytes = settings.occlusion ? seenBytes + clusterCount * 4 : 0;
     this.state = create(
       'view state',
-      countersStruct.size + clusterCount * (4 + meshes.lodCount * 8),
+      countersStruct.size + occlusionBytes + clusterCount * (4 + meshes.lodCount * 8),
     );
-    this.times = { ...create('view times', TIMES_BYTES), size: TIMES_BYTES };
+    this.#seen = { ...create('seen slots', seenBytes), size: Math.max(seenBytes, 4) };
+    this.times = { ...create('view times', 2 * TIMES_BYTES), size: TIMES_BYTES };
+    this.lateTimes = { ...this.times, offset: TIMES_BYTES };
     this.history =
       lodFrom?.history ??
       create('LOD history', settings.hysteresis > 0 ? Math.ceil(capacity / 8) * 4 : 0);
     this.resources = {
       state: this.state,
+      seen: this.#seen,
       lod_history: this.history,
       prefixes: create('cluster prefixes', clusterCount * meshes.lodCount * 4),
       group_rooms: create('group rooms', groupCount * meshes.lodCount * 8),
     };
     this.#roomBuffer = allocation.create('mesh rooms', meshes.count * 8);
-    this.list = new DrawList(shared.device, allocation, meshes, {
-      lodStride,
-      matrices: settings.output === 'matrices',
-      rooms: this.#roomBuffer,
-    });
+    const layout = { lodStride, matrices: settings.output === 'matrices', rooms: this.#roomBuffer };
+    this.list = new DrawList(shared.device, allocation, meshes, layout);
+    if (settings.occlusion) this.lateList = new DrawList(shared.device, allocation, meshes, layout);
     this.followReservations();
   }
 
@@ -90,6 +108,7 @@ export class ViewState {
       first += alignUp(length, ROOM_STEP);
     });
     this.list.moveTo(rooms);
+    this.lateList?.moveTo(rooms);
     const { device, transients } = this.#shared;
     if (this.#latestRooms) transients.retire(this.allocation.disown(this.#latestRooms.buffer));
     const buffer = this.allocation.create('latest mesh rooms', rooms.byteLength);
@@ -109,5 +128,23 @@ export class ViewState {
     recording.copy(this.#latestRooms!, this.#roomBuffer, 0);
     this.camera = camera;
     this.frame++;
+    if (this.lateList) this.#beginOcclusion(recording, this.lateList);
+  }
+
+  /** Done on the GPU, so that a late phase that never runs leaves nothing hidden for the next cull. */
+  #beginOcclusion(recording: Recording, lateList: DrawList): void {
+    recording.copy(
+      this.#seen,
+      this.state.buffer,
+      countersStruct.size + this.#shared.clusterCount * 4,
+    );
+    recording.clear(this.#seen);
+    recording.clear(this.lateTimes);
+    lateList.empty(recording);
+    if (!this.early || this.#warned) return;
+    this.#warned = true;
+    console.warn(
+      'webgpu-cull: a view with occlusion was culled again without cullLate, so its last frame may have lacked objects. Until cullLate is called, it draws everything in its frustum.',
+    );
   }
 }

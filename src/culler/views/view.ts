@@ -9,6 +9,8 @@ import type { Draw, View, ViewStats } from '../types.js';
 import { decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
 import type { ViewState } from './view-state.js';
 
+const NO_DRAWS: readonly Draw[] = Object.freeze([]);
+
 /** The public face of a view. */
 export class CullerView implements View {
   readonly #shared: Shared;
@@ -27,6 +29,10 @@ export class CullerView implements View {
     return this.#state.list.draws;
   }
 
+  get lateDraws(): readonly Draw[] {
+    return this.#state.lateList?.draws ?? NO_DRAWS;
+  }
+
   get drawsVersion(): number {
     return this.#shared.reservations.version;
   }
@@ -38,7 +44,7 @@ export class CullerView implements View {
   readVisible(options: RequestOptions = {}): Promise<Uint32Array> {
     this.#checkReadable(options);
     const { scheduler, capacity, meshes, allocation } = this.#shared;
-    const { list } = this.#state;
+    const lists = [this.#state.list, this.#state.lateList].filter((list) => list !== undefined);
     return scheduler.read(
       {
         subjects: [allocation, this.#state.allocation],
@@ -48,12 +54,8 @@ export class CullerView implements View {
         record: (recording, _, output) =>
           recordCompaction(recording, capacity, output, (bits) => {
             recording.clear(bits);
-            recordMarkDrawn(
-              recording,
-              { meshCount: meshes.count, lodCount: meshes.lodCount },
-              list.bindings,
-              bits,
-            );
+            const size = { meshCount: meshes.count, lodCount: meshes.lodCount };
+            for (const list of lists) recordMarkDrawn(recording, size, list.bindings, bits);
           }),
         decode: (bytes) => new Uint32Array(bytes.slice(4)),
       },
@@ -72,7 +74,11 @@ export class CullerView implements View {
         bytes: STATS_BYTES,
         record: (recording, _, { buffer, offset }) => {
           recording.copy({ ...state, size: countersStruct.size }, buffer, offset);
-          recording.copy(times, buffer, offset + TIMES_OFFSET);
+          recording.copy(
+            { ...times, size: STATS_BYTES - TIMES_OFFSET },
+            buffer,
+            offset + TIMES_OFFSET,
+          );
         },
         decode: (bytes) => decodeStats(bytes, meshes.lodCount, timer !== undefined),
       },

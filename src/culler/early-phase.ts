@@ -1,5 +1,5 @@
 import { Recording } from '../gpu/recording.js';
-import { recordList } from '../kernels/culler-lists.js';
+import { type ListJob, recordList } from '../kernels/culler-lists.js';
 import { recordTests, type ViewTest } from '../kernels/culler-tests.js';
 import { badArgument } from '../packing/checks.js';
 import type { Shared } from './shared.js';
@@ -56,16 +56,19 @@ export function recordCull(
     };
   });
   recordTests(recording, scene, tests);
-  shots.forEach(({ view, camera }, index) =>
-    recordList(recording, scene, {
+  shots.forEach(({ view, camera }, index) => {
+    const job: ListJob = {
       list: view.list.bindings,
       resources: view.resources,
+      phase: view.settings.occlusion ? 'early' : 'only',
       frame: view.frame,
       tested: instances.count,
       matrices: matrices[index],
       eye: view.settings.cameraRelative ? camera.position : undefined,
-    }),
-  );
+    };
+    recordList(recording, scene, job);
+    if (view.settings.occlusion) view.early = { scene, camera, job };
+  });
   recording.end();
   timer?.deliver(
     encoder,

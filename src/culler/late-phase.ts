@@ -1,0 +1,144 @@
+import { Recording } from '../gpu/recording.js';
+import type { StructValues } from '../gpu/structs.js';
+import { recordList } from '../kernels/culler-lists.js';
+import { recordOcclusionTests } from '../kernels/culler-occlusion.js';
+import { recordPyramid } from '../kernels/depth-pyramid.js';
+import * as mat4 from '../math/mat4.js';
+import type { DepthConvention } from '../math/types.js';
+import * as vec3 from '../math/vec3.js';
+import { badArgument, describe } from '../packing/checks.js';
+import type { Shared } from './shared.js';
+import { type Camera, originOf } from './views/camera.js';
+import type { EarlyPhase, ViewState } from './views/view-state.js';
+
+const TEXTURE_BINDING = 0x4;
+
+/** Two steps of each format: one for the stored depth, and one for that of the tested object. */
+const DEPTH_STEPS: Partial<Record<GPUTextureFormat, number>> = {
+  depth16unorm: 2 / 65535,
+  depth24plus: 2 ** -22,
+  'depth24plus-stencil8': 2 ** -22,
+  depth32float: 0,
+  'depth32float-stencil8': 0,
+};
+
+/** Each turns clip z into what the pyramid holds, as factors of z and w. */
+const FARNESS: Record<DepthConvention, readonly [number, number]> = {
+  'zero-to-one': [1, 0],
+  'minus-one-to-one': [0.5, 0.5],
+  reversed: [-1, 0],
+};
+
+/** Up to here a renderer may well use absolute f32 positions, and err by a few of their steps. */
+const ABSOLUTE_RENDERING_RANGE = 2 ** 16;
+const ABSOLUTE_RENDERING_ERROR = 2 ** -20;
+
+/** A checked request of `cullLate`. */
+export interface LateShot {
+  readonly view: ViewState;
+  readonly early: EarlyPhase;
+  readonly texture: GPUTexture;
+  readonly viewport: readonly number[];
+}
+
+function checkTexture(name: string, texture: GPUTexture): void {
+  if (typeof texture?.createView !== 'function')
+    throw badArgument(`${name} is ${describe(texture)}; pass the GPUTexture, not a view of it`);
+  if (!(texture.format in DEPTH_STEPS)) {
+    throw badArgument(
+      `${name} has the format ${texture.format}; use one of ${Object.keys(DEPTH_STEPS).join(', ')}`,
+    );
+  }
+  if ((texture.usage & TEXTURE_BINDING) === 0) {
+    throw badArgument(
+      `${name} lacks TEXTURE_BINDING usage; add GPUTextureUsage.TEXTURE_BINDING when you create it`,
+    );
+  }
+  if (texture.depthOrArrayLayers > 1)
+    throw badArgument(`${name} has ${texture.depthOrArrayLayers} layers; pass a texture with one`);
+}
+
+/** The pixels that the view was drawn to. A wrong guess would hide the wrong things. */
+function drawnRectangle(name: string, { viewport }: Camera, texture: GPUTexture): number[] {
+  const { x, y, width, height } = viewport ?? {
+    x: 0,
+    y: 0,
+    width: texture.width,
+    height: texture.height,
+  };
+  const placed = x !== undefined || y !== undefined;
+  const [left, top] = [x ?? 0, y ?? 0];
+  const inside =
+    left >= 0 && top >= 0 && left + width <= texture.width && top + height <= texture.height;
+  if (placed ? !inside : width !== texture.width || height !== texture.height) {
+    throw badArgument(
+      `${name} is ${texture.width} x ${texture.height}, but the view was culled with a viewport of ${width} x ${height} at ${left}, ${top}; pass the texture's size, or x and y too for a part of it`,
+    );
+  }
+  return [left, top, width, height];
+}
+
+export function readLateShot(
+  { instances }: Shared,
+  name: string,
+  view: ViewState,
+  texture: GPUTexture,
+): LateShot {
+  if (!view.settings.occlusion)
+    throw badArgument(`${name}.view has no late phase; create it with { occlusion: true }`);
+  const { early } = view;
+  if (!early)
+    throw badArgument(
+      `${name}.view has no cull to finish; call cull, draw view.draws, then call cullLate once`,
+    );
+  if (early.scene.version !== instances.sentVersion) {
+    throw badArgument(
+      `${name}.view was culled before edits that another cull has since applied; edit before cull or after cullLate`,
+    );
+  }
+  checkTexture(`${name}.depthTexture`, texture);
+  return {
+    view,
+    early,
+    texture,
+    viewport: drawnRectangle(`${name}.depthTexture`, early.camera, texture),
+  };
+}
+
+function packProjection({ early, texture, viewport }: LateShot): StructValues {
+  const { camera, scene } = early;
+  const origin = originOf(camera, scene.precise);
+  const clip = mat4.mul(
+    camera.projectionMatrix,
+    mat4.mul(camera.viewMatrix, mat4.fromTranslation(origin)),
+  );
+  const [ofZ, ofW] = FARNESS[camera.depth];
+  for (let z = 2; z < 16; z += 4) clip[z] = ofZ * clip[z] + ofW * clip[z + 1];
+  const margin = Math.min(vec3.length(origin), ABSOLUTE_RENDERING_RANGE) * ABSOLUTE_RENDERING_ERROR;
+  return { clip, origin, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
+}
+
+/** Records one call of `cullLate`. */
+export function recordLatePhase(
+  shared: Shared,
+  encoder: GPUCommandEncoder,
+  shots: readonly LateShot[],
+): void {
+  const recording = new Recording(shared.device, encoder, shared.transients, shared.timer?.writes);
+  for (const shot of shots) {
+    const { view, early } = shot;
+    const pyramid = recordPyramid(recording, shot.texture, early.camera.depth === 'reversed');
+    recordOcclusionTests(recording, early.scene, view.resources, pyramid, packProjection(shot));
+    recordList(recording, early.scene, {
+      ...early.job,
+      list: view.lateList!.bindings,
+      phase: 'late',
+    });
+    view.early = undefined;
+  }
+  recording.end();
+  shared.timer?.deliver(
+    encoder,
+    shots.map(({ view }) => view.lateTimes),
+  );
+}
