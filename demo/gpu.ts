@@ -1,0 +1,39 @@
+import { RANGES } from './settings.js';
+
+export interface Gpu {
+  readonly device: GPUDevice;
+  readonly isSoftware: boolean;
+  /** The most instances whose matrices fit one binding. */
+  readonly maxCount: number;
+}
+
+/** A device with the adapter's largest buffers, or nothing where there is no WebGPU. */
+export async function connect(): Promise<Gpu | undefined> {
+  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
+  if (!adapter) return undefined;
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const device = await adapter.requestDevice({
+    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+  });
+  const { isFallbackAdapter, architecture, description } = adapter.info;
+  const matrixRoom = Math.floor(Math.min(maxBufferSize, maxStorageBufferBindingSize) / 64);
+  return {
+    device,
+    isSoftware: isFallbackAdapter || /swiftshader|llvmpipe/i.test(architecture + description),
+    maxCount: Math.min(RANGES.count[1], matrixRoom),
+  };
+}
+
+export function upload(
+  device: GPUDevice,
+  data: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>,
+  usage: number,
+): GPUBuffer {
+  const buffer = device.createBuffer({
+    size: data.byteLength,
+    usage: usage | GPUBufferUsage.COPY_DST,
+  });
+  device.queue.writeBuffer(buffer, 0, data);
+  return buffer;
+}

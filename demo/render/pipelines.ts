@@ -1,0 +1,136 @@
+import { centeredBox } from 'webgpu-cull/wgsl';
+import { DISTANCE_RANGE, PALETTE } from '../palette.js';
+import { BLOCK_PITCH } from '../scene/city.js';
+import { MATERIALS, VERTEX_NUMBERS } from '../scene/geometry.js';
+import { CHOICES } from '../settings.js';
+import backdrop from './backdrop.wgsl?raw';
+import common from './common.wgsl?raw';
+import guides from './guides.wgsl?raw';
+import instances from './instances.wgsl?raw';
+import markDrawn from './mark-drawn.wgsl?raw';
+import { DEPTH_FORMAT } from './surface.js';
+
+export interface Pipelines {
+  readonly sampleCount: number;
+  readonly frameLayout: GPUBindGroupLayout;
+  readonly drawLayout: GPUBindGroupLayout;
+  readonly mark: GPUComputePipeline;
+  readonly render: Record<
+    'lit' | 'flat' | 'culled' | 'probe' | 'backdrop' | 'edges' | 'sides' | 'beam',
+    GPURenderPipeline
+  >;
+}
+
+const VERTEX_BUFFERS: GPUVertexBufferLayout[] = [
+  {
+    arrayStride: VERTEX_NUMBERS * 4,
+    attributes: [
+      { shaderLocation: 0, offset: 0, format: 'float32x3' },
+      { shaderLocation: 1, offset: 12, format: 'float32x3' },
+      { shaderLocation: 2, offset: 24, format: 'float32' },
+    ],
+  },
+  {
+    arrayStride: 4,
+    stepMode: 'instance',
+    attributes: [{ shaderLocation: 3, offset: 0, format: 'uint32' }],
+  },
+];
+
+function linearColor(hex: string): string {
+  const channels = [1, 3, 5].map((at) => (parseInt(hex.slice(at, at + 2), 16) / 255) ** 2.2);
+  return `vec3f(${channels.join(', ')})`;
+}
+
+function sharedConstants(): string {
+  const constants = [
+    ...Object.entries(PALETTE).map(([name, hex]) => [`palette_${name}`, linearColor(hex)]),
+    ...Object.entries(MATERIALS).map(([name, value]) => [`material_${name}`, `${value}u`]),
+    ...CHOICES.color.map((name, value) => [`color_${name}`, `${value}f`]),
+    ['block_pitch', `${BLOCK_PITCH}f`],
+    ['distance_range', `${DISTANCE_RANGE}f`],
+  ];
+  return constants.map(([name, value]) => `const ${name.toUpperCase()} = ${value};`).join('\n');
+}
+
+export function createPipelines(device: GPUDevice, sampleCount: number): Pipelines {
+  const { VERTEX, FRAGMENT } = GPUShaderStage;
+  const module = device.createShaderModule({
+    code: [centeredBox, sharedConstants(), common, instances, backdrop, guides].join('\n'),
+  });
+  const frameLayout = device.createBindGroupLayout({
+    entries: [
+      { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },
+      { binding: 1, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+      { binding: 2, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+    ],
+  });
+  const drawLayout = device.createBindGroupLayout({
+    entries: [{ binding: 0, visibility: VERTEX, buffer: { hasDynamicOffset: true } }],
+  });
+  const format = navigator.gpu.getPreferredCanvasFormat();
+
+  /** Without a fragment stage, it only tests depth. */
+  function forInstances(vertex: string, fragment?: string): GPURenderPipeline {
+    return device.createRenderPipeline({
+      layout: device.createPipelineLayout({ bindGroupLayouts: [frameLayout, drawLayout] }),
+      vertex: { module, entryPoint: vertex, buffers: VERTEX_BUFFERS },
+      fragment: fragment ? { module, entryPoint: fragment, targets: [{ format }] } : undefined,
+      primitive: { cullMode: 'back' },
+      depthStencil: {
+        format: DEPTH_FORMAT,
+        depthCompare: 'greater',
+        depthWriteEnabled: fragment !== undefined,
+      },
+      multisample: { count: sampleCount },
+    });
+  }
+
+  function forOverlay(
+    vertex: string,
+    fragment: string,
+    topology: GPUPrimitiveTopology = 'triangle-list',
+  ): GPURenderPipeline {
+    const over: GPUBlendComponent = {
+      operation: 'add',
+      srcFactor: 'one',
+      dstFactor: 'one-minus-src-alpha',
+    };
+    return device.createRenderPipeline({
+      layout: device.createPipelineLayout({ bindGroupLayouts: [frameLayout] }),
+      vertex: { module, entryPoint: vertex },
+      fragment: {
+        module,
+        entryPoint: fragment,
+        targets: [{ format, blend: { color: over, alpha: over } }],
+      },
+      primitive: { topology },
+      depthStencil: {
+        format: DEPTH_FORMAT,
+        depthCompare: 'greater-equal',
+        depthWriteEnabled: false,
+      },
+      multisample: { count: sampleCount },
+    });
+  }
+
+  return {
+    sampleCount,
+    frameLayout,
+    drawLayout,
+    mark: device.createComputePipeline({
+      layout: 'auto',
+      compute: { module: device.createShaderModule({ code: markDrawn }) },
+    }),
+    render: {
+      lit: forInstances('drawn_vertex', 'lit_fragment'),
+      flat: forInstances('drawn_vertex', 'flat_fragment'),
+      culled: forInstances('culled_vertex', 'flat_fragment'),
+      probe: forInstances('drawn_vertex'),
+      backdrop: forOverlay('backdrop_vertex', 'backdrop_fragment'),
+      edges: forOverlay('edge_vertex', 'guide_fragment', 'line-list'),
+      sides: forOverlay('side_vertex', 'guide_fragment'),
+      beam: forOverlay('beam_vertex', 'guide_fragment'),
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { createCamera, overlook, type Camera, type Pose } from './camera.js';
+import type { Settings } from './settings.js';
+
+const OBSERVER_FOV = 55;
+
+export interface Cameras {
+  /** The camera that is culled for. */
+  readonly subject: Camera;
+  /** Looks at the subject from outside: in the inset, or in the main view while frozen. */
+  readonly observer: Camera;
+  /** The subject's, which the inset shares. */
+  readonly aspect: number;
+}
+
+/** The pose that the user steers, and the one left behind by freezing. */
+export class Rig {
+  private frozen?: { pose: Pose; aspect: number };
+
+  constructor(public pose: Pose) {}
+
+  reset(pose: Pose): void {
+    this.pose = pose;
+    this.frozen = undefined;
+  }
+
+  cameras({ freeze, fov, far }: Settings, viewAspect: number): Cameras {
+    if (freeze && !this.frozen) {
+      this.frozen = { pose: this.pose, aspect: viewAspect };
+      this.pose = overlook(this.pose, Math.min(far * 0.65, 900), 0.6, 0.62);
+    } else if (!freeze && this.frozen) {
+      this.reset(this.frozen.pose);
+    }
+    const { pose, aspect } = this.frozen ?? { pose: this.pose, aspect: viewAspect };
+    const outside = this.frozen ? this.pose : overlook(pose, far * 0.8, 0, 1.3);
+    const lens = { fov: OBSERVER_FOV, aspect: viewAspect, far: far * 3 + outside.eye.y * 3 };
+    return {
+      subject: createCamera(pose, { fov, aspect, far }),
+      observer: createCamera(outside, lens),
+      aspect,
+    };
+  }
+}

@@ -1,0 +1,73 @@
+import GUI, { type Controller } from 'lil-gui';
+import { RANGES, saveSetting, type Settings } from '../settings.js';
+
+const COUNTS = [1e3, 2e3, 5e3, 2e4, 1e5, 25e4, 5e5, 1e6, 2e6, 4e6];
+
+/** Adds the panel, which edits `settings` in place and keeps the URL up to date. */
+export function createPanel(
+  settings: Settings,
+  maxCount: number,
+  actions: { change: () => void; verify: () => void },
+): void {
+  const gui = new GUI({ title: 'Settings' });
+  if (matchMedia('(max-width: 600px), (max-height: 500px)').matches) gui.close();
+
+  function add(
+    folder: GUI,
+    key: keyof Settings,
+    name: string,
+    options?: Record<string, unknown>,
+  ): Controller {
+    const controller = folder.add(settings, key, options).name(name);
+    controller.domElement.dataset.setting = key;
+    return controller.onFinishChange(() => saveSetting(settings, key));
+  }
+  function addSlider(folder: GUI, key: 'fov' | 'far', name: string): void {
+    const controller = folder.add(settings, key, RANGES[key][0], RANGES[key][1], 1).name(name);
+    controller.domElement.dataset.setting = key;
+    controller.onFinishChange(() => saveSetting(settings, key));
+  }
+
+  const counts = [...COUNTS.filter((count) => count <= maxCount), settings.count].sort(
+    (a, b) => a - b,
+  );
+  add(gui, 'scene', 'Scene', { City: 'city', Field: 'field' });
+  add(
+    gui,
+    'count',
+    'Instances',
+    Object.fromEntries(counts.map((count) => [count.toLocaleString('en'), count])),
+  );
+  const traffic = add(gui, 'traffic', 'Traffic');
+
+  const culling = gui.addFolder('Culling');
+  add(culling, 'culling', 'Method', { None: 'none', CPU: 'cpu', GPU: 'gpu' });
+  const occlusion = add(culling, 'occlusion', 'Occlusion');
+  add(culling, 'lod', 'LOD');
+  add(culling, 'color', 'Colour by', {
+    Lit: 'lit',
+    Class: 'class',
+    LOD: 'lod',
+    Phase: 'phase',
+    Distance: 'distance',
+  });
+  culling.add(actions, 'verify').name('Verify against the CPU').domElement.dataset.setting =
+    'verify';
+
+  const camera = gui.addFolder('Camera');
+  add(camera, 'controls', 'Controls', { Orbit: 'orbit', Fly: 'fly' });
+  addSlider(camera, 'fov', 'Field of view');
+  addSlider(camera, 'far', 'Far plane');
+  add(camera, 'freeze', 'Freeze camera');
+  add(camera, 'inset', 'Inset');
+
+  function refresh(): void {
+    occlusion.enable(settings.culling === 'gpu');
+    traffic.enable(settings.scene === 'city');
+    actions.change();
+  }
+  gui.onChange(({ property }) => {
+    if (property !== 'verify') refresh();
+  });
+  refresh();
+}
