@@ -15,7 +15,7 @@ import { element, showCounts, showGuides, showState, showVerdict } from './ui/hu
 import { createPanel } from './ui/panel.js';
 
 /** A software adapter shades about this many pixels a frame, however large the window. */
-const SOFTWARE_PIXELS = 350_000;
+const SOFTWARE_PIXELS = 220_000;
 const MAX_PIXEL_RATIO = 2;
 const INSET_SHARE = 0.26;
 

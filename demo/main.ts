@@ -21,6 +21,7 @@ async function main(): Promise<void> {
   while (gpu) {
     await app.run(gpu);
     showState('lost', 'The GPU device was lost. Rebuilding…');
+    showVerdict('');
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MILLISECONDS));
     gpu = await connect();
   }

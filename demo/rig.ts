@@ -26,12 +26,12 @@ export class Rig {
   cameras({ freeze, fov, far }: Settings, viewAspect: number): Cameras {
     if (freeze && !this.frozen) {
       this.frozen = { pose: this.pose, aspect: viewAspect };
-      this.pose = overlook(this.pose, Math.min(far * 0.65, 900), 0.6, 0.62);
+      this.pose = overlook(this.pose, Math.min(far * 0.75, 900), 0.45, 0.75);
     } else if (!freeze && this.frozen) {
       this.reset(this.frozen.pose);
     }
     const { pose, aspect } = this.frozen ?? { pose: this.pose, aspect: viewAspect };
-    const outside = this.frozen ? this.pose : overlook(pose, far * 0.8, 0, 1.3);
+    const outside = this.frozen ? this.pose : overlook(pose, far * 1.2, 0, 1.35);
     const lens = { fov: OBSERVER_FOV, aspect: viewAspect, far: far * 3 + outside.eye.y * 3 };
     return {
       subject: createCamera(pose, { fov, aspect, far }),

@@ -22,7 +22,7 @@ export type Settings = {
 export function defaultSettings(isSoftware: boolean): Settings {
   return {
     scene: 'city',
-    count: isSoftware ? 5000 : 500_000,
+    count: isSoftware ? 2000 : 500_000,
     culling: 'gpu',
     occlusion: true,
     lod: true,

@@ -19,8 +19,8 @@ struct Frame {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 
-const SUN = normalize(vec3f(-0.66, 0.17, -0.73));
-const SUNLIGHT = vec3f(2.1, 1.35, 0.75);
+const SUN = normalize(vec3f(-0.5, 0.3, -0.8));
+const SUNLIGHT = vec3f(1.9, 1.25, 0.7);
 
 fn hash(cell: vec2f) -> f32 {
   let seed = bitcast<vec2u>(vec2i(floor(cell))) * vec2u(1597334677u, 3812015801u);

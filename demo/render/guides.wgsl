@@ -18,7 +18,7 @@ fn edge_vertex(@builtin(vertex_index) index: u32) -> Guide {
 @vertex
 fn side_vertex(@builtin(vertex_index) index: u32) -> Guide {
   let corner = array(0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 1)[index];
-  return guide_at(frame.corners[corner].xyz, select(0.02, 0.2, corner == 0));
+  return guide_at(frame.corners[corner].xyz, select(0.01, 0.1, corner == 0));
 }
 
 @vertex

@@ -10,7 +10,8 @@ export function createPanel(
   actions: { change: () => void; verify: () => void },
 ): void {
   const gui = new GUI({ title: 'Settings' });
-  if (matchMedia('(max-width: 600px), (max-height: 500px)').matches) gui.close();
+  const smallScreen = matchMedia('(max-width: 600px)');
+  if (smallScreen.matches) gui.close();
 
   function add(
     folder: GUI,
@@ -68,6 +69,8 @@ export function createPanel(
   }
   gui.onChange(({ property }) => {
     if (property !== 'verify') refresh();
+    // On a small screen the open panel covers the verdict.
+    else if (smallScreen.matches) gui.close();
   });
   refresh();
 }
