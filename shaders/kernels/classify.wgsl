@@ -11,12 +11,13 @@ override COUNT_PLANES: bool = false;
 
 fn classify_box(query: FrustumQuery, stored: StoredBox) -> u32 {
   let relative = relative_box(stored, query.origin);
-  let box = padded_box(relative.bounds, relative.magnitude);
   if COUNT_PLANES {
-    return select(select(0u, 6u, stored.empty), padded_planes_outside(query.frustum, box), stored.usable);
+    let shape = padded_shape(relative.bounds, relative.magnitude, ROUND);
+    return select(select(0u, 6u, stored.empty), planes_outside(query.frustum, shape), stored.usable);
   }
   let unusable = select(CONTAINMENT_INTERSECTING, CONTAINMENT_OUTSIDE, stored.empty);
-  return select(unusable, padded_containment(query.frustum, box), stored.usable);
+  let span = shape_span(query.frustum, relative.bounds, relative.magnitude, ROUND);
+  return select(unusable, span_containment(span), stored.usable);
 }
 
 fn classify_quad(query: FrustumQuery, quad: u32) -> u32 {

@@ -5,12 +5,6 @@
 
 @group(0) @binding(6) var<storage> queries: array<WorldPosition>;
 
-fn box_distance_sq(box: StoredBox, point: WorldPosition) -> f32 {
-  let shift = split_settled(box.anchor - point.high);
-  let moved = Aabb(split_settled(box.local.min + shift), split_settled(box.local.max + shift));
-  return aabb_distance_sq(moved, point.low);
-}
-
 @compute @workgroup_size(64)
 fn distance_sq(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let share = spread(window.count, id.x, groups.x);

@@ -40,6 +40,21 @@ export interface Write {
   fail(error: CullError): void;
 }
 
+/** Work on the CPU that later jobs wait for, and that may read GPU data ahead of them. */
+export interface Hold {
+  readonly subjects: readonly Subject[];
+  /** It only makes later jobs faster, so its failure is ignored, and a forced flush passes it by. */
+  run(
+    read: <Input, Result>(query: Query<Input, Result>) => Promise<Result>,
+    isHolding: () => boolean,
+  ): Promise<void>;
+}
+
+export interface HoldJob {
+  readonly hold: Hold;
+  started?: boolean;
+}
+
 export interface ReadJob {
   readonly query: Query<unknown, unknown>;
   readonly request: Request;
@@ -58,7 +73,8 @@ export interface Batch {
   readonly writes: boolean;
 }
 
-export function subjectsOf(job: Job): readonly Subject[] {
+export function subjectsOf(job: Job | HoldJob): readonly Subject[] {
+  if ('hold' in job) return job.hold.subjects;
   return 'write' in job ? job.write.subjects : job.query.subjects;
 }
 
@@ -71,17 +87,18 @@ export function failureOf(job: Job): CullError | undefined {
  * that is larger than the room is taken too.
  */
 export function planBatch(
-  queue: readonly Job[],
+  queue: readonly (Job | HoldJob)[],
   limits: { room: number; overflow: boolean; writes: boolean },
 ): Batch {
   const steps: Step[] = [];
   const groups = new Map<string | undefined, ReadJob[]>();
   let reserved = 0;
-  let taken = 0;
+  const jobs: Job[] = [];
   for (const job of queue) {
+    if ('hold' in job) break;
     const shared = 'query' in job ? groups.get(job.query.group) : undefined;
     const joins = shared !== undefined && shared.length < MAX_ROWS;
-    if (taken > 0 && !joins && (job.isolated || queue[0].isolated)) break;
+    if (jobs.length > 0 && !joins && (job.isolated || jobs[0].isolated)) break;
     if ('write' in job) {
       if (!limits.writes) break;
       steps.push(job);
@@ -96,7 +113,7 @@ export function planBatch(
         if (job.query.group !== undefined) groups.set(job.query.group, reads);
       }
     }
-    taken++;
+    jobs.push(job);
   }
 
   let outputBytes = 0;
@@ -106,7 +123,7 @@ export function planBatch(
     outputBytes = step.offset + step.reads.length * step.reads[0].query.bytes;
   }
   return {
-    jobs: queue.slice(0, taken),
+    jobs,
     steps,
     outputBytes,
     writes: steps.some((step) => 'write' in step),

@@ -6,6 +6,8 @@ import { captureErrors, deviceLostError, onDeviceLost } from './failures.js';
 import {
   type Batch,
   failureOf,
+  type Hold,
+  type HoldJob,
   type Job,
   planBatch,
   type Query,
@@ -48,7 +50,7 @@ export class Scheduler {
   readonly #outputs: BufferPool;
   readonly #unconfirmed = new Set<Flight>();
   readonly #stopWatching: () => void;
-  #queue: Job[] = [];
+  #queue: (Job | HoldJob)[] = [];
   #stagingWaiters: (() => void)[] = [];
   #pumpScheduled = false;
   #submits = 0;
@@ -101,11 +103,21 @@ export class Scheduler {
     this.#enqueue({ write });
   }
 
+  hold(hold: Hold): void {
+    this.#enqueue({ hold });
+  }
+
   /** Submits every queued write now, so that commands submitted by others will see them. */
   flushWrites(): void {
     while (this.#queue.some((job) => 'write' in job)) {
       for (const flight of this.#unconfirmed) flight.repeatable = false;
       this.#dropSettled();
+      const [head] = this.#queue;
+      if ('hold' in head) {
+        if (!head.started) this.#startHold(head);
+        this.#dropHold(head);
+        continue;
+      }
       this.#launch(
         planBatch(this.#queue, { room: this.#staging.budget, overflow: true, writes: true }),
       );
@@ -126,19 +138,20 @@ export class Scheduler {
     this.#wake();
   }
 
-  #enqueue(job: Job): void {
+  #enqueue(job: Job | HoldJob, ahead = false): void {
     for (const subject of subjectsOf(job)) subject.retain();
     if (this.closedBy) return this.#release([job]);
-    this.#queue.push(job);
+    if (ahead) this.#queue.unshift(job);
+    else this.#queue.push(job);
     this.#schedulePump();
   }
 
-  #release(jobs: readonly Job[]): void {
+  #release(jobs: readonly (Job | HoldJob)[]): void {
     for (const job of jobs) for (const subject of subjectsOf(job)) subject.release();
   }
 
   #dropSettled(): void {
-    const settled = (job: Job): boolean => 'request' in job && job.request.settled;
+    const settled = (job: Job | HoldJob): boolean => 'request' in job && job.request.settled;
     this.#release(this.#queue.filter(settled));
     this.#queue = this.#queue.filter((job) => !settled(job));
   }
@@ -160,9 +173,32 @@ export class Scheduler {
         overflow: this.#staging.takenBytes === 0,
         writes: this.#unconfirmed.size === 0,
       });
-      if (batch.jobs.length === 0) return;
-      this.#launch(batch);
+      const [head] = this.#queue;
+      if (batch.jobs.length > 0) this.#launch(batch);
+      else if (head && 'hold' in head && !head.started && this.#unconfirmed.size === 0)
+        this.#startHold(head);
+      else return;
     }
+  }
+
+  #startHold(job: HoldJob): void {
+    job.started = true;
+    const readAhead = <Input, Result>(query: Query<Input, Result>): Promise<Result> => {
+      const request = this.#requests.open<Result>({});
+      // Once passed by, the hold no longer keeps its subjects alive.
+      if (!this.#queue.includes(job))
+        request.reject(new CullError('superseded', 'later work could not wait'));
+      if (!request.settled) this.#enqueue({ query, request }, true);
+      return request.promise;
+    };
+    const end = (): void => this.#dropHold(job);
+    job.hold.run(readAhead, () => this.#queue.includes(job)).then(end, end);
+  }
+
+  #dropHold(job: HoldJob): void {
+    const index = this.#queue.indexOf(job);
+    if (index >= 0) this.#release(this.#queue.splice(index, 1));
+    this.#schedulePump();
   }
 
   #wake(): void {

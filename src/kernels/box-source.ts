@@ -1,10 +1,10 @@
-import source from '../../shaders/kernels/cull.wgsl?kernel';
+import source from '../../shaders/kernels/classify.wgsl?kernel';
 import { bindable, BINDING_ALIGNMENT, maxRangeBytes, type Range } from '../gpu/buffers.js';
 import type { Rows } from '../gpu/jobs.js';
 import type { Constants } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
-import { ANCHOR_BYTES, BOX_BYTES, type BoxLayout } from '../packing/boxes.js';
+import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../packing/boxes.js';
 
 /** Boxes on the GPU, as every kernel reads them. */
 export interface BoxSource {
@@ -12,7 +12,9 @@ export interface BoxSource {
   readonly offset: number;
   readonly stride: number;
   readonly count: number;
-  readonly layout: BoxLayout;
+  readonly layout: ShapeLayout;
+  /** The shapes are spheres, however they are laid out. */
+  readonly round: boolean;
   /** Three floats a box, to which its corners are relative. */
   readonly anchors?: GPUBuffer;
 }
@@ -32,9 +34,12 @@ const MAX_WINDOW = 65535 * 64;
 const windowStruct = new Struct(source, 'BoxWindow');
 const rowsStruct = new Struct(source, 'Rows');
 
-export function sourceConstants({ layout, anchors, offset, stride }: BoxSource): Constants {
-  const form = anchors ? 2 : layout === 'center-extents' ? 1 : 0;
-  return { FORM: form, PACKED: offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES };
+const FORMS = { 'min-max': 0, 'center-extents': 1, anchored: 2, 'center-radius': 3 };
+
+export function sourceConstants({ layout, round, anchors, offset, stride }: BoxSource): Constants {
+  const packed =
+    offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES && layout !== 'center-radius';
+  return { FORM: FORMS[anchors ? 'anchored' : layout], ROUND: round, PACKED: packed };
 }
 
 export function boxWindow(
@@ -44,7 +49,7 @@ export function boxWindow(
   count: number,
 ): BoxWindow {
   const { buffer, stride } = boxes;
-  const size = (count - 1) * stride + BOX_BYTES;
+  const size = (count - 1) * stride + numbersOf(boxes.layout) * 4;
   const { binding, firstWord } = bindable({ buffer, offset: boxes.offset + first * stride, size });
   const window = recording.params(windowStruct, {
     count,
@@ -55,7 +60,7 @@ export function boxWindow(
   // A variable that a constant switches off still has to be bound to something.
   const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
   // A binding must hold one element, even if no quad is read from it.
-  const quads = count >= 4 ? binding : recording.upload(new Uint8Array(4 * BOX_BYTES));
+  const quads = size >= 4 * BOX_BYTES ? binding : recording.upload(new Uint8Array(4 * BOX_BYTES));
   return { first, count, resources: { window, box_words: binding, box_quads: quads, anchors } };
 }
 

@@ -4,6 +4,13 @@ import { sumRoundedDown, sumRoundedUp } from './precision.js';
 /** `'min-max'`: two corners. `'center-extents'`: the centre, then half sizes. */
 export type BoxLayout = 'min-max' | 'center-extents';
 
+/** Spheres are held as the cubes round them. */
+export type ShapeLayout = BoxLayout | 'center-radius';
+
+export function numbersOf(layout: ShapeLayout): number {
+  return layout === 'center-radius' ? 4 : BOX_NUMBERS;
+}
+
 export const BOX_LAYOUTS: readonly BoxLayout[] = ['min-max', 'center-extents'];
 export const BOX_NUMBERS = 6;
 export const BOX_BYTES = BOX_NUMBERS * 4;
@@ -15,12 +22,21 @@ export interface PackedBoxes {
   readonly anchors?: Float32Array;
 }
 
+function cubesOf(spheres: ArrayLike<number>): Float64Array {
+  const cubes = new Float64Array((spheres.length / 4) * BOX_NUMBERS);
+  for (let from = 0, to = 0; from < spheres.length; from += 4) {
+    for (let part = 0; part < BOX_NUMBERS; part++) cubes[to++] = spheres[from + Math.min(part, 3)];
+  }
+  return cubes;
+}
+
 /** Narrows boxes to f32, rounding outward. The corners may be `data` itself. */
 export function packBoxes(
   data: ArrayLike<number>,
-  layout: BoxLayout,
+  layout: ShapeLayout,
   anchored: boolean,
 ): PackedBoxes {
+  if (layout === 'center-radius') return packBoxes(cubesOf(data), 'center-extents', anchored);
   const centered = layout === 'center-extents';
   if (data instanceof Float32Array && !centered && !anchored) return { corners: data };
 

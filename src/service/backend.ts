@@ -1,23 +1,29 @@
 import type { RequestOptions } from '../gpu/scheduler-types.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
-import type { BoxLayout } from '../packing/boxes.js';
+import type { ShapeLayout } from '../packing/boxes.js';
+import type { Answers, Probes } from '../packing/probes.js';
+import type { Selection } from '../packing/selections.js';
 import type { BoxBuffer, MatrixBuffer } from './types.js';
 
 /** A back end's own form of a box set. */
 export interface Store {
   readonly count: number;
-  update(firstIndex: number, data: ArrayLike<number>, layout: BoxLayout): void;
+  /** It holds spheres. */
+  readonly round: boolean;
+  update(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void;
   destroy(): void;
 }
 
 /** What runs the service's queries. Arguments that every back end takes arrive checked. */
 export interface Backend<S extends Store> {
-  create(data: ArrayLike<number> | BoxBuffer, layout: BoxLayout): S;
+  create(data: ArrayLike<number> | BoxBuffer, layout: ShapeLayout): S;
   transform(store: S, matrices: ArrayLike<number> | MatrixBuffer, into: S | undefined): S;
   read(store: S, origin: Vec3, options: RequestOptions): Promise<Float32Array>;
   classify(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint8Array>;
   countPlanesOutside(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint8Array>;
-  cull(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint32Array>;
+  select(store: S, selection: Selection, options: RequestOptions): Promise<Uint32Array>;
+  search(store: S, probes: Probes, options: RequestOptions): Promise<Answers>;
+  prepare(store: S, options: RequestOptions): Promise<void>;
   distanceSq(store: S, point: Vec3, options: RequestOptions): Promise<Float32Array>;
   union(store: S, options: RequestOptions): Promise<Aabb>;
   destroy(): void;

@@ -1,6 +1,7 @@
 import { CullError } from '../errors.js';
 import { checkRequestOptions, REQUEST_OPTIONS } from '../gpu/requests.js';
-import { BOX_NUMBERS, type BoxLayout } from '../packing/boxes.js';
+import type { Frustum } from '../math/types.js';
+import { type BoxLayout, numbersOf, type ShapeLayout } from '../packing/boxes.js';
 import {
   badArgument,
   checkInteger,
@@ -9,16 +10,17 @@ import {
   describe,
 } from '../packing/checks.js';
 import { ORIGIN } from '../packing/planes.js';
+import { inFrustum, type Selection } from '../packing/selections.js';
 import type { Backend, Store } from './backend.js';
-import type { Boxes, ReadOptions } from './types.js';
+import type { Boxes, ReadOptions, Spheres } from './types.js';
 
 const READ_OPTIONS = [...REQUEST_OPTIONS, 'origin'];
 
 /** The handles that one service has given out, and the stores behind them. */
 export class BoxSets<S extends Store> {
   readonly #backend: Backend<S>;
-  readonly #live = new Map<Boxes, S>();
-  readonly #issued = new WeakSet<Boxes>();
+  readonly #live = new Map<Boxes | Spheres, S>();
+  readonly #issued = new WeakSet<Boxes | Spheres>();
   #destroyed = false;
 
   constructor(backend: Backend<S>) {
@@ -31,27 +33,56 @@ export class BoxSets<S extends Store> {
   }
 
   store(boxes: Boxes, name = 'boxes'): S {
-    const store = this.#live.get(boxes);
+    const store = this.shapes(boxes, name);
+    if (store.round)
+      throw badArgument(`${name} is a set of spheres; this takes boxes, from createBoxes`);
+    return store;
+  }
+
+  shapes(set: Boxes | Spheres, name = 'boxes'): S {
+    const store = this.#live.get(set);
     if (store) return store;
     this.checkAlive();
-    if (this.#issued.has(boxes))
+    if (this.#issued.has(set))
       throw new CullError('destroyed', `${name} was destroyed; create it again`);
     throw badArgument(
-      `${name} is ${describe(boxes)} that this service did not make; pass a result of its createBoxes or transform`,
+      `${name} is ${describe(set)} that this service did not make; pass a result of its createBoxes or transform`,
     );
   }
 
-  issue(store: S, layout: BoxLayout): Boxes {
-    const boxes: Boxes = Object.freeze({
-      count: store.count,
-      update: (firstIndex: number, data: ArrayLike<number>): void =>
-        this.#update(boxes, firstIndex, data, layout),
-      read: (options: ReadOptions = {}): Promise<Float32Array> => this.#read(boxes, options),
-      destroy: (): void => this.#destroy(boxes),
+  culled(
+    set: Boxes | Spheres,
+    frustum: Frustum,
+    exact: boolean | undefined,
+  ): { store: S; selection: Selection } {
+    const selection = inFrustum(frustum, exact);
+    const store = this.shapes(set);
+    if (exact && store.round)
+      throw badArgument('options.exact is for boxes; leave it out for spheres');
+    return { store, selection };
+  }
+
+  issueBoxes(store: S, layout: BoxLayout): Boxes {
+    const boxes: Boxes = this.#issue(store, layout, {
+      read: (options: ReadOptions = {}) => this.#read(boxes, options),
     });
-    this.#live.set(boxes, store);
-    this.#issued.add(boxes);
     return boxes;
+  }
+
+  issueSpheres(store: S): Spheres {
+    return this.#issue(store, 'center-radius', {});
+  }
+
+  #issue<Extra>(store: S, layout: ShapeLayout, extra: Extra): Spheres & Extra {
+    const set: Spheres & Extra = {
+      count: store.count,
+      update: (firstIndex, data) => this.#update(set, firstIndex, data, layout),
+      destroy: () => this.#destroy(set),
+      ...extra,
+    };
+    this.#live.set(Object.freeze(set), store);
+    this.#issued.add(set);
+    return set;
   }
 
   destroyAll(): void {
@@ -59,9 +90,9 @@ export class BoxSets<S extends Store> {
     for (const boxes of this.#live.keys()) this.#destroy(boxes);
   }
 
-  #update(boxes: Boxes, firstIndex: number, data: ArrayLike<number>, layout: BoxLayout): void {
-    const store = this.store(boxes);
-    const count = countRecords('data', data, BOX_NUMBERS, 'box');
+  #update(set: Spheres, firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
+    const store = this.shapes(set);
+    const count = countRecords('data', data, numbersOf(layout), store.round ? 'sphere' : 'box');
     checkInteger('firstIndex', firstIndex, 0, store.count);
     if (firstIndex + count > store.count) {
       throw badArgument(
@@ -79,7 +110,7 @@ export class BoxSets<S extends Store> {
     return this.#backend.read(store, origin, options);
   }
 
-  #destroy(boxes: Boxes): void {
+  #destroy(boxes: Boxes | Spheres): void {
     this.#live.get(boxes)?.destroy();
     this.#live.delete(boxes);
   }

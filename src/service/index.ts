@@ -2,15 +2,36 @@ import { checkDevice } from '../gpu/buffers.js';
 import { checkObject } from '../packing/checks.js';
 import { Context } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
-import type { BoundsServiceOptions, GpuBoundsService } from './types.js';
+import { CpuService } from './cpu/service.js';
+import type {
+  BoundsService,
+  BoundsServiceOptions,
+  CpuBoundsService,
+  GpuBoundsService,
+} from './types.js';
 
 /** Starts a bounds service on a device of yours. It needs no optional feature or raised limit. */
-export async function createBoundsService(
+export function createBoundsService(
   device: GPUDevice,
+  options?: BoundsServiceOptions,
+): Promise<GpuBoundsService>;
+/** Starts a bounds service that needs no GPU. */
+export function createBoundsService(
+  device: 'cpu',
+  options?: BoundsServiceOptions,
+): Promise<CpuBoundsService>;
+/** Starts a bounds service on whichever is given. */
+export function createBoundsService(
+  device: GPUDevice | 'cpu',
+  options?: BoundsServiceOptions,
+): Promise<BoundsService>;
+export async function createBoundsService(
+  device: GPUDevice | 'cpu',
   options: BoundsServiceOptions = {},
-): Promise<GpuBoundsService> {
-  checkDevice(device);
+): Promise<BoundsService> {
   checkObject('options', options, ['stagingBudget']);
+  if (device === 'cpu') return new CpuService();
+  checkDevice(device);
   const context = new Context(device, options.stagingBudget);
   await context.scheduler.checkOpen();
   return new GpuService(context);

@@ -1,7 +1,7 @@
-import { checkRequestOptions } from '../gpu/requests.js';
+import { checkRequestOptions, REQUEST_OPTIONS } from '../gpu/requests.js';
 import type { RequestOptions } from '../gpu/scheduler-types.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
-import { BOX_LAYOUTS, BOX_NUMBERS } from '../packing/boxes.js';
+import { BOX_LAYOUTS, BOX_NUMBERS, numbersOf } from '../packing/boxes.js';
 import {
   badArgument,
   checkChoice,
@@ -11,6 +11,8 @@ import {
 } from '../packing/checks.js';
 import { checkMatrices } from '../packing/matrices.js';
 import { checkFrustum } from '../packing/planes.js';
+import { type Answers, readPoints, readRays } from '../packing/probes.js';
+import * as selections from '../packing/selections.js';
 import { type Backend, isBufferArgument, type Store } from './backend.js';
 import { BoxSets } from './box-sets.js';
 import type {
@@ -18,9 +20,29 @@ import type {
   BoxBuffer,
   Boxes,
   BoxOptions,
+  CullOptions,
+  Hits,
   MatrixBuffer,
+  NearestOptions,
+  Neighbors,
+  RaycastOptions,
+  Spheres,
   TransformOptions,
 } from './types.js';
+
+const CULL_OPTIONS = [...REQUEST_OPTIONS, 'exact'];
+const RAYCAST_OPTIONS = [...REQUEST_OPTIONS, 'maxDistance'];
+const NEAREST_OPTIONS = [...RAYCAST_OPTIONS, 'k'];
+
+function renamed<Result>(
+  answers: Promise<Answers>,
+  rename: (answers: Answers) => Result,
+): Promise<Result> {
+  const result = answers.then(rename);
+  // Like every request, it may be dropped without an unhandled rejection.
+  result.catch(() => {});
+  return result;
+}
 
 /** Checks the arguments of every call, so that all back ends refuse the same things. */
 export class Service<S extends Store> implements BoundsService {
@@ -38,7 +60,7 @@ export class Service<S extends Store> implements BoundsService {
     const { layout = 'min-max' } = options;
     checkChoice('options.layout', layout, BOX_LAYOUTS);
     if (!isBufferArgument(data)) countRecords('data', data, BOX_NUMBERS, 'box');
-    return this.sets.issue(this.#backend.create(data, layout), layout);
+    return this.sets.issueBoxes(this.#backend.create(data, layout), layout);
   }
 
   transform(
@@ -51,7 +73,7 @@ export class Service<S extends Store> implements BoundsService {
     if (!isBufferArgument(matrices)) checkMatrices(matrices, store.count);
     const { into } = options;
     if (into === undefined)
-      return this.sets.issue(this.#backend.transform(store, matrices, undefined), 'min-max');
+      return this.sets.issueBoxes(this.#backend.transform(store, matrices, undefined), 'min-max');
 
     const target = this.sets.store(into, 'options.into');
     if (into === boxes)
@@ -62,23 +84,102 @@ export class Service<S extends Store> implements BoundsService {
     return into;
   }
 
-  classify(boxes: Boxes, frustum: Frustum, options: RequestOptions = {}): Promise<Uint8Array> {
-    checkFrustum(frustum);
-    return this.#backend.classify(this.#queried(boxes, options), frustum, options);
+  createSpheres(data: ArrayLike<number> | BoxBuffer): Spheres {
+    this.sets.checkAlive();
+    if (!isBufferArgument(data)) countRecords('data', data, numbersOf('center-radius'), 'sphere');
+    return this.sets.issueSpheres(this.#backend.create(data, 'center-radius'));
   }
 
-  countPlanesOutside(
-    boxes: Boxes,
+  classify(
+    shapes: Boxes | Spheres,
     frustum: Frustum,
     options: RequestOptions = {},
   ): Promise<Uint8Array> {
     checkFrustum(frustum);
-    return this.#backend.countPlanesOutside(this.#queried(boxes, options), frustum, options);
+    checkRequestOptions(options);
+    return this.#backend.classify(this.sets.shapes(shapes), frustum, options);
   }
 
-  cull(boxes: Boxes, frustum: Frustum, options: RequestOptions = {}): Promise<Uint32Array> {
+  countPlanesOutside(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    options: RequestOptions = {},
+  ): Promise<Uint8Array> {
     checkFrustum(frustum);
-    return this.#backend.cull(this.#queried(boxes, options), frustum, options);
+    checkRequestOptions(options);
+    return this.#backend.countPlanesOutside(this.sets.shapes(shapes), frustum, options);
+  }
+
+  cull(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    options: RequestOptions & CullOptions = {},
+  ): Promise<Uint32Array> {
+    checkRequestOptions(options, CULL_OPTIONS);
+    const { store, selection } = this.sets.culled(shapes, frustum, options.exact);
+    return this.#backend.select(store, selection, options);
+  }
+
+  withinRadius(
+    boxes: Boxes,
+    point: Vec3,
+    radius: number,
+    options: RequestOptions = {},
+  ): Promise<Uint32Array> {
+    return this.#backend.select(
+      this.#queried(boxes, options),
+      selections.withinRadius(point, radius),
+      options,
+    );
+  }
+
+  containing(boxes: Boxes, shape: Vec3 | Aabb, options: RequestOptions = {}): Promise<Uint32Array> {
+    return this.#backend.select(
+      this.#queried(boxes, options),
+      selections.containing(shape),
+      options,
+    );
+  }
+
+  overlapping(boxes: Boxes, box: Aabb, options: RequestOptions = {}): Promise<Uint32Array> {
+    return this.#backend.select(
+      this.#queried(boxes, options),
+      selections.overlapping(box),
+      options,
+    );
+  }
+
+  nearest(
+    boxes: Boxes,
+    points: ArrayLike<number>,
+    options: RequestOptions & NearestOptions = {},
+  ): Promise<Neighbors> {
+    checkRequestOptions(options, NEAREST_OPTIONS);
+    const answers = this.#backend.search(
+      this.sets.store(boxes),
+      readPoints(points, options.k, options.maxDistance),
+      options,
+    );
+    return renamed(answers, ({ indices, values }) => ({ indices, distancesSq: values }));
+  }
+
+  raycast(
+    boxes: Boxes,
+    rays: ArrayLike<number>,
+    options: RequestOptions & RaycastOptions = {},
+  ): Promise<Hits> {
+    checkRequestOptions(options, RAYCAST_OPTIONS);
+    const answers = this.#backend.search(
+      this.sets.store(boxes),
+      readRays(rays, options.maxDistance),
+      options,
+    );
+    return renamed(answers, ({ indices, values }) => ({ indices, distances: values }));
+  }
+
+  prepare(shapes: Boxes | Spheres, options: RequestOptions = {}): Promise<void> {
+    checkRequestOptions(options);
+    return this.#backend.prepare(this.sets.shapes(shapes), options);
   }
 
   distanceSq(boxes: Boxes, point: Vec3, options: RequestOptions = {}): Promise<Float32Array> {

@@ -54,6 +54,46 @@ export interface ReadOptions extends RequestOptions {
   readonly origin?: Vec3;
 }
 
+/** Options of `cull`. */
+export interface CullOptions {
+  /** Also drops boxes that pass every plane but miss the frustum at an edge or corner. */
+  readonly exact?: boolean;
+}
+
+/** Options of `raycast`. */
+export interface RaycastOptions {
+  /** Boxes farther than this are not found. */
+  readonly maxDistance?: number;
+}
+
+/** Options of `nearest`. */
+export interface NearestOptions extends RaycastOptions {
+  /** How many boxes to find for each point, from 1 (the default) to 32. */
+  readonly k?: number;
+}
+
+/** `k` entries a point, nearest first. A missing one is `0xffffffff` at Infinity. */
+export interface Neighbors {
+  readonly indices: Uint32Array;
+  readonly distancesSq: Float32Array;
+}
+
+/** The first box on each ray. A miss is `0xffffffff` at Infinity. */
+export interface Hits {
+  readonly indices: Uint32Array;
+  /** In world units, whatever the length of the direction. */
+  readonly distances: Float32Array;
+}
+
+/** A fixed number of spheres that belong to one service, for the frustum queries. */
+export interface Spheres {
+  readonly count: number;
+  /** Replaces spheres from `firstIndex` on. Earlier queries do not see it. */
+  update(firstIndex: number, data: ArrayLike<number>): void;
+  /** Frees the set once the queries already made have run. */
+  destroy(): void;
+}
+
 /** A fixed number of boxes that belong to one service. */
 export interface Boxes {
   readonly count: number;
@@ -71,12 +111,51 @@ export interface BoundsService {
   createBoxes(data: ArrayLike<number>, options?: BoxOptions): Boxes;
   /** The bounds of each box under an affine matrix: 16 numbers for all, or 16 a box. */
   transform(boxes: Boxes, matrices: ArrayLike<number>, options?: TransformOptions): Boxes;
-  /** A `Containment` for each box. Outside and Inside are reported only when certain. */
-  classify(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint8Array>;
-  /** How many planes each box is certainly behind: 6 for an empty box, 0 for an invalid one. */
-  countPlanesOutside(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint8Array>;
-  /** The indices of the boxes that are not outside, ascending. */
-  cull(boxes: Boxes, frustum: Frustum, options?: RequestOptions): Promise<Uint32Array>;
+  /** Copies four numbers a sphere: its centre and radius. A negative radius makes it empty. */
+  createSpheres(data: ArrayLike<number>): Spheres;
+  /** A `Containment` for each shape. Outside and Inside are reported only when certain. */
+  classify(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    options?: RequestOptions,
+  ): Promise<Uint8Array>;
+  /** How many planes each shape is certainly behind: 6 for an empty one, 0 for an invalid one. */
+  countPlanesOutside(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    options?: RequestOptions,
+  ): Promise<Uint8Array>;
+  /** The indices of the shapes that are not outside, ascending. */
+  cull(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    options?: RequestOptions & CullOptions,
+  ): Promise<Uint32Array>;
+  /** The indices of the boxes no farther than `radius` from the point, ascending. */
+  withinRadius(
+    boxes: Boxes,
+    point: Vec3,
+    radius: number,
+    options?: RequestOptions,
+  ): Promise<Uint32Array>;
+  /** The indices of the boxes that hold a point, or all of a box, ascending. */
+  containing(boxes: Boxes, shape: Vec3 | Aabb, options?: RequestOptions): Promise<Uint32Array>;
+  /** The indices of the boxes that share a point with this one, ascending. */
+  overlapping(boxes: Boxes, box: Aabb, options?: RequestOptions): Promise<Uint32Array>;
+  /** The closest boxes to each point, given as three numbers. Ties go to the lower index. */
+  nearest(
+    boxes: Boxes,
+    points: ArrayLike<number>,
+    options?: RequestOptions & NearestOptions,
+  ): Promise<Neighbors>;
+  /** The first box on each ray: an origin, then a direction. One that holds the origin is hit at 0. */
+  raycast(
+    boxes: Boxes,
+    rays: ArrayLike<number>,
+    options?: RequestOptions & RaycastOptions,
+  ): Promise<Hits>;
+  /** Sorts a set into clusters now, say while loading, rather than when a query first needs them. */
+  prepare(shapes: Boxes | Spheres, options?: RequestOptions): Promise<void>;
   /** Squared distance to each box: 0 inside it, Infinity if it is empty or invalid. */
   distanceSq(boxes: Boxes, point: Vec3, options?: RequestOptions): Promise<Float32Array>;
   /** The bounds of all valid boxes: +Infinity..-Infinity if there is none. */
@@ -87,17 +166,61 @@ export interface BoundsService {
 
 /** The kernels, recorded into your encoder with the result left in your buffer. */
 export interface BoundsRecorder {
-  /** Writes a byte a box, rounded up to whole words. */
-  classify(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void;
-  /** Writes a byte a box, rounded up to whole words. */
-  countPlanesOutside(
+  /** Writes a byte a shape, rounded up to whole words. */
+  classify(
     encoder: GPUCommandEncoder,
-    boxes: Boxes,
+    shapes: Boxes | Spheres,
     frustum: Frustum,
     output: OutputBuffer,
   ): void;
-  /** Writes a u32 count, then that many u32 indices. Needs room for every box. */
-  cull(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void;
+  /** Writes a byte a shape, rounded up to whole words. */
+  countPlanesOutside(
+    encoder: GPUCommandEncoder,
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    output: OutputBuffer,
+  ): void;
+  /** Writes a u32 count, then that many u32 indices. Needs room for every shape. */
+  cull(
+    encoder: GPUCommandEncoder,
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    output: OutputBuffer,
+    options?: CullOptions,
+  ): void;
+  /** Writes a list, as `cull` does. */
+  withinRadius(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    point: Vec3,
+    radius: number,
+    output: OutputBuffer,
+  ): void;
+  /** Writes a list, as `cull` does. */
+  containing(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    shape: Vec3 | Aabb,
+    output: OutputBuffer,
+  ): void;
+  /** Writes a list, as `cull` does. */
+  overlapping(encoder: GPUCommandEncoder, boxes: Boxes, box: Aabb, output: OutputBuffer): void;
+  /** Writes `k` pairs a point: an f32 squared distance, then a u32 index. Slow until `prepare`. */
+  nearest(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    points: ArrayLike<number>,
+    output: OutputBuffer,
+    options?: NearestOptions,
+  ): void;
+  /** Writes a pair a ray: an f32 distance, then a u32 index. Slow until `prepare`. */
+  raycast(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    rays: ArrayLike<number>,
+    output: OutputBuffer,
+    options?: RaycastOptions,
+  ): void;
   /** Writes an f32 a box. */
   distanceSq(encoder: GPUCommandEncoder, boxes: Boxes, point: Vec3, output: OutputBuffer): void;
   /** Writes six f32, min then max. */
@@ -111,6 +234,17 @@ export interface BoundsRecorder {
   ): void;
 }
 
+/** The bounds service with no GPU. */
+export interface CpuBoundsService extends BoundsService {
+  /** As `cull`, but at once and into your array. Returns how many indices it wrote. */
+  cullSync(
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    output: Uint32Array,
+    options?: CullOptions,
+  ): number;
+}
+
 /** The bounds service on a `GPUDevice`, which also works on your own buffers and encoders. */
 export interface GpuBoundsService extends BoundsService {
   createBoxes(data: ArrayLike<number> | BoxBuffer, options?: BoxOptions): Boxes;
@@ -119,6 +253,8 @@ export interface GpuBoundsService extends BoundsService {
     matrices: ArrayLike<number> | MatrixBuffer,
     options?: TransformOptions,
   ): Boxes;
+  /** In a buffer of yours, a sphere is four floats, and the default stride is 16. */
+  createSpheres(data: ArrayLike<number> | BoxBuffer): Spheres;
   readonly record: BoundsRecorder;
   /** A snapshot of the scheduler's counters. */
   readonly counters: SchedulerCounters;

@@ -10,6 +10,7 @@ export const compatibilityService = async () =>
 /** Every back end that the query contract holds for. */
 export const BACKENDS: { name: string; create: () => Promise<BoundsService> }[] = [
   { name: 'GPU', create: gpuService },
+  { name: 'CPU', create: () => createBoundsService('cpu') },
 ];
 
 /** Hands over one service for the enclosing suite, and destroys it afterwards. */

@@ -5,6 +5,9 @@
 const FORM_MIN_MAX = 0u;
 const FORM_CENTER_EXTENTS = 1u;
 const FORM_ANCHORED = 2u;
+const FORM_CENTER_RADIUS = 3u;
+// Each box is a cube that stands for the sphere inside it.
+override ROUND: bool = false;
 override FORM: u32 = FORM_MIN_MAX;
 // Boxes are tightly packed from the binding's start.
 override PACKED: bool = true;
@@ -49,6 +52,9 @@ fn float_order(bits: vec3u) -> vec3i {
 fn load_box(index: u32) -> StoredBox {
   let at = window.first_word + index * window.stride_words;
   let first = vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]);
+  if FORM == FORM_CENTER_RADIUS {
+    return decode_box(index, first, vec3u(box_words[at + 3u]));
+  }
   return decode_box(index, first, vec3u(box_words[at + 3u], box_words[at + 4u], box_words[at + 5u]));
 }
 
@@ -83,7 +89,7 @@ fn load_quad(quad: u32) -> BoxQuad {
 fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
   var low = first;
   var anchor = vec3f(0.0);
-  if FORM == FORM_CENTER_EXTENTS {
+  if FORM == FORM_CENTER_EXTENTS || FORM == FORM_CENTER_RADIUS {
     anchor = bitcast<vec3f>(low);
     low = high ^ vec3u(SIGN_BIT);
   } else if FORM == FORM_ANCHORED {
@@ -116,4 +122,19 @@ fn relative_box(box: StoredBox, origin: vec3f) -> RelativeBox {
   let shift = split_settled(box.anchor - origin);
   let moved = Aabb(split_settled(box.local.min + shift), split_settled(box.local.max + shift));
   return RelativeBox(moved, size + abs(shift));
+}
+
+// A box measured from a point. A smaller box never comes out larger, as each step is kept apart.
+fn box_from(box: StoredBox, point: WorldPosition) -> Aabb {
+  let shift = split_settled(box.anchor - point.high);
+  return Aabb(
+    split_settled(split_settled(box.local.min + shift) - point.low),
+    split_settled(split_settled(box.local.max + shift) - point.low),
+  );
+}
+
+fn box_distance_sq(box: StoredBox, point: WorldPosition) -> f32 {
+  let gap = aabb_closest_point(box_from(box, point), vec3f());
+  let squares = split_settled(gap * gap);
+  return split_settled(squares.xxx + squares.y).x + squares.z;
 }

@@ -41,16 +41,36 @@ fn padded_is_outside(f: Planes, box: CenteredBox) -> bool {
   return frustum_span(f, box).x < 0.0;
 }
 
-fn padded_containment(f: Planes, box: CenteredBox) -> u32 {
-  let span = frustum_span(f, box);
+// A padded box, grown by a radius.
+struct Shape {
+  box: CenteredBox,
+  radius: f32,
+}
+
+// With `round`, the sphere inside the bounds: the cube was rounded outward, so its least side will do.
+fn padded_shape(bounds: Aabb, magnitude: vec3f, round: bool) -> Shape {
+  let box = padded_box(bounds, magnitude);
+  if !round {
+    return Shape(box, 0.0);
+  }
+  let sides = bounds.max - bounds.min;
+  return Shape(CenteredBox(box.center, rounding_pad(magnitude)), 0.5 * min(min(sides.x, sides.y), sides.z));
+}
+
+fn shape_span(f: Planes, bounds: Aabb, magnitude: vec3f, round: bool) -> vec2f {
+  let shape = padded_shape(bounds, magnitude, round);
+  return frustum_span(f, shape.box) + vec2f(shape.radius, -shape.radius);
+}
+
+fn span_containment(span: vec2f) -> u32 {
   return select(select(CONTAINMENT_INTERSECTING, CONTAINMENT_INSIDE, span.y >= 0.0), CONTAINMENT_OUTSIDE, span.x < 0.0);
 }
 
-fn behind(plane: Plane, box: CenteredBox) -> u32 {
-  return u32(plane_span(plane, box).x < 0.0);
+fn behind(plane: Plane, shape: Shape) -> u32 {
+  return u32(plane_span(plane, shape.box).x + shape.radius < 0.0);
 }
 
-fn padded_planes_outside(f: Planes, box: CenteredBox) -> u32 {
-  return behind(f.near, box) + behind(f.far, box) + behind(f.left, box)
-    + behind(f.right, box) + behind(f.top, box) + behind(f.bottom, box);
+fn planes_outside(f: Planes, shape: Shape) -> u32 {
+  return behind(f.near, shape) + behind(f.far, shape) + behind(f.left, shape)
+    + behind(f.right, shape) + behind(f.top, shape) + behind(f.bottom, shape);
 }

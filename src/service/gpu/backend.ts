@@ -1,12 +1,13 @@
 import type { Query, Subject } from '../../gpu/jobs.js';
 import type { RequestOptions } from '../../gpu/scheduler-types.js';
-import type { StructValues } from '../../gpu/structs.js';
 
-import { frustumInput } from '../../kernels/frustum-queries.js';
+import { frustumInput } from '../../kernels/classify.js';
 import { recordTransform } from '../../kernels/transform.js';
 import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
-import { BOX_NUMBERS, type BoxLayout } from '../../packing/boxes.js';
+import { numbersOf, type ShapeLayout } from '../../packing/boxes.js';
 import * as world from '../../math/world.js';
+import type { Answers, Probes } from '../../packing/probes.js';
+import type { Selection } from '../../packing/selections.js';
 import { type Backend, isBufferArgument } from '../backend.js';
 import type { BoxBuffer, MatrixBuffer } from '../types.js';
 import type { Context } from './context.js';
@@ -22,9 +23,13 @@ export class GpuBackend implements Backend<GpuStore> {
     this.#context = context;
   }
 
-  create(data: ArrayLike<number> | BoxBuffer, layout: BoxLayout): GpuStore {
+  create(data: ArrayLike<number> | BoxBuffer, layout: ShapeLayout): GpuStore {
     if (isBufferArgument(data)) return GpuStore.borrow(this.#context, data, layout);
-    const store = GpuStore.blank(this.#context, data.length / BOX_NUMBERS);
+    const store = GpuStore.blank(
+      this.#context,
+      data.length / numbersOf(layout),
+      layout === 'center-radius',
+    );
     store.fill(data, layout);
     return store;
   }
@@ -40,7 +45,8 @@ export class GpuBackend implements Backend<GpuStore> {
       ? borrowedMatrices(matrices, store.count)
       : undefined;
     into?.checkWritable('options.into');
-    const target = into ?? GpuStore.blank(context, store.count);
+    const target = into ?? GpuStore.blank(context, store.count, false);
+    target.tree.noteChange(store.count);
     const inputs: Subject[] = [store.allocation];
     const matrixSource =
       borrowed ??
@@ -80,8 +86,33 @@ export class GpuBackend implements Backend<GpuStore> {
     );
   }
 
-  cull(store: GpuStore, frustum: Frustum, options: RequestOptions): Promise<Uint32Array> {
-    return this.#run(operations.cull, store, frustumInput(store.source, frustum), options);
+  select(store: GpuStore, selection: Selection, options: RequestOptions): Promise<Uint32Array> {
+    // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
+    const clustered =
+      !store.borrowed && (store.tree.isFitted || store.tree.policy.wantsTreeForList());
+    const tree = clustered ? store.tree.prepare(store.source, 1) : undefined;
+    return this.#run(
+      operations.select(selection, tree?.windows),
+      store,
+      selection,
+      options,
+      tree?.allocation,
+    );
+  }
+
+  search(store: GpuStore, probes: Probes, options: RequestOptions): Promise<Answers> {
+    const { windows, allocation } = this.#prepareTree(store, probes.count);
+    return this.#run(operations.search(probes, windows), store, probes, options, allocation);
+  }
+
+  prepare(store: GpuStore, options: RequestOptions): Promise<void> {
+    return this.#run(
+      operations.nothing,
+      store,
+      undefined,
+      options,
+      this.#prepareTree(store, store.count).allocation,
+    );
   }
 
   distanceSq(store: GpuStore, point: Vec3, options: RequestOptions): Promise<Float32Array> {
@@ -96,16 +127,22 @@ export class GpuBackend implements Backend<GpuStore> {
     this.#context.destroy();
   }
 
-  #run<Result>(
-    operation: operations.Operation<Result>,
+  #prepareTree(store: GpuStore, probes: number): ReturnType<GpuStore['tree']['prepare']> {
+    if (store.borrowed) store.tree.noteUnknownChange(store.count);
+    return store.tree.prepare(store.source, probes);
+  }
+
+  #run<Input, Result>(
+    operation: operations.Operation<Input, Result>,
     store: GpuStore,
-    input: StructValues,
+    input: Input,
     options: RequestOptions,
+    tree?: Subject,
   ): Promise<Result> {
     const { source, count } = store;
     const bytes = operation.bytes(count);
-    const query: Query<StructValues, Result> = {
-      subjects: [store.allocation],
+    const query: Query<Input, Result> = {
+      subjects: tree ? [store.allocation, tree] : [store.allocation],
       group: operation.shared && `${operation.shared} ${store.version}`,
       input,
       // A result of no bytes still takes its turn, so that it is cancelled like any other.

@@ -6,28 +6,28 @@ import type { BoxSource } from '../../kernels/box-source.js';
 import { indexListBytes } from '../../kernels/compact.js';
 import { recordDistances } from '../../kernels/distance.js';
 import { recordExport } from '../../kernels/export-boxes.js';
-import { recordClassify, recordCull } from '../../kernels/frustum-queries.js';
+import type { WindowTree } from '../../kernels/box-tree.js';
+import { recordClassify } from '../../kernels/classify.js';
+import { answerBytes, decodeAnswers, recordSearch } from '../../kernels/search.js';
+import { kindOf, recordSelect } from '../../kernels/select.js';
 import { recordUnion } from '../../kernels/union.js';
 import type { Aabb } from '../../math/types.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
+import type { Answers, Probes } from '../../packing/probes.js';
+import type { Selection } from '../../packing/selections.js';
 
 /** A kernel with the size and meaning of its result, for the scheduler and the recorder alike. */
-export interface Operation<Result> {
+export interface Operation<Input, Result> {
   /** Names the dispatch that like queries share. Without it, each has its own. */
   readonly shared?: string;
   /** The result is a count, then that many indices. */
   readonly listsIndices?: boolean;
   bytes(count: number): number;
-  record(
-    recording: Recording,
-    boxes: BoxSource,
-    inputs: readonly StructValues[],
-    output: Rows,
-  ): void;
+  record(recording: Recording, boxes: BoxSource, inputs: readonly Input[], output: Rows): void;
   decode(bytes: ArrayBuffer, count: number): Result;
 }
 
-function byteABox(shared: string, countPlanes: boolean): Operation<Uint8Array> {
+function byteABox(shared: string, countPlanes: boolean): Operation<StructValues, Uint8Array> {
   return {
     shared,
     bytes: (count) => alignUp(count, 4),
@@ -41,29 +41,59 @@ function byteABox(shared: string, countPlanes: boolean): Operation<Uint8Array> {
 export const classify = byteABox('classify', false);
 export const countPlanesOutside = byteABox('countPlanesOutside', true);
 
-export const cull: Operation<Uint32Array> = {
-  shared: 'cull',
-  listsIndices: true,
-  bytes: indexListBytes,
-  record: recordCull,
-  decode: (bytes) => new Uint32Array(bytes.slice(4)),
+export function select(
+  like: Selection,
+  trees?: readonly WindowTree[],
+): Operation<Selection, Uint32Array> {
+  return {
+    shared: `select ${kindOf(like)} ${trees !== undefined}`,
+    listsIndices: true,
+    bytes: indexListBytes,
+    record: (recording, boxes, inputs, output) =>
+      recordSelect(recording, boxes, inputs, output, trees),
+    decode: (bytes) => new Uint32Array(bytes.slice(4)),
+  };
+}
+
+/** A larger batch fills its workgroups alone. */
+const MAX_SHARED_PROBES = 32;
+
+export function search(like: Probes, trees: readonly WindowTree[]): Operation<Probes, Answers> {
+  const { count, k, maxDistance, inverses } = like;
+  return {
+    shared:
+      count <= MAX_SHARED_PROBES
+        ? `${inverses ? 'rays' : 'points'} ${count} ${k} ${maxDistance}`
+        : undefined,
+    bytes: () => answerBytes(like),
+    record: (recording, boxes, inputs, output) =>
+      recordSearch(recording, boxes, inputs, output, trees),
+    decode: decodeAnswers,
+  };
+}
+
+/** Settles when its turn comes. */
+export const nothing: Operation<undefined, void> = {
+  bytes: () => 0,
+  record: () => {},
+  decode: () => {},
 };
 
-export const distanceSq: Operation<Float32Array> = {
+export const distanceSq: Operation<StructValues, Float32Array> = {
   shared: 'distanceSq',
   bytes: (count) => count * 4,
   record: recordDistances,
   decode: (bytes) => new Float32Array(bytes),
 };
 
-export const read: Operation<Float32Array> = {
+export const read: Operation<StructValues, Float32Array> = {
   bytes: (count) => count * BOX_BYTES,
   record: (recording, boxes, [origin], output) => recordExport(recording, boxes, origin, output),
   decode: (bytes) => new Float32Array(bytes),
 };
 
 /** With the low parts of its corners, so that f64 boxes keep their precision. */
-export const union: Operation<Aabb> = {
+export const union: Operation<StructValues, Aabb> = {
   shared: 'union',
   bytes: () => 2 * BOX_BYTES,
   record: (recording, boxes, _, output) => recordUnion(recording, boxes, output),

@@ -2,9 +2,12 @@ import { checkEncoder, checkStorageBuffer, type Range } from '../../gpu/buffers.
 import { Recording } from '../../gpu/recording.js';
 import type { StructValues } from '../../gpu/structs.js';
 import { Transients } from '../../gpu/transients.js';
-import { frustumInput } from '../../kernels/frustum-queries.js';
+import { frustumInput } from '../../kernels/classify.js';
 import { recordTransform } from '../../kernels/transform.js';
-import type { Frustum, Vec3 } from '../../math/types.js';
+import { recordFit } from '../../kernels/box-tree.js';
+import { type Probes, readPoints, readRays } from '../../packing/probes.js';
+import * as selections from '../../packing/selections.js';
+import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
 import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packing/checks.js';
 import { checkMatrices } from '../../packing/matrices.js';
@@ -12,13 +15,22 @@ import { checkFrustum } from '../../packing/planes.js';
 import * as world from '../../math/world.js';
 import { isBufferArgument } from '../backend.js';
 import type { BoxSets } from '../box-sets.js';
-import type { BoundsRecorder, Boxes, MatrixBuffer, OutputBuffer } from '../types.js';
+import type {
+  BoundsRecorder,
+  Boxes,
+  CullOptions,
+  MatrixBuffer,
+  NearestOptions,
+  OutputBuffer,
+  RaycastOptions,
+  Spheres,
+} from '../types.js';
 import type { Context } from './context.js';
 import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import type { GpuStore } from './store.js';
 
-type Kernel = Pick<operations.Operation<unknown>, 'bytes' | 'record'>;
+type Kernel<Input> = Pick<operations.Operation<Input, unknown>, 'bytes' | 'record'>;
 
 function outputRange(output: OutputBuffer, size: number, inputs: readonly GPUBuffer[]): Range {
   checkObject('output', output, ['buffer', 'offset']);
@@ -45,36 +57,115 @@ export class Recorder implements BoundsRecorder {
     this.#transients = transients;
   }
 
-  classify(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void {
-    this.#record(encoder, operations.classify, boxes, this.#frustumInput(boxes, frustum), output);
+  classify(
+    encoder: GPUCommandEncoder,
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    output: OutputBuffer,
+  ): void {
+    this.#recordFrustum(encoder, operations.classify, shapes, frustum, output);
   }
 
   countPlanesOutside(
     encoder: GPUCommandEncoder,
-    boxes: Boxes,
+    shapes: Boxes | Spheres,
     frustum: Frustum,
     output: OutputBuffer,
   ): void {
-    this.#record(
+    this.#recordFrustum(encoder, operations.countPlanesOutside, shapes, frustum, output);
+  }
+
+  cull(
+    encoder: GPUCommandEncoder,
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
+    output: OutputBuffer,
+    options: CullOptions = {},
+  ): void {
+    checkObject('options', options, ['exact']);
+    const { store, selection } = this.#sets.culled(shapes, frustum, options.exact);
+    this.#recordList(encoder, store, selection, output);
+  }
+
+  withinRadius(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    point: Vec3,
+    radius: number,
+    output: OutputBuffer,
+  ): void {
+    this.#recordList(
       encoder,
-      operations.countPlanesOutside,
-      boxes,
-      this.#frustumInput(boxes, frustum),
+      this.#sets.store(boxes),
+      selections.withinRadius(point, radius),
       output,
     );
   }
 
-  cull(encoder: GPUCommandEncoder, boxes: Boxes, frustum: Frustum, output: OutputBuffer): void {
-    this.#record(encoder, operations.cull, boxes, this.#frustumInput(boxes, frustum), output);
+  containing(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    shape: Vec3 | Aabb,
+    output: OutputBuffer,
+  ): void {
+    this.#recordList(encoder, this.#sets.store(boxes), selections.containing(shape), output);
+  }
+
+  overlapping(encoder: GPUCommandEncoder, boxes: Boxes, box: Aabb, output: OutputBuffer): void {
+    this.#recordList(encoder, this.#sets.store(boxes), selections.overlapping(box), output);
+  }
+
+  nearest(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    points: ArrayLike<number>,
+    output: OutputBuffer,
+    options: NearestOptions = {},
+  ): void {
+    checkObject('options', options, ['k', 'maxDistance']);
+    this.#recordSearch(
+      encoder,
+      this.#sets.store(boxes),
+      readPoints(points, options.k, options.maxDistance),
+      output,
+    );
+  }
+
+  raycast(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    rays: ArrayLike<number>,
+    output: OutputBuffer,
+    options: RaycastOptions = {},
+  ): void {
+    checkObject('options', options, ['maxDistance']);
+    this.#recordSearch(
+      encoder,
+      this.#sets.store(boxes),
+      readRays(rays, options.maxDistance),
+      output,
+    );
   }
 
   distanceSq(encoder: GPUCommandEncoder, boxes: Boxes, point: Vec3, output: OutputBuffer): void {
     checkPoint('point', point);
-    this.#record(encoder, operations.distanceSq, boxes, world.split(point), output);
+    this.#record(
+      encoder,
+      operations.distanceSq,
+      this.#sets.store(boxes),
+      world.split(point),
+      output,
+    );
   }
 
   union(encoder: GPUCommandEncoder, boxes: Boxes, output: OutputBuffer): void {
-    this.#record(encoder, { ...operations.union, bytes: () => BOX_BYTES }, boxes, {}, output);
+    this.#record(
+      encoder,
+      { ...operations.union, bytes: () => BOX_BYTES },
+      this.#sets.store(boxes),
+      {},
+      output,
+    );
   }
 
   transform(
@@ -83,7 +174,8 @@ export class Recorder implements BoundsRecorder {
     matrices: ArrayLike<number> | MatrixBuffer,
     output: OutputBuffer,
   ): void {
-    const { source, count } = this.#sets.store(boxes);
+    const store = this.#sets.store(boxes);
+    const { source, count } = store;
     const borrowed = isBufferArgument(matrices);
     if (!borrowed) checkMatrices(matrices, count);
     const target = outputRange(
@@ -96,34 +188,67 @@ export class Recorder implements BoundsRecorder {
       : uploadedMatrices(this.#context.device, matrices, source, (packed) => ({
           locate: (recording) => recording.upload(packed),
         }));
-    const recording = this.#begin(encoder, boxes);
+    const recording = this.#begin(encoder, store);
     recordTransform(recording, source, matrixSource, target);
     recording.end();
   }
 
-  #frustumInput(boxes: Boxes, frustum: Frustum): StructValues {
-    checkFrustum(frustum);
-    return frustumInput(this.#sets.store(boxes).source, frustum);
-  }
-
-  #record(
+  #recordFrustum(
     encoder: GPUCommandEncoder,
-    kernel: Kernel,
-    boxes: Boxes,
-    input: StructValues,
+    kernel: Kernel<StructValues>,
+    shapes: Boxes | Spheres,
+    frustum: Frustum,
     output: OutputBuffer,
   ): void {
-    const { source, count } = this.#sets.store(boxes);
+    checkFrustum(frustum);
+    const store = this.#sets.shapes(shapes);
+    this.#record(encoder, kernel, store, frustumInput(store.source, frustum), output);
+  }
+
+  /** It tests every box: by the time the caller submits, a tree could be out of date. */
+  #recordList(
+    encoder: GPUCommandEncoder,
+    store: GpuStore,
+    selection: selections.Selection,
+    output: OutputBuffer,
+  ): void {
+    this.#record(encoder, operations.select(selection), store, selection, output);
+  }
+
+  /** For the same reason it fits the tree first, in whatever order the last sort left. */
+  #recordSearch(
+    encoder: GPUCommandEncoder,
+    store: GpuStore,
+    probes: Probes,
+    output: OutputBuffer,
+  ): void {
+    const { windows } = store.tree.allocate(store.source);
+    const search = operations.search(probes, windows);
+    const record: Kernel<Probes>['record'] = (recording, boxes, inputs, rows) => {
+      recordFit(recording, boxes, windows);
+      search.record(recording, boxes, inputs, rows);
+    };
+    this.#record(encoder, { ...search, record }, store, probes, output);
+  }
+
+  #record<Input>(
+    encoder: GPUCommandEncoder,
+    kernel: Kernel<Input>,
+    store: GpuStore,
+    input: Input,
+    output: OutputBuffer,
+  ): void {
+    const { source, count } = store;
     const range = outputRange(output, kernel.bytes(count), [source.buffer]);
-    const recording = this.#begin(encoder, boxes);
+    const recording = this.#begin(encoder, store);
     if (range.size > 0) kernel.record(recording, source, [input], { ...range, stride: range.size });
     recording.end();
   }
 
-  #begin(encoder: GPUCommandEncoder, boxes: Boxes): Recording {
+  #begin(encoder: GPUCommandEncoder, store: GpuStore): Recording {
     checkEncoder(encoder);
     const { device, scheduler } = this.#context;
-    const failure = scheduler.closedBy ?? this.#sets.store(boxes).allocation.failure;
+    const failure = scheduler.closedBy ?? store.allocation.failure;
     if (failure) throw failure;
     // The caller may submit before this tick ends, and must see the transforms made before.
     scheduler.flushWrites();

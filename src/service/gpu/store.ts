@@ -4,12 +4,19 @@ import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from '../../kernels/box-source.js';
 import { IndexListGuess } from '../../kernels/compact.js';
-import { ANCHOR_BYTES, BOX_BYTES, type BoxLayout, packBoxes } from '../../packing/boxes.js';
+import {
+  ANCHOR_BYTES,
+  BOX_BYTES,
+  numbersOf,
+  packBoxes,
+  type ShapeLayout,
+} from '../../packing/boxes.js';
 import { badArgument, checkInteger, checkMultiple, checkObject } from '../../packing/checks.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import type { Store } from '../backend.js';
 import type { BoxBuffer } from '../types.js';
 import type { Context } from './context.js';
+import { GpuTree } from './tree.js';
 
 /** A binding of the smallest legal limit still holds a whole window. */
 export const MAX_STRIDE = 65536;
@@ -20,6 +27,8 @@ let lastVersion = 0;
 export class GpuStore implements Store {
   readonly count: number;
   readonly allocation: Allocation;
+  readonly round: boolean;
+  readonly tree: GpuTree;
   readonly borrowed: boolean;
   readonly listGuess: IndexListGuess;
   /** Replaced, never changed, so that a queued job keeps the one it was made with. */
@@ -28,12 +37,19 @@ export class GpuStore implements Store {
   version = ++lastVersion;
   readonly #context: Context;
 
-  private constructor(context: Context, count: number, borrowed: BoxSource | undefined) {
+  private constructor(
+    context: Context,
+    count: number,
+    round: boolean,
+    borrowed: BoxSource | undefined,
+  ) {
     context.checkCount(count);
     this.#context = context;
     this.count = count;
+    this.round = round;
     this.listGuess = new IndexListGuess(count);
     this.allocation = context.allocate();
+    this.tree = new GpuTree(context, this.allocation, count);
     this.borrowed = borrowed !== undefined;
     this.source = borrowed ?? {
       buffer: this.allocation.create('boxes', count * BOX_BYTES),
@@ -41,36 +57,40 @@ export class GpuStore implements Store {
       stride: BOX_BYTES,
       count,
       layout: 'min-max',
+      round,
     };
   }
 
-  static blank(context: Context, count: number): GpuStore {
-    return new GpuStore(context, count, undefined);
+  static blank(context: Context, count: number, round: boolean): GpuStore {
+    return new GpuStore(context, count, round, undefined);
   }
 
-  static borrow(context: Context, data: BoxBuffer, layout: BoxLayout): GpuStore {
+  static borrow(context: Context, data: BoxBuffer, layout: ShapeLayout): GpuStore {
     checkObject('data', data, ['buffer', 'count', 'offset', 'stride']);
-    const { buffer, count, offset = 0, stride = BOX_BYTES } = data;
+    const size = numbersOf(layout) * 4;
+    const round = layout === 'center-radius';
+    const { buffer, count, offset = 0, stride = size } = data;
     checkInteger('data.count', count, 0, Infinity);
     checkMultiple('data.offset', offset, 4, 0);
-    checkInteger('data.stride', stride, BOX_BYTES, MAX_STRIDE);
-    checkMultiple('data.stride', stride, 4, BOX_BYTES);
+    checkInteger('data.stride', stride, size, MAX_STRIDE);
+    checkMultiple('data.stride', stride, 4, size);
     context.checkCount(count);
     checkStorageBuffer(
       'data.buffer',
       buffer,
-      count === 0 ? 0 : offset + (count - 1) * stride + BOX_BYTES,
+      count === 0 ? 0 : offset + (count - 1) * stride + size,
     );
-    return new GpuStore(context, count, { buffer, offset, stride, count, layout });
+    return new GpuStore(context, count, round, { buffer, offset, stride, count, layout, round });
   }
 
   /** Fills a set that no job has seen yet. */
-  fill(data: ArrayLike<number>, layout: BoxLayout): void {
+  fill(data: ArrayLike<number>, layout: ShapeLayout): void {
     this.#upload(0, data, layout, true);
   }
 
-  update(firstIndex: number, data: ArrayLike<number>, layout: BoxLayout): void {
+  update(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
     this.checkWritable('boxes');
+    this.tree.noteChange(data.length / numbersOf(layout));
     this.#upload(firstIndex, data, layout, this.#context.scheduler.idle);
   }
 
@@ -101,9 +121,10 @@ export class GpuStore implements Store {
 
   destroy(): void {
     this.allocation.release();
+    this.tree.destroy();
   }
 
-  #upload(first: number, data: ArrayLike<number>, layout: BoxLayout, direct: boolean): void {
+  #upload(first: number, data: ArrayLike<number>, layout: ShapeLayout, direct: boolean): void {
     if (needsDoublePrecision(data)) this.anchor();
     const { buffer, anchors } = this.source;
     const packed = packBoxes(data, layout, anchors !== undefined);

@@ -1,5 +1,5 @@
 import classifySource from '../../shaders/kernels/classify.wgsl?kernel';
-import cullSource from '../../shaders/kernels/cull.wgsl?kernel';
+
 import type { Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
@@ -9,17 +9,13 @@ import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
 import {
   type BoxSource,
   boxWindows,
-  grid,
   outputResources,
-  shouldTranspose,
   sourceConstants,
   spreadThreads,
 } from './box-source.js';
-import { recordCompaction } from './compact.js';
 
 const classifyKernel = new Kernel(classifySource, 'classify');
-const markKernel = new Kernel(cullSource, 'mark_visible');
-const queryStruct = new Struct(cullSource, 'FrustumQuery');
+const queryStruct = new Struct(classifySource, 'FrustumQuery');
 
 const CLASSIFIED_A_THREAD = 128;
 
@@ -49,25 +45,4 @@ export function recordClassify(
       rows: inputs.length,
     });
   }
-}
-
-/** Writes, for each frustum, a count and the ascending indices of the boxes not outside it. */
-export function recordCull(
-  recording: Recording,
-  boxes: BoxSource,
-  inputs: readonly StructValues[],
-  output: Rows,
-): void {
-  const queries = recording.upload(queryStruct.pack(inputs));
-  recordCompaction(recording, boxes.count, output, (masks) => {
-    const transposed = shouldTranspose(boxes.count / 32, inputs.length);
-    const shared = { queries, ...outputResources(recording, masks, transposed) };
-    for (const window of boxWindows(recording, boxes)) {
-      recording.dispatch(markKernel, {
-        resources: { ...window.resources, ...shared },
-        constants: sourceConstants(boxes),
-        ...grid(Math.ceil(window.count / 32), inputs.length, transposed),
-      });
-    }
-  });
 }

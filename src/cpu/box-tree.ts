@@ -1,0 +1,73 @@
+import type { BoxArray } from './box-array.js';
+import { CLUSTER_LEAVES, firstLeaf, LEAF_SIZE, spatialOrder } from './box-order.js';
+
+/** Bounds over the slots of a box array: see box-order.ts. */
+export class BoxTree {
+  readonly firstLeaf: number;
+  /** Six numbers a node, min then max. */
+  readonly bounds: Float64Array;
+  /** The lowest index under each node, which settles ties without visiting them all. */
+  readonly lowestIndex: Uint32Array;
+  readonly boxes: BoxArray;
+
+  constructor(boxes: BoxArray) {
+    this.boxes = boxes;
+    this.firstLeaf = firstLeaf(boxes.count);
+    this.bounds = new Float64Array(this.firstLeaf * 2 * 6);
+    this.lowestIndex = new Uint32Array(this.firstLeaf * 2);
+  }
+
+  sort(): void {
+    this.boxes.rearrange(spatialOrder(this.boxes.corners));
+    this.fitAll();
+  }
+
+  fitAll(): void {
+    for (let node = this.firstLeaf * 2 - 1; node >= 1; node--) this.#fit(node);
+  }
+
+  /** Follows a change to one slot. */
+  fitSlot(slot: number): void {
+    for (let node = this.firstLeaf + Math.floor(slot / LEAF_SIZE); node >= 1; node >>= 1)
+      this.#fit(node);
+  }
+
+  /** The sum of each cluster's sides. */
+  clusterSizes(): number[] {
+    const length = Math.ceil(this.boxes.count / LEAF_SIZE / CLUSTER_LEAVES);
+    const { bounds } = this;
+    return Array.from({ length }, (_, cluster) => {
+      const at = (this.firstLeaf / CLUSTER_LEAVES + cluster) * 6;
+      return (
+        bounds[at + 3] -
+        bounds[at] +
+        bounds[at + 4] -
+        bounds[at + 1] +
+        bounds[at + 5] -
+        bounds[at + 2]
+      );
+    });
+  }
+
+  #fit(node: number): void {
+    const { bounds, boxes } = this;
+    const isLeaf = node >= this.firstLeaf;
+    const first = isLeaf ? (node - this.firstLeaf) * LEAF_SIZE : node * 2;
+    const end = isLeaf ? Math.min(first + LEAF_SIZE, boxes.count) : first + 2;
+    const parts = isLeaf ? boxes.corners : bounds;
+    const indices = isLeaf ? boxes.order! : this.lowestIndex;
+    for (let axis = 0; axis < 3; axis++) {
+      let min = Infinity;
+      let max = -Infinity;
+      for (let part = first; part < end; part++) {
+        if (parts[part * 6 + axis] < min) min = parts[part * 6 + axis];
+        if (parts[part * 6 + axis + 3] > max) max = parts[part * 6 + axis + 3];
+      }
+      bounds[node * 6 + axis] = min;
+      bounds[node * 6 + axis + 3] = max;
+    }
+    let lowest = boxes.count;
+    for (let part = first; part < end; part++) if (indices[part] < lowest) lowest = indices[part];
+    this.lowestIndex[node] = lowest;
+  }
+}

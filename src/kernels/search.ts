@@ -1,0 +1,86 @@
+import source from '../../shaders/kernels/search.wgsl?kernel';
+import type { Range } from '../gpu/buffers.js';
+import { Kernel } from '../gpu/kernel.js';
+import type { Recording } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+import { BOX_BYTES } from '../packing/boxes.js';
+import { type Answers, type Probes, valueLimit } from '../packing/probes.js';
+import { type BoxSource, outputResources, sourceConstants } from './box-source.js';
+import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
+
+const kernel = new Kernel(source, 'search_tree');
+const probeStruct = new Struct(source, 'Probe');
+const searchStruct = new Struct(source, 'Search');
+
+/** An answer is an f32 value, then a u32 index. */
+export function answerBytes({ count, k }: Probes): number {
+  return count * k * 8;
+}
+
+export function decodeAnswers(bytes: ArrayBuffer): Answers {
+  const words = new Uint32Array(bytes);
+  const indices = new Uint32Array(words.length / 2);
+  const bits = new Uint32Array(indices.length);
+  for (let i = 0; i < indices.length; i++) {
+    bits[i] = words[i * 2];
+    indices[i] = words[i * 2 + 1];
+  }
+  return { indices, values: new Float32Array(bits.buffer) };
+}
+
+function packProbes(batches: readonly Probes[], count: number): Float32Array {
+  const [high, low, inverse] = ['high', 'low', 'inverse'].map((field) => probeStruct.word(field));
+  const packed = new Float32Array((count * probeStruct.size) / 4);
+  let to = 0;
+  for (const { origins, inverses } of batches) {
+    for (let from = 0; from < origins.length; from += 3, to += probeStruct.size / 4) {
+      for (let axis = 0; axis < 3; axis++) {
+        packed[to + high + axis] = origins[from + axis];
+        packed[to + low + axis] = origins[from + axis] - Math.fround(origins[from + axis]);
+        packed[to + inverse + axis] = inverses ? inverses[from + axis] : 0;
+      }
+    }
+  }
+  return packed;
+}
+
+/** Writes the answers of batches that differ only in where their probes are. The trees must be fitted. */
+export function recordSearch(
+  recording: Recording,
+  boxes: BoxSource,
+  batches: readonly Probes[],
+  output: Range,
+  trees: readonly WindowTree[],
+): void {
+  const [like] = batches;
+  const count = like.count * batches.length;
+  if (count === 0) return;
+  const shared = {
+    probes: recording.upload(packProbes(batches, count)),
+    search: recording.params(searchStruct, {
+      count,
+      k: like.k,
+      limit: Math.min(valueLimit(like), 3e38),
+    }),
+    ...outputResources(recording, output),
+  };
+  // A set of no boxes still has to write that nothing was found, so one invalid box stands in.
+  const searched =
+    boxes.count > 0
+      ? boxes
+      : {
+          ...boxes,
+          ...recording.upload(new Uint8Array(BOX_BYTES).fill(0xff)),
+          count: 1,
+          anchors: undefined,
+        };
+  if (searched !== boxes) recordFit(recording, searched, trees);
+  const constants = { ...sourceConstants(searched), RAYS: like.inverses !== undefined };
+  for (const { resources } of treeWindows(recording, searched, trees)) {
+    recording.dispatch(kernel, {
+      resources: { ...resources, ...shared },
+      constants,
+      threads: count,
+    });
+  }
+}

@@ -1,0 +1,84 @@
+import source from '../../shaders/kernels/select.wgsl?kernel';
+import { CLUSTER_LEAVES, LEAF_SIZE } from '../cpu/box-order.js';
+import type { Rows } from '../gpu/jobs.js';
+import { Kernel } from '../gpu/kernel.js';
+import type { Recording } from '../gpu/recording.js';
+import { Struct, type StructValues } from '../gpu/structs.js';
+import * as world from '../math/world.js';
+import type { Selection } from '../packing/selections.js';
+import {
+  type BoxSource,
+  boxWindows,
+  grid,
+  outputResources,
+  shouldTranspose,
+  sourceConstants,
+  spreadThreads,
+} from './box-source.js';
+import { treeWindows, type WindowTree } from './box-tree.js';
+import { frustumInput } from './classify.js';
+import { recordCompaction } from './compact.js';
+
+const boxesKernel = new Kernel(source, 'mark_boxes');
+const clustersKernel = new Kernel(source, 'mark_clusters');
+const selectionStruct = new Struct(source, 'Selection');
+
+const CLUSTERS_A_THREAD = 4;
+/** Covers the rounding of a squared distance, so that a box at exactly the radius is kept. */
+const RADIUS_SLACK = 1 + 2 ** -19;
+
+/** The shader's `KIND`. Selections of one kind can share a dispatch. */
+export function kindOf(selection: Selection): number {
+  if (selection.kind === 'frustum') return selection.exact ? 1 : 0;
+  return selection.kind === 'radius' ? 2 : 3;
+}
+
+function selectionValues(boxes: BoxSource, selection: Selection): StructValues {
+  if (selection.kind === 'frustum') {
+    const { frustum, origin } = frustumInput(boxes, selection.frustum);
+    return { frustum, first_high: origin };
+  }
+  const { high, low } = world.split(
+    selection.kind === 'radius' ? selection.point : selection.minAtMost,
+  );
+  if (selection.kind === 'radius') {
+    // The low part is narrowed too, and its error is not relative to the radius.
+    const radius = selection.radius + Math.hypot(low.x, low.y, low.z) * 2 ** -21;
+    return { first_high: high, first_low: low, radius_sq: radius * radius * RADIUS_SLACK };
+  }
+  const second = world.split(selection.maxAtLeast);
+  return { first_high: high, first_low: low, second_high: second.high, second_low: second.low };
+}
+
+/** Writes a count and ascending indices for each selection, through the trees if they are given. */
+export function recordSelect(
+  recording: Recording,
+  boxes: BoxSource,
+  selections: readonly Selection[],
+  output: Rows,
+  trees?: readonly WindowTree[],
+): void {
+  const rows = selections.length;
+  const queries = recording.upload(
+    selectionStruct.pack(selections.map((selection) => selectionValues(boxes, selection))),
+  );
+  const constants = { ...sourceConstants(boxes), KIND: kindOf(selections[0]) };
+  recordCompaction(recording, boxes.count, output, (masks) => {
+    const transposed = !trees && shouldTranspose(boxes.count / 32, rows);
+    const { rows: layout, output: marks } = outputResources(recording, masks, transposed);
+    if (trees) recording.clear(masks);
+    for (const { count, resources } of trees
+      ? treeWindows(recording, boxes, trees)
+      : boxWindows(recording, boxes)) {
+      recording.dispatch(trees ? clustersKernel : boxesKernel, {
+        resources: { ...resources, queries, rows: layout, marks },
+        constants,
+        ...grid(
+          spreadThreads(count, trees ? CLUSTERS_A_THREAD * CLUSTER_LEAVES * LEAF_SIZE : 32),
+          rows,
+          transposed,
+        ),
+      });
+    }
+  });
+}

@@ -1,0 +1,78 @@
+import { BoxArray } from '../../cpu/box-array.js';
+import { SortPolicy } from '../../cpu/box-order.js';
+import { BoxTree } from '../../cpu/box-tree.js';
+import { Selector } from '../../cpu/select.js';
+import { CullError } from '../../errors.js';
+import { numbersOf, type ShapeLayout } from '../../packing/boxes.js';
+import type { Selection } from '../../packing/selections.js';
+import type { Store } from '../backend.js';
+
+/** Indices pass through f32 while they are sorted. */
+const MAX_COUNT = 2 ** 24;
+/** Changing more than this share at once, it is cheaper to fit the whole tree later. */
+const FIT_ONE_BY_ONE = 1 / 32;
+
+/** A box set on the CPU, with a tree that is built when it first pays. */
+export class CpuStore implements Store {
+  readonly count: number;
+  readonly round: boolean;
+  readonly boxes: BoxArray;
+  readonly selector: Selector;
+  readonly #policy: SortPolicy;
+  readonly #beforeChange: () => void;
+  #tree?: BoxTree;
+  #fitted = false;
+
+  constructor(count: number, round: boolean, beforeChange: () => void) {
+    if (count > MAX_COUNT)
+      throw new CullError(
+        'limit-exceeded',
+        `${count} boxes are over the limit of ${MAX_COUNT} a set; split them`,
+      );
+    this.count = count;
+    this.round = round;
+    this.boxes = new BoxArray(count);
+    this.selector = new Selector(this.boxes, round);
+    this.#policy = new SortPolicy(count);
+    this.#beforeChange = beforeChange;
+  }
+
+  update(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
+    const count = data.length / numbersOf(layout);
+    this.change(count, () => this.boxes.write(firstIndex, data, layout));
+    if (!this.#fitted) return;
+    for (let index = firstIndex; index < firstIndex + count; index++)
+      this.#tree!.fitSlot(this.boxes.slotOf(index));
+  }
+
+  change(count: number, write: () => void): void {
+    this.#beforeChange();
+    write();
+    this.#policy.noteChange(count);
+    this.#fitted &&= count <= this.count * FIT_ONE_BY_ONE;
+  }
+
+  /** The tree, made right and, if that is worth it for this many probes, tight. */
+  tree(probes: number): BoxTree {
+    const tree = (this.#tree ??= new BoxTree(this.boxes));
+    if (!this.#fitted && this.#policy.everSorted) tree.fitAll();
+    if (this.#policy.needsReview(probes) && this.#policy.review(tree.clusterSizes())) {
+      tree.sort();
+      this.#policy.noteSorted(tree.clusterSizes());
+    }
+    this.#fitted = true;
+    return tree;
+  }
+
+  /** Marks a selection in `selector`, and returns its length. */
+  mark(selection: Selection): number {
+    return this.selector.mark(
+      selection,
+      this.#fitted || this.#policy.wantsTreeForList() ? this.tree(1) : undefined,
+    );
+  }
+
+  destroy(): void {
+    // The memory goes when the last query that holds this store has run.
+  }
+}
