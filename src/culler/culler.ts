@@ -81,8 +81,8 @@ export class GpuCuller implements Culler {
     const shots = requests.map((request, index): Shot => {
       const name = `requests[${index}]`;
       const view = views[index];
-      const camera = readCamera(name, request, view.settings.ignoreNearPlane);
       const filters = readFilters(name, request, view.settings);
+      const camera = readCamera(name, request, filters, view.settings.ignoreNearPlane);
       if (filters.minPixels > 0 && !camera.viewport) {
         throw badArgument(
           `${name} has minPixels but no viewport; pass viewport: { width, height }`,

@@ -114,7 +114,9 @@ function packProjection({ early, texture, viewport }: LateShot): StructValues {
   );
   const [ofZ, ofW] = FARNESS[camera.depth];
   for (let z = 2; z < 16; z += 4) clip[z] = ofZ * clip[z] + ofW * clip[z + 1];
-  const margin = Math.min(vec3.length(origin), ABSOLUTE_RENDERING_RANGE) * ABSOLUTE_RENDERING_ERROR;
+  const margin =
+    camera.margin +
+    Math.min(vec3.length(origin), ABSOLUTE_RENDERING_RANGE) * ABSOLUTE_RENDERING_ERROR;
   return { clip, origin, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
 }
 

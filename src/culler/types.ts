@@ -49,7 +49,7 @@ export interface InstanceUpdate {
   readonly layers?: ArrayLike<number>;
 }
 
-/** What a view leaves out. Set on the view, or for one cull. */
+/** What a view leaves out, and how it chooses LODs. Set on the view, or for one cull. */
 export interface ViewFilters {
   /** A mask of 32 bits. Default: all of them. */
   readonly layers?: number;
@@ -57,6 +57,10 @@ export interface ViewFilters {
   readonly maxDistance?: number;
   /** Culls instances smaller than this on screen. Needs a `viewport`. */
   readonly minPixels?: number;
+  /** LODs are chosen as if instances were this many times as far away. Default 1. */
+  readonly lodScale?: number;
+  /** How far vertices may lie outside an instance's box, in world units. Default 0. */
+  readonly margin?: number;
 }
 
 /** Options of `createView`. */

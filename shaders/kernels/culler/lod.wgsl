@@ -26,8 +26,9 @@ struct Camera {
   max_distance: f32,
   max_smallness: f32,
   // One plus the hysteresis, and one minus it.
+  band: vec2f,
   // Padded to 256 bytes, so that one camera of an array can be bound alone.
-  @size(96) band: vec2f,
+  @size(88) lod_scale: f32,
 }
 
 // Each grows as an instance needs less detail.
@@ -48,7 +49,7 @@ fn measure(camera: Camera, mesh: MeshRecord, box: CenteredBox, radius: f32, reac
   let lod_distance = length(max(abs(box.center - camera.lod_eye) - reach * box.extents, vec3f()));
   let lod_smallness = smallness(lod_distance, radius, camera.lod_pixel_scale, camera.lod_perspective);
   return Measures(
-    select(lod_distance, lod_smallness, mesh.by_size != 0u),
+    min(select(lod_distance, lod_smallness, mesh.by_size != 0u), 1e25) * camera.lod_scale,
     distance,
     smallness(distance, radius, camera.pixel_scale, camera.perspective),
   );

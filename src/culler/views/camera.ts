@@ -25,6 +25,8 @@ export interface Camera {
   readonly perspective: boolean;
   /** A sphere is radius * pixelScale pixels wide, over its distance under perspective. */
   readonly pixelScale: number;
+  readonly lodScale: number;
+  readonly margin: number;
   readonly viewMatrix: readonly number[];
   readonly projectionMatrix: readonly number[];
   readonly depth: DepthConvention;
@@ -55,7 +57,12 @@ export function copyViewport(name: string, viewport: Viewport): Viewport {
   return { x, y, width, height };
 }
 
-export function readCamera(name: string, request: CullRequest, ignoreNearPlane: boolean): Camera {
+export function readCamera(
+  name: string,
+  request: CullRequest,
+  { lodScale, margin }: Required<ViewFilters>,
+  ignoreNearPlane: boolean,
+): Camera {
   const { depth = 'zero-to-one' } = request;
   checkChoice(`${name}.depth`, depth, DEPTHS);
   const viewMatrix = copyMatrix(`${name}.viewMatrix`, request.viewMatrix);
@@ -68,7 +75,8 @@ export function readCamera(name: string, request: CullRequest, ignoreNearPlane: 
       `${name}.viewMatrix has no inverse within 2^40 of the origin; pass the inverse of the camera's world matrix`,
     );
   }
-  const seen = frustum.fromMatrices(viewMatrix, projectionMatrix, depth);
+  const exact = frustum.fromMatrices(viewMatrix, projectionMatrix, depth);
+  const seen = margin > 0 ? frustum.expand(exact, margin) : exact;
 
   // The lengths of the y and w rows tell how a unit of the world is magnified, whatever the view's scale.
   const clip = mat4.mul(projectionMatrix, viewMatrix);
@@ -83,6 +91,8 @@ export function readCamera(name: string, request: CullRequest, ignoreNearPlane: 
     position,
     perspective,
     pixelScale: zoom * (viewport?.height ?? 1),
+    lodScale,
+    margin,
     viewMatrix,
     projectionMatrix,
     depth,
@@ -114,6 +124,7 @@ export function packCamera(
     lod_eye: vec3.sub(lodCamera.position, origin),
     lod_pixel_scale: lodCamera.pixelScale,
     lod_perspective: lodCamera.perspective,
+    lod_scale: lodCamera.lodScale,
     max_distance: Math.min(filters.maxDistance, NO_LIMIT),
     max_smallness: Math.min(1 / filters.minPixels, NO_LIMIT),
     band: [1 + hysteresis, 1 - hysteresis],

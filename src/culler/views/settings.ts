@@ -5,11 +5,12 @@ import {
   checkObject,
   checkThreshold,
   describe,
+  isCoordinate,
 } from '../../packing/checks.js';
 import { MAX_LAYERS, MIN_LAYERS } from '../instances/checks.js';
 import type { ViewFilters, ViewOptions } from '../types.js';
 
-export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels'];
+export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];
 const OPTION_NAMES = [
   ...FILTER_NAMES,
   'output',
@@ -24,6 +25,8 @@ const NO_FILTERS: Required<ViewFilters> = {
   layers: MAX_LAYERS,
   maxDistance: Infinity,
   minPixels: 0,
+  lodScale: 1,
+  margin: 0,
 };
 
 /** A view's options, checked and with their defaults. */
@@ -42,7 +45,12 @@ export function readFilters(
   checkInteger(`${name}.layers`, layers, MIN_LAYERS, MAX_LAYERS);
   checkThreshold(`${name}.maxDistance`, maxDistance);
   checkThreshold(`${name}.minPixels`, minPixels);
-  return { layers, maxDistance, minPixels };
+  const { lodScale = defaults.lodScale, margin = defaults.margin } = given;
+  for (const [field, value] of Object.entries({ lodScale, margin })) {
+    if (!(isCoordinate(value) && value >= 0))
+      throw badArgument(`${name}.${field} is ${describe(value)}; use a finite number of 0 or more`);
+  }
+  return { layers, maxDistance, minPixels, lodScale, margin };
 }
 
 export function readSettings(options: ViewOptions): ViewSettings {

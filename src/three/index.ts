@@ -1,0 +1,8 @@
+export {
+  CulledMesh,
+  type CulledMeshLod,
+  type CulledMeshOptions,
+  type CulledMeshSettings,
+} from './culled-mesh.js';
+export { instanceId } from './level.js';
+export { renderWithOcclusion } from './occlusion.js';
