@@ -1,6 +1,6 @@
 import { Recording } from '../gpu/recording.js';
-import { type ListJob, recordList } from '../kernels/culler-lists.js';
-import { recordTests, type ViewTest } from '../kernels/culler-tests.js';
+import { type ListJob, recordList } from '../kernels/culler/lists.js';
+import { recordTests, type ViewTest } from '../kernels/culler/tests.js';
 import { badArgument } from '../packing/checks.js';
 import type { Shared } from './shared.js';
 import type { ViewFilters } from './types.js';

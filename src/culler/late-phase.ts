@@ -1,8 +1,8 @@
 import { Recording } from '../gpu/recording.js';
 import type { StructValues } from '../gpu/structs.js';
-import { recordList } from '../kernels/culler-lists.js';
-import { recordOcclusionTests } from '../kernels/culler-occlusion.js';
-import { recordPyramid } from '../kernels/depth-pyramid.js';
+import { recordList } from '../kernels/culler/lists.js';
+import { recordOcclusionTests } from '../kernels/culler/occlusion.js';
+import { recordPyramid } from '../kernels/culler/depth-pyramid.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';

@@ -5,7 +5,7 @@ import {
   MAX_LODS,
   meshStruct,
   NO_LIMIT,
-} from '../kernels/culler-layout.js';
+} from '../kernels/culler/layout.js';
 import * as aabb from '../math/aabb.js';
 import type { Aabb, CenteredBox } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
@@ -109,7 +109,7 @@ export class MeshTable {
       lods.forEach((lod, i) =>
         this.args.set(drawArgs(`${name}[${i}]`, lod), (mesh * this.lodCount + i) * ARGS_WORDS),
       );
-      const bySize = lods.some((lod) => lod.minPixels !== undefined);
+      const bySize = isBySize(lods);
       const limits = thresholds(name, lods, bySize);
       const { center, extents } = toCentered(bounds);
       this.boxes.set([center.x, center.y, center.z, extents.x, extents.y, extents.z], mesh * 6);
@@ -149,16 +149,25 @@ function checkShape(meshes: readonly Mesh[]): void {
   for (const [index, mesh] of meshes.entries()) {
     checkObject(`meshes[${index}]`, mesh, ['bounds', 'lods']);
     checkBounds(`meshes[${index}].bounds`, mesh.bounds);
-    if (!Array.isArray(mesh.lods) || mesh.lods.length === 0) {
-      throw badArgument(
-        `meshes[${index}].lods is ${describe(mesh.lods)}; pass one or more, such as [{ indexCount: 36 }]`,
-      );
-    }
-    if (mesh.lods.length > MAX_LODS) {
-      throw new CullError(
-        'limit-exceeded',
-        `meshes[${index}] has ${mesh.lods.length} LODs; the limit is ${MAX_LODS}`,
-      );
-    }
+    checkLods(`meshes[${index}].lods`, mesh.lods);
   }
+}
+
+export function checkLods(name: string, lods: readonly Lod[]): void {
+  if (!Array.isArray(lods) || lods.length === 0) {
+    throw badArgument(
+      `${name} is ${describe(lods)}; pass one or more, such as [{ indexCount: 36 }]`,
+    );
+  }
+  if (lods.length > MAX_LODS)
+    throw new CullError(
+      'limit-exceeded',
+      `${name} has ${lods.length} LODs; the limit is ${MAX_LODS}`,
+    );
+  for (const [index, lod] of lods.entries()) drawArgs(`${name}[${index}]`, lod);
+  thresholds(name, lods, isBySize(lods));
+}
+
+function isBySize(lods: readonly Lod[]): boolean {
+  return lods.some((lod) => lod.minPixels !== undefined);
 }

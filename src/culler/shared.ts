@@ -3,7 +3,7 @@ import { Allocation } from '../gpu/allocation.js';
 import { maxRangeBytes } from '../gpu/buffers.js';
 import { Scheduler } from '../gpu/scheduler.js';
 import { Transients } from '../gpu/transients.js';
-import { CLUSTER_SIZE } from '../kernels/culler-layout.js';
+import { CLUSTER_SIZE } from '../kernels/culler/layout.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { groupCountFor } from './instances/groups.js';
 import { clusterPoolSize } from './instances/regions.js';

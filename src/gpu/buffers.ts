@@ -77,16 +77,3 @@ export function checkEncoder(encoder: GPUCommandEncoder): void {
     );
   }
 }
-
-/** Checks that a caller's buffer can be bound as storage up to byte `end`. */
-export function checkStorageBuffer(name: string, buffer: GPUBuffer, end: number): void {
-  if (typeof buffer?.mapAsync !== 'function') {
-    throw badArgument(`${name} is ${describe(buffer)}; pass a GPUBuffer`);
-  }
-  if ((buffer.usage & Usage.STORAGE) === 0) {
-    throw badArgument(`${name} lacks STORAGE usage; add GPUBufferUsage.STORAGE when you create it`);
-  }
-  if (buffer.size < end) {
-    throw badArgument(`${name} has ${buffer.size} bytes; this needs ${end}, its offset included`);
-  }
-}

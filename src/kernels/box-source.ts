@@ -1,17 +1,14 @@
 import source from '../../shaders/kernels/classify.wgsl?kernel';
-import { bindable, BINDING_ALIGNMENT, maxRangeBytes, type Range } from '../gpu/buffers.js';
-import type { Rows } from '../gpu/jobs.js';
+import type { Records } from '../gpu/buffer-arguments.js';
+import { bindable, BINDING_ALIGNMENT, type Range } from '../gpu/buffers.js';
 import type { Constants } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
 import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../packing/boxes.js';
+import { windowLength } from './windows.js';
 
 /** Boxes on the GPU, as every kernel reads them. */
-export interface BoxSource {
-  readonly buffer: GPUBuffer;
-  readonly offset: number;
-  readonly stride: number;
-  readonly count: number;
+export interface BoxSource extends Records {
   readonly layout: ShapeLayout;
   /** The shapes are spheres, however they are laid out. */
   readonly round: boolean;
@@ -26,13 +23,7 @@ export interface BoxWindow {
   readonly resources: Resources;
 }
 
-/** Windows start on whole mask words and on aligned bytes of every packed array. */
-const WINDOW_STEP = 64;
-/** A thread a box would still be within the dispatch limit. */
-const MAX_WINDOW = 65535 * 64;
-
 const windowStruct = new Struct(source, 'BoxWindow');
-const rowsStruct = new Struct(source, 'Rows');
 
 const FORMS = { 'min-max': 0, 'center-extents': 1, anchored: 2, 'center-radius': 3 };
 
@@ -68,12 +59,6 @@ export function anchorRange(buffer: GPUBuffer, first: number, count: number): Ra
   return { buffer, offset: first * ANCHOR_BYTES, size: count * ANCHOR_BYTES };
 }
 
-/** How many items of the given stride a window can hold. */
-export function windowLength(device: GPUDevice, stride: number): number {
-  const fitting = Math.floor(maxRangeBytes(device) / stride / WINDOW_STEP) * WINDOW_STEP;
-  return Math.min(fitting, MAX_WINDOW);
-}
-
 /** Splits a set over the limits. `otherStride` is that of the widest array bound beside it. */
 export function* boxWindows(
   recording: Recording,
@@ -84,42 +69,6 @@ export function* boxWindows(
   for (let first = 0; first < boxes.count; first += length) {
     yield boxWindow(recording, boxes, first, Math.min(length, boxes.count - first));
   }
-}
-
-/** Binds the `rows` and `output` variables. */
-export function outputResources(
-  recording: Recording,
-  output: Range | Rows,
-  transposed = false,
-): Resources {
-  const { binding, firstWord } = bindable(output);
-  const stride = 'stride' in output ? output.stride : output.size;
-  const rows = {
-    first_word: firstWord,
-    stride_words: stride / 4,
-    count: output.size / stride,
-    transposed,
-  };
-  return { output: binding, rows: recording.params(rowsStruct, rows) };
-}
-
-/** Whether rows should lie along x: when each has too few items to fill a workgroup. */
-export function shouldTranspose(items: number, rows: number): boolean {
-  return items < 64 && rows > items;
-}
-
-/** The size of a dispatch whose threads use `grid_cell`. */
-export function grid(
-  items: number,
-  rows: number,
-  transposed: boolean,
-): { threads: number; rows: number } {
-  return transposed ? { threads: rows, rows: items } : { threads: items, rows };
-}
-
-/** Threads for a kernel that spreads `items` at up to `each` a thread. */
-export function spreadThreads(items: number, each: number): number {
-  return Math.ceil(items / each);
 }
 
 /** Some boxes of a packed array that starts at `start`. */

@@ -6,13 +6,9 @@ import type { Recording } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
 import type { Frustum } from '../math/types.js';
 import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
-import {
-  type BoxSource,
-  boxWindows,
-  outputResources,
-  sourceConstants,
-  spreadThreads,
-} from './box-source.js';
+import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { outputResources } from './rows.js';
+import { spreadThreads } from './windows.js';
 
 const classifyKernel = new Kernel(classifySource, 'classify');
 const queryStruct = new Struct(classifySource, 'FrustumQuery');

@@ -3,7 +3,7 @@ import type { Query, Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
-import { grid, outputResources, shouldTranspose } from './box-source.js';
+import { grid, outputResources, shouldTranspose } from './rows.js';
 
 const countKernel = new Kernel(source, 'count_blocks');
 const scanKernel = new Kernel(source, 'scan_blocks');

@@ -3,13 +3,9 @@ import type { Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
-import {
-  type BoxSource,
-  boxWindows,
-  outputResources,
-  sourceConstants,
-  spreadThreads,
-} from './box-source.js';
+import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { outputResources } from './rows.js';
+import { spreadThreads } from './windows.js';
 
 const kernel = new Kernel(source, 'distance_sq');
 const pointStruct = new Struct(source, 'WorldPosition');

@@ -4,14 +4,9 @@ import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
-import {
-  type BoxSource,
-  boxRange,
-  boxWindows,
-  outputResources,
-  sourceConstants,
-  spreadThreads,
-} from './box-source.js';
+import { type BoxSource, boxRange, boxWindows, sourceConstants } from './box-source.js';
+import { outputResources } from './rows.js';
+import { spreadThreads } from './windows.js';
 
 const kernel = new Kernel(source, 'export_boxes');
 const originStruct = new Struct(source, 'WorldPosition');

@@ -3,7 +3,7 @@ import type { Range } from '../gpu/buffers.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
-import { windowLength } from './box-source.js';
+import { windowLength } from './windows.js';
 
 const kernel = new Kernel(source, 'apply_patch');
 const layoutStruct = new Struct(source, 'PatchLayout');

@@ -5,7 +5,8 @@ import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
 import { type Answers, type Probes, valueLimit } from '../packing/probes.js';
-import { type BoxSource, outputResources, sourceConstants } from './box-source.js';
+import { type BoxSource, sourceConstants } from './box-source.js';
+import { outputResources } from './rows.js';
 import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
 
 const kernel = new Kernel(source, 'search_tree');

@@ -6,15 +6,9 @@ import type { Recording } from '../gpu/recording.js';
 import { Struct, type StructValues } from '../gpu/structs.js';
 import * as world from '../math/world.js';
 import type { Selection } from '../packing/selections.js';
-import {
-  type BoxSource,
-  boxWindows,
-  grid,
-  outputResources,
-  shouldTranspose,
-  sourceConstants,
-  spreadThreads,
-} from './box-source.js';
+import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { grid, outputResources, shouldTranspose } from './rows.js';
+import { spreadThreads } from './windows.js';
 import { treeWindows, type WindowTree } from './box-tree.js';
 import { frustumInput } from './classify.js';
 import { recordCompaction } from './compact.js';

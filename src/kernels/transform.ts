@@ -9,10 +9,10 @@ import {
   type BoxSource,
   boxRange,
   boxWindows,
-  outputResources,
   sourceConstants,
-  spreadThreads,
 } from './box-source.js';
+import { outputResources } from './rows.js';
+import { spreadThreads } from './windows.js';
 
 const kernel = new Kernel(source, 'transform_boxes');
 const windowStruct = new Struct(source, 'MatrixWindow');

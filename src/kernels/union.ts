@@ -5,13 +5,9 @@ import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
-import {
-  type BoxSource,
-  boxWindows,
-  outputResources,
-  sourceConstants,
-  spreadThreads,
-} from './box-source.js';
+import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { outputResources } from './rows.js';
+import { spreadThreads } from './windows.js';
 
 const boxesKernel = new Kernel(source, 'reduce_boxes');
 const partialsKernel = new Kernel(source, 'reduce_partials');

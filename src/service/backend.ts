@@ -28,10 +28,3 @@ export interface Backend<S extends Store> {
   union(store: S, options: RequestOptions): Promise<Aabb>;
   destroy(): void;
 }
-
-/** Whether an argument is `{ buffer, ... }` rather than numbers. Typed arrays have a `buffer` too. */
-export function isBufferArgument<T extends object>(value: ArrayLike<number> | T): value is T {
-  return (
-    typeof value === 'object' && value !== null && 'buffer' in value && !ArrayBuffer.isView(value)
-  );
-}

@@ -13,7 +13,8 @@ import { checkMatrices } from '../packing/matrices.js';
 import { checkFrustum } from '../packing/planes.js';
 import { type Answers, readPoints, readRays } from '../packing/probes.js';
 import * as selections from '../packing/selections.js';
-import { type Backend, isBufferArgument, type Store } from './backend.js';
+import { type Backend, type Store } from './backend.js';
+import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { BoxSets } from './box-sets.js';
 import type {
   BoundsService,

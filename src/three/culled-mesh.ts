@@ -9,7 +9,7 @@ import {
   Object3D,
   type WebGPURenderer,
 } from 'three/webgpu';
-import { MeshTable } from '../culler/meshes.js';
+import { checkLods } from '../culler/meshes.js';
 import type { Lod } from '../culler/types.js';
 import {
   badArgument,
@@ -123,8 +123,7 @@ export class CulledMesh extends InstancedMesh {
     checkThreshold('options.margin', margin);
     // The counts are filled in for each material group as it is drawn.
     const thresholds = lods.map(({ maxDistance }) => ({ indexCount: 0, maxDistance }));
-    // Refuses bad LODs here rather than in the first render.
-    void new MeshTable([{ bounds: new Box3(), lods: thresholds }]);
+    checkLods('options.lods', thresholds);
     super(lods[0].geometry, options.material, options.count);
     this.#renderer = renderer;
     this.#lods = lods;

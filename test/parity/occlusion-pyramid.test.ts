@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Recording } from '../../src/gpu/recording.js';
 import { Transients } from '../../src/gpu/transients.js';
-import { recordPyramid } from '../../src/kernels/depth-pyramid.js';
+import { recordPyramid } from '../../src/kernels/culler/depth-pyramid.js';
 import { readBuffer } from '../support/buffers.js';
 import { depthTextureOf } from '../support/depth-textures.js';
 import { testDevice } from '../support/device.js';

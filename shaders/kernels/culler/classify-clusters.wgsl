@@ -10,17 +10,17 @@
 // The outcome that all of a cluster's instances share, if there is one.
 fn judge_inside(camera: Camera, index: u32, box: CenteredBox) -> u32 {
   let cluster = &clusters[index];
-  if ((cluster.all_layers & camera.layers) == 0u) {
-    return select(UNDECIDED, WRONG_LAYER, (cluster.some_layers & camera.layers) == 0u);
+  if (((*cluster).all_layers & camera.layers) == 0u) {
+    return select(UNDECIDED, WRONG_LAYER, ((*cluster).some_layers & camera.layers) == 0u);
   }
   if !MEASURES {
     return 0u;
   }
-  let mesh = meshes[cluster.mesh];
+  let mesh = meshes[(*cluster).mesh];
   // A slot's own pad adds less than this to its radius.
   let pad = length(rounding_pad(abs(box.center) + box.extents));
-  let least = measure(camera, mesh, box, cluster.greatest_radius + 2.0 * pad, 1.0);
-  let most = measure(camera, mesh, box, cluster.least_radius, -1.0);
+  let least = measure(camera, mesh, box, (*cluster).greatest_radius + 2.0 * pad, 1.0);
+  let most = measure(camera, mesh, box, (*cluster).least_radius, -1.0);
   let finest = outcome_of(camera, mesh, least, lod_at(mesh, least.lod));
   let coarsest = outcome_of(camera, mesh, most, lod_at(mesh, most.lod));
   // Hysteresis has a history to keep for each instance.

@@ -78,8 +78,9 @@ fn write_args(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn write_half(first_slot: u32, mask: u32, lane: u32, first: u32, end: u32) {
+  var at = first - 1u;
   for (var left = mask & lane_slots(lane); left != 0u; left &= left - 1u) {
-    let at = first + countOneBits(mask & ~left & (left - 1u));
+    at = select(first + countOneBits(mask & ~left & (left - 1u)), at + 1u, LANES == 1u);
     let id = slot_tags[first_slot + lowest_bit(left)].id;
     if at < end {
       ids[at] = id;

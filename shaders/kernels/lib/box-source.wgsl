@@ -70,12 +70,12 @@ fn load_quad(quad: u32) -> BoxQuad {
   let index = quad * 4u;
   if PACKED {
     let words = &box_quads[quad];
-    let a = words.a;
-    let b = words.b;
-    let c = words.c;
-    let d = words.d;
-    let e = words.e;
-    let f = words.f;
+    let a = (*words).a;
+    let b = (*words).b;
+    let c = (*words).c;
+    let d = (*words).d;
+    let e = (*words).e;
+    let f = (*words).f;
     return BoxQuad(
       decode_box(index, a.xyz, vec3u(a.w, b.xy)),
       decode_box(index + 1u, vec3u(b.zw, c.x), c.yzw),

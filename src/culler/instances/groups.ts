@@ -1,5 +1,5 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { GROUP_SIZE } from '../../kernels/culler-layout.js';
+import { GROUP_SIZE } from '../../kernels/culler/layout.js';
 import { Mirror } from './mirror.js';
 import type { Regions } from './regions.js';
 

@@ -6,7 +6,7 @@ import {
   POINT_NUMBERS,
   sortIntoRuns,
 } from '../../cpu/spatial-sort.js';
-import { CLUSTER_SIZE } from '../../kernels/culler-layout.js';
+import { CLUSTER_SIZE } from '../../kernels/culler/layout.js';
 import type { Placements } from './placements.js';
 import { NO_SLOT, type Slots } from './slots.js';
 

@@ -1,5 +1,5 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { CLUSTER_SIZE, clusterStruct, NO_LIMIT } from '../../kernels/culler-layout.js';
+import { CLUSTER_SIZE, clusterStruct, NO_LIMIT } from '../../kernels/culler/layout.js';
 import { Mirror } from './mirror.js';
 
 export const NO_SLOT = 0xffffffff;

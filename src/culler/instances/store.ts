@@ -2,13 +2,13 @@ import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { whole, writeBytes } from '../../gpu/buffers.js';
 import { Transients } from '../../gpu/transients.js';
-import { type Schedule, scheduleFor } from '../../kernels/culler-layout.js';
-import type { InstanceMatrices, SceneBindings } from '../../kernels/culler-tests.js';
+import { type Schedule, scheduleFor } from '../../kernels/culler/layout.js';
+import type { SceneBindings } from '../../kernels/culler/tests.js';
 import { badArgument, checkNumbers, checkObject, countRecords } from '../../packing/checks.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS } from '../../packing/matrices.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
-import { isBufferArgument } from '../../service/backend.js';
-import { checkMatrixBuffer } from '../../service/gpu/matrix-source.js';
+import { isBufferArgument, readMatrixRecords, type Records } from '../../gpu/buffer-arguments.js';
+
 import type { MeshTable } from '../meshes.js';
 import type { Instances, InstanceUpdate } from '../types.js';
 import { checkAttributes, checkIntegers } from './checks.js';
@@ -42,7 +42,7 @@ export class InstanceStore {
   readonly #regions: Regions;
   readonly #groups: Groups;
   readonly #transients: Transients;
-  #borrowed?: InstanceMatrices;
+  #borrowed?: Records;
   #edits = 0;
 
   constructor(device: GPUDevice, allocation: Allocation, capacity: number, meshes: MeshTable) {
@@ -63,7 +63,7 @@ export class InstanceStore {
   }
 
   /** Where every id's matrix is on the GPU. Our own copy is made when this is first asked. */
-  get matrices(): InstanceMatrices {
+  get matrices(): Records {
     return (
       this.#borrowed ?? {
         buffer: this.#placements.matrices.buffer,
@@ -88,7 +88,7 @@ export class InstanceStore {
     checkObject('instances', instances, ['matrices', 'meshIds', 'layers']);
     const { matrices, meshIds, layers } = instances;
     const borrowed = isBufferArgument(matrices)
-      ? checkMatrixBuffer(matrices, (meshIds ?? layers)?.length ?? this.#capacity)
+      ? readMatrixRecords(matrices, (meshIds ?? layers)?.length ?? this.#capacity)
       : undefined;
     const count = borrowed?.count ?? countRecords('matrices', matrices, MATRIX_NUMBERS, 'instance');
     if (count > this.#capacity) {
@@ -258,6 +258,6 @@ export class InstanceStore {
   }
 }
 
-function matricesIn({ buffer, offset, stride }: InstanceMatrices): number {
+function matricesIn({ buffer, offset, stride }: Records): number {
   return Math.max(Math.floor((buffer.size - offset - MATRIX_BYTES) / stride) + 1, 0);
 }

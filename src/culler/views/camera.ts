@@ -1,5 +1,5 @@
 import type { StructValues } from '../../gpu/structs.js';
-import { NO_LIMIT } from '../../kernels/culler-layout.js';
+import { NO_LIMIT } from '../../kernels/culler/layout.js';
 import * as frustum from '../../math/frustum.js';
 import * as mat4 from '../../math/mat4.js';
 import * as plane from '../../math/plane.js';

@@ -1,8 +1,8 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import type { Recording } from '../../gpu/recording.js';
 import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
-import { ARGS_WORDS } from '../../kernels/culler-layout.js';
-import type { ListBindings } from '../../kernels/culler-lists.js';
+import { ARGS_WORDS } from '../../kernels/culler/layout.js';
+import type { ListBindings } from '../../kernels/culler/lists.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { MeshTable } from '../meshes.js';
 import type { BufferRange, Draw } from '../types.js';

@@ -1,5 +1,5 @@
 import { alignUp } from '../../gpu/buffers.js';
-import { countersStruct } from '../../kernels/culler-layout.js';
+import { countersStruct } from '../../kernels/culler/layout.js';
 import type { ViewStats } from '../types.js';
 
 /** What is read back: the counters, then a begin and an end timestamp for each phase. */

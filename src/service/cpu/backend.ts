@@ -8,7 +8,8 @@ import { numbersOf, type ShapeLayout } from '../../packing/boxes.js';
 import { badArgument } from '../../packing/checks.js';
 import type { Answers, Probes } from '../../packing/probes.js';
 import { copyFrustum, type Selection } from '../../packing/selections.js';
-import { type Backend, isBufferArgument } from '../backend.js';
+import { type Backend } from '../backend.js';
+import { isBufferArgument } from '../../gpu/buffer-arguments.js';
 import type { BoxBuffer, MatrixBuffer } from '../types.js';
 import { CpuStore } from './store.js';
 

@@ -1,33 +1,15 @@
-import { checkStorageBuffer } from '../../gpu/buffers.js';
-import { type BoxSource, windowLength } from '../../kernels/box-source.js';
+import { readMatrixRecords } from '../../gpu/buffer-arguments.js';
+import { type BoxSource } from '../../kernels/box-source.js';
+import { windowLength } from '../../kernels/windows.js';
 import type { MatrixSource } from '../../kernels/transform.js';
-import { badArgument, checkInteger, checkMultiple, checkObject } from '../../packing/checks.js';
+import { badArgument } from '../../packing/checks.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS, packMatrices } from '../../packing/matrices.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import type { MatrixBuffer } from '../types.js';
 import type { Snapshot } from './context.js';
-import { MAX_STRIDE } from './store.js';
-
-export function checkMatrixBuffer(
-  matrices: MatrixBuffer,
-  defaultCount: number,
-): Required<MatrixBuffer> {
-  checkObject('matrices', matrices, ['buffer', 'offset', 'stride', 'count']);
-  const { buffer, offset = 0, stride = MATRIX_BYTES, count = defaultCount } = matrices;
-  checkMultiple('matrices.offset', offset, 16, 0);
-  checkInteger('matrices.stride', stride, MATRIX_BYTES, MAX_STRIDE);
-  checkMultiple('matrices.stride', stride, 16, MATRIX_BYTES);
-  checkInteger('matrices.count', count, 0, Infinity);
-  checkStorageBuffer(
-    'matrices.buffer',
-    buffer,
-    count === 0 ? 0 : offset + (count - 1) * stride + MATRIX_BYTES,
-  );
-  return { buffer, offset, stride, count };
-}
 
 export function borrowedMatrices(matrices: MatrixBuffer, boxCount: number): MatrixSource {
-  const { buffer, offset, stride, count } = checkMatrixBuffer(matrices, boxCount);
+  const { buffer, offset, stride, count } = readMatrixRecords(matrices, boxCount);
   if (count !== 1 && count !== boxCount) {
     throw badArgument(
       `matrices.count is ${count}; ${boxCount} boxes need 1 (one for all) or ${boxCount} (one each)`,

@@ -1,4 +1,5 @@
-import { checkEncoder, checkStorageBuffer, type Range } from '../../gpu/buffers.js';
+import { checkEncoder, type Range } from '../../gpu/buffers.js';
+import { checkStorageBuffer } from '../../gpu/buffer-arguments.js';
 import { Recording } from '../../gpu/recording.js';
 import type { StructValues } from '../../gpu/structs.js';
 import { Transients } from '../../gpu/transients.js';
@@ -13,7 +14,7 @@ import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packi
 import { checkMatrices } from '../../packing/matrices.js';
 import { checkFrustum } from '../../packing/planes.js';
 import * as world from '../../math/world.js';
-import { isBufferArgument } from '../backend.js';
+import { isBufferArgument } from '../../gpu/buffer-arguments.js';
 import type { BoxSets } from '../box-sets.js';
 import type {
   BoundsRecorder,

@@ -1,5 +1,6 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { checkStorageBuffer, writeBytes } from '../../gpu/buffers.js';
+import { readRecords } from '../../gpu/buffer-arguments.js';
+import { writeBytes } from '../../gpu/buffers.js';
 import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from '../../kernels/box-source.js';
@@ -11,15 +12,12 @@ import {
   packBoxes,
   type ShapeLayout,
 } from '../../packing/boxes.js';
-import { badArgument, checkInteger, checkMultiple, checkObject } from '../../packing/checks.js';
+import { badArgument } from '../../packing/checks.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import type { Store } from '../backend.js';
 import type { BoxBuffer } from '../types.js';
 import type { Context } from './context.js';
 import { GpuTree } from './tree.js';
-
-/** A binding of the smallest legal limit still holds a whole window. */
-export const MAX_STRIDE = 65536;
 
 let lastVersion = 0;
 
@@ -66,21 +64,14 @@ export class GpuStore implements Store {
   }
 
   static borrow(context: Context, data: BoxBuffer, layout: ShapeLayout): GpuStore {
-    checkObject('data', data, ['buffer', 'count', 'offset', 'stride']);
-    const size = numbersOf(layout) * 4;
+    const checkCount = (count: number): void => context.checkCount(count);
+    const records = readRecords('data', data, {
+      size: numbersOf(layout) * 4,
+      alignment: 4,
+      checkCount,
+    });
     const round = layout === 'center-radius';
-    const { buffer, count, offset = 0, stride = size } = data;
-    checkInteger('data.count', count, 0, Infinity);
-    checkMultiple('data.offset', offset, 4, 0);
-    checkInteger('data.stride', stride, size, MAX_STRIDE);
-    checkMultiple('data.stride', stride, 4, size);
-    context.checkCount(count);
-    checkStorageBuffer(
-      'data.buffer',
-      buffer,
-      count === 0 ? 0 : offset + (count - 1) * stride + size,
-    );
-    return new GpuStore(context, count, round, { buffer, offset, stride, count, layout, round });
+    return new GpuStore(context, records.count, round, { ...records, layout, round });
   }
 
   /** Fills a set that no job has seen yet. */

@@ -8,7 +8,8 @@ import {
 import type { Allocation } from '../../gpu/allocation.js';
 import { writeBytes } from '../../gpu/buffers.js';
 import type { Hold, Query } from '../../gpu/jobs.js';
-import { type BoxSource, windowLength } from '../../kernels/box-source.js';
+import { type BoxSource } from '../../kernels/box-source.js';
+import { windowLength } from '../../kernels/windows.js';
 import { nodeStruct, recordFit, type WindowTree } from '../../kernels/box-tree.js';
 import { recordExport } from '../../kernels/export-boxes.js';
 import { BOX_BYTES, BOX_NUMBERS } from '../../packing/boxes.js';

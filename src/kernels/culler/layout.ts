@@ -1,5 +1,5 @@
-import source from '../../shaders/kernels/culler/test-instances.wgsl?kernel';
-import { Struct } from '../gpu/structs.js';
+import source from '../../../shaders/kernels/culler/test-instances.wgsl?kernel';
+import { Struct } from '../../gpu/structs.js';
 
 /** The same numbers as in shaders/kernels/culler. */
 export const CLUSTER_SIZE = 64;

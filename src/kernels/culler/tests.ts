@@ -1,14 +1,15 @@
-import clustersSource from '../../shaders/kernels/culler/classify-clusters.wgsl?kernel';
-import instancesSource from '../../shaders/kernels/culler/test-instances.wgsl?kernel';
-import matricesSource from '../../shaders/kernels/culler/test-matrices.wgsl?kernel';
-import { bindable, type Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
-import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
+import clustersSource from '../../../shaders/kernels/culler/classify-clusters.wgsl?kernel';
+import instancesSource from '../../../shaders/kernels/culler/test-instances.wgsl?kernel';
+import matricesSource from '../../../shaders/kernels/culler/test-matrices.wgsl?kernel';
+import type { Records } from '../../gpu/buffer-arguments.js';
+import { bindable, type Range } from '../../gpu/buffers.js';
+import { Kernel } from '../../gpu/kernel.js';
+import type { Recording, Resources } from '../../gpu/recording.js';
+import { Struct, type StructValues } from '../../gpu/structs.js';
 
-import { MATRIX_BYTES } from '../packing/matrices.js';
-import { spreadThreads, windowLength } from './box-source.js';
-import { cameraStruct, type Schedule, VIEWS_A_BATCH } from './culler-layout.js';
+import { MATRIX_BYTES } from '../../packing/matrices.js';
+import { spreadThreads, windowLength } from '../windows.js';
+import { cameraStruct, type Schedule, VIEWS_A_BATCH } from './layout.js';
 
 const clustersKernel = new Kernel(clustersSource, 'classify_clusters');
 const instancesKernel = new Kernel(instancesSource, 'test_instances');
@@ -19,13 +20,6 @@ const anyMeshStruct = new Struct(matricesSource, 'AnyMesh');
 
 /** No more than the bits of a word, in which the kernel notes the ones to test further. */
 const MATRICES_A_THREAD = 32;
-
-export interface InstanceMatrices {
-  readonly buffer: GPUBuffer;
-  readonly offset: number;
-  readonly stride: number;
-  readonly count: number;
-}
 
 /** A culler's instances on the GPU. */
 export interface SceneBindings {
@@ -39,7 +33,7 @@ export interface SceneBindings {
   readonly lodCount: number;
   readonly precise: boolean;
   /** Set when the matrices are the caller's, and slots hold no boxes. */
-  readonly borrowed?: InstanceMatrices;
+  readonly borrowed?: Records;
   /** How far any mesh reaches from its own origin. */
   readonly meshRadius: number;
 }
@@ -55,7 +49,7 @@ export interface ViewTest {
 /** Binds `columns` and `matrix_window` for each run of matrices that fits a binding. */
 export function* matrixWindows(
   recording: Recording,
-  matrices: InstanceMatrices,
+  matrices: Records,
 ): Generator<{ count: number; resources: Resources }> {
   const { buffer, offset, stride } = matrices;
   const length = windowLength(recording.device, stride);
@@ -146,7 +140,7 @@ function recordBatch(
 function recordMatrixTest(
   recording: Recording,
   scene: SceneBindings,
-  matrices: InstanceMatrices,
+  matrices: Records,
   view: ViewTest,
 ): void {
   const camera = recording.params(cameraStruct, view.camera);

@@ -1,15 +1,16 @@
-import gatherSource from '../../shaders/kernels/culler/gather-matrices.wgsl?kernel';
-import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
-import type { Range } from '../gpu/buffers.js';
-import { type Constants, Kernel } from '../gpu/kernel.js';
-import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
-import type { Vec3 } from '../math/types.js';
-import * as world from '../math/world.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
-import { ORIGIN } from '../packing/planes.js';
-import { windowLength } from './box-source.js';
-import { type InstanceMatrices, matrixWindows, type SceneBindings } from './culler-tests.js';
+import gatherSource from '../../../shaders/kernels/culler/gather-matrices.wgsl?kernel';
+import drawsSource from '../../../shaders/kernels/culler/write-draws.wgsl?kernel';
+import type { Records } from '../../gpu/buffer-arguments.js';
+import type { Range } from '../../gpu/buffers.js';
+import { type Constants, Kernel } from '../../gpu/kernel.js';
+import type { Recording, Resources } from '../../gpu/recording.js';
+import { Struct } from '../../gpu/structs.js';
+import type { Vec3 } from '../../math/types.js';
+import * as world from '../../math/world.js';
+import { MATRIX_BYTES } from '../../packing/matrices.js';
+import { ORIGIN } from '../../packing/planes.js';
+import { windowLength } from '../windows.js';
+import { matrixWindows, type SceneBindings } from './tests.js';
 
 const countKernel = new Kernel(drawsSource, 'count_groups');
 const argsKernel = new Kernel(drawsSource, 'write_args');
@@ -39,7 +40,7 @@ export interface ListJob {
   readonly phase: keyof typeof PHASES;
   readonly frame: number;
   readonly tested: number;
-  readonly matrices?: InstanceMatrices;
+  readonly matrices?: Records;
   /** Subtracted from the matrices that are output. */
   readonly eye?: Vec3;
 }
@@ -88,7 +89,7 @@ function recordGather(
   recording: Recording,
   scene: SceneBindings,
   job: ListJob,
-  matrices: InstanceMatrices,
+  matrices: Records,
   shared: Resources,
 ): void {
   const { high, low } = world.split(job.eye ?? ORIGIN);

@@ -1,8 +1,8 @@
-import source from '../../shaders/kernels/culler/build-pyramid.wgsl?kernel';
-import type { Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
-import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
+import source from '../../../shaders/kernels/culler/build-pyramid.wgsl?kernel';
+import type { Range } from '../../gpu/buffers.js';
+import { Kernel } from '../../gpu/kernel.js';
+import type { Recording } from '../../gpu/recording.js';
+import { Struct } from '../../gpu/structs.js';
 
 const depthKernel = new Kernel(source, 'reduce_depth');
 const samplesKernel = new Kernel(source, 'reduce_samples');

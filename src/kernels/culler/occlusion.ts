@@ -1,8 +1,8 @@
-import source from '../../shaders/kernels/culler/test-occlusion.wgsl?kernel';
-import { Kernel } from '../gpu/kernel.js';
-import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
-import { matrixWindows, type SceneBindings } from './culler-tests.js';
+import source from '../../../shaders/kernels/culler/test-occlusion.wgsl?kernel';
+import { Kernel } from '../../gpu/kernel.js';
+import type { Recording, Resources } from '../../gpu/recording.js';
+import { Struct, type StructValues } from '../../gpu/structs.js';
+import { matrixWindows, type SceneBindings } from './tests.js';
 import { levelStruct, type Pyramid } from './depth-pyramid.js';
 
 const clustersKernel = new Kernel(source, 'open_clusters');
