@@ -2,8 +2,8 @@
 // #include ./scene.wgsl
 // #include ./view-state.wgsl
 
-// The matrices are the caller's, so no cluster was ruled out.
-override BORROWED: bool = false;
+// Instances were tested by id, so no cluster was ruled out.
+override BY_ID: bool = false;
 
 const ONLY_PHASE = 0u;
 const EARLY_PHASE = 1u;
@@ -73,11 +73,11 @@ fn listed_slots(cluster: u32, lod: u32) -> vec2u {
 
 // How many clusters may have a mask that is not empty.
 fn survivor_count() -> u32 {
-  return select(atomicLoad(&state.counters.survivors), list.cluster_count, BORROWED);
+  return select(atomicLoad(&state.counters.survivors), list.cluster_count, BY_ID);
 }
 
 fn survivor(index: u32) -> u32 {
-  if BORROWED {
+  if BY_ID {
     return index;
   }
   return atomicLoad(&state.words[index]);

@@ -4,6 +4,8 @@
 
 // Slot centres have low parts, and are measured from the camera.
 override PRECISE: bool = false;
+// Most slots are holes, so boxes are stored by id instead.
+override SPARSE: bool = false;
 // The most LODs that a mesh has.
 override LODS: u32 = 1u;
 
@@ -69,13 +71,20 @@ struct MeshRecord {
 @group(0) @binding(5) var<storage> slot_tags: array<SlotTag>;
 
 fn slot_box(slot: u32, origin: vec3f) -> CenteredBox {
-  let stored = slot_boxes[slot];
+  if SPARSE {
+    return stored_box(slot_tags[slot].id, origin);
+  }
+  return stored_box(slot, origin);
+}
+
+fn stored_box(index: u32, origin: vec3f) -> CenteredBox {
+  let stored = slot_boxes[index];
   let center = vec3f(stored.center_x, stored.center_y, stored.center_z);
   let extents = vec3f(stored.extent_x, stored.extent_y, stored.extent_z);
   if !PRECISE {
     return CenteredBox(center, extents);
   }
-  let part = slot_lows[slot];
+  let part = slot_lows[index];
   let low = vec3f(part.x, part.y, part.z);
   let shift = split_settled(center - origin);
   return CenteredBox(split_settled(shift + low), extents + rounding_pad(abs(shift) + abs(low)));

@@ -1,17 +1,14 @@
 // Steps 1 and 2 for matrices in the caller's buffer. They may all have moved, so clusters tell
 // nothing, and the fastest way is one pass over them in the order that they lie in memory.
-// #include ./instance-test.wgsl
+// #include ./by-id.wgsl
 // #include ./matrix-window.wgsl
-// #include ../lib/spread.wgsl
-
-const NO_SLOT = 0xffffffffu;
 
 struct AnyMesh {
   radius: f32,
 }
 
 @group(0) @binding(6) var<uniform> any_mesh: AnyMesh;
-@group(0) @binding(12) var<storage> slot_of_id: array<u32>;
+
 
 // Rejects most instances by a sphere that holds any mesh, before anything else is looked up.
 fn is_far_outside(f: Planes, matrix: RawMatrix, mesh_radius: f32) -> bool {
@@ -34,27 +31,13 @@ fn test_matrix(camera: Camera, id: u32, matrix: RawMatrix) -> vec4u {
   if slot == NO_SLOT {
     return vec4u();
   }
-  let cluster = slot / CLUSTER_SIZE;
-  let mesh_index = clusters[cluster].mesh;
-  var mesh: MeshRecord;
-  if MEASURES {
-    mesh = meshes[mesh_index];
-  } else {
-    mesh.center = meshes[mesh_index].center;
-    mesh.extents = meshes[mesh_index].extents;
-  }
-  let box = world_box(matrix, mesh.center, mesh.extents);
-  if mesh.extents.x < 0.0 || padded_is_outside(camera.frustum, box) {
+  let mesh = clusters[slot / CLUSTER_SIZE].mesh;
+  let extents = meshes[mesh].extents;
+  let box = world_box(matrix, meshes[mesh].center, extents);
+  if extents.x < 0.0 || padded_is_outside(camera.frustum, box) {
     return vec4u();
   }
-  var outcome = WRONG_LAYER;
-  if ((clusters[cluster].all_layers & camera.layers) != 0u || (slot_tags[slot].layers & camera.layers) != 0u) {
-    outcome = choose_outcome(camera, mesh, box, slot);
-  }
-  if outcome < TOO_FAR {
-    atomicOr(&state.words[mask_index(cluster, outcome) + (slot / 32u) % 2u], 1u << (slot % 32u));
-  }
-  return tally(outcome, is_invalid(box));
+  return list_slot(camera, slot, box);
 }
 
 @compute @workgroup_size(64)

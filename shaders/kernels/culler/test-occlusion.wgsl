@@ -19,7 +19,7 @@ fn open_clusters(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgrou
   for (var index = id.x; index < count; index += groups.x * 64u) {
     let cluster = survivor(index);
     var open = any(candidates(cluster) != vec2u());
-    if open && !BORROWED {
+    if open && !BY_ID {
       open = !is_occluded(projection, cluster_box(clusters[cluster].min, clusters[cluster].max, projection.origin));
     }
     if open {

@@ -26,12 +26,20 @@ const BLANK_CLUSTER = clusterStruct.pack([
   },
 ]);
 
+/** Whether the meshes are so many and small that their clusters will be mostly holes. */
+export function isSparse(capacity: number, meshCount: number): boolean {
+  return Math.min(meshCount, capacity) >= 256 && capacity < meshCount * CLUSTER_SIZE;
+}
+
 /** The pool of clusters and the slots in them. A cluster's summary only grows until it is freed. */
 export class Slots {
   readonly clusters: Mirror;
   readonly boxes: Mirror;
   readonly tags: Mirror;
   readonly slotOfId: Mirror;
+  /** `boxes` and `lows` are indexed by id rather than by slot. */
+  readonly sparse: boolean;
+  readonly #boxCount: number;
   /** What narrowing each centre to f32 lost. */
   lows?: Mirror;
   /** The slots in use in each cluster. */
@@ -41,9 +49,11 @@ export class Slots {
   /** Clusters from here on have never been used. */
   #fresh = 0;
 
-  constructor(allocation: Allocation, capacity: number, clusterCount: number) {
+  constructor(allocation: Allocation, capacity: number, clusterCount: number, sparse: boolean) {
+    this.sparse = sparse;
+    this.#boxCount = sparse ? capacity : clusterCount * CLUSTER_SIZE;
     this.clusters = new Mirror(allocation, 'clusters', clusterCount, WORDS);
-    this.boxes = new Mirror(allocation, 'slot boxes', clusterCount * CLUSTER_SIZE, SLOT_BOX_WORDS);
+    this.boxes = new Mirror(allocation, 'slot boxes', this.#boxCount, SLOT_BOX_WORDS);
     this.tags = new Mirror(allocation, 'slot tags', clusterCount * CLUSTER_SIZE, 2);
     this.slotOfId = new Mirror(allocation, 'slots of ids', capacity, 1);
     this.counts = new Uint8Array(clusterCount);
@@ -56,12 +66,7 @@ export class Slots {
   }
 
   makePrecise(): void {
-    this.lows ??= new Mirror(
-      this.#allocation,
-      'slot low parts',
-      this.counts.length * CLUSTER_SIZE,
-      3,
-    );
+    this.lows ??= new Mirror(this.#allocation, 'slot low parts', this.#boxCount, 3);
   }
 
   /** Empties everything. About `expected` clusters will be filled next, which is then not tracked. */
@@ -69,7 +74,9 @@ export class Slots {
     const head = Math.min(expected, this.counts.length);
     this.clusters.words.fill(0, 0, this.#fresh * WORDS);
     this.clusters.touchHead(Math.max(head, this.#fresh));
-    for (const mirror of [this.boxes, this.tags, this.lows]) mirror?.touchHead(head * CLUSTER_SIZE);
+    this.tags.touchHead(head * CLUSTER_SIZE);
+    for (const mirror of [this.boxes, this.lows])
+      mirror?.touchHead(Math.min(head * CLUSTER_SIZE, this.#boxCount));
     this.slotOfId.words.fill(NO_SLOT);
     this.slotOfId.touchHead(this.slotOfId.words.length);
     this.counts.fill(0);
@@ -79,6 +86,8 @@ export class Slots {
 
   /** Brings what an edit of these ids touches into the cache. It overwrites `ids`. */
   prefetch(ids: Uint32Array, count: number): void {
+    // A sparse scene is small, and its boxes are not where this would look.
+    if (this.sparse) return;
     const slots = this.slotOfId.words;
     for (let i = 0; i < count; i++) ids[i] = slots[ids[i]];
     for (let i = 0; i < count; i++) if (ids[i] === NO_SLOT) ids[i] = 0;
@@ -172,18 +181,27 @@ export class Slots {
 
   /** Stores a centre and extents, and returns by what fraction that grew the cluster, up to 1. */
   setBox(slot: number, box: Float64Array): number {
-    if (box[3] < 0) return 0;
-    const summary = this.clusters.floats;
+    const index = this.sparse ? this.tags.words[slot * 2] : slot;
     const stored = this.boxes.floats;
+    for (let i = 0; i < SLOT_BOX_WORDS; i++) stored[index * SLOT_BOX_WORDS + i] = box[i];
+    this.boxes.touch(index);
+    if (this.lows) {
+      for (let axis = 0; axis < 3; axis++)
+        this.lows.floats[index * 3 + axis] = box[axis] - Math.fround(box[axis]);
+      this.lows.touch(index);
+    }
+    return box[3] < 0 ? 0 : this.#enclose(slot, box);
+  }
+
+  #enclose(slot: number, box: Float64Array): number {
+    const summary = this.clusters.floats;
     const at = (slot >> 6) * WORDS;
     let growth = 0;
     let size = 0;
     for (let axis = 0; axis < 3; axis++) {
       const center = box[axis];
       const extent = box[axis + 3];
-      stored[slot * SLOT_BOX_WORDS + axis] = center;
-      stored[slot * SLOT_BOX_WORDS + axis + 3] = extent;
-      if (this.lows) this.lows.floats[slot * 3 + axis] = center - Math.fround(center);
+
       const reach = extent + (Math.abs(center) + extent) * OUTWARD;
       const under = summary[at + MIN + axis] - Math.fround(center - reach);
       const over = Math.fround(center + reach) - summary[at + MAX + axis];
@@ -192,8 +210,6 @@ export class Slots {
       growth += (under > 0 ? under : 0) + (over > 0 ? over : 0);
       size += summary[at + MAX + axis] - summary[at + MIN + axis];
     }
-    this.boxes.touch(slot);
-    this.lows?.touch(slot);
 
     const radius = Math.fround(Math.sqrt(box[3] * box[3] + box[4] * box[4] + box[5] * box[5]));
     const smallest = radius < summary[at + LEAST_RADIUS];

@@ -16,7 +16,7 @@ import { Groups } from './groups.js';
 import { flushMirrors, type Mirror } from './mirror.js';
 import { Placements } from './placements.js';
 import { clusterPoolSize, Regions } from './regions.js';
-import { NO_SLOT, Slots } from './slots.js';
+import { isSparse, NO_SLOT, Slots } from './slots.js';
 
 /** The instances that one cull may re-sort: a region's worth, and more after many edits. */
 const SORTED_A_CULL = 2048;
@@ -54,7 +54,7 @@ export class InstanceStore {
     this.#schedule = scheduleFor(device, clusterCount);
     this.meshCounts = new Uint32Array(meshes.count);
     this.#placements = new Placements(allocation, capacity, meshes.boxes);
-    this.#slots = new Slots(allocation, capacity, clusterCount);
+    this.#slots = new Slots(allocation, capacity, clusterCount, isSparse(capacity, meshes.count));
     this.#regions = new Regions(this.#slots, this.#placements, capacity, meshes.count);
     this.#groups = new Groups(allocation, clusterCount, meshes.count);
     this.#transients = new Transients(device);
@@ -209,12 +209,14 @@ export class InstanceStore {
         slot_boxes: bind(!borrowed && slots.boxes),
         slot_lows: bind(!borrowed && slots.lows),
         slot_tags: bind(slots.tags),
-        slot_of_id: bind(borrowed && slots.slotOfId),
+        slot_of_id: bind((borrowed !== undefined || slots.sparse) && slots.slotOfId),
         translation_lows: bind(this.#placements.matrices.hasBuffer && this.#placements.lows),
         cluster_order: bind(this.#groups.order),
         groups: bind(this.#groups.groups),
         mesh_groups: bind(this.#groups.meshGroups),
       },
+      capacity: this.#capacity,
+      sparse: slots.sparse,
       schedule: this.#schedule,
       clusterCount: slots.counts.length,
       groupCount: this.#groups.count,

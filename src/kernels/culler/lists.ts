@@ -10,7 +10,7 @@ import * as world from '../../math/world.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import { ORIGIN } from '../../packing/planes.js';
 import { windowLength } from '../windows.js';
-import { matrixWindows, type SceneBindings } from './tests.js';
+import { goesById, matrixWindows, type SceneBindings } from './tests.js';
 
 const countKernel = new Kernel(drawsSource, 'count_groups');
 const argsKernel = new Kernel(drawsSource, 'write_args');
@@ -45,14 +45,11 @@ export interface ListJob {
   readonly eye?: Vec3;
 }
 
-function listConstants(
-  { lodCount, schedule, borrowed }: SceneBindings,
-  { phase }: ListJob,
-): Constants {
+function listConstants(scene: SceneBindings, { phase }: ListJob): Constants {
   return {
-    LODS: lodCount,
-    LANES: schedule.lanes,
-    BORROWED: borrowed !== undefined,
+    LODS: scene.lodCount,
+    LANES: scene.schedule.lanes,
+    BY_ID: goesById(scene),
     PHASE: PHASES[phase],
   };
 }

@@ -2,7 +2,7 @@ import source from '../../../shaders/kernels/culler/test-occlusion.wgsl?kernel';
 import { Kernel } from '../../gpu/kernel.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { Struct, type StructValues } from '../../gpu/structs.js';
-import { matrixWindows, type SceneBindings } from './tests.js';
+import { goesById, matrixWindows, type SceneBindings } from './tests.js';
 import { levelStruct, type Pyramid } from './depth-pyramid.js';
 
 const clustersKernel = new Kernel(source, 'open_clusters');
@@ -37,8 +37,9 @@ export function recordOcclusionTests(
   const constants = {
     LODS: scene.lodCount,
     PRECISE: scene.precise,
+    SPARSE: scene.sparse,
     LANES: scene.schedule.lanes,
-    BORROWED: scene.borrowed !== undefined,
+    BY_ID: goesById(scene),
   };
   const threads = scene.schedule.threads;
   recording.dispatch(clustersKernel, { resources, constants, threads });

@@ -1,4 +1,5 @@
 import clustersSource from '../../../shaders/kernels/culler/classify-clusters.wgsl?kernel';
+import boxesSource from '../../../shaders/kernels/culler/test-boxes.wgsl?kernel';
 import instancesSource from '../../../shaders/kernels/culler/test-instances.wgsl?kernel';
 import matricesSource from '../../../shaders/kernels/culler/test-matrices.wgsl?kernel';
 import type { Records } from '../../gpu/buffer-arguments.js';
@@ -13,13 +14,14 @@ import { cameraStruct, type Schedule, VIEWS_A_BATCH } from './layout.js';
 
 const clustersKernel = new Kernel(clustersSource, 'classify_clusters');
 const instancesKernel = new Kernel(instancesSource, 'test_instances');
+const boxesKernel = new Kernel(boxesSource, 'test_boxes');
 const matricesKernel = new Kernel(matricesSource, 'test_matrices');
 const batchStruct = new Struct(clustersSource, 'ViewBatch');
 const windowStruct = new Struct(matricesSource, 'MatrixWindow');
 const anyMeshStruct = new Struct(matricesSource, 'AnyMesh');
 
 /** No more than the bits of a word, in which the kernel notes the ones to test further. */
-const MATRICES_A_THREAD = 32;
+const IDS_A_THREAD = 32;
 
 /** A culler's instances on the GPU. */
 export interface SceneBindings {
@@ -32,6 +34,9 @@ export interface SceneBindings {
   readonly meshCount: number;
   readonly lodCount: number;
   readonly precise: boolean;
+  readonly capacity: number;
+  /** Most slots are holes, so boxes are stored by id instead. */
+  readonly sparse: boolean;
   /** Set when the matrices are the caller's, and slots hold no boxes. */
   readonly borrowed?: Records;
   /** How far any mesh reaches from its own origin. */
@@ -70,14 +75,19 @@ export function* matrixWindows(
   }
 }
 
+/** Whether every instance is tested, in the order of the ids, with no help from clusters. */
+export function goesById(scene: SceneBindings): boolean {
+  return scene.sparse || scene.borrowed !== undefined;
+}
+
 /** Fills each view's masks, which must be cleared. */
 export function recordTests(
   recording: Recording,
   scene: SceneBindings,
   views: readonly ViewTest[],
 ): void {
-  if (scene.borrowed) {
-    for (const view of views) recordMatrixTest(recording, scene, scene.borrowed, view);
+  if (goesById(scene)) {
+    for (const view of views) recordTestById(recording, scene, view);
     return;
   }
   const survivors = recording.scratch(views.length * (2 + scene.clusterCount) * 4);
@@ -137,25 +147,31 @@ function recordBatch(
   });
 }
 
-function recordMatrixTest(
-  recording: Recording,
-  scene: SceneBindings,
-  matrices: Records,
-  view: ViewTest,
-): void {
-  const camera = recording.params(cameraStruct, view.camera);
+function recordTestById(recording: Recording, scene: SceneBindings, view: ViewTest): void {
+  const shared = {
+    ...scene.resources,
+    ...view.resources,
+    view_camera: recording.params(cameraStruct, view.camera),
+  };
+  const constants = {
+    LODS: scene.lodCount,
+    PRECISE: scene.precise,
+    MEASURES: view.measures,
+    HYSTERESIS: view.hysteresis,
+  };
+  if (!scene.borrowed) {
+    return recording.dispatch(boxesKernel, {
+      resources: shared,
+      constants,
+      threads: spreadThreads(scene.capacity, IDS_A_THREAD),
+    });
+  }
   const anyMesh = recording.params(anyMeshStruct, { radius: scene.meshRadius });
-  for (const { count, resources } of matrixWindows(recording, matrices)) {
+  for (const { count, resources } of matrixWindows(recording, scene.borrowed)) {
     recording.dispatch(matricesKernel, {
-      resources: {
-        ...scene.resources,
-        ...view.resources,
-        ...resources,
-        view_camera: camera,
-        any_mesh: anyMesh,
-      },
-      constants: { LODS: scene.lodCount, MEASURES: view.measures, HYSTERESIS: view.hysteresis },
-      threads: spreadThreads(count, MATRICES_A_THREAD),
+      resources: { ...shared, ...resources, any_mesh: anyMesh },
+      constants,
+      threads: spreadThreads(count, IDS_A_THREAD),
     });
   }
 }
