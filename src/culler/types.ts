@@ -106,7 +106,7 @@ export interface LateRequest {
   readonly depthTexture: GPUTexture;
 }
 
-/** Bytes of a buffer that the culler owns. It can be passed as the resource of a bind group. */
+/** Bytes of a buffer that the culler owns. A draw's `instances` and `ids` are aligned for binding. */
 export interface BufferRange {
   readonly buffer: GPUBuffer;
   readonly offset: number;
