@@ -30,7 +30,7 @@ export function cachedChromium(remedy: string): string {
   if (existsSync(launcher)) return launcher;
 
   say(
-    `Getting Chromium: unpacking Debian's chromium, and the libraries it needs that this machine lacks, into ${destination} (about 400 MB).`,
+    `Getting Chromium: unpacking Debian's chromium, and the libraries it needs that this machine lacks, into ${destination} (up to 850 MB).`,
   );
   unpackDebian({ packages: PACKAGES, withDependencies: true, remedy }, (root) => {
     writeFileSync(join(root, 'launch'), LAUNCHER, { mode: 0o755 });

@@ -37,7 +37,7 @@ export async function serveBuilt(config: InlineConfig) {
   const remove = () => rmSync(outDir, { recursive: true, force: true });
   try {
     await build({
-      logLevel: 'warn',
+      logLevel: 'error',
       ...config,
       build: { ...config.build, outDir, emptyOutDir: true },
     });
