@@ -5,6 +5,8 @@ export const USABLE = 0;
 export const EMPTY = 1;
 export const INVALID = 2;
 
+const GATHER_BATCH = 64;
+
 /** `a + b`, moved the way of `outward` if f64 had to round it. */
 function outwardSum(a: number, b: number, outward: number): number {
   const sum = a + b;
@@ -36,15 +38,28 @@ export class BoxArray {
   write(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
     const size = layout === 'center-radius' ? 4 : 6;
     const { corners } = this;
+    const centered = layout !== 'min-max';
+    if (!centered && !this.slots) {
+      corners.set(data, firstIndex * 6);
+      for (let slot = firstIndex, end = slot + data.length / 6; slot < end; slot++) {
+        const at = slot * 6;
+        const empty =
+          corners[at] > corners[at + 3] ||
+          corners[at + 1] > corners[at + 4] ||
+          corners[at + 2] > corners[at + 5];
+        this.settle(slot, empty ? EMPTY : USABLE);
+      }
+      return;
+    }
     for (let at = 0, index = firstIndex; at < data.length; at += size, index++) {
       const slot = this.slotOf(index);
       let empty = false;
       for (let axis = 0; axis < 3; axis++) {
         const first = data[at + axis];
         const second = data[at + (size === 4 ? 3 : axis + 3)];
-        empty ||= layout === 'min-max' ? first > second : second < 0;
-        corners[slot * 6 + axis] = layout === 'min-max' ? first : outwardSum(first, -second, -1);
-        corners[slot * 6 + axis + 3] = layout === 'min-max' ? second : outwardSum(first, second, 1);
+        empty ||= centered ? second < 0 : first > second;
+        corners[slot * 6 + axis] = centered ? outwardSum(first, -second, -1) : first;
+        corners[slot * 6 + axis + 3] = centered ? outwardSum(first, second, 1) : second;
       }
       this.settle(slot, empty ? EMPTY : USABLE);
     }
@@ -73,8 +88,17 @@ export class BoxArray {
     const slots = (this.slots ??= new Uint32Array(this.count));
     const order = (this.order = old.order ? from.map((slot) => old.order![slot]) : from);
     for (let slot = 0; slot < from.length; slot++) slots[order[slot]] = slot;
-    for (let slot = 0; slot < from.length; slot++) {
-      for (let i = 0, at = from[slot] * 6; i < 6; i++) corners[slot * 6 + i] = old.corners[at + i];
+    const source = old.corners;
+    for (let first = 0; first < from.length; first += GATHER_BATCH) {
+      const end = Math.min(first + GATHER_BATCH, from.length);
+      // The ends of each box go ahead in a short loop, in which the cache misses overlap.
+      for (let slot = first; slot < end; slot++) {
+        corners[slot * 6] = source[from[slot] * 6];
+        corners[slot * 6 + 5] = source[from[slot] * 6 + 5];
+      }
+      for (let slot = first; slot < end; slot++) {
+        for (let i = 1, at = from[slot] * 6; i < 5; i++) corners[slot * 6 + i] = source[at + i];
+      }
     }
     if (this.unusable > 0) this.kinds = old.kinds.map((_, slot) => old.kinds[from[slot]]);
   }

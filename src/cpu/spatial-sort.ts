@@ -6,7 +6,8 @@
 export const POINT_NUMBERS = 4;
 export const POINT_LABEL = 3;
 
-const AXIS_SAMPLES = 24;
+const AXIS_SAMPLES = 32;
+const FEW_AXIS_SAMPLES = 12;
 const PIVOT_SAMPLES = 63;
 const MIN_SAMPLED_RANGE = 1024;
 const pivotSamples = new Float32Array(PIVOT_SAMPLES);
@@ -57,39 +58,74 @@ function choosePivot(
   return pivotSamples.sort()[Math.round((0.5 + (share - 0.5) * 0.9) * (PIVOT_SAMPLES - 1))];
 }
 
-/** Rearranges finite points so that those before `rank` are on one side of the returned cut. */
-export function cutAt(points: Float32Array, begin: number, end: number, rank: number): Cut {
-  const axis = widestAxis(points, begin, end, AXIS_SAMPLES);
+/** The points as halves of two numbers, which move in fewer steps. No such half reads as a NaN. */
+function pairsOf(points: Float32Array): Float64Array {
+  return new Float64Array(points.buffer, points.byteOffset, points.length / 2);
+}
+
+/** Moves the points under `pivot` to the front with no branch, and returns where they end. */
+function partition(
+  points: Float32Array,
+  halves: Float64Array,
+  axis: number,
+  low: number,
+  end: number,
+  pivot: number,
+): number {
+  let front = low;
+  for (let i = low; i < end; i++) {
+    const isUnder = +(points[i * POINT_NUMBERS + axis] < pivot);
+    const first = halves[i * 2];
+    const second = halves[i * 2 + 1];
+    halves[i * 2] = halves[front * 2];
+    halves[i * 2 + 1] = halves[front * 2 + 1];
+    halves[front * 2] = first;
+    halves[front * 2 + 1] = second;
+    front += isUnder;
+  }
+  return front;
+}
+
+function cutPoints(
+  points: Float32Array,
+  halves: Float64Array,
+  begin: number,
+  end: number,
+  rank: number,
+): Cut {
+  const axis = widestAxis(
+    points,
+    begin,
+    end,
+    end - begin < MIN_SAMPLED_RANGE ? FEW_AXIS_SAMPLES : AXIS_SAMPLES,
+  );
   if (axis < 0) return { axis: 0, value: points[begin * POINT_NUMBERS] };
   let low = begin;
-  let high = end - 1;
-  while (low < high) {
-    const pivot = choosePivot(points, axis, low, high, rank);
-    let left = low * POINT_NUMBERS;
-    let right = high * POINT_NUMBERS;
-    while (left <= right) {
-      while (points[left + axis] < pivot) left += POINT_NUMBERS;
-      while (points[right + axis] > pivot) right -= POINT_NUMBERS;
-      if (left > right) break;
-      const x = points[left];
-      const y = points[left + 1];
-      const z = points[left + 2];
-      const label = points[left + 3];
-      points[left] = points[right];
-      points[left + 1] = points[right + 1];
-      points[left + 2] = points[right + 2];
-      points[left + 3] = points[right + 3];
-      points[right] = x;
-      points[right + 1] = y;
-      points[right + 2] = z;
-      points[right + 3] = label;
-      left += POINT_NUMBERS;
-      right -= POINT_NUMBERS;
+  let high = end;
+  for (;;) {
+    const pivot = choosePivot(points, axis, low, high - 1, rank);
+    let split = partition(points, halves, axis, low, high, pivot);
+    if (split === low) {
+      // The pivot is the least, so it is its equals that go to the front.
+      split = partition(
+        points,
+        halves,
+        axis,
+        low,
+        high,
+        pivot + Math.max(Math.abs(pivot) * 2 ** -30, Number.MIN_VALUE),
+      );
+      if (split > rank) return { axis, value: pivot };
     }
-    if (right >> 2 < rank) low = left >> 2;
-    if (rank < left >> 2) high = right >> 2;
+    if (split === rank) return { axis, value: pivot };
+    if (split < rank) low = split;
+    else high = split;
   }
-  return { axis, value: points[rank * POINT_NUMBERS + axis] };
+}
+
+/** Rearranges points of up to 2^40 so that those before `rank` are on one side of the returned cut. */
+export function cutAt(points: Float32Array, begin: number, end: number, rank: number): Cut {
+  return cutPoints(points, pairsOf(points), begin, end, rank);
 }
 
 /** Where runs `first` to `end` are cut in two. The first part is the largest power of two. */
@@ -108,11 +144,18 @@ export function sortIntoRuns(
   runLength: number,
   cuts?: Cut[],
 ): void {
+  const halves = pairsOf(points);
   const sort = (firstRun: number, endRun: number): void => {
     if (endRun - firstRun < 2) return;
     const middle = middleRun(firstRun, endRun);
     const last = Math.min(begin + endRun * runLength, end);
-    const cut = cutAt(points, begin + firstRun * runLength, last, begin + middle * runLength);
+    const cut = cutPoints(
+      points,
+      halves,
+      begin + firstRun * runLength,
+      last,
+      begin + middle * runLength,
+    );
     if (cuts) cuts[middle] = cut;
     sort(firstRun, middle);
     sort(middle, endRun);
