@@ -9,6 +9,7 @@ import { cullerSuite } from './culler/suite.js';
 import { exactRounds, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
 import { occlusionSuite } from './occlusion/suite.js';
+import { queriesSuite } from './queries/suite.js';
 import { createScene } from './scene.js';
 import type { Scene } from './scene.js';
 import { serviceSuite } from './service.js';
@@ -17,6 +18,7 @@ const SUITES: Record<string, Suite> = {
   service: serviceSuite,
   culler: cullerSuite,
   occlusion: occlusionSuite,
+  queries: queriesSuite,
 };
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
