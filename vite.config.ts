@@ -23,6 +23,8 @@ export default defineConfig({
     minify: false,
     lib: { entry: entries.map(({ file }) => file), formats: ['es'] },
     rolldownOptions: {
+      // Reflecting the shaders is most of the build, and is meant to be.
+      checks: { pluginTimings: false },
       external: [/^node:/, ...peers.map((peer) => new RegExp(`^${peer}(/|$)`))],
       output: {
         preserveModules: true,

@@ -6,7 +6,7 @@ import type { Bench, Contender } from '../harness.js';
 import { checkVisible } from '../reference.js';
 import { cameraAt, VISIBLE_SHARES } from '../scene.js';
 import type { Camera } from '../scene.js';
-import { preparedSet, worldOf } from './world.js';
+import { preparedSet, worldBoxes, worldOf } from './world.js';
 import type { Bvh } from './world.js';
 
 type Cull = (camera: Camera) => Uint32Array | Promise<Uint32Array>;
@@ -92,10 +92,9 @@ export async function cullAgainstOthers(bench: Bench): Promise<void> {
 
 export async function setUpAgainstBvh(bench: Bench): Promise<void> {
   const { count } = bench.scene;
-  const { boxes, bvh, bvhBuildTime: time } = await worldOf(bench.scene);
+  const boxes = await worldBoxes(bench.scene);
   const camera = cameraAt(VISIBLE_SHARES[0], 0);
   const check = visibleChecker(boxes, VISIBLE_SHARES[0]);
-  check(await bvhCuller(bvh, count)(camera), 0);
 
   const [cpu, gpu] = [await createBoundsService('cpu'), await createBoundsService(bench.device)];
   const setUp = (name: string, service: BoundsService): Contender => {
@@ -112,6 +111,9 @@ export async function setUpAgainstBvh(bench: Bench): Promise<void> {
   };
   const contenders = [setUp('CPU', cpu), setUp('GPU', gpu)];
   const timings = await measure({ contenders }, SET_UP_ROUNDS);
+  // Built afterwards, or our allocations would pay for collections that walk its millions of objects.
+  const { bvh, bvhBuildTime: time } = await worldOf(bench.scene);
+  check(await bvhCuller(bvh, count)(camera), 0);
   const built: Contender = { name: 'bvh.js `createFromArray`', run() {}, check() {} };
   const once = { median: time, fastest: time, slowest: time, rounds: 1 };
   bench.print(`${formatCount(count)} boxes`, report([built, ...contenders], [once, ...timings]));

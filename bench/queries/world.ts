@@ -20,9 +20,7 @@ const worlds = new WeakMap<Scene, World>();
 export async function worldOf(scene: Scene): Promise<World> {
   const known = worlds.get(scene);
   if (known) return known;
-  const service = await createBoundsService('cpu');
-  const boxes = await service.transform(service.createBoxes(scene.boxes), scene.matrices).read();
-  service.destroy();
+  const boxes = await worldBoxes(scene);
 
   const ids = Array.from({ length: scene.count }, (_, id) => id);
   const leaves = ids.map((id) => {
@@ -44,4 +42,12 @@ export async function preparedSet(service: BoundsService, boxes: Float32Array): 
   const set = service.createBoxes(boxes);
   await service.prepare(set);
   return set;
+}
+
+/** The scene's boxes in world space, as min-max floats. */
+export async function worldBoxes(scene: Scene): Promise<Float32Array> {
+  const service = await createBoundsService('cpu');
+  const boxes = await service.transform(service.createBoxes(scene.boxes), scene.matrices).read();
+  service.destroy();
+  return boxes;
 }

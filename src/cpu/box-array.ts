@@ -41,14 +41,8 @@ export class BoxArray {
     const centered = layout !== 'min-max';
     if (!centered && !this.slots) {
       corners.set(data, firstIndex * 6);
-      for (let slot = firstIndex, end = slot + data.length / 6; slot < end; slot++) {
-        const at = slot * 6;
-        const empty =
-          corners[at] > corners[at + 3] ||
-          corners[at + 1] > corners[at + 4] ||
-          corners[at + 2] > corners[at + 5];
-        this.settle(slot, empty ? EMPTY : USABLE);
-      }
+      for (let slot = firstIndex, end = slot + data.length / 6; slot < end; slot++)
+        this.#settleMinMax(slot);
       return;
     }
     for (let at = 0, index = firstIndex; at < data.length; at += size, index++) {
@@ -81,14 +75,24 @@ export class BoxArray {
     kinds[slot] = kind;
   }
 
-  /** Moves slot `from[i]` to slot i, so that the boxes of a node lie together in memory. */
-  rearrange(from: Uint32Array): void {
+  #settleMinMax(slot: number): void {
+    const { corners } = this;
+    const at = slot * 6;
+    const empty =
+      corners[at] > corners[at + 3] ||
+      corners[at + 1] > corners[at + 4] ||
+      corners[at + 2] > corners[at + 5];
+    this.settle(slot, empty ? EMPTY : USABLE);
+  }
+
+  /** Moves slot `from[i]`, or that box of `unread`, to slot i, so that the boxes of a node lie together in memory. */
+  rearrange(from: Uint32Array, unread?: Float32Array): void {
     const old = { corners: this.corners, kinds: this.kinds, order: this.order };
-    const corners = (this.corners = new Float64Array(old.corners.length));
+    const corners = unread ? this.corners : (this.corners = new Float64Array(old.corners.length));
     const slots = (this.slots ??= new Uint32Array(this.count));
     const order = (this.order = old.order ? from.map((slot) => old.order![slot]) : from);
     for (let slot = 0; slot < from.length; slot++) slots[order[slot]] = slot;
-    const source = old.corners;
+    const source = unread ?? old.corners;
     for (let first = 0; first < from.length; first += GATHER_BATCH) {
       const end = Math.min(first + GATHER_BATCH, from.length);
       // The ends of each box go ahead in a short loop, in which the cache misses overlap.
@@ -98,8 +102,10 @@ export class BoxArray {
       }
       for (let slot = first; slot < end; slot++) {
         for (let i = 1, at = from[slot] * 6; i < 5; i++) corners[slot * 6 + i] = source[at + i];
+        if (unread) this.#settleMinMax(slot);
       }
     }
-    if (this.unusable > 0) this.kinds = old.kinds.map((_, slot) => old.kinds[from[slot]]);
+    if (!unread && this.unusable > 0)
+      this.kinds = old.kinds.map((_, slot) => old.kinds[from[slot]]);
   }
 }

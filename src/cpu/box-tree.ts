@@ -17,8 +17,9 @@ export class BoxTree {
     this.lowestIndex = new Uint32Array(this.firstLeaf * 2);
   }
 
-  sort(): void {
-    this.boxes.rearrange(spatialOrder(this.boxes.corners));
+  /** `unread` holds the boxes if the array has not been written yet. */
+  sort(unread?: Float32Array): void {
+    this.boxes.rearrange(spatialOrder(unread ?? this.boxes.corners), unread);
     this.fitAll();
   }
 
@@ -60,8 +61,8 @@ export class BoxTree {
       let min = Infinity;
       let max = -Infinity;
       for (let part = first; part < end; part++) {
-        if (parts[part * 6 + axis] < min) min = parts[part * 6 + axis];
-        if (parts[part * 6 + axis + 3] > max) max = parts[part * 6 + axis + 3];
+        min = Math.min(min, parts[part * 6 + axis]);
+        max = Math.max(max, parts[part * 6 + axis + 3]);
       }
       bounds[node * 6 + axis] = min;
       bounds[node * 6 + axis + 3] = max;

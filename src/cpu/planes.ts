@@ -8,6 +8,20 @@ export const BEHIND = -1;
 /** 32 roundings of f64, as the GPU's pad is of f32. */
 const RELATIVE_PAD = 2 ** -47;
 
+/** `keep`, by asking about one shape at a time. */
+export function keepEach(
+  sieve: { siftShape(corners: Float64Array, at: number, mask: number): number },
+  corners: Float64Array,
+  first: number,
+  count: number,
+  mask: number,
+): number {
+  let kept = 0;
+  for (let i = 0; i < count; i++)
+    kept |= +(sieve.siftShape(corners, (first + i) * 6, mask) !== BEHIND) << i;
+  return kept;
+}
+
 /** A frustum made ready for many boxes, none with a coordinate over `magnitude`. */
 export class Planes {
   readonly #planes: Float64Array;
@@ -50,6 +64,30 @@ export class Planes {
         cutting ^= 1 << plane;
     }
     return cutting;
+  }
+
+  /** A bit for each of up to 31 shapes from slot `first` on: set if it is behind no plane of `mask`. */
+  keep(corners: Float64Array, first: number, count: number, mask: number): number {
+    if (this.#round) return keepEach(this, corners, first, count, mask);
+    const planes = this.#planes;
+    const farthest = this.#farthest;
+    let behind = 0;
+    for (let left = mask; left !== 0; left &= left - 1) {
+      const plane = 31 - Math.clz32(left & -left);
+      const x = farthest[plane * 3];
+      const y = farthest[plane * 3 + 1];
+      const z = farthest[plane * 3 + 2];
+      const nx = planes[plane * 4];
+      const ny = planes[plane * 4 + 1];
+      const nz = planes[plane * 4 + 2];
+      const least = planes[plane * 4 + 3] - this.#pad;
+      // No branch, as half of the boxes along a plane go each way.
+      for (let i = 0, at = first * 6; i < count; i++, at += 6) {
+        behind |=
+          +(nx * corners[at + x] + ny * corners[at + y] + nz * corners[at + z] < least) << i;
+      }
+    }
+    return ~behind & ((1 << count) - 1);
   }
 
   /** As `sift`, for one of the set's own shapes. */

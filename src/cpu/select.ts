@@ -4,12 +4,24 @@ import { LEAF_SIZE } from './box-order.js';
 import type { BoxTree } from './box-tree.js';
 import { Separators } from './exact.js';
 import { distanceSq } from './gaps.js';
-import { ALL_PLANES, BEHIND, Planes } from './planes.js';
+import { ALL_PLANES, BEHIND, keepEach, Planes } from './planes.js';
 
-/** Each gives `BEHIND` for a box that is out, 0 if all within it is in, or what is left to test. */
+/** Shapes are tested this many at a time, which beats going down to the leaves. */
+const RUN_LENGTH = 2 * LEAF_SIZE;
+
 interface Sieve {
+  /** `BEHIND` for a node that is out, 0 if all within it is in, or else what is left to test. */
   sift(corners: Float64Array, at: number, mask: number): number;
-  siftShape(corners: Float64Array, at: number, mask: number): number;
+  /** A bit for each shape of a run that is in. */
+  keep(corners: Float64Array, first: number, count: number, mask: number): number;
+}
+
+function oneByOne(sift: Sieve['sift'], siftShape: Sieve['sift']): Sieve {
+  const shapes = { siftShape };
+  return {
+    sift,
+    keep: (corners, first, count, mask) => keepEach(shapes, corners, first, count, mask),
+  };
 }
 
 function sieveOf(selection: Selection, boxes: BoxArray, round: boolean): Sieve {
@@ -17,16 +29,13 @@ function sieveOf(selection: Selection, boxes: BoxArray, round: boolean): Sieve {
     const planes = new Planes(selection.frustum, boxes.magnitude, round);
     if (!selection.exact) return planes;
     const separators = new Separators(selection.frustum, boxes.magnitude);
-    return {
-      sift: (corners, at, mask) => planes.sift(corners, at, mask),
-      siftShape: (corners, at, mask) => {
-        const cutting = planes.sift(corners, at, mask);
-        // A box that only one plane cuts has a corner in front of all six.
-        return cutting > 0 && (cutting & (cutting - 1)) !== 0 && separators.parts(corners, at)
-          ? BEHIND
-          : cutting;
-      },
-    };
+    return oneByOne(planes.sift.bind(planes), (corners, at, mask) => {
+      const cutting = planes.sift(corners, at, mask);
+      // A box that only one plane cuts has a corner in front of all six.
+      return cutting > 0 && (cutting & (cutting - 1)) !== 0 && separators.parts(corners, at)
+        ? BEHIND
+        : cutting;
+    });
   }
   let sift: Sieve['sift'];
   if (selection.kind === 'radius') {
@@ -45,7 +54,7 @@ function sieveOf(selection: Selection, boxes: BoxArray, round: boolean): Sieve {
         ? 1
         : BEHIND;
   }
-  return { sift, siftShape: sift };
+  return oneByOne(sift, sift);
 }
 
 /** Collects the answer to a list query as a bit an index, which sorts it for free. */
@@ -62,12 +71,13 @@ export class Selector {
   }
 
   /** Runs a query, and returns how many indices `write` will give. */
-  mark(selection: Selection, tree: BoxTree | undefined): number {
+  mark(selection: Selection, source: BoxTree | BoxArray): number {
     const boxes = this.#boxes;
     const sieve = sieveOf(selection, boxes, this.#round);
     this.#bits.fill(0);
     this.#count = 0;
-    if (tree) this.#visit(tree, sieve, 1, 0, tree.firstLeaf * LEAF_SIZE, ALL_PLANES);
+    if ('bounds' in source)
+      this.#visit(source, sieve, 1, 0, source.firstLeaf * LEAF_SIZE, ALL_PLANES);
     else this.#markSlots(sieve, 0, boxes.count, ALL_PLANES);
     if (selection.kind === 'frustum' && boxes.unusable > 0) {
       for (
@@ -103,7 +113,7 @@ export class Selector {
     const end = Math.min(first + length, this.#boxes.count);
     if (left === 0 && this.#boxes.unusable === 0) {
       this.#markAll(first, end);
-    } else if (left === 0 || length === LEAF_SIZE) {
+    } else if (left === 0 || length === RUN_LENGTH) {
       this.#markSlots(sieve, first, end, left);
     } else {
       this.#visit(tree, sieve, node * 2, first, length >> 1, left);
@@ -123,12 +133,15 @@ export class Selector {
 
   #markSlots(sieve: Sieve, first: number, end: number, mask: number): void {
     const { corners, kinds, unusable } = this.#boxes;
-    for (let slot = first; slot < end; slot++) {
-      if (
-        (unusable === 0 || kinds[slot] === USABLE) &&
-        sieve.siftShape(corners, slot * 6, mask) !== BEHIND
-      )
-        this.#markSlot(slot);
+    for (let run = first; run < end; run += RUN_LENGTH) {
+      for (
+        let kept = sieve.keep(corners, run, Math.min(RUN_LENGTH, end - run), mask);
+        kept !== 0;
+        kept &= kept - 1
+      ) {
+        const slot = run + 31 - Math.clz32(kept & -kept);
+        if (unusable === 0 || kinds[slot] === USABLE) this.#markSlot(slot);
+      }
     }
   }
 

@@ -25,7 +25,7 @@ export class CpuBackend implements Backend<CpuStore> {
   create(data: ArrayLike<number> | BoxBuffer, layout: ShapeLayout): CpuStore {
     if (isBufferArgument(data)) throw noBuffers('data');
     const store = this.#blank(data.length / numbersOf(layout), layout === 'center-radius');
-    store.boxes.write(0, data, layout);
+    store.fill(data, layout);
     return store;
   }
 

@@ -16,8 +16,10 @@ const FIT_ONE_BY_ONE = 1 / 32;
 export class CpuStore implements Store {
   readonly count: number;
   readonly round: boolean;
-  readonly boxes: BoxArray;
   readonly selector: Selector;
+  readonly #boxes: BoxArray;
+  /** Min-max floats that are not yet widened: a sort can then put each in its slot directly. */
+  #unread?: Float32Array;
   readonly #policy: SortPolicy;
   readonly #beforeChange: () => void;
   #tree?: BoxTree;
@@ -31,10 +33,22 @@ export class CpuStore implements Store {
       );
     this.count = count;
     this.round = round;
-    this.boxes = new BoxArray(count);
-    this.selector = new Selector(this.boxes, round);
+    this.#boxes = new BoxArray(count);
+    this.selector = new Selector(this.#boxes, round);
     this.#policy = new SortPolicy(count);
     this.#beforeChange = beforeChange;
+  }
+
+  get boxes(): BoxArray {
+    if (this.#unread) this.#boxes.write(0, this.#unread, 'min-max');
+    this.#unread = undefined;
+    return this.#boxes;
+  }
+
+  /** Fills a set that no query has seen yet. */
+  fill(data: ArrayLike<number>, layout: ShapeLayout): void {
+    if (data instanceof Float32Array && layout === 'min-max') this.#unread = data.slice();
+    else this.#boxes.write(0, data, layout);
   }
 
   update(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
@@ -54,10 +68,14 @@ export class CpuStore implements Store {
 
   /** The tree, made right and, if that is worth it for this many probes, tight. */
   tree(probes: number): BoxTree {
-    const tree = (this.#tree ??= new BoxTree(this.boxes));
+    const tree = (this.#tree ??= new BoxTree(this.#boxes));
     if (!this.#fitted && this.#policy.everSorted) tree.fitAll();
-    if (this.#policy.needsReview(probes) && this.#policy.review(tree.clusterSizes())) {
-      tree.sort();
+    if (
+      this.#policy.needsReview(probes) &&
+      (!this.#policy.everSorted || this.#policy.review(tree.clusterSizes()))
+    ) {
+      tree.sort(this.#unread);
+      this.#unread = undefined;
       this.#policy.noteSorted(tree.clusterSizes());
     }
     this.#fitted = true;
@@ -66,10 +84,8 @@ export class CpuStore implements Store {
 
   /** Marks a selection in `selector`, and returns its length. */
   mark(selection: Selection): number {
-    return this.selector.mark(
-      selection,
-      this.#fitted || this.#policy.wantsTreeForList() ? this.tree(1) : undefined,
-    );
+    const tree = this.#fitted || this.#policy.wantsTreeForList() ? this.tree(1) : undefined;
+    return this.selector.mark(selection, tree ?? this.boxes);
   }
 
   destroy(): void {
