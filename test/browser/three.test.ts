@@ -1,0 +1,70 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import {
+  changedShare,
+  colorCount,
+  LAUNCH_TIMEOUT,
+  launchBrowser,
+  openPage,
+  screenshot,
+  serveBuilt,
+} from '../support/browser.js';
+
+let site, browser;
+
+beforeAll(async () => {
+  browser = await launchBrowser();
+  site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
+}, LAUNCH_TIMEOUT);
+
+afterAll(async () => {
+  await browser?.close();
+  await site?.close();
+});
+
+async function open() {
+  const opened = await openPage(browser, { viewport: { width: 240, height: 180 } });
+  onTestFinished(() => opened.page.close());
+  return opened;
+}
+
+async function pictureWith(page, mesh) {
+  // The frame in flight may have begun before the click.
+  const frame = await page.$eval(`#${mesh}`, (radio) => {
+    radio.click();
+    return Number(document.body.dataset.frame);
+  });
+  await page.waitForFunction((from) => Number(document.body.dataset.frame) > from + 1, frame);
+  return screenshot(page, '#view');
+}
+
+test('CulledMesh draws the pixels of InstancedMesh, shadows included', async () => {
+  const { page, errors } = await open();
+  await page.goto(`${site.url}three.html?count=600`);
+  await page.waitForSelector('body:not([data-state="building"])');
+  expect(errors).toEqual([]);
+  const lods = await pictureWith(page, 'lods');
+  const stock = await pictureWith(page, 'stock');
+  const culled = await pictureWith(page, 'culled');
+
+  expect(colorCount(stock)).toBeGreaterThan(150);
+  expect(changedShare(culled, stock, 0)).toBe(0);
+  // Distant trees are coarser, which also shows that the switch works.
+  expect(changedShare(lods, stock)).toBeGreaterThan(0.002);
+  expect(changedShare(lods, stock)).toBeLessThan(0.2);
+  expect(Number(await page.innerText('#time'))).not.toBeNaN();
+  expect(errors).toEqual([]);
+});
+
+test('both pages say when there is no WebGPU, and link to each other', async () => {
+  const { page, errors } = await open();
+  await page.addInitScript('delete Navigator.prototype.gpu');
+  await page.goto(site.url);
+  for (const name of ['three.html', 'index.html']) {
+    await page.goto(await page.$eval('h1 a', (link: HTMLAnchorElement) => link.href));
+    expect(page.url()).toBe(site.url + name);
+    await page.waitForSelector('body[data-state="unsupported"]');
+    expect(await page.isVisible('#message')).toBe(true);
+    expect(await page.innerText('#message')).toContain('needs WebGPU');
+  }
+  expect(errors).toEqual([]);
+});
