@@ -13,12 +13,14 @@ import { queriesSuite } from './queries/suite.js';
 import { createScene } from './scene.js';
 import type { Scene } from './scene.js';
 import { serviceSuite } from './service.js';
+import { threeSuite } from './three.js';
 
 const SUITES: Record<string, Suite> = {
   service: serviceSuite,
   culler: cullerSuite,
   occlusion: occlusionSuite,
   queries: queriesSuite,
+  three: threeSuite,
 };
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 

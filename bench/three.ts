@@ -1,0 +1,113 @@
+import * as THREE from 'three/webgpu';
+import { CulledMesh } from 'webgpu-cull/three';
+import { createRenderer, nextFrame } from '../test/support/three.js';
+import { formatCount, formatShare } from './harness.js';
+import type { Bench, Contender, Suite } from './harness.js';
+
+const IMAGE_SIZE = 512;
+
+/** Turned boxes on a square grid. They never touch, so the order of drawing cannot change a pixel. */
+function createField(count: number, side: number): THREE.InstancedMesh {
+  const geometry = new THREE.BoxGeometry(0.55, 0.55, 0.55);
+  const field = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial(), count);
+  const [pose, color] = [new THREE.Object3D(), new THREE.Color()];
+  for (let id = 0; id < count; id++) {
+    pose.position.set((id % side) - (side - 1) / 2, Math.floor(id / side) - (side - 1) / 2, 0);
+    pose.rotation.set(id, 2 * id, 0);
+    pose.updateMatrix();
+    field.setMatrixAt(id, pose.matrix);
+    field.setColorAt(id, color.setHSL((id * 0.618) % 1, 0.7, 0.5));
+  }
+  return field;
+}
+
+/** Counted by three.js, so that the title does not rest on the code being measured. */
+function visibleShare(field: THREE.InstancedMesh, camera: THREE.Camera): number {
+  const matrix = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
+  const frustum = new THREE.Frustum().setFromProjectionMatrix(matrix, camera.coordinateSystem);
+  const box = new THREE.Box3();
+  field.geometry.computeBoundingBox();
+  let visible = 0;
+  for (let id = 0; id < field.count; id++) {
+    field.getMatrixAt(id, matrix);
+    if (frustum.intersectsBox(box.copy(field.geometry.boundingBox!).applyMatrix4(matrix)))
+      visible++;
+  }
+  return visible / field.count;
+}
+
+/** Times `renderer.render` until the GPU is done, for a camera that sees `area` of the field. */
+async function compareFrames(
+  bench: Bench,
+  area: number,
+  target?: Contender['target'],
+): Promise<void> {
+  const { device } = bench;
+  const { count } = bench.scene;
+  const side = Math.ceil(Math.sqrt(count));
+  const renderer = await createRenderer(device);
+  const field = createField(count, side);
+  const culled = CulledMesh.from(renderer, field);
+  const distance = (side * Math.sqrt(area)) / 2;
+  const camera = new THREE.PerspectiveCamera(90, 1, distance / 2, 2 * distance);
+  const images = [0, 1].map(() => new THREE.RenderTarget(IMAGE_SIZE, IMAGE_SIZE));
+  const read = async (image: THREE.RenderTarget): Promise<Uint32Array> => {
+    const bytes = await renderer.readRenderTargetPixelsAsync(image, 0, 0, IMAGE_SIZE, IMAGE_SIZE);
+    return new Uint32Array(bytes.buffer);
+  };
+  const moveCamera = (frame: number): void => {
+    camera.position.set(0.02 * distance * Math.sin(frame), 0, distance);
+    camera.updateMatrixWorld();
+  };
+
+  const lastFrames = [-1, -1];
+  const contender = (name: string, mesh: THREE.InstancedMesh, index: number): Contender => {
+    const sun = new THREE.DirectionalLight(0xffffff, 2);
+    sun.position.set(1, 2, 3);
+    const scene = new THREE.Scene().add(mesh, sun, new THREE.AmbientLight());
+    return {
+      name,
+      async run(frame) {
+        renderer.setRenderTarget(images[index]);
+        renderer.render(scene, camera);
+        await device.queue.onSubmittedWorkDone();
+        lastFrames[index] = frame;
+      },
+      async check() {
+        // Whichever goes second in the round compares the two.
+        if (lastFrames[0] !== lastFrames[1]) return;
+        const [expected, actual] = [await read(images[0]), await read(images[1])];
+        if (expected.every((pixel) => pixel === expected[0])) throw new Error('The image is blank');
+        const wrong = actual.filter((pixel, at) => pixel !== expected[at]).length;
+        if (wrong > 0) throw new Error(`CulledMesh differs from InstancedMesh in ${wrong} pixels`);
+      },
+    };
+  };
+
+  moveCamera(0);
+  const share = formatShare(visibleShare(field, camera));
+  await bench.compare({
+    detail: `${formatCount(count)} lit boxes, ${share} visible, ${IMAGE_SIZE}x${IMAGE_SIZE}, three.js r${THREE.REVISION}`,
+    contenders: [
+      contender('InstancedMesh', field, 0),
+      { ...contender('CulledMesh', culled, 1), target },
+    ],
+    prepare(frame) {
+      nextFrame();
+      moveCamera(frame);
+    },
+  });
+  for (const resource of [culled, field, field.geometry, ...images]) resource.dispose();
+  await renderer.dispose();
+}
+
+export const threeSuite: Suite = {
+  counts: [200_000],
+  cases: [
+    {
+      title: 'Whole frame, few visible',
+      run: (bench) => compareFrames(bench, 0.05, { speedup: 5 }),
+    },
+    { title: 'Whole frame, all visible', run: (bench) => compareFrames(bench, 1.1) },
+  ],
+};
