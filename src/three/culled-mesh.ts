@@ -20,7 +20,7 @@ import {
 } from '../packing/checks.js';
 import { Driver } from './driver.js';
 import { checkRenderer, drawThroughChildren, isShadowPass, renderCountOf } from './internals.js';
-import { checkPerInstance, Level } from './level.js';
+import { checkGeometry, checkPerInstance, Level } from './level.js';
 
 /** One level of detail of a `CulledMesh`. */
 export interface CulledMeshLod {
@@ -47,16 +47,18 @@ export interface CulledMeshOptions extends CulledMeshSettings {
   readonly geometry?: BufferGeometry;
 }
 
+function checkMaterial(name: string, material: Material | Material[]): void {
+  if (![material].flat().every((one) => one?.isMaterial))
+    throw badArgument(`${name} is ${describe(material)}; pass a Material or an array of them`);
+}
+
 function readLods(options: CulledMeshOptions): readonly CulledMeshLod[] {
   checkObject('options', options, ['count', 'material', 'geometry', 'lods', 'margin']);
   checkInteger('options.count', options.count, 0, 2 ** 24);
   const { geometry, lods = [{ geometry: geometry! }], material } = options;
   if (geometry && options.lods)
     throw badArgument('options has both geometry and lods; make that geometry the first LOD');
-  if (![material].flat().every((one) => one?.isMaterial))
-    throw badArgument(
-      `options.material is ${describe(material)}; pass a Material or an array of them`,
-    );
+  checkMaterial('options.material', material);
   if (!Array.isArray(lods) || lods.length === 0)
     throw badArgument(
       `options.lods is ${describe(lods)}; pass one or more { geometry, maxDistance }`,
@@ -67,6 +69,8 @@ function readLods(options: CulledMeshOptions): readonly CulledMeshLod[] {
       throw badArgument(
         `the geometry of LOD ${index} is ${describe(lod.geometry)}; pass a BufferGeometry`,
       );
+    checkGeometry(lod.geometry);
+    if (lod.material !== undefined) checkMaterial(`options.lods[${index}].material`, lod.material);
     return { ...lod };
   });
 }
@@ -90,10 +94,6 @@ export class CulledMesh extends InstancedMesh {
     checkObject('settings', settings, ['lods', 'margin']);
     if (!source?.isInstancedMesh)
       throw badArgument(`source is ${describe(source)}; pass an InstancedMesh`);
-    if (source.morphTexture)
-      throw badArgument(
-        'source has a morphTexture, which cannot follow culled instances; morph in a positionNode with instanceId',
-      );
     checkPerInstance('instanceMatrix', source.instanceMatrix);
     const geometry = settings.lods ? undefined : source.geometry;
     const mesh = new CulledMesh(renderer, {
@@ -103,8 +103,8 @@ export class CulledMesh extends InstancedMesh {
       material: source.material,
     });
     Object3D.prototype.copy.call(mesh, source, false);
-    const { instanceMatrix, instanceColor, count, userData, morphTargetInfluences } = source;
-    Object.assign(mesh, { instanceMatrix, instanceColor, count, userData, morphTargetInfluences });
+    const { instanceMatrix, instanceColor, count, userData } = source;
+    Object.assign(mesh, { instanceMatrix, instanceColor, count, userData });
     for (const hook of [
       'onBeforeRender',
       'onAfterRender',
@@ -221,6 +221,7 @@ export class CulledMesh extends InstancedMesh {
     this.#driver?.destroy();
     this.#driver = undefined;
     this.remove(...this.#levels);
+    for (const level of this.#levels) level.dispose();
   }
 
   /** The level's own hooks do the culling, which leaves this mesh's to the user. */

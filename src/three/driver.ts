@@ -80,12 +80,7 @@ export class Driver {
     const resumed = frame !== undefined && frame === this.#frame;
     this.#frame = frame;
     // Both phases of a frame must see the same instances.
-    if (!resumed) {
-      const attributes = new Set(
-        this.#settings.levels.flatMap((level) => [...level.standIns.keys()]),
-      );
-      this.data.follow(drawnCount(this.#mesh), [...attributes]);
-    }
+    if (!resumed) this.#follow();
     if (nesting === 0) this.#open.length = 0;
     if (!(resumed && frame.late && nesting === frame.nesting))
       this.#visits[nesting] = { camera, nesting };
@@ -96,6 +91,9 @@ export class Driver {
     const visit = this.#visits[nesting];
     const frame = this.#frame;
     const { matrixWorld } = this.#mesh;
+    // The user's onBeforeRender has run since the visit, and may have edited instances.
+    const mayEdit = !frame || (frame.nesting === nesting && !frame.late);
+    if (visit && !visit.plain && !visit.occluded && mayEdit) this.#follow();
     // Without a visit this is no render, but a compile ahead of one.
     let lists: readonly DrawBuffers[] | undefined;
     if (visit && frame?.nesting === nesting && !isBlended(material))
@@ -124,6 +122,13 @@ export class Driver {
   destroy(): void {
     this.data.destroy();
     this.#culler.destroy();
+  }
+
+  #follow(): void {
+    const attributes = new Set(
+      this.#settings.levels.flatMap((level) => [...level.standIns.keys()]),
+    );
+    this.data.follow(drawnCount(this.#mesh), [...attributes]);
   }
 
   #point({ level, buffers, group }: OpenDraw): void {

@@ -109,5 +109,7 @@ export function drawThroughChildren(object: Object3D): void {
 export function drawAsInstanced(mesh: Object3D, instanceMatrix: BufferAttribute): void {
   // A count that would fit a uniform buffer is read from the attribute's array instead.
   Object.assign(instanceMatrix, { count: 2 ** 24 });
+  // Velocity reads last frame's matrices from a clone, whose slots would hold other instances.
+  instanceMatrix.clone = () => instanceMatrix;
   Object.assign(mesh, { isInstancedMesh: true, instanceMatrix, morphTexture: null });
 }

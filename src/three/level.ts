@@ -41,6 +41,18 @@ export function checkPerInstance(
   }
 }
 
+/** Refuses what could not be drawn. An error in the middle of a render is harder to trace. */
+export function checkGeometry({ attributes, morphAttributes }: BufferGeometry): void {
+  const [morphed] = Object.keys(morphAttributes);
+  if (morphed) {
+    throw badArgument(
+      `the geometry has morph targets for '${morphed}', which cannot follow culled instances; remove them, and morph in a positionNode with instanceId`,
+    );
+  }
+  for (const [name, attribute] of Object.entries(attributes))
+    if (isPerInstance(attribute)) checkPerInstance(`the attribute '${name}'`, attribute);
+}
+
 /** Stands where three.js expects an attribute. Each draw puts a buffer of ours behind it. */
 function standIn(like: BufferAttribute): InstancedBufferAttribute {
   return new InstancedBufferAttribute(
@@ -73,15 +85,7 @@ export class Level extends Mesh<BufferGeometry, Material | Material[]> {
 
   /** Takes on whatever the user may have changed since the last render. */
   follow(owner: InstancedMesh, geometry: BufferGeometry, material: Material | Material[]): void {
-    const {
-      matrixWorld,
-      layers,
-      castShadow,
-      receiveShadow,
-      renderOrder,
-      userData,
-      morphTargetInfluences,
-    } = owner;
+    const { matrixWorld, layers, castShadow, receiveShadow, renderOrder, userData } = owner;
     Object.assign(this, {
       material,
       matrixWorld,
@@ -90,7 +94,6 @@ export class Level extends Mesh<BufferGeometry, Material | Material[]> {
       receiveShadow,
       renderOrder,
       userData,
-      morphTargetInfluences,
     });
     const previous = this.standIns;
     this.standIns = new Map();
@@ -107,8 +110,7 @@ export class Level extends Mesh<BufferGeometry, Material | Material[]> {
     if (geometry !== this.#source || hadColor !== (this.instanceColor !== null))
       this.#renewGeometry(geometry);
     if (geometry.boundingSphere === null) geometry.computeBoundingSphere();
-    const { index, groups, drawRange, morphAttributes, morphTargetsRelative, boundingSphere } =
-      geometry;
+    const { index, groups, drawRange, boundingSphere } = geometry;
     const attributes: BufferGeometry['attributes'] = { [ID_NAME]: this.ids };
     for (const [name, attribute] of Object.entries(geometry.attributes)) {
       attributes[name] = isPerInstance(attribute)
@@ -121,8 +123,6 @@ export class Level extends Mesh<BufferGeometry, Material | Material[]> {
       index,
       groups,
       drawRange,
-      morphAttributes,
-      morphTargetsRelative,
       boundingSphere,
     });
   }
@@ -131,6 +131,7 @@ export class Level extends Mesh<BufferGeometry, Material | Material[]> {
   override raycast(): void {}
 
   #renewGeometry(source: BufferGeometry): void {
+    checkGeometry(source);
     this.#source = source;
     const geometry = (this.geometry = new BufferGeometry().setIndirect(this.args));
     // three.js frees vertex data through the geometry that it drew, which is ours.

@@ -1,5 +1,8 @@
 import type { BufferAttribute } from 'three/webgpu';
 
+/** The version at which each attribute's update ranges were last used up. Meshes may share one. */
+const rangesClearedAt = new WeakMap<BufferAttribute, number>();
+
 /** Finds which items of an attribute have changed, however the user changed them. */
 export class TrackedAttribute {
   readonly attribute: BufferAttribute;
@@ -30,8 +33,9 @@ export class TrackedAttribute {
     const changed = this.#marked.filter((index) => this.#take(index));
     this.#marked = [];
     if (this.#version === attribute.version) return changed;
+    const missedNone = this.#version >= (rangesClearedAt.get(attribute) ?? 0);
     const ranges =
-      updateRanges.length > 0 && this.#version >= 0
+      updateRanges.length > 0 && missedNone
         ? updateRanges
         : [{ start: 0, count: this.words.length }];
     for (const { start, count } of ranges) {
@@ -40,6 +44,7 @@ export class TrackedAttribute {
         if (this.#take(index)) changed.push(index);
     }
     attribute.clearUpdateRanges();
+    rangesClearedAt.set(attribute, attribute.version);
     this.#version = attribute.version;
     return changed;
   }
