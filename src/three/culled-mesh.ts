@@ -11,6 +11,7 @@ import {
 } from 'three/webgpu';
 import { checkLods } from '../culler/meshes.js';
 import type { Lod } from '../culler/types.js';
+import { CullError } from '../errors.js';
 import {
   badArgument,
   checkInteger,
@@ -73,6 +74,14 @@ function readLods(options: CulledMeshOptions): readonly CulledMeshLod[] {
     if (lod.material !== undefined) checkMaterial(`options.lods[${index}].material`, lod.material);
     return { ...lod };
   });
+}
+
+function refuseBundle(ancestor: Object3D): void {
+  if (!('isBundleGroup' in ancestor)) return;
+  throw new CullError(
+    'unsupported',
+    'a CulledMesh is inside a BundleGroup, which replays its draws without culling again; move it outside',
+  );
 }
 
 /** An `InstancedMesh` that draws only the instances that each camera sees, culled on the GPU. */
@@ -153,6 +162,7 @@ export class CulledMesh extends InstancedMesh {
 
   /** The renderer calls this for each camera. You need not. */
   update(camera: Camera): void {
+    this.traverseAncestors(refuseBundle);
     this.#lastRender = renderCountOf(this.#renderer);
     const bounds = new Box3();
     for (const geometry of this.#followLevels()) {

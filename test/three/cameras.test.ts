@@ -208,3 +208,15 @@ test('a mesh on a layer that only the shadow camera sees still casts', async () 
   stock.layers.set(1);
   await view.check(stock);
 });
+
+test('variance shadows, and a caster with groups', async () => {
+  const studio = await openStudio();
+  studio.renderer.shadowMap.type = THREE.VSMShadowMap;
+  const stock = Object.assign(field(Array(6).fill(lambert)), {
+    castShadow: true,
+    receiveShadow: true,
+  });
+  const view = lit(['directional'], studio.stage());
+  const { culled } = await view.check(stock);
+  await view.same(stock, culled, view.occluded);
+});

@@ -65,3 +65,10 @@ test('another renderer is refused', async () => {
   const other = await createRenderer(device);
   expect(() => other.render(scene, camera)).toThrow(failure('invalid-argument', 'one for each'));
 });
+
+test('a BundleGroup, which would replay an old list, is refused', async () => {
+  const { scene, camera } = stage();
+  const own = await createRenderer(device);
+  scene.add(new THREE.BundleGroup().add(CulledMesh.from(own, field())));
+  expect(() => own.render(scene, camera)).toThrow(failure('unsupported', 'BundleGroup'));
+});

@@ -135,3 +135,45 @@ test('velocity is that of the camera', async () => {
   expect(shots[2].some((value, i) => i % 4 === 0 && value > 0)).toBe(true);
   expect(differing(shots[2], shots[5])).toBe(0);
 });
+
+test('two meshes with one material and geometry keep their own instances', async () => {
+  const stock = [field(), field()];
+  stock[1].geometry = stock[0].geometry;
+  stock[1].position.set(7, 2, 0);
+  const culled = stock.map((mesh) => CulledMesh.from(renderer, mesh));
+  const view = stage();
+  const [expected, actual] = [new THREE.Group().add(...stock), new THREE.Group().add(...culled)];
+  for (const draw of [view.plain, view.occluded, view.occluded])
+    await view.same(expected, actual, draw);
+});
+
+test('a geometry with more attributes than there are vertex buffers', async () => {
+  const stock = field();
+  for (let i = 0; i < 7; i++)
+    stock.geometry.setAttribute(`spare${i}`, stock.geometry.attributes.uv.clone());
+  const view = stage();
+  const { culled } = await view.check(stock);
+  view.camera.position.x += 3;
+  await view.same(stock, culled);
+});
+
+test('a per-instance attribute with items for only the first count instances', async () => {
+  const material = new THREE.MeshBasicNodeMaterial({
+    colorNode: vec3(attribute('shade', 'float'), 1, 0),
+  });
+  const stock = Object.assign(field(material, { colors: false }), { count: 500 });
+  const shades = Float32Array.from({ length: 500 }, (_, i) => (i * 0.618) % 1);
+  stock.geometry.setAttribute('shade', new THREE.InstancedBufferAttribute(shades, 1));
+  await stage().check(stock);
+});
+
+test('the material can be replaced, or disposed of', async () => {
+  const view = stage();
+  const stock = field();
+  const { culled } = await view.check(stock);
+  const red = tinted('red');
+  stock.material = culled.material = [red, basic, red, basic, red, basic];
+  await view.same(stock, culled);
+  red.dispose();
+  await view.same(stock, culled);
+});

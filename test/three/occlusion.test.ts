@@ -22,6 +22,7 @@ test.each([
   ['reversed', { samples: 0 }],
   ['reversed', { samples: 4 }],
   ['compatibility', { samples: 0 }],
+  ['compatibility', { samples: 4 }],
 ])('a wall hides boxes, which show at once when it goes: %s %j', async (name, options) => {
   const view = studios[name].stage(options);
   const occluder = wall();

@@ -80,7 +80,7 @@ export async function openStudio(options: RendererOptions = {}, deviceOptions = 
       target,
       camera: camera as THREE.Camera,
       parent: scene as THREE.Object3D,
-      plain: () => void renderer.render(scene, self.camera),
+      plain: () => renderer.render(scene, self.camera),
       occluded: () => renderWithOcclusion(renderer, scene, self.camera, target),
       async shot(object: THREE.Object3D, draw: () => void = self.plain) {
         self.parent.add(object);
