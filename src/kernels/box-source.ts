@@ -33,7 +33,7 @@ export function sourceConstants({ layout, round, anchors, offset, stride }: BoxS
   return { FORM: FORMS[anchors ? 'anchored' : layout], ROUND: round, PACKED: packed };
 }
 
-export function boxWindow(
+function boxWindow(
   recording: Recording,
   boxes: BoxSource,
   first: number,

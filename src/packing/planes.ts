@@ -4,7 +4,6 @@ import { split } from '../math/world.js';
 import { badArgument, describe, isCoordinate } from './checks.js';
 
 export const ORIGIN: Vec3 = { x: 0, y: 0, z: 0 };
-export const PLANE_NUMBERS = 24;
 
 /** Beyond every valid box, yet far from overflow. */
 const MAX_OFFSET = 2 ** 60;

@@ -11,7 +11,7 @@ import type { Placements } from './placements.js';
 import { NO_SLOT, type Slots } from './slots.js';
 
 /** Sorting leaves a few slots free in each cluster, so that arrivals find room where they belong. */
-export const CLUSTER_FILL = 60;
+const CLUSTER_FILL = 60;
 /** A region is what is sorted in one go: about a millisecond's work. */
 const REGION_CLUSTERS = 64;
 const MAX_REGION_CLUSTERS = 3 * REGION_CLUSTERS;

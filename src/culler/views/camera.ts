@@ -46,7 +46,7 @@ function copyMatrix(name: string, matrix: ArrayLike<number>): number[] {
   return copy;
 }
 
-export function copyViewport(name: string, viewport: Viewport): Viewport {
+function copyViewport(name: string, viewport: Viewport): Viewport {
   const { x, y, width, height } = viewport ?? {};
   const numbers = [x ?? 0, y ?? 0, width, height];
   if (!numbers.every(Number.isFinite) || !(width > 0 && height > 0)) {
