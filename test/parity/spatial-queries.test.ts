@@ -275,7 +275,7 @@ describe.each(BACKENDS)('$name', ({ create }) => {
       ['data', () => service.createSpheres([0, 0, 0])],
     ];
     for (const [name, call] of calls)
-      expect(thrownBy(call), `${call}`).toMatchObject({
+      expect(thrownBy(call), String(call)).toMatchObject({
         code: 'invalid-argument',
         message: expect.stringContaining(name),
       });

@@ -101,7 +101,7 @@ export function checkHits(boxes: number[][], rays: number[][], hits: Hits, limit
       .map((box) => entry(box, ray))
       .map((value) => (value <= limit ? value : Infinity));
     const least = Math.min(...entries);
-    const [index, label] = [hits.indices[at], `ray ${ray}`];
+    const [index, label] = [hits.indices[at], `ray ${ray.join()}`];
     expect(hits.distances[at], label).toBeCloseTo(least, 3);
     if (least === Infinity) expect(index, label).toBe(NONE);
     // An oblique ray can enter two boxes at once through different axes, which round differently.
