@@ -12,8 +12,10 @@ export type CullErrorCode =
 
 /** Every error of this package. Branch on `code`; the message is for people. */
 export class CullError extends Error {
+  /** The cause, which stays the same when the wording of the message changes. */
   readonly code: CullErrorCode;
 
+  /** Its `name` is `'AbortError'` for the code `'aborted'`, and `'CullError'` for the rest. */
   constructor(code: CullErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
     // Code that cancels with a signal conventionally tests for this name.

@@ -10,7 +10,11 @@ import { ALL_PLANES, BEHIND, Planes } from './planes.js';
 
 const RELATIVE_PAD = 2 ** -49;
 
-export function classify(boxes: BoxArray, frustum: Frustum, round: boolean): Uint8Array {
+export function classify(
+  boxes: BoxArray,
+  frustum: Frustum,
+  round: boolean,
+): Uint8Array<ArrayBuffer> {
   const { corners, kinds, order } = boxes;
   const planes = new Planes(frustum, boxes.magnitude, round);
   const result = new Uint8Array(boxes.count);
@@ -28,7 +32,11 @@ export function classify(boxes: BoxArray, frustum: Frustum, round: boolean): Uin
   return result;
 }
 
-export function countPlanesOutside(boxes: BoxArray, frustum: Frustum, round: boolean): Uint8Array {
+export function countPlanesOutside(
+  boxes: BoxArray,
+  frustum: Frustum,
+  round: boolean,
+): Uint8Array<ArrayBuffer> {
   const { corners, kinds, order } = boxes;
   const planes = new Planes(frustum, boxes.magnitude, round);
   const result = new Uint8Array(boxes.count);
@@ -42,7 +50,10 @@ export function countPlanesOutside(boxes: BoxArray, frustum: Frustum, round: boo
   return result;
 }
 
-export function distancesSq({ count, corners, order }: BoxArray, { x, y, z }: Vec3): Float32Array {
+export function distancesSq(
+  { count, corners, order }: BoxArray,
+  { x, y, z }: Vec3,
+): Float32Array<ArrayBuffer> {
   const point = Float64Array.of(x, y, z);
   const result = new Float32Array(count);
   for (let slot = 0; slot < count; slot++)
@@ -65,7 +76,7 @@ export function union({ corners }: BoxArray): Aabb {
 export function narrow(
   { count, corners, kinds, order }: BoxArray,
   { x, y, z }: Vec3,
-): Float32Array {
+): Float32Array<ArrayBuffer> {
   const shift = [-x, -y, -z];
   const result = new Float32Array(count * 6);
   for (let slot = 0; slot < count; slot++) {

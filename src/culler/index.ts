@@ -18,7 +18,7 @@ export async function createCuller(device: GPUDevice, options: CullerOptions): P
   return culler;
 }
 
-/** Makes a culler without waiting to hear whether its buffers were allocated. */
+/** @internal Makes a culler without waiting to hear whether its buffers were allocated. */
 export function startCuller(
   device: GPUDevice,
   options: CullerOptions,

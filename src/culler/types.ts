@@ -4,10 +4,15 @@ import type { MatrixBuffer } from '../service/types.js';
 
 /** One level of detail: what to draw, and while it is used. Give `indexCount` or `vertexCount`. */
 export interface Lod {
+  /** How many indices an indexed draw uses. */
   readonly indexCount?: number;
+  /** Where they start in the index buffer. Default 0. */
   readonly firstIndex?: number;
+  /** Added to each index. Default 0. */
   readonly baseVertex?: number;
+  /** How many vertices a draw without indices uses. */
   readonly vertexCount?: number;
+  /** Where they start in the vertex buffer. Default 0. */
   readonly firstVertex?: number;
   /** Used up to this distance from the camera to the instance's box. Past the last, it is culled. */
   readonly maxDistance?: number;
@@ -27,6 +32,7 @@ export interface Mesh {
 export interface CullerOptions {
   /** Ids run from 0 to `capacity - 1`. */
   readonly capacity: number;
+  /** What instances can draw. It is fixed for the life of the culler. */
   readonly meshes: readonly Mesh[];
 }
 
@@ -44,8 +50,11 @@ export interface Instances {
 export interface InstanceUpdate {
   /** An id that is not in use is added. Of a repeated one, the last counts. */
   readonly ids: ArrayLike<number>;
+  /** 16 numbers for each id. */
   readonly matrices?: ArrayLike<number>;
+  /** An index into `meshes` for each id. */
   readonly meshIds?: ArrayLike<number>;
+  /** A mask of 32 bits for each id. */
   readonly layers?: ArrayLike<number>;
 }
 
@@ -83,24 +92,33 @@ export interface ViewOptions extends ViewFilters {
 
 /** A rectangle of pixels, from the top left. */
 export interface Viewport {
+  /** The left edge. Default 0. */
   readonly x?: number;
+  /** The top edge. Default 0. */
   readonly y?: number;
+  /** In pixels. */
   readonly width: number;
+  /** In pixels. */
   readonly height: number;
 }
 
 /** A view and its camera for one cull. */
 export interface CullRequest extends ViewFilters {
+  /** Receives the draws. A view may appear once in a call. */
   readonly view: View;
+  /** From world space to view space. */
   readonly viewMatrix: Mat4;
+  /** From view space to clip space. */
   readonly projectionMatrix: Mat4;
   /** The convention of `projectionMatrix`. Default `'zero-to-one'`. */
   readonly depth?: DepthConvention;
+  /** The pixels that the view is drawn to. `minPixels` needs it. */
   readonly viewport?: Viewport;
 }
 
 /** A view with occlusion, and the depth that its early draws have left. */
 export interface LateRequest {
+  /** Made with `occlusion: true`, and culled earlier in this frame. */
   readonly view: View;
   /** Needs `TEXTURE_BINDING` usage. It may be multisampled, and may change size at any time. */
   readonly depthTexture: GPUTexture;
@@ -108,17 +126,23 @@ export interface LateRequest {
 
 /** Bytes of a buffer that the culler owns. A draw's `instances` and `ids` are aligned for binding. */
 export interface BufferRange {
+  /** Shared with other ranges. Do not write to it or destroy it. */
   readonly buffer: GPUBuffer;
+  /** In bytes. */
   readonly offset: number;
+  /** In bytes. */
   readonly size: number;
 }
 
 /** One indirect draw. */
 export interface Draw {
+  /** An index into `meshes`. */
   readonly mesh: number;
+  /** An index into that mesh's `lods`. */
   readonly lod: number;
   /** Whether `args` are for `drawIndexedIndirect` rather than `drawIndirect`. */
   readonly indexed: boolean;
+  /** The arguments of the indirect draw. Their first instance is 0. */
   readonly args: BufferRange;
   /** The visible instances in the form of the view's `output`, for vertex or storage use. */
   readonly instances: BufferRange;
@@ -130,8 +154,11 @@ export interface Draw {
 export interface ViewStats {
   /** The view's `frame` in that cull, or 0 if none has run. */
   readonly frame: number;
+  /** How many instances were in use. */
   readonly tested: number;
+  /** How many are drawn, in both phases. */
   readonly visible: number;
+  /** `visible`, split by LOD, finest first. */
   readonly visibleByLod: readonly number[];
   /** How many the late phase found to have newly appeared. */
   readonly late: number;
@@ -162,14 +189,16 @@ export interface View {
   /** How many culls of this view have been recorded. */
   readonly frame: number;
   /** The ids drawn by the last submitted cull, in both phases, ascending. */
-  readVisible(options?: RequestOptions): Promise<Uint32Array>;
+  readVisible(options?: RequestOptions): Promise<Uint32Array<ArrayBuffer>>;
   /** The counts of the last submitted cull. */
   readStats(options?: RequestOptions): Promise<ViewStats>;
+  /** Frees the view's buffers. Submit what uses them first. */
   destroy(): void;
 }
 
 /** Turns instances into indirect draws, with no readback. */
 export interface Culler {
+  /** Ids run from 0 to `capacity - 1`. */
   readonly capacity: number;
   /** How many ids are in use. */
   readonly count: number;
@@ -181,6 +210,7 @@ export interface Culler {
   updateInstances(update: InstanceUpdate): void;
   /** Frees ids. One that is not in use is passed over. */
   removeInstances(ids: ArrayLike<number>): void;
+  /** Makes the output for one camera. Keep it from frame to frame. */
   createView(options?: ViewOptions): View;
   /** Records the culling of any number of views. The encoder must have no open pass. */
   cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void;

@@ -1,15 +1,22 @@
 /** A point or direction. Vectors of three.js, Babylon and PlayCanvas pass as they are. */
 export interface Vec3 {
+  /** The first component. */
   readonly x: number;
+  /** The second component. */
   readonly y: number;
+  /** The third component. */
   readonly z: number;
 }
 
 /** A rotation, of unit length. `w` is the scalar part. */
 export interface Quat {
+  /** The axis's x, times the sine of half the angle. */
   readonly x: number;
+  /** The axis's y, times the sine of half the angle. */
   readonly y: number;
+  /** The axis's z, times the sine of half the angle. */
   readonly z: number;
+  /** The cosine of half the angle. */
   readonly w: number;
 }
 
@@ -18,19 +25,25 @@ export type Mat4 = ArrayLike<number>;
 
 /** An axis-aligned box, faces included. It is empty when `min > max` on any axis. */
 export interface Aabb {
+  /** The lowest corner. */
   readonly min: Vec3;
+  /** The highest corner. */
   readonly max: Vec3;
 }
 
 /** An axis-aligned box by its centre and half sizes. It is empty when any extent is negative. */
 export interface CenteredBox {
+  /** Midway between the corners. */
   readonly center: Vec3;
+  /** Half the size on each axis. */
   readonly extents: Vec3;
 }
 
 /** A ball, surface included. It is empty when the radius is negative. */
 export interface Sphere {
+  /** The middle of the ball. */
   readonly center: Vec3;
+  /** From the centre to the surface. */
   readonly radius: number;
 }
 
@@ -39,12 +52,15 @@ export interface Sphere {
  * the plane at infinity, which has every point in front of it.
  */
 export interface Plane {
+  /** Points to the front. Distances are true when it has unit length. */
   readonly normal: Vec3;
+  /** How far the plane lies from the origin, along the normal. */
   readonly offset: number;
 }
 
 /** Six planes with inward normals: near, far, left, right, top, bottom. Touching is inside. */
 export interface Frustum {
+  /** Near, far, left, right, top, bottom. */
   readonly planes: readonly Plane[];
 }
 
@@ -63,6 +79,7 @@ export interface Perspective {
   readonly fovY: number;
   /** Width over height. */
   readonly aspect: number;
+  /** The distance to the near plane, above 0. */
   readonly near: number;
   /** May be `Infinity`. */
   readonly far: number;
@@ -72,7 +89,9 @@ export interface Perspective {
 
 /** A perspective view placed in the world. The directions may have any length. */
 export interface PerspectiveCamera extends Perspective {
+  /** Where the eye is. */
   readonly position: Vec3;
+  /** The direction of the view. */
   readonly forward: Vec3;
   /** Any direction that is not parallel to `forward`. */
   readonly up: Vec3;
@@ -80,11 +99,17 @@ export interface PerspectiveCamera extends Perspective {
 
 /** A rectangle on the near plane in view space, and two distances along the view direction. */
 export interface ViewVolume {
+  /** The x of the left edge. */
   readonly left: number;
+  /** The x of the right edge. */
   readonly right: number;
+  /** The y of the bottom edge. */
   readonly bottom: number;
+  /** The y of the top edge. */
   readonly top: number;
+  /** The distance to the near plane. */
   readonly near: number;
+  /** The distance to the far plane. */
   readonly far: number;
   /** Default `'right'`. */
   readonly handedness?: Handedness;
@@ -104,19 +129,25 @@ export type Containment = (typeof Containment)[keyof typeof Containment];
 
 /** A point or direction in two dimensions. */
 export interface Vec2 {
+  /** The first component. */
   readonly x: number;
+  /** The second component. */
   readonly y: number;
 }
 
 /** The cosine and sine of one angle. */
 export interface CosSin {
+  /** The cosine. */
   readonly cos: number;
+  /** The sine. */
   readonly sin: number;
 }
 
 /** A turn about a unit axis, in radians, anticlockwise when the axis points at the viewer. */
 export interface AxisAngle {
+  /** Of unit length. */
   readonly axis: Vec3;
+  /** In radians. */
   readonly angle: number;
 }
 
@@ -125,15 +156,21 @@ export type Mat3 = ArrayLike<number>;
 
 /** A rigid motion: the rotation, then the translation. */
 export interface Transform {
+  /** Applied second. */
   readonly translation: Vec3;
+  /** Applied first, about the origin. */
   readonly rotation: Quat;
 }
 
 /** The closest points of two lines or segments, and how far along its own each one lies. */
 export interface SegmentDistance {
+  /** On the first line or segment. */
   readonly point1: Vec3;
+  /** Where `point1` lies: 0 at the start, 1 at the end. */
   readonly fraction1: number;
+  /** On the second line or segment. */
   readonly point2: Vec3;
+  /** Where `point2` lies: 0 at the start, 1 at the end. */
   readonly fraction2: number;
 }
 

@@ -6,8 +6,11 @@ import { dawnInstance } from './dawn.js';
 export interface RequestDeviceOptions {
   /** `'core'` by default. `'compatibility'` has lower limits and stricter validation. */
   readonly featureLevel?: 'core' | 'compatibility';
+  /** Which adapter to prefer, where there are several. */
   readonly powerPreference?: 'low-power' | 'high-performance';
+  /** Features to enable, such as `'timestamp-query'`. */
   readonly requiredFeatures?: readonly GPUFeatureName[];
+  /** Limits to raise, by name. */
   readonly requiredLimits?: Readonly<Record<string, number>>;
   /** Passed to Dawn, such as `'disable-dawn-features=timestamp_quantization'`. */
   readonly dawnFlags?: readonly string[];

@@ -22,8 +22,8 @@ export interface Probes {
 
 /** `k` answers a probe, closest first: squared distances for points, and plain ones for rays. */
 export interface Answers {
-  readonly indices: Uint32Array;
-  readonly values: Float32Array;
+  readonly indices: Uint32Array<ArrayBuffer>;
+  readonly values: Float32Array<ArrayBuffer>;
 }
 
 function readOrigins(name: string, data: ArrayLike<number>, size: number, k: number): Float64Array {

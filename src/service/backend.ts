@@ -18,13 +18,21 @@ export interface Store {
 export interface Backend<S extends Store> {
   create(data: ArrayLike<number> | BoxBuffer, layout: ShapeLayout): S;
   transform(store: S, matrices: ArrayLike<number> | MatrixBuffer, into: S | undefined): S;
-  read(store: S, origin: Vec3, options: RequestOptions): Promise<Float32Array>;
-  classify(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint8Array>;
-  countPlanesOutside(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint8Array>;
-  select(store: S, selection: Selection, options: RequestOptions): Promise<Uint32Array>;
+  read(store: S, origin: Vec3, options: RequestOptions): Promise<Float32Array<ArrayBuffer>>;
+  classify(store: S, frustum: Frustum, options: RequestOptions): Promise<Uint8Array<ArrayBuffer>>;
+  countPlanesOutside(
+    store: S,
+    frustum: Frustum,
+    options: RequestOptions,
+  ): Promise<Uint8Array<ArrayBuffer>>;
+  select(
+    store: S,
+    selection: Selection,
+    options: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>>;
   search(store: S, probes: Probes, options: RequestOptions): Promise<Answers>;
   prepare(store: S, options: RequestOptions): Promise<void>;
-  distanceSq(store: S, point: Vec3, options: RequestOptions): Promise<Float32Array>;
+  distanceSq(store: S, point: Vec3, options: RequestOptions): Promise<Float32Array<ArrayBuffer>>;
   union(store: S, options: RequestOptions): Promise<Aabb>;
   destroy(): void;
 }

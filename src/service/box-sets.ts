@@ -102,7 +102,7 @@ export class BoxSets<S extends Store> {
     if (count > 0) store.update(firstIndex, data, layout);
   }
 
-  #read(boxes: Boxes, options: ReadOptions): Promise<Float32Array> {
+  #read(boxes: Boxes, options: ReadOptions): Promise<Float32Array<ArrayBuffer>> {
     const store = this.store(boxes);
     checkRequestOptions(options, READ_OPTIONS);
     const { origin = ORIGIN } = options;

@@ -95,7 +95,7 @@ export class Service<S extends Store> implements BoundsService {
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options: RequestOptions = {},
-  ): Promise<Uint8Array> {
+  ): Promise<Uint8Array<ArrayBuffer>> {
     checkFrustum(frustum);
     checkRequestOptions(options);
     return this.#backend.classify(this.sets.shapes(shapes), frustum, options);
@@ -105,7 +105,7 @@ export class Service<S extends Store> implements BoundsService {
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options: RequestOptions = {},
-  ): Promise<Uint8Array> {
+  ): Promise<Uint8Array<ArrayBuffer>> {
     checkFrustum(frustum);
     checkRequestOptions(options);
     return this.#backend.countPlanesOutside(this.sets.shapes(shapes), frustum, options);
@@ -115,7 +115,7 @@ export class Service<S extends Store> implements BoundsService {
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options: RequestOptions & CullOptions = {},
-  ): Promise<Uint32Array> {
+  ): Promise<Uint32Array<ArrayBuffer>> {
     checkRequestOptions(options, CULL_OPTIONS);
     const { store, selection } = this.sets.culled(shapes, frustum, options.exact);
     return this.#backend.select(store, selection, options);
@@ -126,7 +126,7 @@ export class Service<S extends Store> implements BoundsService {
     point: Vec3,
     radius: number,
     options: RequestOptions = {},
-  ): Promise<Uint32Array> {
+  ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(
       this.#queried(boxes, options),
       selections.withinRadius(point, radius),
@@ -134,7 +134,11 @@ export class Service<S extends Store> implements BoundsService {
     );
   }
 
-  containing(boxes: Boxes, shape: Vec3 | Aabb, options: RequestOptions = {}): Promise<Uint32Array> {
+  containing(
+    boxes: Boxes,
+    shape: Vec3 | Aabb,
+    options: RequestOptions = {},
+  ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(
       this.#queried(boxes, options),
       selections.containing(shape),
@@ -142,7 +146,11 @@ export class Service<S extends Store> implements BoundsService {
     );
   }
 
-  overlapping(boxes: Boxes, box: Aabb, options: RequestOptions = {}): Promise<Uint32Array> {
+  overlapping(
+    boxes: Boxes,
+    box: Aabb,
+    options: RequestOptions = {},
+  ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(
       this.#queried(boxes, options),
       selections.overlapping(box),
@@ -183,7 +191,11 @@ export class Service<S extends Store> implements BoundsService {
     return this.#backend.prepare(this.sets.shapes(shapes), options);
   }
 
-  distanceSq(boxes: Boxes, point: Vec3, options: RequestOptions = {}): Promise<Float32Array> {
+  distanceSq(
+    boxes: Boxes,
+    point: Vec3,
+    options: RequestOptions = {},
+  ): Promise<Float32Array<ArrayBuffer>> {
     checkPoint('point', point);
     return this.#backend.distanceSq(this.#queried(boxes, options), point, options);
   }

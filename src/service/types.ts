@@ -16,7 +16,9 @@ export interface BoxOptions {
 
 /** Boxes of six consecutive floats in a buffer of yours, which needs `STORAGE` usage. */
 export interface BoxBuffer {
+  /** Stays yours, and is read afresh by each query. */
   readonly buffer: GPUBuffer;
+  /** How many boxes it holds. */
   readonly count: number;
   /** Bytes before the first box, a multiple of 4. Default 0. */
   readonly offset?: number;
@@ -26,6 +28,7 @@ export interface BoxBuffer {
 
 /** Column-major mat4 in a buffer of yours, which needs `STORAGE` usage. */
 export interface MatrixBuffer {
+  /** Stays yours to write and to destroy. */
   readonly buffer: GPUBuffer;
   /** Bytes before the first matrix, a multiple of 16. Default 0. */
   readonly offset?: number;
@@ -37,6 +40,7 @@ export interface MatrixBuffer {
 
 /** Where a recorded kernel leaves its result: a buffer of yours with `STORAGE` usage. */
 export interface OutputBuffer {
+  /** Must have room for the whole result after `offset`. */
   readonly buffer: GPUBuffer;
   /** A multiple of 4. Default 0. */
   readonly offset?: number;
@@ -74,19 +78,23 @@ export interface NearestOptions extends RaycastOptions {
 
 /** `k` entries a point, nearest first. A missing one is `0xffffffff` at Infinity. */
 export interface Neighbors {
-  readonly indices: Uint32Array;
-  readonly distancesSq: Float32Array;
+  /** The boxes that were found. */
+  readonly indices: Uint32Array<ArrayBuffer>;
+  /** The squared distance to each: 0 from inside it. */
+  readonly distancesSq: Float32Array<ArrayBuffer>;
 }
 
 /** The first box on each ray. A miss is `0xffffffff` at Infinity. */
 export interface Hits {
-  readonly indices: Uint32Array;
+  /** The box that each ray hits. */
+  readonly indices: Uint32Array<ArrayBuffer>;
   /** In world units, whatever the length of the direction. */
-  readonly distances: Float32Array;
+  readonly distances: Float32Array<ArrayBuffer>;
 }
 
 /** A fixed number of spheres that belong to one service, for the frustum queries. */
 export interface Spheres {
+  /** How many spheres there are. Indices run from 0 to `count - 1`. */
   readonly count: number;
   /** Replaces spheres from `firstIndex` on. Earlier queries do not see it. */
   update(firstIndex: number, data: ArrayLike<number>): void;
@@ -96,11 +104,12 @@ export interface Spheres {
 
 /** A fixed number of boxes that belong to one service. */
 export interface Boxes {
+  /** How many boxes there are. Indices run from 0 to `count - 1`. */
   readonly count: number;
   /** Replaces boxes from `firstIndex` on, in the set's layout. Earlier queries do not see it. */
   update(firstIndex: number, data: ArrayLike<number>): void;
   /** Six numbers a box, min then max, enclosing the exact box. */
-  read(options?: ReadOptions): Promise<Float32Array>;
+  read(options?: ReadOptions): Promise<Float32Array<ArrayBuffer>>;
   /** Frees the set once the queries already made have run. */
   destroy(): void;
 }
@@ -118,30 +127,34 @@ export interface BoundsService {
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options?: RequestOptions,
-  ): Promise<Uint8Array>;
+  ): Promise<Uint8Array<ArrayBuffer>>;
   /** How many planes each shape is certainly behind: 6 for an empty one, 0 for an invalid one. */
   countPlanesOutside(
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options?: RequestOptions,
-  ): Promise<Uint8Array>;
+  ): Promise<Uint8Array<ArrayBuffer>>;
   /** The indices of the shapes that are not outside, ascending. */
   cull(
     shapes: Boxes | Spheres,
     frustum: Frustum,
     options?: RequestOptions & CullOptions,
-  ): Promise<Uint32Array>;
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes no farther than `radius` from the point, ascending. */
   withinRadius(
     boxes: Boxes,
     point: Vec3,
     radius: number,
     options?: RequestOptions,
-  ): Promise<Uint32Array>;
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes that hold a point, or all of a box, ascending. */
-  containing(boxes: Boxes, shape: Vec3 | Aabb, options?: RequestOptions): Promise<Uint32Array>;
+  containing(
+    boxes: Boxes,
+    shape: Vec3 | Aabb,
+    options?: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes that share a point with this one, ascending. */
-  overlapping(boxes: Boxes, box: Aabb, options?: RequestOptions): Promise<Uint32Array>;
+  overlapping(boxes: Boxes, box: Aabb, options?: RequestOptions): Promise<Uint32Array<ArrayBuffer>>;
   /** The closest boxes to each point, given as three numbers. Ties go to the lower index. */
   nearest(
     boxes: Boxes,
@@ -157,7 +170,11 @@ export interface BoundsService {
   /** Sorts a set into clusters now, say while loading, rather than when a query first needs them. */
   prepare(shapes: Boxes | Spheres, options?: RequestOptions): Promise<void>;
   /** Squared distance to each box: 0 inside it, Infinity if it is empty or invalid. */
-  distanceSq(boxes: Boxes, point: Vec3, options?: RequestOptions): Promise<Float32Array>;
+  distanceSq(
+    boxes: Boxes,
+    point: Vec3,
+    options?: RequestOptions,
+  ): Promise<Float32Array<ArrayBuffer>>;
   /** The bounds of all valid boxes: +Infinity..-Infinity if there is none. */
   union(boxes: Boxes, options?: RequestOptions): Promise<Aabb>;
   /** Frees everything, and rejects what is pending. The device stays yours. */
@@ -247,7 +264,9 @@ export interface CpuBoundsService extends BoundsService {
 
 /** The bounds service on a `GPUDevice`, which also works on your own buffers and encoders. */
 export interface GpuBoundsService extends BoundsService {
+  /** Copies six numbers a box, or uses a buffer of yours in place. */
   createBoxes(data: ArrayLike<number> | BoxBuffer, options?: BoxOptions): Boxes;
+  /** The bounds of each box under affine matrices, which may be in a buffer of yours. */
   transform(
     boxes: Boxes,
     matrices: ArrayLike<number> | MatrixBuffer,
@@ -255,6 +274,7 @@ export interface GpuBoundsService extends BoundsService {
   ): Boxes;
   /** In a buffer of yours, a sphere is four floats, and the default stride is 16. */
   createSpheres(data: ArrayLike<number> | BoxBuffer): Spheres;
+  /** The same queries for an encoder of yours, with no readback. */
   readonly record: BoundsRecorder;
   /** A snapshot of the scheduler's counters. */
   readonly counters: SchedulerCounters;

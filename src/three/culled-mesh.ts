@@ -25,6 +25,7 @@ import { checkGeometry, checkPerInstance, Level } from './level.js';
 
 /** One level of detail of a `CulledMesh`. */
 export interface CulledMeshLod {
+  /** What an instance looks like at this level. */
   readonly geometry: BufferGeometry;
   /** Default: the mesh's. */
   readonly material?: Material | Material[];
@@ -33,7 +34,7 @@ export interface CulledMeshLod {
 }
 
 /** Options of `CulledMesh.from`. */
-export interface CulledMeshSettings {
+export interface CulledMeshFromOptions {
   /** From 1 to 8, finest first. */
   readonly lods?: readonly CulledMeshLod[];
   /** How far a material may move a vertex, before or after the instance's matrix. */
@@ -41,10 +42,12 @@ export interface CulledMeshSettings {
 }
 
 /** Options of `new CulledMesh`. Give `geometry` or `lods`. */
-export interface CulledMeshOptions extends CulledMeshSettings {
+export interface CulledMeshOptions extends CulledMeshFromOptions {
   /** The most instances. `mesh.count` can be set lower later. */
   readonly count: number;
+  /** For every LOD that has none of its own. */
   readonly material: Material | Material[];
+  /** The only level of detail. */
   readonly geometry?: BufferGeometry;
 }
 
@@ -98,15 +101,15 @@ export class CulledMesh extends InstancedMesh {
   static from(
     renderer: WebGPURenderer,
     source: InstancedMesh,
-    settings: CulledMeshSettings = {},
+    options: CulledMeshFromOptions = {},
   ): CulledMesh {
-    checkObject('settings', settings, ['lods', 'margin']);
+    checkObject('options', options, ['lods', 'margin']);
     if (!source?.isInstancedMesh)
       throw badArgument(`source is ${describe(source)}; pass an InstancedMesh`);
     checkPerInstance('instanceMatrix', source.instanceMatrix);
-    const geometry = settings.lods ? undefined : source.geometry;
+    const geometry = options.lods ? undefined : source.geometry;
     const mesh = new CulledMesh(renderer, {
-      ...settings,
+      ...options,
       geometry,
       count: 0,
       material: source.material,
@@ -125,6 +128,7 @@ export class CulledMesh extends InstancedMesh {
     return mesh;
   }
 
+  /** The mesh can be drawn by this renderer only. */
   constructor(renderer: WebGPURenderer, options: CulledMeshOptions) {
     checkRenderer(renderer);
     const lods = readLods(options);
@@ -160,7 +164,7 @@ export class CulledMesh extends InstancedMesh {
     return this;
   }
 
-  /** The renderer calls this for each camera. You need not. */
+  /** @internal The renderer calls this for each camera. */
   update(camera: Camera): void {
     this.traverseAncestors(refuseBundle);
     this.#lastRender = renderCountOf(this.#renderer);

@@ -2,7 +2,7 @@ export {
   CulledMesh,
   type CulledMeshLod,
   type CulledMeshOptions,
-  type CulledMeshSettings,
+  type CulledMeshFromOptions,
 } from './culled-mesh.js';
 export { instanceId } from './level.js';
 export { renderWithOcclusion } from './occlusion.js';

@@ -41,7 +41,7 @@ export class CullerView implements View {
     return this.#state.frame;
   }
 
-  readVisible(options: RequestOptions = {}): Promise<Uint32Array> {
+  readVisible(options: RequestOptions = {}): Promise<Uint32Array<ArrayBuffer>> {
     this.#checkReadable(options);
     const { scheduler, capacity, meshes, allocation } = this.#shared;
     const lists = [this.#state.list, this.#state.lateList].filter((list) => list !== undefined);

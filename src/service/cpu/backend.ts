@@ -42,11 +42,19 @@ export class CpuBackend implements Backend<CpuStore> {
     return target;
   }
 
-  read(store: CpuStore, { x, y, z }: Vec3, options: RequestOptions): Promise<Float32Array> {
+  read(
+    store: CpuStore,
+    { x, y, z }: Vec3,
+    options: RequestOptions,
+  ): Promise<Float32Array<ArrayBuffer>> {
     return this.#later(options, () => eachBox.narrow(store.boxes, { x, y, z }));
   }
 
-  classify(store: CpuStore, frustum: Frustum, options: RequestOptions): Promise<Uint8Array> {
+  classify(
+    store: CpuStore,
+    frustum: Frustum,
+    options: RequestOptions,
+  ): Promise<Uint8Array<ArrayBuffer>> {
     const copy = copyFrustum(frustum);
     return this.#later(options, () => eachBox.classify(store.boxes, copy, store.round));
   }
@@ -55,12 +63,16 @@ export class CpuBackend implements Backend<CpuStore> {
     store: CpuStore,
     frustum: Frustum,
     options: RequestOptions,
-  ): Promise<Uint8Array> {
+  ): Promise<Uint8Array<ArrayBuffer>> {
     const copy = copyFrustum(frustum);
     return this.#later(options, () => eachBox.countPlanesOutside(store.boxes, copy, store.round));
   }
 
-  select(store: CpuStore, selection: Selection, options: RequestOptions): Promise<Uint32Array> {
+  select(
+    store: CpuStore,
+    selection: Selection,
+    options: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#later(options, () => {
       const indices = new Uint32Array(store.mark(selection));
       store.selector.write(indices);
@@ -76,7 +88,11 @@ export class CpuBackend implements Backend<CpuStore> {
     return this.#later(options, () => void store.tree(store.count));
   }
 
-  distanceSq(store: CpuStore, { x, y, z }: Vec3, options: RequestOptions): Promise<Float32Array> {
+  distanceSq(
+    store: CpuStore,
+    { x, y, z }: Vec3,
+    options: RequestOptions,
+  ): Promise<Float32Array<ArrayBuffer>> {
     return this.#later(options, () => eachBox.distancesSq(store.boxes, { x, y, z }));
   }
 

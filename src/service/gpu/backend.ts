@@ -66,11 +66,15 @@ export class GpuBackend implements Backend<GpuStore> {
     return target;
   }
 
-  read(store: GpuStore, origin: Vec3, options: RequestOptions): Promise<Float32Array> {
+  read(store: GpuStore, origin: Vec3, options: RequestOptions): Promise<Float32Array<ArrayBuffer>> {
     return this.#run(operations.read, store, world.split(origin), options);
   }
 
-  classify(store: GpuStore, frustum: Frustum, options: RequestOptions): Promise<Uint8Array> {
+  classify(
+    store: GpuStore,
+    frustum: Frustum,
+    options: RequestOptions,
+  ): Promise<Uint8Array<ArrayBuffer>> {
     return this.#run(operations.classify, store, frustumInput(store.source, frustum), options);
   }
 
@@ -78,7 +82,7 @@ export class GpuBackend implements Backend<GpuStore> {
     store: GpuStore,
     frustum: Frustum,
     options: RequestOptions,
-  ): Promise<Uint8Array> {
+  ): Promise<Uint8Array<ArrayBuffer>> {
     return this.#run(
       operations.countPlanesOutside,
       store,
@@ -87,7 +91,11 @@ export class GpuBackend implements Backend<GpuStore> {
     );
   }
 
-  select(store: GpuStore, selection: Selection, options: RequestOptions): Promise<Uint32Array> {
+  select(
+    store: GpuStore,
+    selection: Selection,
+    options: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>> {
     // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
     const clustered =
       !store.borrowed && (store.tree.isFitted || store.tree.policy.wantsTreeForList());
@@ -116,7 +124,11 @@ export class GpuBackend implements Backend<GpuStore> {
     );
   }
 
-  distanceSq(store: GpuStore, point: Vec3, options: RequestOptions): Promise<Float32Array> {
+  distanceSq(
+    store: GpuStore,
+    point: Vec3,
+    options: RequestOptions,
+  ): Promise<Float32Array<ArrayBuffer>> {
     return this.#run(operations.distanceSq, store, world.split(point), options);
   }
 

@@ -27,7 +27,10 @@ export interface Operation<Input, Result> {
   decode(bytes: ArrayBuffer, count: number): Result;
 }
 
-function byteABox(shared: string, countPlanes: boolean): Operation<StructValues, Uint8Array> {
+function byteABox(
+  shared: string,
+  countPlanes: boolean,
+): Operation<StructValues, Uint8Array<ArrayBuffer>> {
   return {
     shared,
     bytes: (count) => alignUp(count, 4),
@@ -44,7 +47,7 @@ export const countPlanesOutside = byteABox('countPlanesOutside', true);
 export function select(
   like: Selection,
   trees?: readonly WindowTree[],
-): Operation<Selection, Uint32Array> {
+): Operation<Selection, Uint32Array<ArrayBuffer>> {
   return {
     shared: `select ${kindOf(like)} ${trees !== undefined}`,
     listsIndices: true,
@@ -79,14 +82,14 @@ export const nothing: Operation<undefined, void> = {
   decode: () => {},
 };
 
-export const distanceSq: Operation<StructValues, Float32Array> = {
+export const distanceSq: Operation<StructValues, Float32Array<ArrayBuffer>> = {
   shared: 'distanceSq',
   bytes: (count) => count * 4,
   record: recordDistances,
   decode: (bytes) => new Float32Array(bytes),
 };
 
-export const read: Operation<StructValues, Float32Array> = {
+export const read: Operation<StructValues, Float32Array<ArrayBuffer>> = {
   bytes: (count) => count * BOX_BYTES,
   record: (recording, boxes, [origin], output) => recordExport(recording, boxes, origin, output),
   decode: (bytes) => new Float32Array(bytes),

@@ -1,0 +1,75 @@
+import { resolve } from 'node:path';
+import { API, SymbolFlags, type Symbol as Named } from 'typescript/sync';
+import manifest from '../../package.json' with { type: 'json' };
+
+/** An export of an entry point, or a member of one. */
+export interface Declared {
+  readonly entry: string;
+  /** Such as `vec3.add` or `Culler.cull`. */
+  readonly name: string;
+  /** As written, without comments or a body. */
+  readonly text: string;
+  readonly documented: boolean;
+}
+
+/** Everything that the built declarations in `directory` let a user name, as the compiler sees it. */
+export function readDeclarations(directory: string): Declared[] {
+  const api = new API({ cwd: directory });
+  try {
+    const entries = Object.entries(manifest.exports).map(([subpath, { types }]) => ({
+      entry: manifest.name + subpath.slice(1),
+      file: resolve(directory, types),
+    }));
+    const program = api.createProgram(
+      entries.map(({ file }) => file),
+      { types: [] },
+    );
+    const { checker } = program.getProject();
+    const ownNodes = (symbol: Named) =>
+      symbol.declarations
+        .filter(({ path }) => path.includes(`/${manifest.name}/dist/`))
+        .map((handle) => handle.resolve()!);
+
+    function visit(entry: string, prefix: string, exported: Named): Declared[] {
+      const isAlias = exported.flags & SymbolFlags.Alias;
+      const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
+      const name = prefix + exported.name;
+      if (symbol.flags & SymbolFlags.ValueModule) {
+        const documented = ownNodes(exported).every((node) =>
+          node.parent.getFullText().includes('/**'),
+        );
+        return [
+          { entry, name, text: 'namespace', documented },
+          ...checker.getExportsOfModule(symbol).flatMap((one) => visit(entry, `${name}.`, one)),
+        ];
+      }
+      const nodes = ownNodes(symbol);
+      if (nodes.length === 0 || exported.name.includes('#')) return [];
+      const hasMembers = symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
+      const members = hasMembers ? [...symbol.getMembers().values()] : [];
+      const statics = hasMembers ? [...symbol.getExports().values()] : [];
+      const text = nodes
+        .map((node) => node.getText().replace(/\/\*\*.*?\*\//gs, ''))
+        .map((code) => (hasMembers ? code.split('{')[0] : code))
+        .join(' ')
+        .replace(/export (declare )?/g, '')
+        .replace(/import\(.*?\)\./g, '')
+        .replace(/\s+/g, ' ')
+        .trim();
+      const documented = checker.getDocumentationCommentOfSymbol(symbol) !== '';
+      return [
+        { entry, name, text, documented },
+        ...[...statics, ...members].flatMap((one) => visit(entry, `${name}.`, one)),
+      ];
+    }
+
+    return entries.flatMap(({ entry, file }) =>
+      checker
+        .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!)
+        .flatMap((symbol) => visit(entry, '', symbol))
+        .sort((a, b) => (a.name < b.name ? -1 : 1)),
+    );
+  } finally {
+    api.close();
+  }
+}
