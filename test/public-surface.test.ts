@@ -48,7 +48,7 @@ test('the WGSL functions, struct layouts and constants', async () => {
     const { format, count } = type as TemplateInfo & { count?: number };
     return type.isArray ? `array<${typeName(format!)}, ${count}>` : type.name;
   };
-  const lines = [
+  const lines: string[] = [
     ...functions
       .filter(({ name }) => twins.has(name))
       .map(({ name, arguments: inputs, returnType }) => {
