@@ -59,7 +59,10 @@ export function writeBytes(
   offset: number,
   data: ArrayBufferView,
 ): void {
-  device.queue.writeBuffer(buffer, offset, data.buffer, data.byteOffset, data.byteLength);
+  const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  // Dawn's binding for Node refuses a SharedArrayBuffer.
+  const source = bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice();
+  device.queue.writeBuffer(buffer, offset, source.buffer, source.byteOffset, source.byteLength);
 }
 
 export function checkDevice(device: GPUDevice): void {

@@ -1,4 +1,4 @@
-import { checkMat4 } from './checks.js';
+import { checkMat4, checkVec3, invalidArgument } from './checks.js';
 import { rotate } from './quat.js';
 import type { Aabb, Mat4, Transform, Vec3 } from './types.js';
 import * as vec3 from './vec3.js';
@@ -20,8 +20,12 @@ export function empty(): Aabb {
 
 /** The bounds of balls of one radius round the points. Empty when there is no point. */
 export function fromPoints(points: Iterable<Vec3>, radius = 0): Aabb {
+  if (typeof points?.[Symbol.iterator] !== 'function') {
+    throw invalidArgument('points', points, 'pass an array of { x, y, z }');
+  }
   let { min, max } = empty();
   for (const point of points) {
+    checkVec3('an item of points', point);
     min = vec3.min(min, point);
     max = vec3.max(max, point);
   }

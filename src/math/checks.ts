@@ -49,6 +49,15 @@ export function checkPositive(name: string, value: number): void {
   }
 }
 
+/** Throws unless `x`, `y` and `z` are numbers. A NaN passes, to be found by what tests for it. */
+export function checkVec3(name: string, v: Vec3): void {
+  if (typeof v?.x === 'number' && typeof v.y === 'number' && typeof v.z === 'number') return;
+  throw new CullError(
+    'invalid-argument',
+    `${name} is not a vector; pass { x, y, z } (vec3.fromArray converts an array)`,
+  );
+}
+
 /** Throws unless the vector has a finite `x`, `y` and `z`. */
 export function checkFiniteVec3(name: string, v: Vec3): void {
   if (Number.isFinite(v?.x) && Number.isFinite(v.y) && Number.isFinite(v.z)) return;
@@ -66,7 +75,8 @@ function checkFar(near: number, far: number): void {
 }
 
 /** Throws unless the view has a volume. `far` may be infinite. */
-export function checkPerspective({ fovY, aspect, near, far }: Perspective): void {
+export function checkPerspective(view: Perspective): void {
+  const { fovY, aspect, near, far } = view ?? {};
   if (!(Number.isFinite(fovY) && fovY > 0 && fovY < Math.PI)) {
     throw invalidArgument('fovY', fovY, 'pass an angle in radians, between 0 and pi');
   }
@@ -78,7 +88,7 @@ export function checkPerspective({ fovY, aspect, near, far }: Perspective): void
 /** Throws unless the view has a volume. `far` may be infinite, and the rectangle flipped. */
 export function checkViewVolume(volume: ViewVolume): void {
   for (const name of ['left', 'right', 'bottom', 'top', 'near'] as const) {
-    checkFinite(name, volume[name]);
+    checkFinite(name, volume?.[name]);
   }
   if (volume.right === volume.left) {
     throw invalidArgument('right', volume.right, 'pass a value that differs from left');

@@ -94,8 +94,8 @@ export function fromMatrices(
 
 /** What a perspective camera sees, with no matrix in between. `far` may be `Infinity`. */
 export function fromCamera(camera: PerspectiveCamera): Frustum {
+  checkFiniteVec3('position', camera?.position);
   const { position, near, far } = camera;
-  checkFiniteVec3('position', position);
   checkFiniteVec3('forward', camera.forward);
   checkPerspective(camera);
   const forward = vec3.normalize(camera.forward);

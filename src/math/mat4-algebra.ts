@@ -1,4 +1,4 @@
-import { checkMat4 } from './checks.js';
+import { checkMat4, checkVec3, invalidArgument } from './checks.js';
 import type { Mat4, Quat, Vec3 } from './types.js';
 import * as vec3 from './vec3.js';
 
@@ -9,16 +9,27 @@ export function identity(): number[] {
 
 /** The matrix that moves points by `translation`. */
 export function fromTranslation(translation: Vec3): number[] {
+  checkVec3('translation', translation);
   return [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, translation.x, translation.y, translation.z, 1];
 }
 
 /** The matrix that scales each axis. A negative factor mirrors. */
 export function fromScale(scale: Vec3): number[] {
+  checkVec3('scale', scale);
   return [scale.x, 0, 0, 0, 0, scale.y, 0, 0, 0, 0, scale.z, 0, 0, 0, 0, 1];
 }
 
 /** The matrix that scales, then rotates, then translates. */
 export function compose(translation: Vec3, rotation: Quat, scale: Vec3): number[] {
+  checkVec3('translation', translation);
+  checkVec3('scale', scale);
+  if (typeof rotation?.w !== 'number') {
+    throw invalidArgument(
+      'rotation.w',
+      rotation?.w,
+      'pass { x, y, z, w } (quat.fromArray converts an array)',
+    );
+  }
   const { x, y, z, w } = rotation;
   const [sx, sy, sz] = vec3.toArray(scale);
   // prettier-ignore

@@ -98,7 +98,7 @@ export function orthographic(view: ViewVolume & DepthOptions): number[] {
  */
 export function oblique(projection: Mat4, nearPlane: Plane, depth?: DepthConvention): number[] {
   const inverse = requireInverse('projection', projection);
-  checkFiniteVec3('nearPlane.normal', nearPlane.normal);
+  checkFiniteVec3('nearPlane.normal', nearPlane?.normal);
   checkFinite('nearPlane.offset', nearPlane.offset);
   const isPerspective = projection[15] === 0;
   if (isPerspective && nearPlane.offset <= 0) {

@@ -1,5 +1,5 @@
 import * as aabb from './aabb.js';
-import { invalidArgument } from './checks.js';
+import { checkVec3, invalidArgument } from './checks.js';
 import { coefficientsOf, pullBack, requireInverse } from './coefficients.js';
 import * as scalar from './scalar.js';
 import type { Aabb, Mat4, Plane, Sphere, Vec3 } from './types.js';
@@ -25,13 +25,15 @@ export function atInfinity(): Plane {
 
 /** The plane through `point` that faces along `normal`, which may have any length. */
 export function fromPointNormal(point: Vec3, normal: Vec3): Plane {
+  checkVec3('point', point);
+  checkVec3('normal', normal);
   return normalize({ normal, offset: vec3.dot(normal, point) });
 }
 
 /** The normalised plane whose front is `ax + by + cz + d >= 0`, from `[a, b, c, d]`. */
 export function fromCoefficients(coefficients: ArrayLike<number>): Plane {
-  if (coefficients.length !== 4) {
-    throw invalidArgument('coefficients.length', coefficients.length, 'pass [a, b, c, d]');
+  if (coefficients?.length !== 4) {
+    throw invalidArgument('coefficients.length', coefficients?.length, 'pass [a, b, c, d]');
   }
   return normalize({ normal: vec3.fromArray(coefficients), offset: -coefficients[3] });
 }

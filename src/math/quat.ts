@@ -1,4 +1,4 @@
-import { checkMat3, invalidArgument } from './checks.js';
+import { checkMat3, checkVec3, invalidArgument } from './checks.js';
 import * as scalar from './scalar.js';
 import type { AxisAngle, Mat3, Quat, Vec3 } from './types.js';
 import * as vec3 from './vec3.js';
@@ -24,7 +24,7 @@ export function identity(): Quat {
 
 /** The four numbers from `offset` on, in the order x, y, z, w. */
 export function fromArray(array: ArrayLike<number>, offset = 0): Quat {
-  if (offset + 4 > array.length) {
+  if (offset + 4 > array?.length) {
     throw invalidArgument('array.length', array.length, `pass at least ${offset + 4} numbers`);
   }
   return fromParts(vec3.fromArray(array, offset), array[offset + 3]);
@@ -32,6 +32,7 @@ export function fromArray(array: ArrayLike<number>, offset = 0): Quat {
 
 /** The turn about a unit axis, anticlockwise when the axis points at the viewer. */
 export function fromAxisAngle(axis: Vec3, radians: number): Quat {
+  checkVec3('axis', axis);
   const { cos, sin } = scalar.cosSin(radians / 2);
   return fromParts(vec3.scale(axis, sin), cos);
 }

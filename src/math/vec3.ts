@@ -17,8 +17,8 @@ export function fromArray(array: ArrayLike<number>, offset = 0): Vec3 {
   if (!(Number.isInteger(offset) && offset >= 0)) {
     throw invalidArgument('offset', offset, 'pass a whole number, 0 or more');
   }
-  if (!(offset + 3 <= array.length)) {
-    throw invalidArgument('array.length', array.length, `pass at least ${offset + 3} numbers`);
+  if (!(offset + 3 <= array?.length)) {
+    throw invalidArgument('array.length', array?.length, `pass at least ${offset + 3} numbers`);
   }
   return { x: array[offset], y: array[offset + 1], z: array[offset + 2] };
 }

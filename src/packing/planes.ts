@@ -19,10 +19,7 @@ export function checkFrustum(frustum: Frustum): void {
   }
   for (let i = 0; i < 6; i++) {
     const { normal, offset } = planes[i] ?? {};
-    if (
-      typeof offset !== 'number' ||
-      !Number.isFinite(normal?.x + normal?.y + normal?.z + offset)
-    ) {
+    if (![normal?.x, normal?.y, normal?.z, offset].every(Number.isFinite)) {
       throw badArgument(
         `frustum.planes[${i}] is not a finite { normal, offset }; check the camera for NaN, and make the frustum with frustum.fromMatrix`,
       );
