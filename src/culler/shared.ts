@@ -60,7 +60,7 @@ export class Shared {
     this.instances = new InstanceStore(device, this.allocation, capacity, meshes);
     this.reservations = new Reservations(capacity, meshes.count, device.limits.maxBufferSize);
     this.scheduler = new Scheduler(device);
-    this.transients = new Transients(device);
+    this.transients = new Transients(device, { unguarded: true });
     if (device.features.has('timestamp-query')) this.timer = new Timer(device, this.allocation);
   }
 

@@ -23,6 +23,11 @@ export class Allocation implements Subject {
     return this.#allocationFailure ?? this.writeFailure;
   }
 
+  /** A buffer could not be made, which no later write mends. */
+  get isIncomplete(): boolean {
+    return this.#allocationFailure !== undefined;
+  }
+
   /** Runs GPU calls that write these buffers. A failure is kept for whoever reads them next. */
   guard(action: () => void): void {
     void captureErrors(this.#device, action).then((error) => (this.writeFailure ??= error));

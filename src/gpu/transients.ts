@@ -1,3 +1,4 @@
+import { CullError } from '../errors.js';
 import {
   alignUp,
   BINDING_ALIGNMENT,
@@ -7,6 +8,7 @@ import {
   Usage,
   writeBytes,
 } from './buffers.js';
+import { captureErrors } from './failures.js';
 
 const PAGE_BYTES = 32 * 1024;
 const KEPT_PAGES = 4;
@@ -27,6 +29,7 @@ interface Page {
  */
 export class Transients {
   readonly #device: GPUDevice;
+  readonly #unguarded: boolean;
   #pages: Page[] = [];
   #open?: Page;
   #used = 0;
@@ -34,8 +37,10 @@ export class Transients {
   #task = 0;
   #taskEnding = false;
 
-  constructor(device: GPUDevice) {
+  /** `unguarded` is for a caller's encoders, where no error scope of ours hears of a failure. */
+  constructor(device: GPUDevice, { unguarded = false } = {}) {
     this.#device = device;
+    this.#unguarded = unguarded;
   }
 
   upload(encoder: GPUCommandEncoder, data: ArrayBufferView): Range {
@@ -62,7 +67,7 @@ export class Transients {
   scratch(encoder: GPUCommandEncoder, size: number): Range {
     if (!this.#scratch || this.#scratch.size < size) {
       if (this.#scratch) this.retire(this.#scratch, encoder);
-      this.#scratch = createBuffer(this.#device, 'scratch', size);
+      this.#scratch = this.#create('scratch', size);
     }
     return { buffer: this.#scratch, offset: 0, size };
   }
@@ -81,7 +86,23 @@ export class Transients {
   }
 
   #createPage(size: number): GPUBuffer {
-    return createBuffer(this.#device, LABEL, size, STORAGE_USAGE | Usage.UNIFORM);
+    return this.#create(LABEL, size, STORAGE_USAGE | Usage.UNIFORM);
+  }
+
+  /** A buffer that found no memory spoils the encoders that have it, but is given to no more. */
+  #create(label: string, size: number, usage?: number): GPUBuffer {
+    if (!this.#unguarded) return createBuffer(this.#device, label, size, usage);
+    let buffer: GPUBuffer | undefined;
+    const create = (): unknown => (buffer = createBuffer(this.#device, label, size, usage));
+    void captureErrors(this.#device, create).then((error) => error && this.#discard(buffer));
+    if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
+    return buffer;
+  }
+
+  #discard(buffer: GPUBuffer | undefined): void {
+    buffer?.destroy();
+    if (this.#scratch === buffer) this.#scratch = undefined;
+    if (this.#open?.buffer === buffer) this.#open = undefined;
   }
 
   #addPage(encoder: GPUCommandEncoder | undefined, buffer: GPUBuffer): Page {

@@ -59,7 +59,7 @@ export class InstanceStore {
     this.#groups = new Groups(allocation, clusterCount, meshes.count);
     this.#transients = new Transients(device);
     this.#meshBuffer = allocation.create('meshes', meshes.records.byteLength);
-    writeBytes(device, this.#meshBuffer, 0, meshes.records);
+    allocation.guard(() => writeBytes(device, this.#meshBuffer, 0, meshes.records));
   }
 
   /** Where every id's matrix is on the GPU. Our own copy is made when this is first asked. */

@@ -118,8 +118,9 @@ export class ViewState {
 
   /** New instances have no LOD to hold on to. */
   forgetLods(): void {
-    if (this.settings.hysteresis > 0)
-      writeBytes(this.#shared.device, this.history.buffer, 0, new Uint8Array(this.history.size));
+    if (this.settings.hysteresis === 0) return;
+    const { buffer, size } = this.history;
+    this.allocation.guard(() => writeBytes(this.#shared.device, buffer, 0, new Uint8Array(size)));
   }
 
   beginFrame(recording: Recording, camera: Camera): void {

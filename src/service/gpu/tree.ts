@@ -26,7 +26,7 @@ type ReadAhead = Parameters<Hold['run']>[0];
  * comes from the CPU's sort, for which the boxes are read back once.
  */
 export class GpuTree {
-  readonly policy: SortPolicy;
+  policy: SortPolicy;
   readonly #context: Context;
   readonly #boxes: Allocation;
   #allocation?: Allocation;
@@ -76,6 +76,7 @@ export class GpuTree {
 
   /** The buffers, made on first use with the boxes in their own order. */
   allocate(source: BoxSource): { windows: readonly WindowTree[]; allocation: Allocation } {
+    if (this.#allocation?.isIncomplete) this.#startOver(source.count);
     if (this.#allocation) return { windows: this.#windows, allocation: this.#allocation };
     const { device } = this.#context;
     const allocation = (this.#allocation = this.#context.allocate());
@@ -105,6 +106,15 @@ export class GpuTree {
     this.#allocation?.release();
   }
 
+  /** The boxes are sound, so a tree that found no memory is tried again. */
+  #startOver(count: number): void {
+    this.destroy();
+    this.#allocation = undefined;
+    this.#windows = [];
+    this.#fitted = this.#fitWaiting = false;
+    this.policy = new SortPolicy(count);
+  }
+
   #queueFit(source: BoxSource, allocation: Allocation): void {
     this.#fitted = this.#fitWaiting = true;
     this.#context.scheduler.write({
@@ -132,7 +142,7 @@ export class GpuTree {
     const sizes = this.#windows.flatMap(({ first, count, order: buffer }) => {
       const own = corners.subarray(first * BOX_NUMBERS, (first + count) * BOX_NUMBERS);
       const order = spatialOrder(own);
-      writeBytes(this.#context.device, buffer, 0, order);
+      this.#allocation!.guard(() => writeBytes(this.#context.device, buffer, 0, order));
       return sampledRuns(count).flatMap(({ start, length }) =>
         Array.from({ length }, (_, i) => clusterSize(own, order, start + i)),
       );
