@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { storageBuffer } from '../support/buffers.js';
+import { exhaustMemory } from '../support/exhaust-memory.js';
 import { cube, ORIGIN, placement, standardCamera } from '../support/scenes.js';
 import { outcomeOf } from '../support/service-checks.js';
 import { watchedService } from '../support/watched-service.js';
@@ -8,25 +9,10 @@ const SEEN = cube(0, 0, -10, 1);
 const view = standardCamera();
 const outcomesOf = (...promises: Promise<unknown>[]) => Promise.all(promises.map(outcomeOf));
 
-/**
- * Makes the next matching `createBuffer` fail as it does when memory runs out: the device raises a
- * real out-of-memory error, here for a texture of 256 GiB, and the buffer cannot be used.
- */
+/** Fails the next allocation with this usage. */
 function exhaustMemoryOnce(device: GPUDevice, usage: number) {
-  const createBuffer = device.createBuffer.bind(device);
-  let armed = true;
-  Object.defineProperty(device, 'createBuffer', {
-    value(descriptor: GPUBufferDescriptor) {
-      const buffer = createBuffer(descriptor);
-      if (armed && descriptor.usage & usage) {
-        armed = false;
-        const size = [8192, 8192, 256];
-        device.createTexture({ size, format: 'rgba32float', usage: GPUTextureUsage.COPY_DST });
-        buffer.destroy();
-      }
-      return buffer;
-    },
-  });
+  let matches = 0;
+  exhaustMemory(device, (descriptor) => (descriptor.usage & usage) !== 0 && matches++ === 0);
 }
 
 describe('a validation error', () => {
