@@ -16,7 +16,7 @@ function inside(Type, Memory) {
     return whole.subarray(3, 3 + numbers.length);
   };
 }
-const FORMS: [string, (numbers: number[]) => any][] = [
+const FORMS: [string, (numbers: number[]) => unknown][] = [
   ['a plain array', (numbers) => [...numbers]],
   ['a Float32Array view', inside(Float32Array, ArrayBuffer)],
   ['a Float64Array view', inside(Float64Array, ArrayBuffer)],
@@ -70,7 +70,7 @@ const NOT_FRUSTUMS = [
   { planes: Array(6).fill({ normal: { x: null, y: 0, z: 1 }, offset: 0 }) },
 ];
 
-type Refusal = [named: string, values: unknown[], call: (value: any) => unknown];
+type Refusal = [named: string, values: unknown[], call: (value) => unknown];
 
 function expectRefusals(refusals: Refusal[], code = 'invalid-argument') {
   for (const [named, values, call] of refusals) {
@@ -109,7 +109,7 @@ function queryRefusals(ask, boxes, spheres): Refusal[] {
 }
 
 /** Every query that takes a set, with the rest of its arguments. */
-const queries = (): [string, ...any[]][] => [
+const queries = (): [string, ...unknown[]][] => [
   ['classify', lookingAhead()],
   ['countPlanesOutside', lookingAhead()],
   ['cull', lookingAhead()],
@@ -210,7 +210,7 @@ describe.each(BACKENDS)('the $name service', ({ create }) => {
 
   test('does not look at an options object again', async () => {
     const boxes = service.createBoxes(BOXES);
-    const options: any = { k: 2, maxDistance: 50 };
+    const options = { k: 2, maxDistance: 50 };
     const pending = service.nearest(boxes, [0, 0, -12], options);
     Object.assign(options, { k: 1, maxDistance: 0, signal: AbortSignal.abort() });
     expect([...(await pending).indices]).toEqual([0, 2]);
