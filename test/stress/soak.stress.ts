@@ -17,7 +17,8 @@ test('10,000 frames of random use keep buffers, staging and heap flat, seed 2', 
   for (const { buffers, bytes, stagingBytes, heap } of samples.slice(2)) {
     expect(buffers).toBeLessThanOrEqual(warm.buffers + 16);
     expect(bytes).toBeLessThanOrEqual(warm.bytes + 4 * STAGING_BUDGET);
-    expect(stagingBytes).toBeLessThanOrEqual(warm.stagingBytes + STAGING_BUDGET);
+    // The culler has a pool of its own, and the sizes that the service keeps vary within its budget.
+    expect(stagingBytes).toBeLessThanOrEqual(4 * STAGING_BUDGET);
     expect(heap).toBeLessThanOrEqual(warm.heap + 2 * MIB);
   }
   expect(await soak.finish()).toEqual([]);
