@@ -37,6 +37,8 @@ test.each(FLIGHTS.map((flight, index) => ({ ...flight, seed: 60 + index })))(
       'featureLevel' in flight ? { featureLevel: flight.featureLevel } : {},
     );
     const random = createRandom(flight.seed);
+    // Removals follow what the rasteriser shows, which must not change where the camera flies.
+    const route = createRandom(flight.seed);
     const create = () => testCuller(device, COUNT, MESHES);
     const culler = await ('schedule' in flight ? underOtherSchedule(device, create) : create());
     const view = culler.createView({ occlusion: true, output });
@@ -80,8 +82,8 @@ test.each(FLIGHTS.map((flight, index) => ({ ...flight, seed: 60 + index })))(
 
     for (let frame = 0; frame < FRAMES; frame++) {
       if (frame % 6 === 0) {
-        eye = [CELL * (8.5 + random.index(8)), random.range(-1, 5), CELL * random.range(18, 26)];
-        yaw = frame === 0 ? 0 : random.range(-1, 1);
+        eye = [CELL * (8.5 + route.index(8)), route.range(-1, 5), CELL * route.range(18, 26)];
+        yaw = frame === 0 ? 0 : route.range(-1, 1);
       } else [eye, yaw] = [[eye[0], eye[1], eye[2] - 1.5], yaw + 0.05];
       axes = [Math.cos(yaw), 0, -Math.sin(yaw), 0, 1, 0, Math.sin(yaw), 0, Math.cos(yaw)];
       place([...live].filter((id) => meshIds[id] || random.index(20) === 0));
