@@ -10,7 +10,6 @@ import {
   countRecords,
 } from '../packing/checks.js';
 import { checkMatrices } from '../packing/matrices.js';
-import { checkFrustum } from '../packing/planes.js';
 import { type Answers, readPoints, readRays } from '../packing/probes.js';
 import * as selections from '../packing/selections.js';
 import { type Backend, type Store } from './backend.js';
@@ -96,9 +95,9 @@ export class Service<S extends Store> implements BoundsService {
     frustum: Frustum,
     options: RequestOptions = {},
   ): Promise<Uint8Array<ArrayBuffer>> {
-    checkFrustum(frustum);
+    const copy = selections.copyFrustum(frustum);
     checkRequestOptions(options);
-    return this.#backend.classify(this.sets.shapes(shapes), frustum, options);
+    return this.#backend.classify(this.sets.shapes(shapes), copy, options);
   }
 
   countPlanesOutside(
@@ -106,9 +105,9 @@ export class Service<S extends Store> implements BoundsService {
     frustum: Frustum,
     options: RequestOptions = {},
   ): Promise<Uint8Array<ArrayBuffer>> {
-    checkFrustum(frustum);
+    const copy = selections.copyFrustum(frustum);
     checkRequestOptions(options);
-    return this.#backend.countPlanesOutside(this.sets.shapes(shapes), frustum, options);
+    return this.#backend.countPlanesOutside(this.sets.shapes(shapes), copy, options);
   }
 
   cull(

@@ -4,12 +4,10 @@ import type { Draw } from '../culler/types.js';
 import type { Allocation } from '../gpu/allocation.js';
 import { STORAGE_USAGE, Usage } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
-import { ARGS_WORDS } from '../kernels/culler/layout.js';
+import { ARGS_BYTES } from '../kernels/culler/layout.js';
 import { recordGatherRecords } from '../kernels/gather-records.js';
 import type { InstanceData } from './instance-data.js';
 import type { Level } from './level.js';
-
-export const ARGS_BYTES = ARGS_WORDS * 4;
 
 type Group = BufferGeometry['groups'][number];
 

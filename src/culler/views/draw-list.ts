@@ -1,14 +1,13 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import type { Recording } from '../../gpu/recording.js';
 import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
-import { ARGS_WORDS } from '../../kernels/culler/layout.js';
+import { ARGS_BYTES } from '../../kernels/culler/layout.js';
 import type { ListBindings } from '../../kernels/culler/lists.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { MeshTable } from '../meshes.js';
 import type { BufferRange, Draw } from '../types.js';
 
 const OUTPUT_USAGE = STORAGE_USAGE | Usage.VERTEX;
-const ARGS_BYTES = ARGS_WORDS * 4;
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 type MovableDraw = Draw & { ids: Mutable<BufferRange>; instances: Mutable<BufferRange> };

@@ -7,6 +7,7 @@ export const GROUP_SIZE = 32;
 export const MAX_LODS = 8;
 export const VIEWS_A_BATCH = 8;
 export const ARGS_WORDS = 5;
+export const ARGS_BYTES = ARGS_WORDS * 4;
 export const INVALID_EXTENT = 2 ** 62;
 /** Stands in for an infinite threshold, as WGSL has none. */
 export const NO_LIMIT = 3e38;

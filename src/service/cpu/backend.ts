@@ -7,7 +7,7 @@ import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
 import { numbersOf, type ShapeLayout } from '../../packing/boxes.js';
 import { badArgument } from '../../packing/checks.js';
 import type { Answers, Probes } from '../../packing/probes.js';
-import { copyFrustum, type Selection } from '../../packing/selections.js';
+import type { Selection } from '../../packing/selections.js';
 import { type Backend } from '../backend.js';
 import { isBufferArgument } from '../../gpu/buffer-arguments.js';
 import type { BoxBuffer, MatrixBuffer } from '../types.js';
@@ -55,8 +55,7 @@ export class CpuBackend implements Backend<CpuStore> {
     frustum: Frustum,
     options: RequestOptions,
   ): Promise<Uint8Array<ArrayBuffer>> {
-    const copy = copyFrustum(frustum);
-    return this.#later(options, () => eachBox.classify(store.boxes, copy, store.round));
+    return this.#later(options, () => eachBox.classify(store.boxes, frustum, store.round));
   }
 
   countPlanesOutside(
@@ -64,8 +63,9 @@ export class CpuBackend implements Backend<CpuStore> {
     frustum: Frustum,
     options: RequestOptions,
   ): Promise<Uint8Array<ArrayBuffer>> {
-    const copy = copyFrustum(frustum);
-    return this.#later(options, () => eachBox.countPlanesOutside(store.boxes, copy, store.round));
+    return this.#later(options, () =>
+      eachBox.countPlanesOutside(store.boxes, frustum, store.round),
+    );
   }
 
   select(
