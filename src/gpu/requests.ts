@@ -24,6 +24,30 @@ export interface Request<Result = unknown> {
   start(): void;
 }
 
+/** One listener a signal: Node warns of more than ten, and slows down with each. */
+const watched = new WeakMap<AbortSignal, { requests: Set<Request>; listener: () => void }>();
+
+function abort(request: Request, { reason }: AbortSignal): void {
+  request.reject(new CullError('aborted', 'the request was aborted', { cause: reason }));
+}
+
+function watch(signal: AbortSignal, request: Request): void {
+  if (!watched.has(signal)) {
+    const requests = new Set<Request>();
+    const listener = (): void => requests.forEach((each) => abort(each, signal));
+    watched.set(signal, { requests, listener });
+    signal.addEventListener('abort', listener);
+  }
+  watched.get(signal)!.requests.add(request);
+}
+
+function unwatch(signal: AbortSignal, request: Request): void {
+  const entry = watched.get(signal);
+  if (!entry?.requests.delete(request) || entry.requests.size > 0) return;
+  signal.removeEventListener('abort', entry.listener);
+  watched.delete(signal);
+}
+
 /** The unsettled requests of one owner, with the rules of `signal` and `key`. */
 export class Requests {
   readonly #pending = new Set<Request>();
@@ -38,15 +62,11 @@ export class Requests {
     let resolve!: (result: Result) => void;
     let reject!: (error: unknown) => void;
     const promise = new Promise<Result>((...settlers) => ([resolve, reject] = settlers));
-    const abort = (): void =>
-      request.reject(
-        new CullError('aborted', 'the request was aborted', { cause: signal?.reason }),
-      );
     const finish = (): void => {
       request.settled = true;
       request.start();
       this.#pending.delete(request);
-      signal?.removeEventListener('abort', abort);
+      if (signal) unwatch(signal, request);
     };
     const request = {
       promise,
@@ -67,11 +87,11 @@ export class Requests {
     };
 
     if (this.#closedBy) request.reject(this.#closedBy);
-    else if (signal?.aborted) abort();
+    else if (signal?.aborted) abort(request, signal);
     if (request.settled) return request;
 
     this.#pending.add(request);
-    signal?.addEventListener('abort', abort);
+    if (signal) watch(signal, request);
     if (key !== undefined) {
       this.#waitingByKey
         .get(key)

@@ -147,6 +147,21 @@ describe.each(BACKENDS)('$name', ({ create }) => {
       );
     });
 
+    test('has one listener for many requests, and aborts those still pending', async () => {
+      const controller = new AbortController();
+      const { signal } = controller;
+      const boxes = service.createBoxes(SEEN);
+      const pending = Array.from({ length: 2000 }, () => service.union(boxes, { signal }));
+      const replaced = service.union(boxes, { signal, key: 'view' });
+      const unsignalled = service.union(boxes, { key: 'view' });
+      expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+      controller.abort();
+      expect(new Set(await Promise.all(pending.map(outcomeOf)))).toEqual(new Set(['aborted']));
+      expect(await outcomeOf(replaced)).toBe('superseded');
+      checkUnion(modelBoxes(SEEN), await unsignalled);
+      expect(getEventListeners(signal, 'abort')).toEqual([]);
+    });
+
     test('keeps no listener once the query is done', async () => {
       const { signal } = new AbortController();
       checkUnion(modelBoxes(SEEN), await service.union(service.createBoxes(SEEN), { signal }));
