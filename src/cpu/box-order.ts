@@ -11,6 +11,8 @@ export const CLUSTER_LEAVES = 8;
 const SORT_COST = 32;
 /** A search tests about this many nodes for each cluster that has swollen. */
 const SWOLLEN_COST = 4;
+/** Moving this share of the boxes can swell one cluster in sixteen, wherever a sample looks. */
+const STALE_SHARE = 1 / 1024;
 /** Under this size, testing every box is as fast as the tree. */
 const MIN_CLUSTERED_COUNT = 4096;
 /** List queries on unchanged boxes before the tree is worth its price. */
@@ -45,7 +47,8 @@ export function spatialOrder(corners: Float32Array | Float64Array): Uint32Array 
 export class SortPolicy {
   readonly #count: number;
   #sortedSizes?: readonly number[];
-  #changed = 0;
+  #edits = 0;
+  #sortedEdits = 0;
   #lists = 0;
   #probes = 0;
   #wasted = 0;
@@ -58,8 +61,18 @@ export class SortPolicy {
     return this.#sortedSizes !== undefined;
   }
 
+  /** How many boxes were ever changed, repeats included. It dates what a sort has seen. */
+  get edits(): number {
+    return this.#edits;
+  }
+
+  /** Whether `prepare` should sort the boxes as they were at `edits`. */
+  isStale(edits = this.#edits): boolean {
+    return !this.everSorted || edits - this.#sortedEdits > this.#count * STALE_SHARE;
+  }
+
   noteChange(boxes: number): void {
-    this.#changed = Math.min(this.#changed + boxes, this.#count);
+    this.#edits += boxes;
     this.#lists = 0;
   }
 
@@ -71,9 +84,8 @@ export class SortPolicy {
   /** Counts probes, and says whether they could be losing enough for the order to need a look. */
   needsReview(probes: number): boolean {
     this.#probes += probes;
-    return (
-      !this.everSorted || this.#probes * this.#changed * SWOLLEN_COST >= this.#count * SORT_COST
-    );
+    const changed = Math.min(this.#edits - this.#sortedEdits, this.#count);
+    return !this.everSorted || this.#probes * changed * SWOLLEN_COST >= this.#count * SORT_COST;
   }
 
   /** Given the present sizes of the clusters that `noteSorted` was given, whether to sort now. */
@@ -87,8 +99,10 @@ export class SortPolicy {
     return swollen > 0.5 || this.#wasted >= this.#count * SORT_COST;
   }
 
-  noteSorted(sizes: readonly number[]): void {
+  /** Changes made after `edits`, while the sort waited for its boxes, still count against it. */
+  noteSorted(sizes: readonly number[], edits = this.#edits): void {
     this.#sortedSizes = sizes;
-    this.#changed = this.#probes = this.#wasted = 0;
+    this.#sortedEdits = edits;
+    this.#probes = this.#wasted = 0;
   }
 }

@@ -85,7 +85,7 @@ export class CpuBackend implements Backend<CpuStore> {
   }
 
   prepare(store: CpuStore, options: RequestOptions): Promise<void> {
-    return this.#later(options, () => void store.tree(store.count));
+    return this.#later(options, () => void store.tree(store.count, { sortIfStale: true }));
   }
 
   distanceSq(

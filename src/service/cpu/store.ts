@@ -67,12 +67,13 @@ export class CpuStore implements Store {
   }
 
   /** The tree, made right and, if that is worth it for this many probes, tight. */
-  tree(probes: number): BoxTree {
+  tree(probes: number, { sortIfStale = false } = {}): BoxTree {
     const tree = (this.#tree ??= new BoxTree(this.#boxes));
     if (!this.#fitted && this.#policy.everSorted) tree.fitAll();
     if (
-      this.#policy.needsReview(probes) &&
-      (!this.#policy.everSorted || this.#policy.review(tree.clusterSizes()))
+      (sortIfStale && this.#policy.isStale()) ||
+      (this.#policy.needsReview(probes) &&
+        (!this.#policy.everSorted || this.#policy.review(tree.clusterSizes())))
     ) {
       tree.sort(this.#unread);
       this.#unread = undefined;

@@ -120,7 +120,7 @@ export class GpuBackend implements Backend<GpuStore> {
       store,
       undefined,
       options,
-      this.#prepareTree(store, store.count).allocation,
+      this.#prepareTree(store, store.count, { sortIfStale: true }).allocation,
     );
   }
 
@@ -140,9 +140,13 @@ export class GpuBackend implements Backend<GpuStore> {
     this.#context.destroy();
   }
 
-  #prepareTree(store: GpuStore, probes: number): ReturnType<GpuStore['tree']['prepare']> {
+  #prepareTree(
+    store: GpuStore,
+    probes: number,
+    { sortIfStale = false } = {},
+  ): ReturnType<GpuStore['tree']['prepare']> {
     if (store.borrowed) store.tree.noteUnknownChange(store.count);
-    return store.tree.prepare(store.source, probes);
+    return store.tree.prepare(store.source, probes, { sortIfStale });
   }
 
   #run<Input, Result>(

@@ -60,14 +60,20 @@ export class GpuTree {
   prepare(
     source: BoxSource,
     probes: number,
+    { sortIfStale = false } = {},
   ): { windows: readonly WindowTree[]; allocation: Allocation } {
     const allocation = this.allocate(source).allocation;
-    const review = this.policy.needsReview(probes) && !this.#reviewWaiting && source.count > 0;
+    const stale = sortIfStale && this.policy.isStale();
+    const due = this.policy.needsReview(probes) && !this.#reviewWaiting;
+    const review = (stale || due) && source.count > 0;
     if (!this.isFitted && !(review && !this.policy.everSorted)) this.#queueFit(source, allocation);
     if (review) {
       this.#reviewWaiting = true;
+      const { edits } = this.policy;
       const run: Hold['run'] = (read, isHolding) =>
-        this.#review(source, read, isHolding).finally(() => (this.#reviewWaiting = false));
+        this.#review(source, read, isHolding, { edits, stale }).finally(
+          () => (this.#reviewWaiting = false),
+        );
       this.#context.scheduler.hold({ subjects: [this.#boxes, allocation], run });
       this.#queueFit(source, allocation);
     }
@@ -128,8 +134,17 @@ export class GpuTree {
     });
   }
 
-  async #review(source: BoxSource, read: ReadAhead, isHolding: () => boolean): Promise<void> {
-    if (this.policy.everSorted && !this.policy.review(await read(this.#sampleQuery()))) return;
+  async #review(
+    source: BoxSource,
+    read: ReadAhead,
+    isHolding: () => boolean,
+    { edits, stale }: { edits: number; stale: boolean },
+  ): Promise<void> {
+    // A sort queued ahead of this one may have seen the same boxes.
+    const worthSorting = stale
+      ? this.policy.isStale(edits)
+      : !this.policy.everSorted || this.policy.review(await read(this.#sampleQuery()));
+    if (!worthSorting) return;
     const corners = await read({
       subjects: [this.#boxes],
       input: undefined,
@@ -147,7 +162,7 @@ export class GpuTree {
         Array.from({ length }, (_, i) => clusterSize(own, order, start + i)),
       );
     });
-    this.policy.noteSorted(sizes);
+    this.policy.noteSorted(sizes, edits);
   }
 
   #sampleQuery(): Query<undefined, number[]> {
