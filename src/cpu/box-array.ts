@@ -1,5 +1,5 @@
 import type { ShapeLayout } from '../packing/boxes.js';
-import { MAX_MAGNITUDE } from '../packing/checks.js';
+import { MAX_MAGNITUDE } from '../packing/validate.js';
 
 export const USABLE = 0;
 export const EMPTY = 1;

@@ -1,7 +1,7 @@
 // What the CPU and GPU trees over a box set have in common. Node 1 is the root, the children of
 // node i are 2i and 2i + 1, and the leaves hold runs of the sorted order.
 
-import { MAX_MAGNITUDE } from '../packing/checks.js';
+import { MAX_MAGNITUDE } from '../packing/validate.js';
 import { POINT_LABEL, POINT_NUMBERS, sortIntoRuns } from './spatial-sort.js';
 
 export const LEAF_SIZE = 8;

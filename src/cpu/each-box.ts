@@ -1,7 +1,7 @@
 // The operations that give a value for every box, or one for all.
 
 import { Containment, type Aabb, type Frustum, type Vec3 } from '../math/types.js';
-import { MAX_MAGNITUDE } from '../packing/checks.js';
+import { MAX_MAGNITUDE } from '../packing/validate.js';
 import { MATRIX_NUMBERS } from '../packing/matrices.js';
 import { sumRoundedDown, sumRoundedUp } from '../packing/precision.js';
 import { type BoxArray, EMPTY, INVALID, USABLE } from './box-array.js';

@@ -1,6 +1,6 @@
 import { CullError } from '../errors.js';
 import { checkEncoder } from '../gpu/buffers.js';
-import { badArgument, checkObject, describe } from '../packing/checks.js';
+import { badArgument, checkObject, describe } from '../packing/validate.js';
 import { recordCull, type Shot } from './early-phase.js';
 import { readLateShot, recordLatePhase } from './late-phase.js';
 import type { Shared } from './shared.js';

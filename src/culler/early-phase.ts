@@ -1,7 +1,7 @@
 import { Recording } from '../gpu/recording.js';
 import { type ListJob, recordList } from '../kernels/culler/lists.js';
 import { recordTests, type ViewTest } from '../kernels/culler/tests.js';
-import { badArgument } from '../packing/checks.js';
+import { badArgument } from '../packing/validate.js';
 import type { Shared } from './shared.js';
 import type { ViewFilters } from './types.js';
 import { type Camera, packCamera } from './views/camera.js';

@@ -1,5 +1,5 @@
 import { checkDevice } from '../gpu/buffers.js';
-import { checkInteger, checkObject } from '../packing/checks.js';
+import { checkInteger, checkObject } from '../packing/validate.js';
 import { GpuCuller } from './culler.js';
 import { MeshTable } from './meshes.js';
 import { Shared } from './shared.js';

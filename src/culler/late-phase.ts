@@ -6,7 +6,7 @@ import { recordPyramid } from '../kernels/culler/depth-pyramid.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { badArgument, describe } from '../packing/checks.js';
+import { badArgument, describe } from '../packing/validate.js';
 import type { Shared } from './shared.js';
 import { type Camera, originOf } from './views/camera.js';
 import type { EarlyPhase, ViewState } from './views/view-state.js';

@@ -15,7 +15,7 @@ import {
   checkObject,
   checkThreshold,
   describe,
-} from '../packing/checks.js';
+} from '../packing/validate.js';
 import type { Lod, Mesh } from './types.js';
 
 const MAX_MESHES = 65536;

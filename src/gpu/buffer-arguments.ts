@@ -4,7 +4,7 @@ import {
   checkMultiple,
   checkObject,
   describe,
-} from '../packing/checks.js';
+} from '../packing/validate.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { Usage } from './buffers.js';
 

@@ -1,4 +1,4 @@
-import { badArgument, describe } from '../packing/checks.js';
+import { badArgument, describe } from '../packing/validate.js';
 
 /** The spec's flag values, so that no GPU global is needed. */
 export const Usage = {

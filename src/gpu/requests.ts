@@ -1,5 +1,5 @@
 import { CullError } from '../errors.js';
-import { badArgument, checkObject, describe } from '../packing/checks.js';
+import { badArgument, checkObject, describe } from '../packing/validate.js';
 import type { RequestOptions } from './scheduler-types.js';
 
 export const REQUEST_OPTIONS: readonly string[] = ['signal', 'key'];

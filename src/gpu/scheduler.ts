@@ -1,5 +1,5 @@
 import { CullError } from '../errors.js';
-import { checkInteger } from '../packing/checks.js';
+import { checkInteger } from '../packing/validate.js';
 import { BINDING_ALIGNMENT, maxRangeBytes } from './buffers.js';
 import { captureErrors, onDeviceLost } from './failures.js';
 import { Flights } from './flights.js';

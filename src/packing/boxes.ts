@@ -1,4 +1,4 @@
-import { MAX_MAGNITUDE } from './checks.js';
+import { MAX_MAGNITUDE } from './validate.js';
 import { sumRoundedDown, sumRoundedUp } from './precision.js';
 
 /** `'min-max'`: two corners. `'center-extents'`: the centre, then half sizes. */

@@ -1,4 +1,4 @@
-import { badArgument, checkNumbers } from './checks.js';
+import { badArgument, checkNumbers } from './validate.js';
 
 export const MATRIX_NUMBERS = 16;
 export const MATRIX_BYTES = MATRIX_NUMBERS * 4;

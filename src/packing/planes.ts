@@ -1,7 +1,7 @@
 import type { Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
 import { split } from '../math/world.js';
-import { badArgument, describe, isCoordinate } from './checks.js';
+import { badArgument, describe, isCoordinate } from './validate.js';
 
 export const ORIGIN: Vec3 = { x: 0, y: 0, z: 0 };
 

@@ -1,5 +1,11 @@
 import { CullError } from '../errors.js';
-import { badArgument, checkInteger, checkThreshold, countRecords, isCoordinate } from './checks.js';
+import {
+  badArgument,
+  checkInteger,
+  checkThreshold,
+  countRecords,
+  isCoordinate,
+} from './validate.js';
 
 export const NO_BOX = 0xffffffff;
 const MAX_K = 32;

@@ -1,7 +1,7 @@
 import * as aabb from '../math/aabb.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { badArgument, checkChoice, checkPoint, checkThreshold, describe } from './checks.js';
+import { badArgument, checkChoice, checkPoint, checkThreshold, describe } from './validate.js';
 import { checkFrustum } from './planes.js';
 
 /** Beyond every valid box, yet finite when squared in f32. */

@@ -8,7 +8,7 @@ import {
   checkPoint,
   countRecords,
   describe,
-} from '../packing/checks.js';
+} from '../packing/validate.js';
 import { ORIGIN } from '../packing/planes.js';
 import { inFrustum, type Selection } from '../packing/selections.js';
 import type { Backend, Store } from './backend.js';

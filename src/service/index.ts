@@ -1,5 +1,5 @@
 import { checkDevice } from '../gpu/buffers.js';
-import { checkObject } from '../packing/checks.js';
+import { checkObject } from '../packing/validate.js';
 import { Context } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
 import { CpuService } from './cpu/service.js';

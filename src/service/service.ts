@@ -8,7 +8,7 @@ import {
   checkObject,
   checkPoint,
   countRecords,
-} from '../packing/checks.js';
+} from '../packing/validate.js';
 import { checkMatrices } from '../packing/matrices.js';
 import { type Answers, readPoints, readRays } from '../packing/probes.js';
 import * as selections from '../packing/selections.js';

@@ -18,7 +18,7 @@ import {
   checkObject,
   checkThreshold,
   describe,
-} from '../packing/checks.js';
+} from '../packing/validate.js';
 import { Driver } from './driver.js';
 import { checkRenderer, drawThroughChildren, isShadowPass, renderCountOf } from './internals.js';
 import { checkGeometry, checkPerInstance, Level } from './level.js';

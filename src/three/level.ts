@@ -10,7 +10,7 @@ import {
   Mesh,
   type Node,
 } from 'three/webgpu';
-import { badArgument } from '../packing/checks.js';
+import { badArgument } from '../packing/validate.js';
 import { drawAsInstanced } from './internals.js';
 
 const ID_NAME = 'culledInstanceId';

@@ -1,7 +1,7 @@
 import type { Camera, RenderTarget, Scene, WebGPURenderer } from 'three/webgpu';
 import type { Viewport } from '../culler/types.js';
 import { CullError } from '../errors.js';
-import { badArgument, describe } from '../packing/checks.js';
+import { badArgument, describe } from '../packing/validate.js';
 import { checkRenderer, depthTextureOf, isBlended, nestingOf } from './internals.js';
 import { Level } from './level.js';
 

@@ -1,4 +1,4 @@
-import { badArgument, checkInteger, checkNumbers } from '../../packing/checks.js';
+import { badArgument, checkInteger, checkNumbers } from '../../packing/validate.js';
 
 /** Checks whole numbers from `min` to `max`, and that there are `count` of them if that is given. */
 export function checkIntegers(

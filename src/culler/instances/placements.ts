@@ -1,7 +1,7 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { STORAGE_USAGE, Usage } from '../../gpu/buffers.js';
 import { INVALID_EXTENT } from '../../kernels/culler/layout.js';
-import { MAX_MAGNITUDE } from '../../packing/checks.js';
+import { MAX_MAGNITUDE } from '../../packing/validate.js';
 import { MATRIX_NUMBERS } from '../../packing/matrices.js';
 import { Mirror } from './mirror.js';
 

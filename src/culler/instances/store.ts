@@ -4,7 +4,7 @@ import { whole, writeBytes } from '../../gpu/buffers.js';
 import { Transients } from '../../gpu/transients.js';
 import { type Schedule, scheduleFor } from '../../kernels/culler/layout.js';
 import type { SceneBindings } from '../../kernels/culler/tests.js';
-import { badArgument, checkNumbers, checkObject, countRecords } from '../../packing/checks.js';
+import { badArgument, checkNumbers, checkObject, countRecords } from '../../packing/validate.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS } from '../../packing/matrices.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import { isBufferArgument, readMatrixRecords, type Records } from '../../gpu/buffer-arguments.js';

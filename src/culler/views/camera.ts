@@ -12,7 +12,7 @@ import {
   checkNumbers,
   describe,
   isCoordinate,
-} from '../../packing/checks.js';
+} from '../../packing/validate.js';
 import { ORIGIN, packPlanes } from '../../packing/planes.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
 

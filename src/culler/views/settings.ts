@@ -6,7 +6,7 @@ import {
   checkThreshold,
   describe,
   isCoordinate,
-} from '../../packing/checks.js';
+} from '../../packing/validate.js';
 import { MAX_LAYERS, MIN_LAYERS } from '../instances/checks.js';
 import type { ViewFilters, ViewOptions } from '../types.js';
 

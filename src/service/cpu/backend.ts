@@ -5,7 +5,7 @@ import { Requests } from '../../gpu/requests.js';
 import type { RequestOptions } from '../../gpu/scheduler-types.js';
 import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
 import { numbersOf, type ShapeLayout } from '../../packing/boxes.js';
-import { badArgument } from '../../packing/checks.js';
+import { badArgument } from '../../packing/validate.js';
 import type { Answers, Probes } from '../../packing/probes.js';
 import type { Selection } from '../../packing/selections.js';
 import { type Backend } from '../backend.js';

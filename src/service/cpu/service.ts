@@ -1,6 +1,6 @@
 import { CullError } from '../../errors.js';
 import type { Frustum } from '../../math/types.js';
-import { badArgument, checkObject, describe } from '../../packing/checks.js';
+import { badArgument, checkObject, describe } from '../../packing/validate.js';
 import { Service } from '../service.js';
 import type { Boxes, CpuBoundsService, CullOptions, Spheres } from '../types.js';
 import { CpuBackend } from './backend.js';

@@ -2,7 +2,7 @@ import { readMatrixRecords } from '../../gpu/buffer-arguments.js';
 import { type BoxSource } from '../../kernels/box-source.js';
 import { windowLength } from '../../kernels/windows.js';
 import type { MatrixSource } from '../../kernels/transform.js';
-import { badArgument } from '../../packing/checks.js';
+import { badArgument } from '../../packing/validate.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS, packMatrices } from '../../packing/matrices.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import type { MatrixBuffer } from '../types.js';

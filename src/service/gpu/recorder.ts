@@ -10,7 +10,7 @@ import { type Probes, readPoints, readRays } from '../../packing/probes.js';
 import * as selections from '../../packing/selections.js';
 import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
-import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packing/checks.js';
+import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packing/validate.js';
 import { checkMatrices } from '../../packing/matrices.js';
 import { checkFrustum } from '../../packing/planes.js';
 import * as world from '../../math/world.js';

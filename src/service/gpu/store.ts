@@ -12,7 +12,7 @@ import {
   packBoxes,
   type ShapeLayout,
 } from '../../packing/boxes.js';
-import { badArgument } from '../../packing/checks.js';
+import { badArgument } from '../../packing/validate.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
 import type { Store } from '../backend.js';
 import type { BoxBuffer } from '../types.js';
