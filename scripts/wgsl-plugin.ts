@@ -30,7 +30,11 @@ export function wgsl(): Plugin {
 }
 
 /** Reads a file and its includes into `files`, so that a shared include is one object. */
-function readWgsl(path: string, files: Map<string, WgslFile>, includers: string[] = []): WgslFile {
+export function readWgsl(
+  path: string,
+  files: Map<string, WgslFile>,
+  includers: string[] = [],
+): WgslFile {
   const known = files.get(path);
   if (known) return known;
   const chain = [...includers, path];

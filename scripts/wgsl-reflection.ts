@@ -33,10 +33,26 @@ export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
         },
       ]),
     ),
+    overrides: Object.fromEntries(
+      reflection.entry.compute.map((entry) => [
+        entry.name,
+        reflection.overrides.map(({ name }) => name).filter((name) => uses(entry.name).has(name)),
+      ]),
+    ),
     structs: Object.fromEntries(
       reflection.structs.filter(isHostShareable).map((struct) => [struct.name, layoutOf(struct)]),
     ),
   };
+}
+
+/** The structs that a shader's variables hold, alone or as an array. */
+export function boundStructs(code: string): string[] {
+  const types = new WgslReflect(code)
+    .getBindGroups()
+    .flat()
+    .filter(Boolean)
+    .map(({ type }) => (type.isArray ? (type as ArrayInfo).format : type));
+  return [...new Set(types.filter((type) => type.isStruct).map(({ name }) => name))];
 }
 
 function bindingOf(variable: VariableInfo): KernelBinding {

@@ -7,7 +7,7 @@
 // Counts the planes that a box is behind, instead of giving its containment.
 override COUNT_PLANES: bool = false;
 
-@group(0) @binding(6) var<storage> queries: array<FrustumQuery>;
+@group(1) @binding(6) var<storage> queries: array<FrustumQuery>;
 
 fn classify_box(query: FrustumQuery, stored: StoredBox) -> u32 {
   let relative = relative_box(stored, query.origin);

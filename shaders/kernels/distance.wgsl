@@ -3,7 +3,7 @@
 // #include ./lib/rows.wgsl
 // #include ./lib/spread.wgsl
 
-@group(0) @binding(6) var<storage> queries: array<WorldPosition>;
+@group(1) @binding(6) var<storage> queries: array<WorldPosition>;
 
 @compute @workgroup_size(64)
 fn distance_sq(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {

@@ -3,7 +3,7 @@
 // #include ./lib/box-output.wgsl
 // #include ./lib/spread.wgsl
 
-@group(0) @binding(6) var<uniform> origin: WorldPosition;
+@group(1) @binding(6) var<uniform> origin: WorldPosition;
 
 // The low parts are themselves rounded, so the result is nudged the way it must err.
 fn measure(anchor: vec3f, corner: vec3f, outward: f32) -> WorldPosition {

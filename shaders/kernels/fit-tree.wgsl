@@ -1,12 +1,20 @@
 // Gives the tree's nodes their bounds, from the leaves up.
 // #include ./lib/box-tree.wgsl
 
-// The nodes to fit are `first` to `2 * first`.
-struct Tier {
-  first: u32,
+const TIER_SPAN = 32u;
+
+struct Fit {
+  // The nodes of the level that the dispatch starts from.
+  count: u32,
+  only_if_stale: u32,
 }
 
-@group(0) @binding(6) var<uniform> tier: Tier;
+@group(1) @binding(6) var<uniform> fit: Fit;
+
+// Node 0 is no part of the tree. Its `holds` is set by a whole fit, and cleared before a change.
+fn is_needless() -> bool {
+  return fit.only_if_stale != 0u && nodes[0].holds != 0u;
+}
 
 const BLANK_NODE = Node(vec3f(0x1p62f), NO_BOX, vec3f(-0x1p62f), 0u);
 
@@ -30,21 +38,32 @@ fn node_of(index: u32) -> Node {
 
 @compute @workgroup_size(64)
 fn fit_leaves(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= first_leaf() {
+  if id.x >= fit.count || is_needless() {
     return;
   }
   var node = BLANK_NODE;
   let end = min((id.x + 1u) * LEAF_SIZE, window.count);
   for (var slot = id.x * LEAF_SIZE; slot < end; slot++) {
-    node = join(node, node_of(order[slot]));
+    node = join(node, node_of(box_in_slot(slot)));
   }
   nodes[first_leaf() + id.x] = node;
 }
 
+// A thread fits the five levels over 32 nodes.
 @compute @workgroup_size(64)
-fn fit_tier(@builtin(global_invocation_id) id: vec3u) {
-  if id.x < tier.first {
-    let node = tier.first + id.x;
-    nodes[node] = join(nodes[2u * node], nodes[2u * node + 1u]);
+fn fit_tiers(@builtin(global_invocation_id) id: vec3u) {
+  let span = min(fit.count, TIER_SPAN);
+  if id.x * span >= fit.count || is_needless() {
+    return;
+  }
+  var first = fit.count + id.x * span;
+  for (var width = span / 2u; width > 0u; width /= 2u) {
+    first /= 2u;
+    for (var node = first; node < first + width; node++) {
+      nodes[node] = join(nodes[2u * node], nodes[2u * node + 1u]);
+    }
+  }
+  if first == 1u && fit.only_if_stale == 0u {
+    nodes[0].holds = 1u;
   }
 }

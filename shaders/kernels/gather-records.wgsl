@@ -5,7 +5,7 @@ struct RecordLayout {
   first_word: u32,
 }
 
-@group(0) @binding(0) var<uniform> record: RecordLayout;
+@group(1) @binding(0) var<uniform> record: RecordLayout;
 // The arguments of the draw: the instance count is their second word.
 @group(0) @binding(1) var<storage> args: array<u32>;
 @group(0) @binding(2) var<storage> ids: array<u32>;

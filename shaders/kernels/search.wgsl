@@ -24,8 +24,8 @@ struct Search {
   limit: f32,
 }
 
-@group(0) @binding(6) var<storage> probes: array<Probe>;
-@group(0) @binding(7) var<uniform> search: Search;
+@group(1) @binding(6) var<storage> probes: array<Probe>;
+@group(1) @binding(7) var<uniform> search: Search;
 
 fn ray_distance(box: Aabb, inverse: vec3f) -> u32 {
   let parallel = inverse == vec3f();
@@ -120,7 +120,7 @@ fn search_tree(@builtin(global_invocation_id) id: vec3u) {
     }
     let end = select(0u, min((node - leaves + 1u) * LEAF_SIZE, window.count), open);
     for (var slot = (node - leaves) * LEAF_SIZE; slot < end; slot++) {
-      let index = order[slot];
+      let index = box_in_slot(slot);
       let rank = vec2u(value_of(probe, load_box(index)), window.first + index);
       if precedes(rank, worst) {
         insert(first, last, rank);

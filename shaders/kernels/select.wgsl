@@ -10,6 +10,8 @@ const IN_FRUSTUM_EXACTLY = 1u;
 const WITHIN_RADIUS = 2u;
 const REACHING_BOUNDS = 3u;
 override KIND: u32 = IN_FRUSTUM;
+// Boxes a thread of `mark_boxes`. Under 32, threads share a word of the marks, which start cleared.
+override MARKED: u32 = 32u;
 
 struct Selection {
   frustum: Planes,
@@ -22,7 +24,7 @@ struct Selection {
   second_low: vec3f,
 }
 
-@group(0) @binding(6) var<storage> queries: array<Selection>;
+@group(1) @binding(6) var<storage> queries: array<Selection>;
 @group(0) @binding(7) var<storage, read_write> marks: array<atomic<u32>>;
 
 fn at_most(a: WorldPosition, b: WorldPosition) -> bool {
@@ -78,12 +80,12 @@ fn refine(query: Selection, first: u32, marked: u32) -> u32 {
 @compute @workgroup_size(64)
 fn mark_boxes(@builtin(global_invocation_id) thread: vec3u) {
   let id = grid_cell(thread);
-  let first = id.x * 32u;
+  let first = id.x * MARKED;
   if first >= window.count {
     return;
   }
   let query = queries[id.y];
-  let count = min(window.count - first, 32u);
+  let count = min(window.count - first, MARKED);
   var mask = 0u;
   for (var quad = 0u; quad < count / 4u; quad++) {
     let boxes = load_quad(first / 4u + quad);
@@ -94,7 +96,13 @@ fn mark_boxes(@builtin(global_invocation_id) thread: vec3u) {
   for (var bit = count & ~3u; bit < count; bit++) {
     mask |= mark_of(query, load_box(first + bit)) << bit;
   }
-  atomicStore(&marks[row_start(id.y) + window.first / 32u + id.x], refine(query, first, mask));
+  let kept = refine(query, first, mask);
+  let start = row_start(id.y) + window.first / 32u;
+  if MARKED == 32u {
+    atomicStore(&marks[start + id.x], kept);
+  } else if kept != 0u {
+    add_mark(start, first, kept);
+  }
 }
 
 fn add_mark(start: u32, index: u32, mark: u32) {
@@ -108,10 +116,10 @@ fn mark_cluster(query: Selection, start: u32, node: Node, cluster: u32) {
   let inside = (KIND <= IN_FRUSTUM_EXACTLY) & (node.holds == 0u)
     & (shape_span(query.frustum, relative.bounds, relative.magnitude, false).y >= 0.0);
   for (var slot = select(end, first, inside); slot < end; slot++) {
-    add_mark(start, order[slot], 1u);
+    add_mark(start, box_in_slot(slot), 1u);
   }
   for (var slot = select(first, end, inside); slot < end; slot++) {
-    let index = order[slot];
+    let index = box_in_slot(slot);
     add_mark(start, index, refine(query, index, mark_of(query, load_box(index))));
   }
 }

@@ -15,7 +15,7 @@ struct MatrixWindow {
   stride_columns: u32,
 }
 
-@group(0) @binding(6) var<uniform> matrix_window: MatrixWindow;
+@group(1) @binding(6) var<uniform> matrix_window: MatrixWindow;
 @group(0) @binding(7) var<storage> columns: array<vec4u>;
 @group(0) @binding(8) var<storage, read_write> result_anchors: array<f32>;
 

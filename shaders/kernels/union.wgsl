@@ -18,7 +18,7 @@ struct Reduction {
   destination: u32,
 }
 
-@group(0) @binding(6) var<uniform> reduction: Reduction;
+@group(1) @binding(6) var<uniform> reduction: Reduction;
 @group(0) @binding(7) var<storage, read_write> partials: array<Extremes>;
 
 const NOTHING = WorldPosition(vec3f(-1e38), vec3f(0.0));

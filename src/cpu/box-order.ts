@@ -8,7 +8,7 @@ export const LEAF_SIZE = 8;
 /** Three levels above the leaves, a node is a cluster of 64. */
 export const CLUSTER_LEAVES = 8;
 /** Sorting costs about this many box tests a box. */
-const SORT_COST = 32;
+export const SORT_COST = 32;
 /** A search tests about this many nodes for each cluster that has swollen. */
 const SWOLLEN_COST = 4;
 /** Moving this share of the boxes can swell one cluster in sixteen, wherever a sample looks. */
@@ -40,16 +40,33 @@ export function spatialOrder(corners: Float32Array | Float64Array): Uint32Array 
   return order;
 }
 
+/** Counts list queries in a row. A fit does not pay on boxes that change as often as they are asked. */
+export class ListRun {
+  readonly #count: number;
+  #lists = 0;
+
+  constructor(count: number) {
+    this.#count = count;
+  }
+
+  restart(): void {
+    this.#lists = 0;
+  }
+
+  /** Counts one more, and says whether it should use the tree. */
+  next(): boolean {
+    return this.#count >= MIN_CLUSTERED_COUNT && ++this.#lists > LISTS_BEFORE_CLUSTERING;
+  }
+}
+
 /**
- * Decides when to sort. A stale order is never wrong, only slow, so a set is sorted again once its
+ * Decides when the CPU sorts. A stale order is never wrong, only slow, so a set is sorted again once its
  * queries have lost about as much time as sorting takes.
  */
 export class SortPolicy {
   readonly #count: number;
   #sortedSizes?: readonly number[];
-  #edits = 0;
-  #sortedEdits = 0;
-  #lists = 0;
+  #changed = 0;
   #probes = 0;
   #wasted = 0;
 
@@ -61,31 +78,21 @@ export class SortPolicy {
     return this.#sortedSizes !== undefined;
   }
 
-  /** How many boxes were ever changed, repeats included. It dates what a sort has seen. */
-  get edits(): number {
-    return this.#edits;
-  }
-
-  /** Whether `prepare` should sort the boxes as they were at `edits`. */
-  isStale(edits = this.#edits): boolean {
-    return !this.everSorted || edits - this.#sortedEdits > this.#count * STALE_SHARE;
+  /** Whether `prepare` should sort. */
+  get isStale(): boolean {
+    return this.#changed > this.#count * STALE_SHARE;
   }
 
   noteChange(boxes: number): void {
-    this.#edits += boxes;
-    this.#lists = 0;
-  }
-
-  /** Whether a list query should use the tree: not on boxes that change as often as they are asked. */
-  wantsTreeForList(): boolean {
-    return this.#count >= MIN_CLUSTERED_COUNT && ++this.#lists > LISTS_BEFORE_CLUSTERING;
+    this.#changed = Math.min(this.#changed + boxes, this.#count);
   }
 
   /** Counts probes, and says whether they could be losing enough for the order to need a look. */
   needsReview(probes: number): boolean {
     this.#probes += probes;
-    const changed = Math.min(this.#edits - this.#sortedEdits, this.#count);
-    return !this.everSorted || this.#probes * changed * SWOLLEN_COST >= this.#count * SORT_COST;
+    return (
+      !this.everSorted || this.#probes * this.#changed * SWOLLEN_COST >= this.#count * SORT_COST
+    );
   }
 
   /** Given the present sizes of the clusters that `noteSorted` was given, whether to sort now. */
@@ -99,10 +106,8 @@ export class SortPolicy {
     return swollen > 0.5 || this.#wasted >= this.#count * SORT_COST;
   }
 
-  /** Changes made after `edits`, while the sort waited for its boxes, still count against it. */
-  noteSorted(sizes: readonly number[], edits = this.#edits): void {
+  noteSorted(sizes: readonly number[]): void {
     this.#sortedSizes = sizes;
-    this.#sortedEdits = edits;
-    this.#probes = this.#wasted = 0;
+    this.#changed = this.#probes = this.#wasted = 0;
   }
 }

@@ -12,12 +12,6 @@ const PIVOT_SAMPLES = 63;
 const MIN_SAMPLED_RANGE = 1024;
 const pivotSamples = new Float32Array(PIVOT_SAMPLES);
 
-/** Points before a cut lie at or under `value` on `axis`, and the rest at or over it. */
-export interface Cut {
-  readonly axis: number;
-  readonly value: number;
-}
-
 /** The axis along which a sample of the points spreads most, or -1 if they all coincide. */
 function widestAxis(points: Float32Array, begin: number, end: number, samples: number): number {
   const step = Math.max(Math.floor((end - begin) / samples), 1);
@@ -86,20 +80,21 @@ function partition(
   return front;
 }
 
+/** Rearranges points of up to 2^40 so that those before `rank` lie on one side of the rest. */
 function cutPoints(
   points: Float32Array,
   halves: Float64Array,
   begin: number,
   end: number,
   rank: number,
-): Cut {
+): void {
   const axis = widestAxis(
     points,
     begin,
     end,
     end - begin < MIN_SAMPLED_RANGE ? FEW_AXIS_SAMPLES : AXIS_SAMPLES,
   );
-  if (axis < 0) return { axis: 0, value: points[begin * POINT_NUMBERS] };
+  if (axis < 0) return;
   let low = begin;
   let high = end;
   for (;;) {
@@ -115,48 +110,35 @@ function cutPoints(
         high,
         pivot + Math.max(Math.abs(pivot) * 2 ** -30, Number.MIN_VALUE),
       );
-      if (split > rank) return { axis, value: pivot };
+      if (split > rank) return;
     }
-    if (split === rank) return { axis, value: pivot };
+    if (split === rank) return;
     if (split < rank) low = split;
     else high = split;
   }
 }
 
-/** Rearranges points of up to 2^40 so that those before `rank` are on one side of the returned cut. */
-export function cutAt(points: Float32Array, begin: number, end: number, rank: number): Cut {
-  return cutPoints(points, pairsOf(points), begin, end, rank);
-}
-
 /** Where runs `first` to `end` are cut in two. The first part is the largest power of two. */
-export function middleRun(first: number, end: number): number {
+function middleRun(first: number, end: number): number {
   return first + (1 << (31 - Math.clz32(end - first - 1)));
 }
 
 /**
  * Sorts points into runs of `runLength`. Every aligned group of 2^n runs is compact too, so the
- * order is a tree with no pointers. `cuts[i]` is set to the cut made before run i.
+ * order is a tree with no pointers.
  */
 export function sortIntoRuns(
   points: Float32Array,
   begin: number,
   end: number,
   runLength: number,
-  cuts?: Cut[],
 ): void {
   const halves = pairsOf(points);
   const sort = (firstRun: number, endRun: number): void => {
     if (endRun - firstRun < 2) return;
     const middle = middleRun(firstRun, endRun);
     const last = Math.min(begin + endRun * runLength, end);
-    const cut = cutPoints(
-      points,
-      halves,
-      begin + firstRun * runLength,
-      last,
-      begin + middle * runLength,
-    );
-    if (cuts) cuts[middle] = cut;
+    cutPoints(points, halves, begin + firstRun * runLength, last, begin + middle * runLength);
     sort(firstRun, middle);
     sort(middle, endRun);
   };

@@ -27,7 +27,7 @@ const REQUEST_FIELDS = [
   ...FILTER_NAMES,
 ];
 
-/** Checks each call, and passes it to the instances or the views. */
+/** Checks each call, and passes it to the scene or the views. */
 export class GpuCuller implements Culler {
   readonly #shared: Shared;
   readonly #views = new Map<View, ViewState>();
@@ -39,29 +39,36 @@ export class GpuCuller implements Culler {
   }
 
   get capacity(): number {
-    return this.#shared.capacity;
+    return this.#shared.scene.capacity;
   }
 
   get count(): number {
-    return this.#shared.instances.count;
+    return this.#shared.scene.roster.count;
   }
 
   get matrixBuffer(): GPUBuffer {
-    return this.#alive().instances.matrixBuffer();
+    return this.#alive().scene.lendMatrices().buffer;
   }
 
   setInstances(instances: Instances): void {
-    this.#alive().instances.set(instances);
-    this.#followCounts();
+    const { scene, rooms } = this.#alive();
+    scene.set(instances);
+    const { counts } = scene.roster;
+    if (counts.some((count, mesh) => count > rooms.lengthOf(mesh))) {
+      rooms.share(counts, { keepTail: false });
+      this.#moveDraws('all');
+    }
     for (const view of this.#views.values()) view.forgetLods();
   }
 
   updateInstances(update: InstanceUpdate): void {
-    if (this.#alive().instances.update(update)) this.#followCounts();
+    const { scene, rooms } = this.#alive();
+    const gained = scene.update(update);
+    if (gained) this.#moveDraws(rooms.fit(scene.roster.counts, gained));
   }
 
   removeInstances(ids: ArrayLike<number>): void {
-    this.#alive().instances.remove(ids);
+    this.#alive().scene.remove(ids);
   }
 
   createView(options: ViewOptions = {}): View {
@@ -154,9 +161,8 @@ export class GpuCuller implements Culler {
     return views;
   }
 
-  #followCounts(): void {
-    const { reservations, instances } = this.#shared;
-    if (reservations.follow(instances.meshCounts))
-      for (const view of this.#views.values()) view.followReservations();
+  #moveDraws(meshes: readonly number[] | 'all'): void {
+    for (const view of this.#views.values())
+      for (const list of view.lists) list.followRooms(meshes);
   }
 }

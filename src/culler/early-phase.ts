@@ -1,7 +1,6 @@
 import { Recording } from '../gpu/recording.js';
-import { type ListJob, recordList } from '../kernels/culler/lists.js';
-import { recordTests, type ViewTest } from '../kernels/culler/tests.js';
 import { badArgument } from '../packing/validate.js';
+import { type Frame, recordPasses } from './passes.js';
 import type { Shared } from './shared.js';
 import type { ViewFilters } from './types.js';
 import { type Camera, packCamera } from './views/camera.js';
@@ -16,7 +15,11 @@ export interface Shot {
 }
 
 /** The camera that chooses a shot's LODs: from this call if its view is in it, or else the last. */
-function lodCameraOf({ meshes }: Shared, { name, view }: Shot, shots: readonly Shot[]): Camera {
+function lodCameraOf(
+  { scene: { meshes } }: Shared,
+  { name, view }: Shot,
+  shots: readonly Shot[],
+): Camera {
   const camera =
     shots.find((shot) => shot.view === view.lodSource)?.camera ?? view.lodSource.camera;
   if (!camera)
@@ -37,41 +40,28 @@ export function recordCull(
   encoder: GPUCommandEncoder,
   shots: readonly Shot[],
 ): void {
-  const { instances, meshes, timer } = shared;
+  const { scene, timer } = shared;
   const lodCameras = shots.map((shot) => lodCameraOf(shared, shot, shots));
-  const matrices = shots.map(({ view }) =>
-    view.settings.output === 'matrices' ? instances.matrices : undefined,
-  );
-  const scene = instances.flush();
+  scene.beginCull(shots.length);
 
-  const recording = new Recording(shared.device, encoder, shared.transients, timer?.writes);
-  const tests = shots.map(({ view, camera, filters }, index): ViewTest => {
-    view.beginFrame(recording, camera);
+  const { precise } = scene.slots;
+  const recording = new Recording(shared.transients, encoder, timer?.writes);
+  scene.recordDriven(recording);
+  shots.forEach(({ view, camera, filters }, index) => {
     const { hysteresis } = view.lodSource.settings;
-    return {
-      camera: packCamera(camera, lodCameras[index], filters, hysteresis, scene.precise),
-      resources: view.resources,
-      measures: meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,
-      hysteresis: hysteresis > 0,
-    };
-  });
-  recordTests(recording, scene, tests);
-  shots.forEach(({ view, camera }, index) => {
-    const job: ListJob = {
-      list: view.list.bindings,
-      resources: view.resources,
-      phase: view.settings.occlusion ? 'early' : 'only',
-      frame: view.frame,
-      tested: instances.count,
-      matrices: matrices[index],
+    const frame: Frame = {
+      view,
+      camera: packCamera(camera, lodCameras[index], filters, hysteresis, precise),
+      precise,
+      measures:
+        scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,
+      matrices: view.settings.output === 'matrices' ? scene.lendMatrices() : undefined,
       eye: view.settings.cameraRelative ? camera.position : undefined,
     };
-    recordList(recording, scene, job);
-    if (view.settings.occlusion) view.early = { scene, camera, job };
+    view.beginFrame(camera);
+    recordPasses(recording, shared, frame);
+    if (view.settings.occlusion) view.early = { frame, camera, sceneVersion: scene.version };
   });
   recording.end();
-  timer?.deliver(
-    encoder,
-    shots.map(({ view }) => view.times),
-  );
+  for (const { view } of shots) timer?.deliver(encoder, view.times);
 }

@@ -1,7 +1,8 @@
 import { checkDevice } from '../gpu/buffers.js';
 import { checkInteger, checkObject } from '../packing/validate.js';
+import { MeshTable } from '../scene/meshes.js';
 import { GpuCuller } from './culler.js';
-import { MeshTable } from './meshes.js';
+import { passWarmups } from './passes.js';
 import { Shared } from './shared.js';
 import type { Culler, CullerOptions } from './types.js';
 
@@ -9,6 +10,12 @@ import type { Culler, CullerOptions } from './types.js';
 export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
   const { culler, shared } = startCuller(device, options);
   try {
+    const {
+      scene,
+      transients: { tuning },
+    } = shared;
+    const warmups = [...scene.warmups, ...passWarmups(scene, tuning)];
+    await Promise.all(warmups.map((warmup) => warmup(device, tuning)));
     await shared.scheduler.checkOpen();
     if (shared.allocation.failure) throw shared.allocation.failure;
   } catch (error) {

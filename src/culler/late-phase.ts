@@ -1,12 +1,9 @@
 import { Recording } from '../gpu/recording.js';
-import type { StructValues } from '../gpu/structs.js';
-import { recordList } from '../kernels/culler/lists.js';
-import { recordOcclusionTests } from '../kernels/culler/occlusion.js';
-import { recordPyramid } from '../kernels/culler/depth-pyramid.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
 import { badArgument, describe } from '../packing/validate.js';
+import { type ProjectionValues, recordPasses } from './passes.js';
 import type { Shared } from './shared.js';
 import { type Camera, originOf } from './views/camera.js';
 import type { EarlyPhase, ViewState } from './views/view-state.js';
@@ -79,7 +76,7 @@ function drawnRectangle(name: string, { viewport }: Camera, texture: GPUTexture)
 }
 
 export function readLateShot(
-  { instances }: Shared,
+  { scene }: Shared,
   name: string,
   view: ViewState,
   texture: GPUTexture,
@@ -91,7 +88,7 @@ export function readLateShot(
     throw badArgument(
       `${name}.view has no cull to finish; call cull, draw view.draws, then call cullLate once`,
     );
-  if (early.scene.version !== instances.sentVersion) {
+  if (early.sceneVersion !== scene.version) {
     throw badArgument(
       `${name}.view was culled before edits that another cull has since applied; edit before cull or after cullLate`,
     );
@@ -105,9 +102,9 @@ export function readLateShot(
   };
 }
 
-function packProjection({ early, texture, viewport }: LateShot): StructValues {
-  const { camera, scene } = early;
-  const origin = originOf(camera, scene.precise);
+function packProjection({ early, texture, viewport }: LateShot): ProjectionValues {
+  const { camera, frame } = early;
+  const origin = originOf(camera, frame.precise);
   const clip = mat4.mul(
     camera.projectionMatrix,
     mat4.mul(camera.viewMatrix, mat4.fromTranslation(origin)),
@@ -117,7 +114,7 @@ function packProjection({ early, texture, viewport }: LateShot): StructValues {
   const margin =
     camera.margin +
     Math.min(vec3.length(origin), ABSOLUTE_RENDERING_RANGE) * ABSOLUTE_RENDERING_ERROR;
-  return { clip, origin, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
+  return { clip, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
 }
 
 /** Records one call of `cullLate`. */
@@ -126,21 +123,17 @@ export function recordLatePhase(
   encoder: GPUCommandEncoder,
   shots: readonly LateShot[],
 ): void {
-  const recording = new Recording(shared.device, encoder, shared.transients, shared.timer?.writes);
+  const recording = new Recording(shared.transients, encoder, shared.timer?.writes);
   for (const shot of shots) {
-    const { view, early } = shot;
-    const pyramid = recordPyramid(recording, shot.texture, early.camera.depth === 'reversed');
-    recordOcclusionTests(recording, early.scene, view.resources, pyramid, packProjection(shot));
-    recordList(recording, early.scene, {
-      ...early.job,
-      list: view.lateList!.bindings,
-      phase: 'late',
+    const { view, early, texture } = shot;
+    const reversed = early.camera.depth === 'reversed';
+    recordPasses(recording, shared, early.frame, {
+      texture,
+      reversed,
+      projection: packProjection(shot),
     });
     view.early = undefined;
   }
   recording.end();
-  shared.timer?.deliver(
-    encoder,
-    shots.map(({ view }) => view.lateTimes),
-  );
+  for (const { view } of shots) shared.timer?.deliver(encoder, view.lateTimes);
 }

@@ -32,6 +32,22 @@ export function whole(buffer: GPUBuffer): Range {
   return { buffer, offset: 0, size: buffer.size };
 }
 
+/** Lays arrays of the given sizes out in one buffer, so that each can be bound alone. */
+export function carve<Name extends string>(
+  sizes: Readonly<Record<Name, number>>,
+  create: (size: number) => GPUBuffer,
+): Record<Name, Range> {
+  let end = 0;
+  const parts = Object.entries<number>(sizes).map(([name, size]) => {
+    const offset = alignUp(end, BINDING_ALIGNMENT);
+    end = offset + size;
+    return { name, offset, size };
+  });
+  const buffer = create(end);
+  const ranges = parts.map(({ name, offset, size }) => [name, { buffer, offset, size }]);
+  return Object.fromEntries(ranges) as Record<Name, Range>;
+}
+
 /** A legal binding that covers a range at any offset, and the word in it where the range starts. */
 export function bindable({ buffer, offset, size }: Range): { binding: Range; firstWord: number } {
   const lead = offset % BINDING_ALIGNMENT;
@@ -59,6 +75,7 @@ export function writeBytes(
   offset: number,
   data: ArrayBufferView,
 ): void {
+  if (data.byteLength === 0) return;
   const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
   // Dawn's binding for Node refuses a SharedArrayBuffer.
   const source = bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice();

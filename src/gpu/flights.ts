@@ -91,17 +91,14 @@ export class Flights {
 
   /** Submits the commands, with one round of the flight's readback if the budget has room. */
   #submit(flight: Flight, record?: (recording: Recording) => void): Outcome {
-    const device = this.#device;
-    return captureErrors(device, () => {
-      const encoder = device.createCommandEncoder({ label: 'webgpu-cull batch' });
-      const recording = new Recording(device, encoder, this.#transients);
+    return captureErrors(this.#device, () => {
+      const recording = new Recording(this.#transients);
       record?.(recording);
       if (flight.output && this.#hasStagingFor(flight))
         flight.staging ??= this.staging.take(this.#stagingBytes(flight));
       const { output, staging } = flight;
       const size = output && staging ? flight.readback.copy(recording, output, staging) : 0;
-      recording.end();
-      device.queue.submit([encoder.finish({ label: 'webgpu-cull batch' })]);
+      recording.submit();
       this.submits++;
       if (!staging) return;
       this.maps++;

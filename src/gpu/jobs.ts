@@ -40,21 +40,6 @@ export interface Write {
   fail(error: CullError): void;
 }
 
-/** Work on the CPU that later jobs wait for, and that may read GPU data ahead of them. */
-export interface Hold {
-  readonly subjects: readonly Subject[];
-  /** It only makes later jobs faster, so its failure is ignored, and a forced flush passes it by. */
-  run(
-    read: <Input, Result>(query: Query<Input, Result>) => Promise<Result>,
-    isHolding: () => boolean,
-  ): Promise<void>;
-}
-
-export interface HoldJob {
-  readonly hold: Hold;
-  started?: boolean;
-}
-
 export interface ReadJob {
   readonly query: Query<unknown, unknown>;
   readonly request: Request;
@@ -73,8 +58,7 @@ export interface Batch {
   readonly writes: boolean;
 }
 
-export function subjectsOf(job: Job | HoldJob): readonly Subject[] {
-  if ('hold' in job) return job.hold.subjects;
+export function subjectsOf(job: Job): readonly Subject[] {
   return 'write' in job ? job.write.subjects : job.query.subjects;
 }
 
@@ -87,7 +71,7 @@ export function failureOf(job: Job): CullError | undefined {
  * that is larger than the room is taken too.
  */
 export function planBatch(
-  queue: readonly (Job | HoldJob)[],
+  queue: readonly Job[],
   limits: { room: number; overflow: boolean; writes: boolean },
 ): Batch {
   const steps: Step[] = [];
@@ -95,7 +79,6 @@ export function planBatch(
   let reserved = 0;
   const jobs: Job[] = [];
   for (const job of queue) {
-    if ('hold' in job) break;
     const shared = 'query' in job ? groups.get(job.query.group) : undefined;
     const joins = shared !== undefined && shared.length < MAX_ROWS;
     if (jobs.length > 0 && !joins && (job.isolated || jobs[0].isolated)) break;

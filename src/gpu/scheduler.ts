@@ -6,8 +6,6 @@ import { Flights } from './flights.js';
 import {
   type Batch,
   failureOf,
-  type Hold,
-  type HoldJob,
   type Job,
   planBatch,
   type Query,
@@ -38,7 +36,7 @@ export class Scheduler {
   readonly #flights: Flights;
   readonly #unconfirmed = new Set<Unconfirmed>();
   readonly #stopWatching: () => void;
-  #queue: (Job | HoldJob)[] = [];
+  #queue: Job[] = [];
   #pumpScheduled = false;
 
   constructor(device: GPUDevice, stagingBudget: number = DEFAULT_BUDGET) {
@@ -86,21 +84,11 @@ export class Scheduler {
     this.#enqueue({ write });
   }
 
-  hold(hold: Hold): void {
-    this.#enqueue({ hold });
-  }
-
   /** Submits every queued write now, so that commands submitted by others will see them. */
   flushWrites(): void {
     while (this.#queue.some((job) => 'write' in job)) {
       for (const launched of this.#unconfirmed) launched.repeatable = false;
       this.#dropSettled();
-      const [head] = this.#queue;
-      if ('hold' in head) {
-        if (!head.started) this.#startHold(head);
-        this.#dropHold(head);
-        continue;
-      }
       this.#launch(
         planBatch(this.#queue, {
           room: this.#flights.staging.budget,
@@ -122,20 +110,19 @@ export class Scheduler {
     this.#flights.clear();
   }
 
-  #enqueue(job: Job | HoldJob, ahead = false): void {
+  #enqueue(job: Job): void {
     for (const subject of subjectsOf(job)) subject.retain();
     if (this.closedBy) return this.#release([job]);
-    if (ahead) this.#queue.unshift(job);
-    else this.#queue.push(job);
+    this.#queue.push(job);
     this.#schedulePump();
   }
 
-  #release(jobs: readonly (Job | HoldJob)[]): void {
+  #release(jobs: readonly Job[]): void {
     for (const job of jobs) for (const subject of subjectsOf(job)) subject.release();
   }
 
   #dropSettled(): void {
-    const settled = (job: Job | HoldJob): boolean => 'request' in job && job.request.settled;
+    const settled = (job: Job): boolean => 'request' in job && job.request.settled;
     this.#release(this.#queue.filter(settled));
     this.#queue = this.#queue.filter((job) => !settled(job));
   }
@@ -157,32 +144,9 @@ export class Scheduler {
         overflow: this.#flights.staging.takenBytes === 0,
         writes: this.#unconfirmed.size === 0,
       });
-      const [head] = this.#queue;
-      if (batch.jobs.length > 0) this.#launch(batch);
-      else if (head && 'hold' in head && !head.started && this.#unconfirmed.size === 0)
-        this.#startHold(head);
-      else return;
+      if (batch.jobs.length === 0) return;
+      this.#launch(batch);
     }
-  }
-
-  #startHold(job: HoldJob): void {
-    job.started = true;
-    const readAhead = <Input, Result>(query: Query<Input, Result>): Promise<Result> => {
-      const request = this.#requests.open<Result>({});
-      // Once passed by, the hold no longer keeps its subjects alive.
-      if (!this.#queue.includes(job))
-        request.reject(new CullError('superseded', 'later work could not wait'));
-      if (!request.settled) this.#enqueue({ query, request }, true);
-      return request.promise;
-    };
-    const end = (): void => this.#dropHold(job);
-    job.hold.run(readAhead, () => this.#queue.includes(job)).then(end, end);
-  }
-
-  #dropHold(job: HoldJob): void {
-    const index = this.#queue.indexOf(job);
-    if (index >= 0) this.#release(this.#queue.splice(index, 1));
-    this.#schedulePump();
   }
 
   #launch(batch: Batch): void {

@@ -1,39 +1,57 @@
-import type { Vec3 } from '../math/types.js';
-import type { KernelSource } from './wgsl-module.js';
+import type { FieldValue, KernelShape, KernelSource, StructLayout } from './wgsl-module.js';
 
-type FieldValue = number | boolean | ArrayLike<number> | Vec3;
-export type StructValues = Readonly<Record<string, FieldValue>>;
+/** The values that a `Struct` takes. */
+export type ValuesOf<Of> = Of extends { pack(items: readonly (infer Values)[]): unknown }
+  ? Values
+  : never;
 
 /** Writes values in the layout reflected from a WGSL struct, so that it is stated only there. */
-export class Struct {
+export class Struct<Shape extends KernelShape, Name extends keyof Shape['structs'] & string> {
   readonly size: number;
-  readonly #fields: KernelSource['structs'][string]['fields'];
+  readonly #layout: StructLayout;
+  readonly #fields: readonly { name: string; word: number; isFloat: boolean }[];
 
-  constructor(source: KernelSource, name: string) {
-    this.size = source.structs[name].size;
-    this.#fields = source.structs[name].fields;
+  constructor(source: KernelSource<Shape>, name: Name) {
+    this.#layout = source.structs[name];
+    this.size = this.#layout.size;
+    this.#fields = Object.entries(this.#layout.fields).map(([field, { offset, type }]) => ({
+      name: field,
+      word: offset / 4,
+      isFloat: type !== 'u32' && type !== 'i32',
+    }));
   }
 
   /** The index of a field's first word. */
-  word(field: string): number {
-    return this.#fields[field].offset / 4;
+  word(field: keyof Shape['structs'][Name] & string): number {
+    return this.#layout.fields[field].offset / 4;
   }
 
-  /** An array of the struct. Nested structs are given as flat floats; missing fields are zero. */
-  pack(items: readonly StructValues[]): Uint32Array {
+  /** Writes one struct through two views of the same memory. Nested structs are flat floats. */
+  write(
+    words: Uint32Array,
+    floats: Float32Array,
+    first: number,
+    values: Shape['structs'][Name],
+  ): void {
+    for (const { name, word, isFloat } of this.#fields) {
+      const target = isFloat ? floats : words;
+      const at = first + word;
+      const value: FieldValue = values[name];
+      if (typeof value !== 'object') target[at] = Number(value);
+      else if ('length' in value) for (let i = 0; i < value.length; i++) target[at + i] = value[i];
+      else {
+        target[at] = value.x;
+        target[at + 1] = value.y;
+        target[at + 2] = value.z;
+      }
+    }
+  }
+
+  /** An array of the struct. */
+  pack(items: readonly Shape['structs'][Name][]): Uint32Array {
     const words = new Uint32Array((this.size / 4) * items.length);
     const floats = new Float32Array(words.buffer);
-    items.forEach((item, index) => {
-      for (const name in item) {
-        const { offset, type } = this.#fields[name];
-        const target = type === 'u32' || type === 'i32' ? words : floats;
-        const at = (index * this.size + offset) / 4;
-        const value = item[name];
-        if (typeof value !== 'object') target[at] = Number(value);
-        else if ('length' in value) target.set(value, at);
-        else [target[at], target[at + 1], target[at + 2]] = [value.x, value.y, value.z];
-      }
-    });
+    items.forEach((item, index) => this.write(words, floats, (index * this.size) / 4, item));
     return words;
   }
 }

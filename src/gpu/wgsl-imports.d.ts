@@ -1,11 +1,6 @@
-// The two import forms that scripts/wgsl-plugin.ts serves.
+// The plain form that scripts/wgsl-plugin.ts serves. shaders/kernels/reflected.d.ts has `?kernel`.
 
 declare module '*.wgsl' {
   const module: import('./wgsl-module.js').WgslModule;
   export default module;
-}
-
-declare module '*.wgsl?kernel' {
-  const kernel: import('./wgsl-module.js').KernelSource;
-  export default kernel;
 }

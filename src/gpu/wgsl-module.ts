@@ -1,3 +1,5 @@
+import type { Vec3 } from '../math/types.js';
+
 /** One `.wgsl` file: the default export of `import m from './x.wgsl'`. */
 export interface WgslModule {
   /** The file's name without its extension. */
@@ -39,11 +41,29 @@ export interface StructLayout {
   readonly fields: Readonly<Record<string, FieldLayout>>;
 }
 
+export type FieldValue = number | boolean | ArrayLike<number> | Vec3;
+
+/** The names that an entry point must be given. */
+export interface EntryShape {
+  readonly resources: string;
+  readonly constants: string;
+}
+
+/** A kernel as the type checker sees it: see shaders/kernels/reflected.d.ts. */
+export interface KernelShape {
+  readonly entries: Readonly<Record<string, EntryShape>>;
+  readonly structs: Readonly<Record<string, Readonly<Record<string, FieldValue>>>>;
+}
+
 /** A shader reflected at build time: the default export of `import k from './x.wgsl?kernel'`. */
-export interface KernelSource {
+export interface KernelSource<Shape extends KernelShape = KernelShape> {
+  /** Only a type: it has no value. */
+  readonly shape?: Shape;
   readonly module: WgslModule;
   readonly bindings: Readonly<Record<string, KernelBinding>>;
   readonly entryPoints: Readonly<Record<string, KernelEntryPoint>>;
+  /** For each entry point, the `override` constants that it uses. */
+  readonly overrides: Readonly<Record<string, readonly string[]>>;
   /** The structs that can be stored in a buffer. */
   readonly structs: Readonly<Record<string, StructLayout>>;
 }

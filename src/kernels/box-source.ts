@@ -5,7 +5,7 @@ import type { Constants } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
 import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../packing/boxes.js';
-import { windowLength } from './windows.js';
+import { windowLength } from '../gpu/windows.js';
 
 /** Boxes on the GPU, as every kernel reads them. */
 export interface BoxSource extends Records {
@@ -20,14 +20,25 @@ export interface BoxSource extends Records {
 export interface BoxWindow {
   readonly first: number;
   readonly count: number;
-  readonly resources: Resources;
+  readonly resources: Resources<'window' | 'box_words' | 'box_quads' | 'anchors'>;
 }
 
 const windowStruct = new Struct(source, 'BoxWindow');
 
 const FORMS = { 'min-max': 0, 'center-extents': 1, anchored: 2, 'center-radius': 3 };
 
-export function sourceConstants({ layout, round, anchors, offset, stride }: BoxSource): Constants {
+type SourceConstants = Constants<'FORM' | 'ROUND' | 'PACKED'>;
+
+/** Those of f32 boxes that were uploaded, whose pipelines are compiled ahead. */
+export const PLAIN_BOXES: SourceConstants = { FORM: FORMS['min-max'], ROUND: false, PACKED: true };
+
+export function sourceConstants({
+  layout,
+  round,
+  anchors,
+  offset,
+  stride,
+}: BoxSource): SourceConstants {
   const packed =
     offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES && layout !== 'center-radius';
   return { FORM: FORMS[anchors ? 'anchored' : layout], ROUND: round, PACKED: packed };
@@ -51,7 +62,7 @@ function boxWindow(
   // A variable that a constant switches off still has to be bound to something.
   const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
   // A binding must hold one element, even if no quad is read from it.
-  const quads = size >= 4 * BOX_BYTES ? binding : recording.upload(new Uint8Array(4 * BOX_BYTES));
+  const quads = size >= 4 * BOX_BYTES ? binding : { ...window, offset: 0, size: 4 * BOX_BYTES };
   return { first, count, resources: { window, box_words: binding, box_quads: quads, anchors } };
 }
 

@@ -1,22 +1,27 @@
 import classifySource from '../../shaders/kernels/classify.wgsl?kernel';
 
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel } from '../gpu/kernel.js';
+import { Kernel, type Warmup } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
+import { Struct, type ValuesOf } from '../gpu/structs.js';
 import type { Frustum } from '../math/types.js';
 import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
-import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
-import { outputResources } from './rows.js';
-import { spreadThreads } from './windows.js';
+import { type BoxSource, boxWindows, PLAIN_BOXES, sourceConstants } from './box-source.js';
+import { outputResources } from '../primitives/rows.js';
+import { spreadThreads } from '../gpu/windows.js';
 
 const classifyKernel = new Kernel(classifySource, 'classify');
 const queryStruct = new Struct(classifySource, 'FrustumQuery');
 
-const CLASSIFIED_A_THREAD = 128;
+export type FrustumInput = ValuesOf<typeof queryStruct>;
+
+export const classifyWarmup: Warmup = classifyKernel.warmup({
+  ...PLAIN_BOXES,
+  COUNT_PLANES: false,
+});
 
 /** A copy of a frustum, ready for the given boxes. */
-export function frustumInput(boxes: BoxSource, frustum: Frustum): StructValues {
+export function frustumInput(boxes: BoxSource, frustum: Frustum): FrustumInput {
   const origin = boxes.anchors ? localOrigin(frustum) : ORIGIN;
   return { frustum: packPlanes(frustum, origin), origin };
 }
@@ -25,7 +30,7 @@ export function frustumInput(boxes: BoxSource, frustum: Frustum): StructValues {
 export function recordClassify(
   recording: Recording,
   boxes: BoxSource,
-  inputs: readonly StructValues[],
+  inputs: readonly FrustumInput[],
   output: Rows,
   countPlanes: boolean,
 ): void {
@@ -37,7 +42,7 @@ export function recordClassify(
     recording.dispatch(classifyKernel, {
       resources: { ...window.resources, ...shared },
       constants: { ...sourceConstants(boxes), COUNT_PLANES: countPlanes },
-      threads: spreadThreads(window.count, CLASSIFIED_A_THREAD),
+      threads: spreadThreads(window.count, recording.tuning.classified),
       rows: inputs.length,
     });
   }

@@ -2,21 +2,20 @@ import source from '../../shaders/kernels/distance.wgsl?kernel';
 import type { Rows } from '../gpu/jobs.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
+import { Struct } from '../gpu/structs.js';
+import type { SplitPosition } from '../packing/precision.js';
 import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
-import { outputResources } from './rows.js';
-import { spreadThreads } from './windows.js';
+import { outputResources } from '../primitives/rows.js';
+import { spreadThreads } from '../gpu/windows.js';
 
 const kernel = new Kernel(source, 'distance_sq');
 const pointStruct = new Struct(source, 'WorldPosition');
 
-const BOXES_A_THREAD = 32;
-
-/** Writes an f32 a box for each point, given as `world.split` makes it. */
+/** Writes an f32 a box for each point. */
 export function recordDistances(
   recording: Recording,
   boxes: BoxSource,
-  points: readonly StructValues[],
+  points: readonly SplitPosition[],
   output: Rows,
 ): void {
   const shared = {
@@ -27,7 +26,7 @@ export function recordDistances(
     recording.dispatch(kernel, {
       resources: { ...window.resources, ...shared },
       constants: sourceConstants(boxes),
-      threads: spreadThreads(window.count, BOXES_A_THREAD),
+      threads: spreadThreads(window.count, recording.tuning.light),
       rows: points.length,
     });
   }

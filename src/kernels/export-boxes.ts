@@ -2,22 +2,21 @@ import source from '../../shaders/kernels/export-boxes.wgsl?kernel';
 import type { Range } from '../gpu/buffers.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
+import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
+import type { SplitPosition } from '../packing/precision.js';
 import { type BoxSource, boxRange, boxWindows, sourceConstants } from './box-source.js';
-import { outputResources } from './rows.js';
-import { spreadThreads } from './windows.js';
+import { outputResources } from '../primitives/rows.js';
+import { spreadThreads } from '../gpu/windows.js';
 
 const kernel = new Kernel(source, 'export_boxes');
 const originStruct = new Struct(source, 'WorldPosition');
 
-const BOXES_A_THREAD = 32;
-
-/** Writes min-max floats, measured from an origin given as `world.split` makes it. */
+/** Writes min-max floats, measured from an origin. */
 export function recordExport(
   recording: Recording,
   boxes: BoxSource,
-  from: StructValues,
+  from: SplitPosition,
   output: Range,
 ): void {
   const origin = recording.params(originStruct, from);
@@ -29,7 +28,7 @@ export function recordExport(
         ...outputResources(recording, boxRange(output, first, count)),
       },
       constants: sourceConstants(boxes),
-      threads: spreadThreads(count, BOXES_A_THREAD),
+      threads: spreadThreads(count, recording.tuning.light),
     });
   }
 }

@@ -3,7 +3,7 @@ import { bindable, type Range, whole } from '../gpu/buffers.js';
 import { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { Struct } from '../gpu/structs.js';
-import { spreadThreads } from './windows.js';
+import { spreadThreads } from '../gpu/windows.js';
 
 const kernel = new Kernel(source, 'gather_records');
 const layoutStruct = new Struct(source, 'RecordLayout');

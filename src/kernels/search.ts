@@ -6,7 +6,7 @@ import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
 import { type Answers, type Probes, valueLimit } from '../packing/probes.js';
 import { type BoxSource, sourceConstants } from './box-source.js';
-import { outputResources } from './rows.js';
+import { outputResources } from '../primitives/rows.js';
 import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
 
 const kernel = new Kernel(source, 'search_tree');
@@ -30,7 +30,9 @@ export function decodeAnswers(bytes: ArrayBuffer): Answers {
 }
 
 function packProbes(batches: readonly Probes[], count: number): Float32Array {
-  const [high, low, inverse] = ['high', 'low', 'inverse'].map((field) => probeStruct.word(field));
+  const [high, low, inverse] = (['high', 'low', 'inverse'] as const).map((field) =>
+    probeStruct.word(field),
+  );
   const packed = new Float32Array((count * probeStruct.size) / 4);
   let to = 0;
   for (const { origins, inverses } of batches) {

@@ -1,25 +1,40 @@
 import source from '../../shaders/kernels/select.wgsl?kernel';
 import { CLUSTER_LEAVES, LEAF_SIZE } from '../cpu/box-order.js';
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel } from '../gpu/kernel.js';
+import { Kernel, type Warmup } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type StructValues } from '../gpu/structs.js';
+import { Struct, type ValuesOf } from '../gpu/structs.js';
 import * as world from '../math/world.js';
+import { ORIGIN } from '../packing/planes.js';
 import type { Selection } from '../packing/selections.js';
-import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
-import { grid, outputResources, shouldTranspose } from './rows.js';
-import { spreadThreads } from './windows.js';
+import { type BoxSource, boxWindows, PLAIN_BOXES, sourceConstants } from './box-source.js';
+import { grid, outputResources, shouldTranspose } from '../primitives/rows.js';
+import { spreadThreads } from '../gpu/windows.js';
 import { treeWindows, type WindowTree } from './box-tree.js';
 import { frustumInput } from './classify.js';
-import { recordCompaction } from './compact.js';
+import { recordCompaction } from '../primitives/compact.js';
 
 const boxesKernel = new Kernel(source, 'mark_boxes');
 const clustersKernel = new Kernel(source, 'mark_clusters');
 const selectionStruct = new Struct(source, 'Selection');
 
-const CLUSTERS_A_THREAD = 4;
 /** Covers the rounding of a squared distance, so that a box at exactly the radius is kept. */
 const RADIUS_SLACK = 1 + 2 ** -19;
+
+const UNUSED: ValuesOf<typeof selectionStruct> = {
+  frustum: [],
+  first_high: ORIGIN,
+  first_low: ORIGIN,
+  second_high: ORIGIN,
+  second_low: ORIGIN,
+  radius_sq: 0,
+};
+
+export const cullWarmups: readonly Warmup[] = [
+  (device, tuning) =>
+    boxesKernel.warmup({ ...PLAIN_BOXES, KIND: 0, MARKED: tuning.marked })(device, tuning),
+  clustersKernel.warmup({ ...PLAIN_BOXES, KIND: 0 }),
+];
 
 /** The shader's `KIND`. Selections of one kind can share a dispatch. */
 export function kindOf(selection: Selection): number {
@@ -27,10 +42,10 @@ export function kindOf(selection: Selection): number {
   return selection.kind === 'radius' ? 2 : 3;
 }
 
-function selectionValues(boxes: BoxSource, selection: Selection): StructValues {
+function selectionValues(boxes: BoxSource, selection: Selection): typeof UNUSED {
   if (selection.kind === 'frustum') {
     const { frustum, origin } = frustumInput(boxes, selection.frustum);
-    return { frustum, first_high: origin };
+    return { ...UNUSED, frustum, first_high: origin };
   }
   const { high, low } = world.split(
     selection.kind === 'radius' ? selection.point : selection.minAtMost,
@@ -38,10 +53,21 @@ function selectionValues(boxes: BoxSource, selection: Selection): StructValues {
   if (selection.kind === 'radius') {
     // The low part is narrowed too, and its error is not relative to the radius.
     const radius = selection.radius + Math.hypot(low.x, low.y, low.z) * 2 ** -21;
-    return { first_high: high, first_low: low, radius_sq: radius * radius * RADIUS_SLACK };
+    return {
+      ...UNUSED,
+      first_high: high,
+      first_low: low,
+      radius_sq: radius * radius * RADIUS_SLACK,
+    };
   }
   const second = world.split(selection.maxAtLeast);
-  return { first_high: high, first_low: low, second_high: second.high, second_low: second.low };
+  return {
+    ...UNUSED,
+    first_high: high,
+    first_low: low,
+    second_high: second.high,
+    second_low: second.low,
+  };
 }
 
 /** Writes a count and ascending indices for each selection, through the trees if they are given. */
@@ -56,22 +82,28 @@ export function recordSelect(
   const queries = recording.upload(
     selectionStruct.pack(selections.map((selection) => selectionValues(boxes, selection))),
   );
-  const constants = { ...sourceConstants(boxes), KIND: kindOf(selections[0]) };
+  const { marked, clusters } = recording.tuning;
+  const constants = { ...sourceConstants(boxes), KIND: kindOf(selections[0]), MARKED: marked };
   recordCompaction(recording, boxes.count, output, (masks) => {
-    const transposed = !trees && shouldTranspose(boxes.count / 32, rows);
+    const transposed = !trees && shouldTranspose(boxes.count / marked, rows);
     const { rows: layout, output: marks } = outputResources(recording, masks, transposed);
-    if (trees) recording.clear(masks);
-    for (const { count, resources } of trees
-      ? treeWindows(recording, boxes, trees)
-      : boxWindows(recording, boxes)) {
-      recording.dispatch(trees ? clustersKernel : boxesKernel, {
-        resources: { ...resources, queries, rows: layout, marks },
+    const shared = { queries, rows: layout, marks };
+    if (trees || marked < 32) recording.clear(masks);
+    for (const { count, resources } of trees ? treeWindows(recording, boxes, trees) : []) {
+      const threads = spreadThreads(count, clusters * CLUSTER_LEAVES * LEAF_SIZE);
+      recording.dispatch(clustersKernel, {
+        resources: { ...resources, ...shared },
         constants,
-        ...grid(
-          spreadThreads(count, trees ? CLUSTERS_A_THREAD * CLUSTER_LEAVES * LEAF_SIZE : 32),
-          rows,
-          transposed,
-        ),
+        threads,
+        rows,
+      });
+    }
+    for (const { count, resources } of trees ? [] : boxWindows(recording, boxes)) {
+      const size = grid(spreadThreads(count, marked), rows, transposed);
+      recording.dispatch(boxesKernel, {
+        resources: { ...resources, ...shared },
+        constants,
+        ...size,
       });
     }
   });

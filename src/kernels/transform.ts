@@ -11,13 +11,11 @@ import {
   boxWindows,
   sourceConstants,
 } from './box-source.js';
-import { outputResources } from './rows.js';
-import { spreadThreads } from './windows.js';
+import { outputResources } from '../primitives/rows.js';
+import { spreadThreads } from '../gpu/windows.js';
 
 const kernel = new Kernel(source, 'transform_boxes');
 const windowStruct = new Struct(source, 'MatrixWindow');
-
-const BOXES_A_THREAD = 16;
 
 /** Matrices for a transform. All of them may be too many for one buffer, so they come by window. */
 export interface MatrixSource {
@@ -61,7 +59,7 @@ export function recordTransform(
         SPLIT_MATRICES: split,
         ANCHOR_RESULT: target.anchors !== undefined,
       },
-      threads: spreadThreads(count, BOXES_A_THREAD),
+      threads: spreadThreads(count, recording.tuning.light),
     });
   }
 }

@@ -1,4 +1,7 @@
 import { nextUpF32 } from '../math/f32.js';
+import type { split } from '../math/world.js';
+
+export type SplitPosition = ReturnType<typeof split>;
 
 const FAR_FROM_ORIGIN = 1024;
 

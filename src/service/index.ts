@@ -1,4 +1,8 @@
 import { checkDevice } from '../gpu/buffers.js';
+import { treeWarmups } from '../kernels/box-tree.js';
+import { classifyWarmup } from '../kernels/classify.js';
+import { cullWarmups } from '../kernels/select.js';
+import { compactionWarmups } from '../primitives/compact.js';
 import { checkObject } from '../packing/validate.js';
 import { Context } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
@@ -33,6 +37,8 @@ export async function createBoundsService(
   if (device === 'cpu') return new CpuService();
   checkDevice(device);
   const context = new Context(device, options.stagingBudget);
+  const warmups = [classifyWarmup, ...cullWarmups, ...compactionWarmups, ...treeWarmups];
+  await Promise.all(warmups.map((warmup) => warmup(device, context.tuning)));
   await context.scheduler.checkOpen();
   return new GpuService(context);
 }

@@ -4,7 +4,7 @@ import type { Draw } from '../culler/types.js';
 import type { Allocation } from '../gpu/allocation.js';
 import { STORAGE_USAGE, Usage } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
-import { ARGS_BYTES } from '../kernels/culler/layout.js';
+import { ARGS_BYTES } from '../scene/layout.js';
 import { recordGatherRecords } from '../kernels/gather-records.js';
 import type { InstanceData } from './instance-data.js';
 import type { Level } from './level.js';

@@ -9,7 +9,7 @@ import type {
 } from 'three/webgpu';
 import { startCuller } from '../culler/index.js';
 import type { Culler, Lod } from '../culler/types.js';
-import { ARGS_BYTES } from '../kernels/culler/layout.js';
+import { ARGS_BYTES } from '../scene/layout.js';
 import type { DrawBuffers } from './draw-buffers.js';
 import { InstanceData } from './instance-data.js';
 import { deviceOf, isBlended, isShadowPass, nestingOf, setBuffer } from './internals.js';

@@ -1,10 +1,31 @@
 import type { BufferAttribute } from 'three/webgpu';
-import { flushMirrors, Mirror } from '../culler/instances/mirror.js';
 import type { Shared } from '../culler/shared.js';
 import type { Culler } from '../culler/types.js';
+import { type Range, whole, writeBytes } from '../gpu/buffers.js';
+import { Recording } from '../gpu/recording.js';
 import { Transients } from '../gpu/transients.js';
 import { MATRIX_NUMBERS } from '../packing/matrices.js';
+import { Journal } from '../primitives/journal.js';
 import { TrackedAttribute } from './tracked-attribute.js';
+
+/** A per-instance attribute's copy on the GPU. */
+interface Copy {
+  readonly tracked: TrackedAttribute;
+  readonly array: Range;
+  readonly journal: Journal;
+}
+
+/** The items at some indices, side by side. */
+function itemsAt(
+  { words, attribute: { itemSize } }: TrackedAttribute,
+  indices: readonly number[],
+): Uint32Array {
+  const items = new Uint32Array(indices.length * itemSize);
+  indices.forEach((from, to) => {
+    for (let i = 0; i < itemSize; i++) items[to * itemSize + i] = words[from * itemSize + i];
+  });
+  return items;
+}
 
 /** Keeps a culler, and GPU copies of other per-instance attributes, in step with a mesh's arrays. */
 export class InstanceData {
@@ -12,14 +33,16 @@ export class InstanceData {
   readonly #shared: Shared;
   readonly #transients: Transients;
   readonly #matrices: TrackedAttribute;
-  readonly #others = new Map<BufferAttribute, { tracked: TrackedAttribute; mirror: Mirror }>();
+  readonly #others = new Map<BufferAttribute, Copy>();
 
   constructor(culler: Culler, shared: Shared, matrices: BufferAttribute, count: number) {
     this.#culler = culler;
     this.#shared = shared;
     this.#transients = new Transients(shared.device);
     this.#matrices = new TrackedAttribute(matrices);
-    culler.setInstances({ matrices: this.#floats().subarray(0, count * MATRIX_NUMBERS) });
+    culler.setInstances({
+      matrices: new Float32Array(this.#matrices.words.buffer, 0, count * MATRIX_NUMBERS),
+    });
   }
 
   mark(attribute: BufferAttribute, index: number): void {
@@ -30,27 +53,24 @@ export class InstanceData {
   }
 
   bufferOf(attribute: BufferAttribute): GPUBuffer {
-    return this.#others.get(attribute)!.mirror.buffer;
+    return this.#others.get(attribute)!.array.buffer;
   }
 
   /** Sends what has changed. Instances from `count` on are not drawn. */
   follow(count: number, attributes: readonly BufferAttribute[]): void {
     this.#followMatrices(count);
-    for (const [attribute, { mirror }] of this.#others) {
+    for (const [attribute, { array, journal }] of this.#others) {
       if (attributes.includes(attribute)) continue;
-      this.#shared.allocation.disown(mirror.buffer).destroy();
+      this.#shared.allocation.disown(array.buffer).destroy();
+      journal.destroy();
       this.#others.delete(attribute);
     }
-    const mirrors = attributes.map((attribute) => this.#followAttribute(attribute));
-    flushMirrors(this.#shared.device, this.#transients, mirrors);
+    for (const attribute of attributes) this.#followAttribute(attribute);
   }
 
   destroy(): void {
+    for (const { journal } of this.#others.values()) journal.destroy();
     this.#transients.clear();
-  }
-
-  #floats(): Float32Array {
-    return new Float32Array(this.#matrices.words.buffer);
   }
 
   #followMatrices(count: number): void {
@@ -63,33 +83,32 @@ export class InstanceData {
     if (count < before) this.#culler.removeInstances(between);
     const ids = count > before ? moved.concat(between) : moved;
     if (ids.length === 0) return;
-    const all = this.#floats();
-    const matrices = new Float32Array(ids.length * MATRIX_NUMBERS);
-    ids.forEach((id, index) => {
-      for (let i = 0; i < MATRIX_NUMBERS; i++)
-        matrices[index * MATRIX_NUMBERS + i] = all[id * MATRIX_NUMBERS + i];
-    });
+    const matrices = new Float32Array(itemsAt(this.#matrices, ids).buffer);
     this.#culler.updateInstances({ ids, matrices });
   }
 
-  #followAttribute(attribute: BufferAttribute): Mirror {
-    const { itemSize, count } = attribute;
-    const known = this.#others.get(attribute);
-    if (known) {
-      for (const index of known.tracked.collect()) {
-        known.mirror.words.set(
-          known.tracked.words.subarray(index * itemSize, (index + 1) * itemSize),
-          index * itemSize,
-        );
-        known.mirror.touch(index);
-      }
-      return known.mirror;
-    }
+  #followAttribute(attribute: BufferAttribute): void {
+    const { tracked, array, journal } = this.#others.get(attribute) ?? this.#copy(attribute);
+    const changed = tracked.collect();
+    if (changed.length === 0) return;
+    journal.append(changed, itemsAt(tracked, changed));
+    const recording = new Recording(this.#transients);
+    journal.scatter(recording, array);
+    recording.submit();
+    journal.clear();
+  }
+
+  #copy(attribute: BufferAttribute): Copy {
+    const { device, allocation } = this.#shared;
     const tracked = new TrackedAttribute(attribute);
-    const mirror = new Mirror(this.#shared.allocation, 'instance attribute', count, itemSize);
-    mirror.words.set(tracked.words);
-    mirror.touchHead(count);
-    this.#others.set(attribute, { tracked, mirror });
-    return mirror;
+    const array = whole(allocation.create('instance attribute', tracked.words.byteLength));
+    writeBytes(device, array.buffer, 0, tracked.words);
+    const copy = {
+      tracked,
+      array,
+      journal: new Journal(device, attribute.itemSize, (action) => action()),
+    };
+    this.#others.set(attribute, copy);
+    return copy;
   }
 }

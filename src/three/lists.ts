@@ -65,7 +65,7 @@ export class Lists {
     if (visit.plain) return visit.plain.early;
     const requests: CullRequest[] = [];
     let list: List;
-    if (outer && this.#shared.meshes.hasThresholds) {
+    if (outer && this.#shared.scene.meshes.hasThresholds) {
       const main = outer.plain ?? outer.occluded ?? this.#listAt(outer.nesting);
       if (!outer.plain && !outer.occluded)
         requests.push({ view: main.view, ...localCamera(outer.camera, matrixWorld).request });
@@ -134,7 +134,7 @@ export class Lists {
     const { device, transients } = this.#shared;
     const encoder = device.createCommandEncoder({ label: 'webgpu-cull three.js' });
     cull(encoder);
-    const recording = new Recording(device, encoder, transients);
+    const recording = new Recording(transients, encoder);
     draws.forEach((draw, lod) => draw.fill(recording, this.#levels[lod], scene, this.#data));
     recording.end();
     device.queue.submit([encoder.finish({ label: 'webgpu-cull three.js' })]);

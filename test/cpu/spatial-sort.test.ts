@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cutAt } from '../../src/cpu/spatial-sort.js';
+import { sortIntoRuns } from '../../src/cpu/spatial-sort.js';
 import { createRandom, type Random } from '../support/random.js';
 
 const SCENES: Record<string, (random: Random, index: number) => number> = {
@@ -19,11 +19,15 @@ test.each(Object.keys(SCENES))(
         [0, 1, 2].map(() => Math.fround(SCENES[name](random, label))).concat(label),
       );
       const points = Float32Array.from(rows.flat());
-      const rank = 1 + random.index(count - 1);
-      const { axis, value } = cutAt(points, 0, count, rank);
+      // Two runs take one cut.
+      const rank = Math.ceil(count / 2) + random.index(Math.floor(count / 2));
+      sortIntoRuns(points, 0, count, rank);
       const after = rows.map((_, index) => [...points.subarray(index * 4, index * 4 + 4)]);
-      expect(after.slice(0, rank).every((point) => point[axis] <= value)).toBe(true);
-      expect(after.slice(rank).every((point) => point[axis] >= value)).toBe(true);
+      const along = (axis: number, ...range: number[]) =>
+        after.slice(...range).map((point) => point[axis]);
+      const isCutAlong = (axis: number) =>
+        Math.max(...along(axis, 0, rank)) <= Math.min(...along(axis, rank));
+      expect([0, 1, 2].some(isCutAlong)).toBe(true);
       expect(after.sort((a, b) => a[3] - b[3])).toEqual(rows);
     }
   },

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Recording } from '../../src/gpu/recording.js';
 import { Transients } from '../../src/gpu/transients.js';
-import { recordPyramid } from '../../src/kernels/culler/depth-pyramid.js';
+import { recordPyramid } from '../../src/culler/depth-pyramid.js';
 import { readBuffer } from '../support/buffers.js';
 import { depthTextureOf } from '../support/depth-textures.js';
 import { testDevice } from '../support/device.js';
@@ -34,7 +34,7 @@ async function checkPyramid(
   const transients = new Transients(device);
   for (const reversed of [false, true]) {
     const encoder = device.createCommandEncoder();
-    const recording = new Recording(device, encoder, transients);
+    const recording = new Recording(transients, encoder);
     const { texels, levels } = recordPyramid(recording, texture, reversed);
     recording.end();
     device.queue.submit([encoder.finish()]);

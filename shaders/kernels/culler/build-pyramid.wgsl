@@ -1,4 +1,4 @@
-// Builds the pyramid: its base from the depth texture, then each level from the one below.
+// Builds the pyramid in two dispatches: four levels from the depth texture, and then the rest.
 // #include ./pyramid.wgsl
 
 // Pixels each way under a texel of the base.
@@ -6,10 +6,14 @@ override FOOTPRINT: u32 = 1u;
 override SAMPLES: u32 = 1u;
 override REVERSED: bool = false;
 
-// The level to write, and the one below it.
-@group(0) @binding(0) var<uniform> levels: array<Level, 2>;
+const TILE = 8u;
+const TILE_LEVELS = 4u;
+
+@group(0) @binding(0) var<storage, read_write> pyramid: array<f32>;
 @group(0) @binding(1) var depth: texture_2d<f32>;
 @group(0) @binding(2) var depth_samples: texture_multisampled_2d<f32>;
+
+var<workgroup> tile: array<f32, 64>;
 
 fn farness(value: f32) -> f32 {
   return select(value, -value, REVERSED);
@@ -20,23 +24,52 @@ fn pixel_under(texel: vec2u, index: u32, size: vec2u) -> vec2u {
   return min(texel * FOOTPRINT + vec2u(index % FOOTPRINT, index / FOOTPRINT), size - 1u);
 }
 
+fn texel_of(corner: vec2u, lane: u32) -> vec2u {
+  return corner * TILE + vec2u(lane % TILE, lane / TILE);
+}
+
+// `index` may be past the top level, whose copies in `levels` have another shift than it would.
+fn store_texel(index: u32, texel: vec2u, value: f32) {
+  let level = levels[index];
+  if texel.x < level.width && texel.y < level.height && level.shift == levels[0].shift + index {
+    pyramid[level.first + texel.y * level.width + texel.x] = value;
+  }
+}
+
+// Lanes 0 to 15 take the tile's second level, 16 to 19 its third and 20 its fourth.
+fn reduce_tile(corner: vec2u, lane: u32, own: f32) {
+  store_texel(0u, texel_of(corner, lane), own);
+  tile[lane] = own;
+  workgroupBarrier();
+  let index = 1u + u32(lane >= 16u) + u32(lane >= 20u);
+  let across = TILE >> index;
+  let place = lane - select(0u, 8u + 4u * index, index > 1u);
+  let texel = vec2u(place & (across - 1u), place >> (3u - index));
+  var farthest = -1.0;
+  for (var part = 0u; part < select(0u, 1u << (2u * index), lane <= 20u); part++) {
+    let at = (texel << vec2u(index)) + vec2u(part & ((1u << index) - 1u), part >> index);
+    farthest = max(farthest, tile[at.y * TILE + at.x]);
+  }
+  if lane <= 20u {
+    store_texel(index, corner * across + texel, farthest);
+  }
+}
+
 @compute @workgroup_size(64)
-fn reduce_depth(@builtin(global_invocation_id) id: vec3u) {
-  let level = levels[0];
+fn reduce_depth(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_index) lane: u32) {
   let size = textureDimensions(depth);
-  let texel = min(id.xy, vec2u(level.width, level.height) - 1u);
+  let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
     farthest = max(farthest, farness(textureLoad(depth, pixel_under(texel, index, size), 0).x));
   }
-  store_texel(level, id.xy, farthest);
+  reduce_tile(corner.xy, lane, farthest);
 }
 
 @compute @workgroup_size(64)
-fn reduce_samples(@builtin(global_invocation_id) id: vec3u) {
-  let level = levels[0];
+fn reduce_samples(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_index) lane: u32) {
   let size = textureDimensions(depth_samples);
-  let texel = min(id.xy, vec2u(level.width, level.height) - 1u);
+  let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
     let pixel = pixel_under(texel, index, size);
@@ -44,23 +77,21 @@ fn reduce_samples(@builtin(global_invocation_id) id: vec3u) {
       farthest = max(farthest, farness(textureLoad(depth_samples, pixel, sample_index).x));
     }
   }
-  store_texel(level, id.xy, farthest);
+  reduce_tile(corner.xy, lane, farthest);
 }
 
-@compute @workgroup_size(64)
-fn reduce_level(@builtin(global_invocation_id) id: vec3u) {
-  let below = levels[1];
-  let last = vec2u(below.width, below.height) - 1u;
-  let low = min(id.xy * 2u, last);
-  let high = min(low + 1u, last);
-  let top = below.first + low.y * below.width;
-  let bottom = below.first + high.y * below.width;
-  let farthest = max(max(pyramid[top + low.x], pyramid[top + high.x]), max(pyramid[bottom + low.x], pyramid[bottom + high.x]));
-  store_texel(levels[0], id.xy, farthest);
-}
-
-fn store_texel(level: Level, texel: vec2u, value: f32) {
-  if texel.x < level.width {
-    pyramid[level.first + texel.y * level.width + texel.x] = value;
+@compute @workgroup_size(128)
+fn reduce_levels(@builtin(local_invocation_index) lane: u32) {
+  for (var index = TILE_LEVELS; index < 16u && levels[index].shift > levels[index - 1u].shift; index++) {
+    let level = levels[index];
+    let below = levels[index - 1u];
+    for (var at = lane; at < level.width * level.height; at += 128u) {
+      let low = 2u * vec2u(at % level.width, at / level.width);
+      let high = min(low + 1u, vec2u(below.width, below.height) - 1u);
+      let top = below.first + low.y * below.width;
+      let bottom = below.first + high.y * below.width;
+      pyramid[level.first + at] = max(max(pyramid[top + low.x], pyramid[top + high.x]), max(pyramid[bottom + low.x], pyramid[bottom + high.x]));
+    }
+    storageBarrier();
   }
 }

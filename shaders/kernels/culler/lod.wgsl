@@ -1,5 +1,5 @@
 // Chooses an instance's LOD, or the reason to leave it out.
-// #include ./scene.wgsl
+// #include ./view-state.wgsl
 
 // Some LOD or filter depends on distance or size.
 override MEASURES: bool = false;
@@ -8,28 +8,9 @@ override MEASURES: bool = false;
 const TOO_FAR = 8u;
 const TOO_SMALL = 9u;
 const WRONG_LAYER = 10u;
-const UNDECIDED = 11u;
-
-
-// Everything in it is measured from the origin.
-struct Camera {
-  frustum: Planes,
-  origin: vec3f,
-  layers: u32,
-  eye: vec3f,
-  // A sphere is radius * pixel_scale pixels wide, divided by its distance under perspective.
-  pixel_scale: f32,
-  lod_eye: vec3f,
-  lod_pixel_scale: f32,
-  perspective: u32,
-  lod_perspective: u32,
-  max_distance: f32,
-  max_smallness: f32,
-  // One plus the hysteresis, and one minus it.
-  band: vec2f,
-  // Padded to 256 bytes, so that one camera of an array can be bound alone.
-  @size(88) lod_scale: f32,
-}
+const HELD_BACK = 11u;
+const OUTSIDE = 12u;
+const UNDECIDED = 13u;
 
 // Each grows as an instance needs less detail.
 struct Measures {
@@ -44,14 +25,14 @@ fn smallness(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> 
 }
 
 // With `reach` 1 the distances are to the box's nearest point, and with -1 to its farthest.
-fn measure(camera: Camera, mesh: MeshRecord, box: CenteredBox, radius: f32, reach: f32) -> Measures {
-  let distance = length(max(abs(box.center - camera.eye) - reach * box.extents, vec3f()));
-  let lod_distance = length(max(abs(box.center - camera.lod_eye) - reach * box.extents, vec3f()));
-  let lod_smallness = smallness(lod_distance, radius, camera.lod_pixel_scale, camera.lod_perspective);
+fn measure(view: ViewParams, mesh: MeshRecord, box: CenteredBox, radius: f32, reach: f32) -> Measures {
+  let distance = length(max(abs(box.center - view.eye) - reach * box.extents, vec3f()));
+  let lod_distance = length(max(abs(box.center - view.lod_eye) - reach * box.extents, vec3f()));
+  let lod_smallness = smallness(lod_distance, radius, view.lod_pixel_scale, view.lod_perspective);
   return Measures(
-    min(select(lod_distance, lod_smallness, mesh.by_size != 0u), 1e25) * camera.lod_scale,
+    min(select(lod_distance, lod_smallness, mesh.by_size != 0u), 1e25) * view.lod_scale,
     distance,
-    smallness(distance, radius, camera.pixel_scale, camera.perspective),
+    smallness(distance, radius, view.pixel_scale, view.perspective),
   );
 }
 
@@ -64,9 +45,9 @@ fn lod_at(mesh: MeshRecord, value: f32) -> u32 {
   return passed.x + passed.y + passed.z + passed.w;
 }
 
-fn outcome_of(camera: Camera, mesh: MeshRecord, measures: Measures, lod: u32) -> u32 {
+fn outcome_of(view: ViewParams, mesh: MeshRecord, measures: Measures, lod: u32) -> u32 {
   let past_last = lod >= mesh.lod_count;
-  let too_far = (measures.distance > camera.max_distance) | (past_last & (mesh.by_size == 0u));
-  let too_small = (measures.smallness > camera.max_smallness) | past_last;
+  let too_far = (measures.distance > view.max_distance) | (past_last & (mesh.by_size == 0u));
+  let too_small = (measures.smallness > view.max_smallness) | past_last;
   return select(select(lod, TOO_SMALL, too_small), TOO_FAR, too_far);
 }

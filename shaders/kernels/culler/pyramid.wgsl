@@ -9,4 +9,5 @@ struct Level {
   shift: u32,
 }
 
-@group(0) @binding(25) var<storage, read_write> pyramid: array<f32>;
+// The top level is repeated to the end.
+@group(1) @binding(2) var<uniform> levels: array<Level, 16>;

@@ -1,89 +1,160 @@
-// Step 2: a mask of the visible slots for each cluster and LOD. Only undecided clusters read slots.
-// #include ./instance-test.wgsl
-// #include ./survivors.wgsl
+// Step 1 of a cull: for each LOD, a mask of the listed slots and a total for each group. It has a
+// form for GPUs, and a plain one for software adapters, on which barriers are slow.
+// #include ./judge.wgsl
 
-@group(0) @binding(6) var<uniform> batch: ViewBatch;
-@group(0) @binding(9) var<storage> survivors: array<u32>;
-
-fn add_to_mask(cluster: u32, lod: u32, half: u32, bits: u32) {
-  if bits != 0u {
-    atomicOr(&state.words[mask_index(cluster, lod) + half], bits);
+fn begin_counters() {
+  state.counters.late_ran = u32(LATE);
+  if LATE {
+    return;
+  }
+  atomicStore(&state.counters.late, 0u);
+  atomicStore(&state.counters.overflow, 0u);
+  for (var lod = 0u; lod < LODS; lod++) {
+    atomicStore(&state.counters.visible[lod], 0u);
   }
 }
 
-fn test_slots(camera: Camera, cluster: u32, half: u32, slots: u32, mesh: MeshRecord, check_layers: bool) -> vec4u {
-  let first_slot = cluster * CLUSTER_SIZE + half * 32u;
-  var touching = 0u;
-  var invalid = 0u;
-  for (var left = slots; left != 0u; left &= left - 1u) {
-    let box = slot_box(first_slot + lowest_bit(left), camera.origin);
-    touching |= select(left & (~left + 1u), 0u, padded_is_outside(camera.frustum, box));
-    invalid += u32(is_invalid(box));
+fn add_pending(index: u32, count: u32) {
+  if !LATE && count != 0u {
+    atomicAdd(&state.counters.pending[index], count);
+  }
+}
+
+var<workgroup> outcomes: array<u32, 16>;
+// For each LOD, up to 32 words.
+var<workgroup> masks: array<atomic<u32>, 256>;
+var<workgroup> tallies: array<atomic<u32>, 5>;
+
+fn test_slot(view: ViewParams, slot: u32, word: u32) {
+  let cluster = nodes[slot / CLUSTER_SIZE];
+  let bit = 1u << (slot % 32u);
+  let box = slot_box(slot, view.origin);
+  if ((cluster.live[word % 2u] & bit) == 0u || padded_is_outside(view.frustum, box)) {
+    return;
+  }
+  invalid_count += u32(is_invalid(box));
+  let outcome = judge_slot(view, cluster, slot, box);
+  if outcome < TOO_FAR {
+    atomicOr(&masks[outcome * 32u + word], bit);
+  }
+}
+
+// A workgroup takes a group: a thread for each cluster, then for each slot, then for each word.
+@compute @workgroup_size(128)
+fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let view = view_params;
+  let group = workgroup_id.x;
+  let words = 2u * GROUP_CLUSTERS;
+  if group + lane == 0u {
+    begin_counters();
+  }
+  if node_is_outside(view, scene.cluster_count + group) {
+    if lane < LODS {
+      work[total_index(view, lane, group)] = 0u;
+    }
+    return;
   }
 
-  var counts = vec4u(invalid, 0u, 0u, 0u);
-  // The visible slots, then the three bits of their LODs.
-  var planes = vec4u(touching, 0u, 0u, 0u);
-  for (var left = select(0u, touching, MEASURES || check_layers); left != 0u; left &= left - 1u) {
-    let bit = lowest_bit(left);
-    let slot = first_slot + bit;
-    var outcome = WRONG_LAYER;
-    if !check_layers || (slot_tags[slot].layers & camera.layers) != 0u {
-      outcome = choose_outcome(camera, mesh, slot_box(slot, camera.origin), slot);
+  if lane < GROUP_CLUSTERS {
+    let cluster = nodes[group * GROUP_CLUSTERS + lane];
+    let outcome = judge_cluster(view, cluster);
+    outcomes[lane] = outcome;
+    if outcome < TOO_FAR {
+      atomicStore(&masks[outcome * 32u + 2u * lane], cluster.live.x);
+      atomicStore(&masks[outcome * 32u + 2u * lane + 1u], cluster.live.y);
     }
-    counts += tally(outcome, false);
-    planes ^= vec4u(u32(outcome >= TOO_FAR), outcome & 1u, (outcome >> 1u) & 1u, (outcome >> 2u) & 1u) << vec4u(bit);
+  }
+  workgroupBarrier();
+
+  for (var index = lane; index < words * 32u; index += 128u) {
+    if outcomes[index / CLUSTER_SIZE] == UNDECIDED {
+      test_slot(view, group * words * 32u + index, index / 32u);
+    }
+  }
+  if any(rejected != vec4u()) || invalid_count != 0u {
+    for (var index = 0u; index < 4u; index++) {
+      atomicAdd(&tallies[index], rejected[index]);
+    }
+    atomicAdd(&tallies[4], invalid_count);
+  }
+  workgroupBarrier();
+
+  for (var index = lane; index < LODS * words; index += 128u) {
+    let lod = index / words;
+    let word = index % words;
+    var before = 0u;
+    for (var other = 0u; other < word; other++) {
+      before += countOneBits(atomicLoad(&masks[lod * 32u + other]));
+    }
+    let mask = atomicLoad(&masks[lod * 32u + word]);
+    let at = mask_index(view, lod, group * words + word);
+    work[at] = mask;
+    work[at + 1u] = before;
+    if word == words - 1u {
+      work[total_index(view, lod, group)] = before + countOneBits(mask);
+    }
+  }
+  if lane < 5u {
+    add_pending(lane, atomicLoad(&tallies[lane]));
+  }
+}
+
+// The listed ones of 32 slots, then the three bits of their LODs.
+fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u {
+  let live = select(cluster.live.x, cluster.live.y, word % 2u == 1u);
+  // Sifting them first keeps a thread's neighbours from idling while it judges one.
+  var touching = 0u;
+  for (var left = select(0u, live, outcome == UNDECIDED); left != 0u; left &= left - 1u) {
+    let box = slot_box(word * 32u + lowest_bit(left), view.origin);
+    touching |= select(left & (~left + 1u), 0u, padded_is_outside(view.frustum, box));
+    invalid_count += u32(is_invalid(box));
+  }
+  var planes = vec4u(touching, 0u, 0u, 0u);
+  for (var left = select(0u, touching, needs_judging(view, cluster)); left != 0u; left &= left - 1u) {
+    let slot = word * 32u + lowest_bit(left);
+    let own = judge_slot(view, cluster, slot, slot_box(slot, view.origin));
+    planes ^= vec4u(u32(own >= TOO_FAR), own & 1u, (own >> 1u) & 1u, (own >> 2u) & 1u) << vec4u(slot % 32u);
+  }
+  return select(planes, live * vec4u(1u, outcome & 1u, (outcome >> 1u) & 1u, outcome >> 2u), outcome < TOO_FAR);
+}
+
+// A thread takes a group.
+@compute @workgroup_size(64)
+fn test_alone(@builtin(global_invocation_id) id: vec3u) {
+  // Copied once, or software adapters fetch it again for every slot.
+  let view = view_params;
+  let group = id.x;
+  if group * GROUP_CLUSTERS >= scene.cluster_count {
+    return;
+  }
+  if group == 0u {
+    begin_counters();
   }
   for (var lod = 0u; lod < LODS; lod++) {
-    let agree = select(~planes.yzw, planes.yzw, (vec3u(lod) & vec3u(1u, 2u, 4u)) != vec3u());
-    add_to_mask(cluster, lod, half, planes.x & agree.x & agree.y & agree.z);
+    work[total_index(view, lod, group)] = 0u;
   }
-  return counts;
-}
 
-fn test_cluster(camera: Camera, cluster: u32, lane: u32) -> vec4u {
-  var mesh: MeshRecord;
-  if MEASURES {
-    mesh = meshes[clusters[cluster].mesh];
-  }
-  let slots = clusters[cluster].live & vec2u(lane_slots(lane));
-  let check_layers = (clusters[cluster].all_layers & camera.layers) == 0u;
-  var counts = vec4u();
-  for (var half = 0u; half < 2u; half++) {
-    counts += test_slots(camera, cluster, half, select(slots.x, slots.y, half == 1u), mesh, check_layers);
-  }
-  return counts;
-}
-
-@compute @workgroup_size(64)
-fn test_instances(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  // Copied once, or software adapters fetch it again for every slot.
-  let camera = view_camera;
-  let views = batch;
-  let undecided = survivors[survivor_count_index(batch.first, false)];
-  let decided = survivors[survivor_count_index(batch.first, true)];
-  var counts = vec4u();
-  for (var index = id.x / LANES; index < undecided; index += groups.x * 64u / LANES) {
-    let cluster = survivors[survivor_index(views, views.first, index, false)] & CLUSTER_BITS;
-    counts += test_cluster(camera, cluster, id.x % LANES);
-    if id.x % LANES == 0u {
-      atomicStore(&state.words[index], cluster);
+  let end = select((group + 1u) * GROUP_CLUSTERS, 0u, node_is_outside(view, scene.cluster_count + group));
+  for (var index = group * GROUP_CLUSTERS; index < end; index++) {
+    let cluster = nodes[index];
+    let outcome = judge_cluster(view, cluster);
+    for (var word = 2u * index; word < 2u * index + 2u; word++) {
+      let planes = test_word(view, cluster, outcome, word);
+      for (var lod = 0u; lod < LODS; lod++) {
+        let agree = select(~planes.yzw, planes.yzw, (vec3u(lod) & vec3u(1u, 2u, 4u)) != vec3u());
+        let mask = planes.x & agree.x & agree.y & agree.z;
+        let before = work[total_index(view, lod, group)];
+        work[mask_index(view, lod, word)] = mask;
+        work[mask_index(view, lod, word) + 1u] = before;
+        work[total_index(view, lod, group)] = before + countOneBits(mask);
+      }
     }
   }
-  for (var index = id.x; index < decided; index += groups.x * 64u) {
-    let entry = survivors[survivor_index(views, views.first, index, true)];
-    let cluster = entry & CLUSTER_BITS;
-    let outcome = entry >> OUTCOME_SHIFT;
-    let live = clusters[cluster].live;
-    counts += tally(outcome, false) * count_bits(live);
-    if outcome < TOO_FAR {
-      atomicStore(&state.words[mask_index(cluster, outcome)], live.x);
-      atomicStore(&state.words[mask_index(cluster, outcome) + 1u], live.y);
-    }
-    atomicStore(&state.words[undecided + index], cluster);
+  if any(rejected != vec4u()) || invalid_count != 0u {
+    add_pending(0u, rejected.x);
+    add_pending(1u, rejected.y);
+    add_pending(2u, rejected.z);
+    add_pending(3u, rejected.w);
+    add_pending(4u, invalid_count);
   }
-  if id.x == 0u {
-    atomicStore(&state.counters.survivors, undecided + decided);
-  }
-  publish(counts);
 }

@@ -1,33 +1,76 @@
-// What one cull of a view works out. It starts cleared.
-// #include ./scene.wgsl
+// What the steps of one view's cull share.
+// #include ../scene/readable.wgsl
 
-struct Counters {
-  frame: atomic<u32>,
-  tested: atomic<u32>,
-  invalid: atomic<u32>,
-  wrong_layer: atomic<u32>,
-  too_far: atomic<u32>,
-  too_small: atomic<u32>,
-  overflow: atomic<u32>,
-  // Left out of the early draws, and those of them that the late phase brought back.
-  held_back: atomic<u32>,
-  late: atomic<u32>,
-  survivors: atomic<u32>,
-  open: atomic<u32>,
-  visible: array<atomic<u32>, 8>,
+// The most LODs that a mesh has.
+override LODS: u32 = 1u;
+
+// Everything in it is measured from the origin.
+struct ViewParams {
+  frustum: Planes,
+  origin: vec3f,
+  layers: u32,
+  eye: vec3f,
+  // A sphere is radius * pixel_scale pixels wide, divided by its distance under perspective.
+  pixel_scale: f32,
+  lod_eye: vec3f,
+  lod_pixel_scale: f32,
+  perspective: u32,
+  lod_perspective: u32,
+  max_distance: f32,
+  max_smallness: f32,
+  // One plus the hysteresis, and one minus it.
+  band: vec2f,
+  lod_scale: f32,
+  frame: u32,
+  tested: u32,
+  // The entries of one LOD in the output.
+  lod_stride: u32,
+  max_visible: u32,
+  // If not zero, each mesh's room starts this far after the last.
+  room_step: u32,
+  // Where the parts of `work` are.
+  first_total: u32,
+  totals_stride: u32,
+  first_mask: u32,
 }
 
-// One buffer, as the busiest kernel has no binding to spare.
+// No command clears these. The test zeroes what the write adds to, and the write takes `pending`.
+struct Counters {
+  frame: u32,
+  tested: u32,
+  too_far: u32,
+  too_small: u32,
+  wrong_layer: u32,
+  // Left out of the early draws, and those of them that the late phase brought back.
+  held_back: u32,
+  invalid: u32,
+  late: atomic<u32>,
+  overflow: atomic<u32>,
+  // Whether a late phase has followed the last cull.
+  late_ran: u32,
+  visible: array<atomic<u32>, 8>,
+  pending: array<atomic<u32>, 5>,
+}
+
 struct ViewState {
   counters: Counters,
-  // First the clusters that survived step 1, in no order. With occlusion, the last frame's `seen`
-  // and the open clusters follow. From the far end backward, two words for each cluster and LOD:
-  // the slots that passed every early test.
-  words: array<atomic<u32>>,
+  // With occlusion, two words for each 32 ids: those that the early phase draws, and those that the
+  // late phase saw. They go by id, so that they outlast a sort.
+  history: array<atomic<u32>>,
 }
 
+@group(1) @binding(0) var<uniform> view_params: ViewParams;
 @group(0) @binding(7) var<storage, read_write> state: ViewState;
+// Working memory: the pyramid, if there is one, and then the totals and the masks.
+@group(0) @binding(8) var<storage, read_write> work: array<u32>;
 
-fn mask_index(cluster: u32, lod: u32) -> u32 {
-  return arrayLength(&state.words) - 2u * (cluster * LODS + lod + 1u);
+// How many slots a group lists in a LOD, and after the scan those of the groups before it too.
+fn total_index(view: ViewParams, lod: u32, group: u32) -> u32 {
+  return view.first_total + lod * view.totals_stride + group;
+}
+
+// Two words for each 32 slots: the listed ones, and how many precede them in the group. They are
+// not written for a group that is outside.
+fn mask_index(view: ViewParams, lod: u32, word: u32) -> u32 {
+  return view.first_mask + 2u * (word * LODS + lod);
 }

@@ -29,7 +29,7 @@ struct QuadWords {
   f: vec4u,
 }
 
-@group(0) @binding(0) var<uniform> window: BoxWindow;
+@group(1) @binding(0) var<uniform> window: BoxWindow;
 @group(0) @binding(1) var<storage> box_words: array<u32>;
 @group(0) @binding(2) var<storage> box_quads: array<QuadWords>;
 @group(0) @binding(3) var<storage> anchors: array<f32>;

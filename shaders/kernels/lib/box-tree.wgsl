@@ -19,8 +19,12 @@ struct Node {
 }
 
 @group(0) @binding(10) var<storage, read_write> nodes: array<Node>;
-// Indices in the window.
+// Indices in the window, each XOR its slot, so that a new buffer is an order already.
 @group(0) @binding(11) var<storage> order: array<u32>;
+
+fn box_in_slot(slot: u32) -> u32 {
+  return order[slot] ^ slot;
+}
 
 fn first_leaf() -> u32 {
   return arrayLength(&nodes) / 2u;

@@ -8,7 +8,7 @@ struct Rows {
   transposed: u32,
 }
 
-@group(0) @binding(4) var<uniform> rows: Rows;
+@group(1) @binding(4) var<uniform> rows: Rows;
 @group(0) @binding(5) var<storage, read_write> output: array<u32>;
 
 // A thread's item and row. A thread with no row gets an item past any end.

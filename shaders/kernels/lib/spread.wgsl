@@ -1,9 +1,9 @@
 // Shares items among threads when there are fewer threads than items. Starting a thread is dear
 // on software adapters, and neighbouring threads must read neighbouring memory on GPUs.
 
-// Teams of this many threads walk through memory side by side: a cache line's worth for a GPU, and
+// Teams of this many threads walk through memory side by side: a warp for a GPU, and
 // one vector's worth for a CPU, whose prefetcher then sees a single stream.
-const SPREAD_STEP = 8u;
+override SPREAD_STEP: u32 = 8u;
 
 // A thread's items are first, first + SPREAD_STEP and so on, before end.
 struct Share {

@@ -1,5 +1,3 @@
-import type { StructValues } from '../../gpu/structs.js';
-import { NO_LIMIT } from '../../kernels/culler/layout.js';
 import * as frustum from '../../math/frustum.js';
 import * as mat4 from '../../math/mat4.js';
 import * as plane from '../../math/plane.js';
@@ -14,6 +12,7 @@ import {
   isCoordinate,
 } from '../../packing/validate.js';
 import { ORIGIN, packPlanes } from '../../packing/planes.js';
+import { NO_LIMIT } from '../../scene/layout.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
 
 const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', 'reversed'];
@@ -105,14 +104,22 @@ export function originOf(camera: Camera, precise: boolean): Vec3 {
   return precise ? world.split(camera.position).high : ORIGIN;
 }
 
-/** The values of the shaders' `Camera`. */
+/** The part of the shaders' `ViewParams` that a request gives. */
+export type CameraValues = Record<'frustum' | 'band', ArrayLike<number>> &
+  Record<'origin' | 'eye' | 'lod_eye', Vec3> &
+  Record<'perspective' | 'lod_perspective', boolean> &
+  Record<
+    'layers' | 'pixel_scale' | 'lod_pixel_scale' | 'lod_scale' | 'max_distance' | 'max_smallness',
+    number
+  >;
+
 export function packCamera(
   camera: Camera,
   lodCamera: Camera,
   filters: Required<ViewFilters>,
   hysteresis: number,
   precise: boolean,
-): StructValues {
+): CameraValues {
   const origin = originOf(camera, precise);
   return {
     frustum: packPlanes(camera.frustum, origin),

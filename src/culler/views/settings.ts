@@ -7,7 +7,7 @@ import {
   describe,
   isCoordinate,
 } from '../../packing/validate.js';
-import { MAX_LAYERS, MIN_LAYERS } from '../instances/checks.js';
+import { MAX_LAYERS, MIN_LAYERS } from '../../scene/arguments.js';
 import type { ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];

@@ -1,9 +1,12 @@
+import source from '../../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import { alignUp } from '../../gpu/buffers.js';
-import { countersStruct } from '../../kernels/culler/layout.js';
 import type { ViewStats } from '../types.js';
 
+const counters = source.structs.Counters;
+export const COUNTERS_BYTES = counters.size;
+
 /** What is read back: the counters, then a begin and an end timestamp for each phase. */
-export const TIMES_OFFSET = alignUp(countersStruct.size, 8);
+export const TIMES_OFFSET = alignUp(COUNTERS_BYTES, 8);
 export const TIMES_BYTES = 16;
 export const STATS_BYTES = TIMES_OFFSET + 2 * TIMES_BYTES;
 
@@ -12,9 +15,9 @@ const sum = (values: readonly number[]): number =>
 
 export function decodeStats(bytes: ArrayBuffer, lodCount: number, timed: boolean): ViewStats {
   const words = new Uint32Array(bytes);
-  const counter = (name: string): number => words[countersStruct.word(name)];
+  const counter = (name: string): number => words[counters.fields[name].offset / 4];
   const visibleByLod = Array.from(
-    words.subarray(countersStruct.word('visible')).subarray(0, lodCount),
+    words.subarray(counters.fields.visible.offset / 4).subarray(0, lodCount),
   );
   const visible = sum(visibleByLod);
   const overflow = counter('overflow');
@@ -22,10 +25,11 @@ export function decodeStats(bytes: ArrayBuffer, lodCount: number, timed: boolean
     layers: counter('wrong_layer'),
     distance: counter('too_far'),
     size: counter('too_small'),
-    occlusion: counter('held_back') - counter('late'),
+    occlusion: Math.max(counter('held_back') - counter('late'), 0),
   };
   const frustum = counter('tested') - visible - overflow - sum(Object.values(inFrustum));
   const [begin, end, lateBegin, lateEnd] = new BigUint64Array(bytes, TIMES_OFFSET);
+  const lateTime = counter('late_ran') ? lateEnd - lateBegin : 0n;
   return {
     frame: counter('frame'),
     tested: counter('tested'),
@@ -35,6 +39,6 @@ export function decodeStats(bytes: ArrayBuffer, lodCount: number, timed: boolean
     rejected: { frustum, ...inFrustum },
     overflow,
     invalid: counter('invalid'),
-    ...(timed && { gpuMilliseconds: Math.max(Number(end - begin + lateEnd - lateBegin), 0) / 1e6 }),
+    ...(timed && { gpuMilliseconds: Math.max(Number(end - begin + lateTime), 0) / 1e6 }),
   };
 }

@@ -1,24 +1,26 @@
 import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
-import { alignUp, maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
-import type { Recording, Resources } from '../../gpu/recording.js';
-import { countersStruct } from '../../kernels/culler/layout.js';
-import type { ListJob } from '../../kernels/culler/lists.js';
-import type { SceneBindings } from '../../kernels/culler/tests.js';
+import {
+  alignUp,
+  carve,
+  maxRangeBytes,
+  type Range,
+  Usage,
+  whole,
+  writeBytes,
+} from '../../gpu/buffers.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
+import type { Frame } from '../passes.js';
 import type { Shared } from '../shared.js';
 import type { Camera } from './camera.js';
 import { DrawList } from './draw-list.js';
-import { ROOM_STEP } from './reservations.js';
+import { ROOM_STEP } from './rooms.js';
 import type { ViewSettings } from './settings.js';
-import { TIMES_BYTES } from './stats.js';
+import { COUNTERS_BYTES, TIMES_BYTES } from './stats.js';
 
 /** The entries that each LOD of a view needs, however the instances are shared among meshes. */
-function lodStrideOf({ device, meshes, reservations }: Shared, settings: ViewSettings): number {
-  const entries = Math.min(
-    reservations.total,
-    meshes.count * alignUp(settings.maxVisible, ROOM_STEP),
-  );
+function lodStrideOf({ device, scene: { meshes }, rooms }: Shared, settings: ViewSettings): number {
+  const entries = Math.min(rooms.total, meshes.count * alignUp(settings.maxVisible, ROOM_STEP));
   const forIds = Math.floor(maxRangeBytes(device) / 4 / meshes.lodCount);
   const limit =
     settings.output === 'ids'
@@ -35,9 +37,9 @@ function lodStrideOf({ device, meshes, reservations }: Shared, settings: ViewSet
 
 /** What `cullLate` needs from the cull that it finishes. */
 export interface EarlyPhase {
-  readonly scene: SceneBindings;
+  readonly frame: Frame;
   readonly camera: Camera;
-  readonly job: ListJob;
+  readonly sceneVersion: number;
 }
 
 /** A view's buffers, and what it remembers from cull to cull. */
@@ -48,72 +50,41 @@ export class ViewState {
   readonly allocation: Allocation;
   readonly list: DrawList;
   readonly lateList?: DrawList;
+  readonly lists: readonly DrawList[];
   readonly state: Range;
   readonly times: Range;
   readonly lateTimes: Range;
   readonly history: Range;
-  readonly resources: Resources;
   frame = 0;
   camera?: Camera;
   /** Set from a cull until its late phase. */
   early?: EarlyPhase;
   destroyed = false;
   #warned = false;
-  readonly #seen: Range;
   readonly #shared: Shared;
-  readonly #roomBuffer: GPUBuffer;
-  #latestRooms?: Range;
 
   constructor(shared: Shared, settings: ViewSettings, lodFrom: ViewState | undefined) {
-    const { meshes, capacity, clusterCount, groupCount } = shared;
+    const { capacity } = shared.scene;
     const lodStride = lodStrideOf(shared, settings);
     const allocation = (this.allocation = shared.allocate());
     const create = (label: string, size: number): Range => whole(allocation.create(label, size));
     this.#shared = shared;
     this.settings = settings;
     this.lodSource = lodFrom?.lodSource ?? this;
-    const seenBytes = settings.occlusion ? 4 + clusterCount * 8 : 0;
-    const occlusionBytes = settings.occlusion ? seenBytes + clusterCount * 4 : 0;
-    this.state = create(
-      'view state',
-      countersStruct.size + occlusionBytes + clusterCount * (4 + meshes.lodCount * 8),
-    );
-    this.#seen = { ...create('seen slots', seenBytes), size: Math.max(seenBytes, 4) };
-    this.times = { ...create('view times', 2 * TIMES_BYTES), size: TIMES_BYTES };
-    this.lateTimes = { ...this.times, offset: TIMES_BYTES };
+    const seenWords = settings.occlusion ? 2 * Math.ceil(capacity / 32) : 0;
+    this.state = create('view state', COUNTERS_BYTES + Math.max(seenWords, 2) * 4);
+    ({ early: this.times, late: this.lateTimes } = carve(
+      { early: TIMES_BYTES, late: TIMES_BYTES },
+      (size) => allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC),
+    ));
     this.history =
       lodFrom?.history ??
       create('LOD history', settings.hysteresis > 0 ? Math.ceil(capacity / 8) * 4 : 0);
-    this.resources = {
-      state: this.state,
-      seen: this.#seen,
-      lod_history: this.history,
-      prefixes: create('cluster prefixes', clusterCount * meshes.lodCount * 4),
-      group_rooms: create('group rooms', groupCount * meshes.lodCount * 8),
-    };
-    this.#roomBuffer = allocation.create('mesh rooms', meshes.count * 8);
-    const layout = { lodStride, matrices: settings.output === 'matrices', rooms: this.#roomBuffer };
-    this.list = new DrawList(shared.device, allocation, meshes, layout);
-    if (settings.occlusion) this.lateList = new DrawList(shared.device, allocation, meshes, layout);
-    this.followReservations();
-  }
-
-  followReservations(): void {
-    const reserved = this.#shared.reservations.rooms;
-    const rooms = new Uint32Array(reserved.length * 2);
-    let first = 0;
-    reserved.forEach((room, mesh) => {
-      const length = Math.min(room, this.settings.maxVisible);
-      rooms.set([first, first + length], mesh * 2);
-      first += alignUp(length, ROOM_STEP);
-    });
-    this.list.moveTo(rooms);
-    this.lateList?.moveTo(rooms);
-    const { device, transients } = this.#shared;
-    if (this.#latestRooms) transients.retire(this.allocation.disown(this.#latestRooms.buffer));
-    const buffer = this.allocation.create('latest mesh rooms', rooms.byteLength);
-    this.allocation.guard(() => writeBytes(device, buffer, 0, rooms));
-    this.#latestRooms = { buffer, offset: 0, size: rooms.byteLength };
+    this.lists = Array.from(
+      { length: settings.occlusion ? 2 : 1 },
+      () => new DrawList(shared, allocation, settings, lodStride),
+    );
+    [this.list, this.lateList] = this.lists;
   }
 
   /** New instances have no LOD to hold on to. */
@@ -123,25 +94,9 @@ export class ViewState {
     this.allocation.guard(() => writeBytes(this.#shared.device, buffer, 0, new Uint8Array(size)));
   }
 
-  beginFrame(recording: Recording, camera: Camera): void {
-    recording.clear(this.state);
-    // The rooms change in step with the ids in them, whenever and whether this cull is submitted.
-    recording.copy(this.#latestRooms!, this.#roomBuffer, 0);
+  beginFrame(camera: Camera): void {
     this.camera = camera;
     this.frame++;
-    if (this.lateList) this.#beginOcclusion(recording, this.lateList);
-  }
-
-  /** Done on the GPU, so that a late phase that never runs leaves nothing hidden for the next cull. */
-  #beginOcclusion(recording: Recording, lateList: DrawList): void {
-    recording.copy(
-      this.#seen,
-      this.state.buffer,
-      countersStruct.size + this.#shared.clusterCount * 4,
-    );
-    recording.clear(this.#seen);
-    recording.clear(this.lateTimes);
-    lateList.empty(recording);
     if (!this.early || this.#warned) return;
     this.#warned = true;
     console.warn(

@@ -1,12 +1,10 @@
 import { CullError } from '../../errors.js';
 import { checkRequestOptions } from '../../gpu/requests.js';
 import type { RequestOptions } from '../../gpu/scheduler-types.js';
-import { IndexListGuess, indexListBytes, recordCompaction } from '../../kernels/compact.js';
-import { countersStruct } from '../../kernels/culler/layout.js';
-import { recordMarkDrawn } from '../../kernels/culler/lists.js';
+import { IndexListGuess, indexListBytes, recordCompaction } from '../../primitives/compact.js';
 import type { Shared } from '../shared.js';
 import type { Draw, View, ViewStats } from '../types.js';
-import { decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
+import { COUNTERS_BYTES, decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
 import type { ViewState } from './view-state.js';
 
 const NO_DRAWS: readonly Draw[] = Object.freeze([]);
@@ -22,7 +20,7 @@ export class CullerView implements View {
     this.#shared = shared;
     this.#state = state;
     this.#onDestroy = onDestroy;
-    this.#guess = new IndexListGuess(shared.capacity);
+    this.#guess = new IndexListGuess(shared.scene.capacity);
   }
 
   get draws(): readonly Draw[] {
@@ -34,7 +32,7 @@ export class CullerView implements View {
   }
 
   get drawsVersion(): number {
-    return this.#shared.reservations.version;
+    return this.#shared.rooms.version;
   }
 
   get frame(): number {
@@ -43,8 +41,8 @@ export class CullerView implements View {
 
   readVisible(options: RequestOptions = {}): Promise<Uint32Array<ArrayBuffer>> {
     this.#checkReadable(options);
-    const { scheduler, capacity, meshes, allocation } = this.#shared;
-    const lists = [this.#state.list, this.#state.lateList].filter((list) => list !== undefined);
+    const { scheduler, scene, allocation } = this.#shared;
+    const { capacity } = scene;
     return scheduler.read(
       {
         subjects: [allocation, this.#state.allocation],
@@ -54,8 +52,7 @@ export class CullerView implements View {
         record: (recording, _, output) =>
           recordCompaction(recording, capacity, output, (bits) => {
             recording.clear(bits);
-            const size = { meshCount: meshes.count, lodCount: meshes.lodCount };
-            for (const list of lists) recordMarkDrawn(recording, size, list.bindings, bits);
+            for (const list of this.#state.lists) list.recordMarks(recording, bits);
           }),
         decode: (bytes) => new Uint32Array(bytes.slice(4)),
       },
@@ -65,22 +62,20 @@ export class CullerView implements View {
 
   readStats(options: RequestOptions = {}): Promise<ViewStats> {
     this.#checkReadable(options);
-    const { scheduler, meshes, timer, allocation } = this.#shared;
-    const { state, times } = this.#state;
+    const { scheduler, scene, timer, allocation } = this.#shared;
+    const { state, times, lateTimes } = this.#state;
     return scheduler.read(
       {
         subjects: [allocation, this.#state.allocation],
         input: undefined,
         bytes: STATS_BYTES,
         record: (recording, _, { buffer, offset }) => {
-          recording.copy({ ...state, size: countersStruct.size }, buffer, offset);
-          recording.copy(
-            { ...times, size: STATS_BYTES - TIMES_OFFSET },
-            buffer,
-            offset + TIMES_OFFSET,
-          );
+          recording.copy({ ...state, size: COUNTERS_BYTES }, buffer, offset);
+          if (!timer) return;
+          recording.copy(times, buffer, offset + TIMES_OFFSET);
+          recording.copy(lateTimes, buffer, offset + TIMES_OFFSET + times.size);
         },
-        decode: (bytes) => decodeStats(bytes, meshes.lodCount, timer !== undefined),
+        decode: (bytes) => decodeStats(bytes, scene.meshes.lodCount, timer !== undefined),
       },
       options,
     );

@@ -1,5 +1,5 @@
 import { BoxArray } from '../../cpu/box-array.js';
-import { SortPolicy } from '../../cpu/box-order.js';
+import { ListRun, SortPolicy } from '../../cpu/box-order.js';
 import { BoxTree } from '../../cpu/box-tree.js';
 import { Selector } from '../../cpu/select.js';
 import { CullError } from '../../errors.js';
@@ -21,6 +21,7 @@ export class CpuStore implements Store {
   /** Min-max floats that are not yet widened: a sort can then put each in its slot directly. */
   #unread?: Float32Array;
   readonly #policy: SortPolicy;
+  readonly #lists: ListRun;
   readonly #beforeChange: () => void;
   #tree?: BoxTree;
   #fitted = false;
@@ -36,6 +37,7 @@ export class CpuStore implements Store {
     this.#boxes = new BoxArray(count);
     this.selector = new Selector(this.#boxes, round);
     this.#policy = new SortPolicy(count);
+    this.#lists = new ListRun(count);
     this.#beforeChange = beforeChange;
   }
 
@@ -63,6 +65,7 @@ export class CpuStore implements Store {
     this.#beforeChange();
     write();
     this.#policy.noteChange(count);
+    this.#lists.restart();
     this.#fitted &&= count <= this.count * FIT_ONE_BY_ONE;
   }
 
@@ -71,7 +74,7 @@ export class CpuStore implements Store {
     const tree = (this.#tree ??= new BoxTree(this.#boxes));
     if (!this.#fitted && this.#policy.everSorted) tree.fitAll();
     if (
-      (sortIfStale && this.#policy.isStale()) ||
+      (sortIfStale && this.#policy.isStale) ||
       (this.#policy.needsReview(probes) &&
         (!this.#policy.everSorted || this.#policy.review(tree.clusterSizes())))
     ) {
@@ -85,7 +88,12 @@ export class CpuStore implements Store {
 
   /** Marks a selection in `selector`, and returns its length. */
   mark(selection: Selection): number {
-    const tree = this.#fitted || this.#policy.wantsTreeForList() ? this.tree(1) : undefined;
+    // A list never sorts: that would stall its caller for a hundred times as long as it takes.
+    if (this.#tree && !this.#fitted && this.#lists.next()) {
+      this.#tree.fitAll();
+      this.#fitted = true;
+    }
+    const tree = this.#fitted ? this.#tree : undefined;
     return this.selector.mark(selection, tree ?? this.boxes);
   }
 

@@ -15,6 +15,7 @@ import type { Context } from './context.js';
 import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import { GpuStore } from './store.js';
+import type { Trees } from './tree.js';
 
 /** Turns the service's calls into jobs for the scheduler. */
 export class GpuBackend implements Backend<GpuStore> {
@@ -97,9 +98,8 @@ export class GpuBackend implements Backend<GpuStore> {
     options: RequestOptions,
   ): Promise<Uint32Array<ArrayBuffer>> {
     // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
-    const clustered =
-      !store.borrowed && (store.tree.isFitted || store.tree.policy.wantsTreeForList());
-    const tree = clustered ? store.tree.prepare(store.source, 1) : undefined;
+    const clustered = !store.borrowed && (store.tree.isFitted || store.tree.lists.next());
+    const tree = clustered ? store.tree.forList(store.source) : undefined;
     return this.#run(
       operations.select(selection, tree?.windows),
       store,
@@ -120,7 +120,7 @@ export class GpuBackend implements Backend<GpuStore> {
       store,
       undefined,
       options,
-      this.#prepareTree(store, store.count, { sortIfStale: true }).allocation,
+      this.#prepareTree(store, Infinity).allocation,
     );
   }
 
@@ -133,20 +133,16 @@ export class GpuBackend implements Backend<GpuStore> {
   }
 
   union(store: GpuStore, options: RequestOptions): Promise<Aabb> {
-    return this.#run(operations.union, store, {}, options);
+    return this.#run(operations.union, store, undefined, options);
   }
 
   destroy(): void {
     this.#context.destroy();
   }
 
-  #prepareTree(
-    store: GpuStore,
-    probes: number,
-    { sortIfStale = false } = {},
-  ): ReturnType<GpuStore['tree']['prepare']> {
-    if (store.borrowed) store.tree.noteUnknownChange(store.count);
-    return store.tree.prepare(store.source, probes, { sortIfStale });
+  #prepareTree(store: GpuStore, probes: number): Trees {
+    if (store.borrowed) store.tree.noteUnknownChange();
+    return store.tree.forSearch(store.source, probes);
   }
 
   #run<Input, Result>(

@@ -5,6 +5,7 @@ import { maxRangeBytes, type Range, STORAGE_USAGE, writeBytes } from '../../gpu/
 import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import { Scheduler } from '../../gpu/scheduler.js';
+import { type Tuning, tuningOf } from '../../gpu/tuning.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
 
 const SMALL_UPLOAD_BYTES = 16 * 1024;
@@ -19,11 +20,13 @@ export interface Snapshot {
 export class Context {
   readonly device: GPUDevice;
   readonly scheduler: Scheduler;
+  readonly tuning: Tuning;
   readonly #allocations = new Set<Allocation>();
   readonly #uploads: BufferPool;
 
   constructor(device: GPUDevice, stagingBudget: number | undefined) {
     this.device = device;
+    this.tuning = tuningOf(device);
     this.scheduler = new Scheduler(device, stagingBudget);
     this.#uploads = new BufferPool(device, 'upload', STORAGE_USAGE, maxRangeBytes(device));
   }

@@ -1,6 +1,6 @@
 import { readMatrixRecords } from '../../gpu/buffer-arguments.js';
 import { type BoxSource } from '../../kernels/box-source.js';
-import { windowLength } from '../../kernels/windows.js';
+import { windowLength } from '../../gpu/windows.js';
 import type { MatrixSource } from '../../kernels/transform.js';
 import { badArgument } from '../../packing/validate.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS, packMatrices } from '../../packing/matrices.js';

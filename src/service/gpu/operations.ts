@@ -1,18 +1,18 @@
 import { alignUp } from '../../gpu/buffers.js';
 import type { Rows } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
-import type { StructValues } from '../../gpu/structs.js';
 import type { BoxSource } from '../../kernels/box-source.js';
-import { indexListBytes } from '../../kernels/compact.js';
+import { indexListBytes } from '../../primitives/compact.js';
 import { recordDistances } from '../../kernels/distance.js';
 import { recordExport } from '../../kernels/export-boxes.js';
 import type { WindowTree } from '../../kernels/box-tree.js';
-import { recordClassify } from '../../kernels/classify.js';
+import { type FrustumInput, recordClassify } from '../../kernels/classify.js';
 import { answerBytes, decodeAnswers, recordSearch } from '../../kernels/search.js';
 import { kindOf, recordSelect } from '../../kernels/select.js';
 import { recordUnion } from '../../kernels/union.js';
 import type { Aabb } from '../../math/types.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
+import type { SplitPosition } from '../../packing/precision.js';
 import type { Answers, Probes } from '../../packing/probes.js';
 import type { Selection } from '../../packing/selections.js';
 
@@ -30,7 +30,7 @@ export interface Operation<Input, Result> {
 function byteABox(
   shared: string,
   countPlanes: boolean,
-): Operation<StructValues, Uint8Array<ArrayBuffer>> {
+): Operation<FrustumInput, Uint8Array<ArrayBuffer>> {
   return {
     shared,
     bytes: (count) => alignUp(count, 4),
@@ -82,21 +82,21 @@ export const nothing: Operation<undefined, void> = {
   decode: () => {},
 };
 
-export const distanceSq: Operation<StructValues, Float32Array<ArrayBuffer>> = {
+export const distanceSq: Operation<SplitPosition, Float32Array<ArrayBuffer>> = {
   shared: 'distanceSq',
   bytes: (count) => count * 4,
   record: recordDistances,
   decode: (bytes) => new Float32Array(bytes),
 };
 
-export const read: Operation<StructValues, Float32Array<ArrayBuffer>> = {
+export const read: Operation<SplitPosition, Float32Array<ArrayBuffer>> = {
   bytes: (count) => count * BOX_BYTES,
   record: (recording, boxes, [origin], output) => recordExport(recording, boxes, origin, output),
   decode: (bytes) => new Float32Array(bytes),
 };
 
 /** With the low parts of its corners, so that f64 boxes keep their precision. */
-export const union: Operation<StructValues, Aabb> = {
+export const union: Operation<undefined, Aabb> = {
   shared: 'union',
   bytes: () => 2 * BOX_BYTES,
   record: (recording, boxes, _, output) => recordUnion(recording, boxes, output),

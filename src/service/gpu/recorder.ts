@@ -1,11 +1,10 @@
 import { checkEncoder, type Range } from '../../gpu/buffers.js';
 import { checkStorageBuffer } from '../../gpu/buffer-arguments.js';
 import { Recording } from '../../gpu/recording.js';
-import type { StructValues } from '../../gpu/structs.js';
 import { Transients } from '../../gpu/transients.js';
-import { frustumInput } from '../../kernels/classify.js';
+import { type FrustumInput, frustumInput } from '../../kernels/classify.js';
+import { answerBytes, recordSearch } from '../../kernels/search.js';
 import { recordTransform } from '../../kernels/transform.js';
-import { recordFit } from '../../kernels/box-tree.js';
 import { type Probes, readPoints, readRays } from '../../packing/probes.js';
 import * as selections from '../../packing/selections.js';
 import type { Aabb, Frustum, Vec3 } from '../../math/types.js';
@@ -164,7 +163,7 @@ export class Recorder implements BoundsRecorder {
       encoder,
       { ...operations.union, bytes: () => BOX_BYTES },
       this.#sets.store(boxes),
-      {},
+      undefined,
       output,
     );
   }
@@ -196,7 +195,7 @@ export class Recorder implements BoundsRecorder {
 
   #recordFrustum(
     encoder: GPUCommandEncoder,
-    kernel: Kernel<StructValues>,
+    kernel: Kernel<FrustumInput>,
     shapes: Boxes | Spheres,
     frustum: Frustum,
     output: OutputBuffer,
@@ -216,20 +215,21 @@ export class Recorder implements BoundsRecorder {
     this.#record(encoder, operations.select(selection), store, selection, output);
   }
 
-  /** For the same reason it fits the tree first, in whatever order the last sort left. */
+  /** For the same reason it fits the tree again, if the boxes have changed by then. */
   #recordSearch(
     encoder: GPUCommandEncoder,
     store: GpuStore,
     probes: Probes,
     output: OutputBuffer,
   ): void {
-    const { windows } = store.tree.allocate(store.source);
-    const search = operations.search(probes, windows);
     const record: Kernel<Probes>['record'] = (recording, boxes, inputs, rows) => {
-      recordFit(recording, boxes, windows);
-      search.record(recording, boxes, inputs, rows);
+      if (store.borrowed) store.tree.noteUnknownChange();
+      const trees = store.tree.forRecordedSearch(boxes, probes.count, store.borrowed);
+      this.#context.scheduler.flushWrites();
+      trees.refit(recording);
+      recordSearch(recording, boxes, inputs, rows, trees.windows);
     };
-    this.#record(encoder, { ...search, record }, store, probes, output);
+    this.#record(encoder, { bytes: () => answerBytes(probes), record }, store, probes, output);
   }
 
   #record<Input>(
@@ -248,11 +248,11 @@ export class Recorder implements BoundsRecorder {
 
   #begin(encoder: GPUCommandEncoder, store: GpuStore): Recording {
     checkEncoder(encoder);
-    const { device, scheduler } = this.#context;
+    const { scheduler } = this.#context;
     const failure = scheduler.closedBy ?? store.allocation.failure;
     if (failure) throw failure;
     // The caller may submit before this tick ends, and must see the transforms made before.
     scheduler.flushWrites();
-    return new Recording(device, encoder, this.#transients);
+    return new Recording(this.#transients, encoder);
   }
 }

@@ -16,7 +16,7 @@ export class GpuService extends Service<GpuStore> implements GpuBoundsService {
   constructor(context: Context) {
     super(new GpuBackend(context));
     this.#context = context;
-    this.#transients = new Transients(context.device, { unguarded: true });
+    this.#transients = new Transients(context.device, { forCaller: true });
     this.record = new Recorder(context, this.sets, this.#transients);
   }
 

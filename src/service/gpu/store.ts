@@ -4,7 +4,7 @@ import { writeBytes } from '../../gpu/buffers.js';
 import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from '../../kernels/box-source.js';
-import { IndexListGuess } from '../../kernels/compact.js';
+import { IndexListGuess } from '../../primitives/compact.js';
 import {
   ANCHOR_BYTES,
   BOX_BYTES,

@@ -1,0 +1,41 @@
+// For reading back: the drawn ids as a bit mask. Workgroup row y takes LOD y.
+
+struct DrawnLayout {
+  mesh_count: u32,
+  lod_stride: u32,
+  totals_stride: u32,
+}
+
+@group(1) @binding(0) var<uniform> drawn: DrawnLayout;
+// As in write-draws.wgsl.
+@group(0) @binding(0) var<storage> args: array<u32>;
+@group(0) @binding(1) var<storage> ids: array<u32>;
+// For each LOD and mesh: its count, and after the scan those of the meshes before it too.
+@group(0) @binding(2) var<storage, read_write> totals: array<u32>;
+@group(0) @binding(3) var<storage, read_write> bits: array<atomic<u32>>;
+
+@compute @workgroup_size(64)
+fn copy_counts(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  if id.x < drawn.mesh_count {
+    totals[id.y * drawn.totals_stride + id.x] = args[(id.x * groups.y + id.y) * 5u + 1u];
+  }
+}
+
+// Threads share the instances evenly, however those are shared among the meshes.
+@compute @workgroup_size(64)
+fn mark_drawn(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let row = id.y * drawn.totals_stride;
+  let last = drawn.mesh_count - 1u;
+  for (var rank = id.x; rank < totals[row + last]; rank += groups.x * 64u) {
+    var mesh = 0u;
+    var before = 0u;
+    for (var step = 1u << firstLeadingBit(drawn.mesh_count); step > 0u; step /= 2u) {
+      let total = totals[row + min(mesh + step - 1u, last)];
+      mesh += select(0u, step, total <= rank);
+      before = select(before, total, total <= rank);
+    }
+    let room = args[drawn.mesh_count * groups.y * 5u + mesh];
+    let listed = ids[id.y * drawn.lod_stride + room + rank - before];
+    atomicOr(&bits[listed / 32u], 1u << (listed % 32u));
+  }
+}

@@ -1,0 +1,1216 @@
+// Made by `npm run reflect`. Do not edit.
+
+declare module '*/classify.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      classify: {
+        resources: 'box_words' | 'box_quads' | 'anchors' | 'output' | 'window' | 'rows' | 'queries';
+        constants: 'ROUND' | 'FORM' | 'PACKED' | 'COUNT_PLANES';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      FrustumQuery: { frustum: ArrayLike<number>; origin: Record<'x' | 'y' | 'z', number> };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/build-pyramid.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      reduce_depth: {
+        resources: 'pyramid' | 'depth' | 'levels';
+        constants: 'FOOTPRINT' | 'REVERSED';
+      };
+      reduce_samples: {
+        resources: 'pyramid' | 'depth_samples' | 'levels';
+        constants: 'FOOTPRINT' | 'SAMPLES' | 'REVERSED';
+      };
+      reduce_levels: { resources: 'pyramid' | 'levels'; constants: never };
+    };
+    structs: {
+      Level: {
+        first: number | boolean;
+        width: number | boolean;
+        height: number | boolean;
+        shift: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/gather-matrices.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      gather_matrices: {
+        resources:
+          | 'scene'
+          | 'mesh_slots'
+          | 'nodes'
+          | 'directory'
+          | 'lows'
+          | 'work'
+          | 'rooms'
+          | 'columns'
+          | 'gathered'
+          | 'view_params'
+          | 'gather'
+          | 'matrix_window';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'LANES' | 'CAMERA_RELATIVE';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      RawMatrix: {
+        x: ArrayLike<number>;
+        y: ArrayLike<number>;
+        z: ArrayLike<number>;
+        w: ArrayLike<number>;
+      };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        first_total: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+      };
+      Gather: {
+        eye_high: Record<'x' | 'y' | 'z', number>;
+        lod: number | boolean;
+        eye_low: Record<'x' | 'y' | 'z', number>;
+        first: number | boolean;
+        count: number | boolean;
+      };
+      MatrixWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_column: number | boolean;
+        stride_columns: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/mark-drawn.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      copy_counts: { resources: 'args' | 'totals' | 'drawn'; constants: never };
+      mark_drawn: { resources: 'args' | 'ids' | 'totals' | 'bits' | 'drawn'; constants: never };
+    };
+    structs: {
+      DrawnLayout: {
+        mesh_count: number | boolean;
+        lod_stride: number | boolean;
+        totals_stride: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/test-early.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      test_together: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+      test_alone: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+      roll_history: { resources: 'scene' | 'state' | 'late_args'; constants: 'LODS' };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        first_total: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/test-instances.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      test_together: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+      test_alone: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        first_total: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/test-late.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      test_together: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params'
+          | 'projection'
+          | 'levels';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+      test_alone: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'nodes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'lod_history'
+          | 'view_params'
+          | 'projection'
+          | 'levels';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        first_total: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+      };
+      Projection: {
+        clip: ArrayLike<number>;
+        viewport: ArrayLike<number>;
+        depth_step: number | boolean;
+        margin: number | boolean;
+      };
+      Level: {
+        first: number | boolean;
+        width: number | boolean;
+        height: number | boolean;
+        shift: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/write-draws.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      write_draws: {
+        resources:
+          | 'scene'
+          | 'mesh_slots'
+          | 'nodes'
+          | 'directory'
+          | 'state'
+          | 'work'
+          | 'rooms'
+          | 'ids'
+          | 'args'
+          | 'view_params';
+        constants: 'GROUP_CLUSTERS' | 'LODS' | 'LANES' | 'IS_LATE';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        first_total: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/distance.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      distance_sq: {
+        resources: 'box_words' | 'anchors' | 'output' | 'window' | 'rows' | 'queries';
+        constants: 'FORM';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      WorldPosition: {
+        high: Record<'x' | 'y' | 'z', number>;
+        low: Record<'x' | 'y' | 'z', number>;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/export-boxes.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      export_boxes: {
+        resources: 'box_words' | 'anchors' | 'output' | 'window' | 'rows' | 'origin';
+        constants: 'FORM';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      WorldPosition: {
+        high: Record<'x' | 'y' | 'z', number>;
+        low: Record<'x' | 'y' | 'z', number>;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/fit-tree.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      fit_leaves: {
+        resources: 'box_words' | 'anchors' | 'nodes' | 'order' | 'window' | 'fit';
+        constants: 'FORM';
+      };
+      fit_tiers: { resources: 'nodes' | 'fit'; constants: never };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        lowest_index: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        holds: number | boolean;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Fit: { count: number | boolean; only_if_stale: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/gather-records.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      gather_records: {
+        resources: 'args' | 'ids' | 'records' | 'gathered' | 'record';
+        constants: never;
+      };
+    };
+    structs: { RecordLayout: { words: number | boolean; first_word: number | boolean } };
+  }>;
+  export default kernel;
+}
+
+declare module '*/order-tree.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      locate_boxes: { resources: 'box_words' | 'anchors' | 'points' | 'window'; constants: 'FORM' };
+      store_order: { resources: 'order' | 'pairs' | 'window'; constants: never };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/compact.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      count_groups: { resources: 'work' | 'totals' | 'mask' | 'rows'; constants: never };
+      write_indices: {
+        resources: 'work' | 'totals' | 'output' | 'mask' | 'rows';
+        constants: never;
+      };
+    };
+    structs: {
+      MaskLayout: {
+        words: number | boolean;
+        groups: number | boolean;
+        totals_stride: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/radix-sort.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      count_digits: { resources: 'unsorted' | 'tallies' | 'sorting'; constants: never };
+      add_runs: { resources: 'tallies' | 'offsets' | 'starts' | 'sorting'; constants: never };
+      place_pairs: {
+        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'sorting';
+        constants: never;
+      };
+    };
+    structs: {
+      SortPass: { count: number | boolean; shift: number | boolean; batches: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/scan.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: { scan: { resources: 'sums'; constants: never } };
+    structs: {};
+  }>;
+  export default kernel;
+}
+
+declare module '*/scatter.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      scatter: { resources: 'indices' | 'values' | 'records' | 'part'; constants: 'RECORD_WORDS' };
+    };
+    structs: {
+      Scatter: { count: number | boolean; first: number | boolean; length: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/spatial-keys.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      pick_samples: { resources: 'grid' | 'points' | 'keys'; constants: never };
+      rank_samples: { resources: 'grid' | 'points'; constants: never };
+      lay_grid: { resources: 'grid'; constants: never };
+      make_keys: { resources: 'grid' | 'points' | 'pairs' | 'keys'; constants: never };
+    };
+    structs: {
+      Grid: {
+        picks: ArrayLike<number>;
+        ascending: ArrayLike<number>;
+        knots: ArrayLike<number>;
+        found: number | boolean;
+      };
+      KeyLayout: { count: number | boolean; bits: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/edit-scene.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      relocate: {
+        resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'values' | 'edit';
+        constants: never;
+      };
+      fill_slots: {
+        resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'edit';
+        constants: never;
+      };
+      make_boxes: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'mesh_slots'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'fresh'
+          | 'indices'
+          | 'columns'
+          | 'edit'
+          | 'matrix_window';
+        constants: 'PRECISE';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      Edit: {
+        count: number | boolean;
+        listed: number | boolean;
+        first_id: number | boolean;
+        driven: number | boolean;
+      };
+      MatrixWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_column: number | boolean;
+        stride_columns: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/fit-scene.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      fit_clusters: {
+        resources: 'scene' | 'meshes' | 'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh';
+        constants: 'PRECISE';
+      };
+      fit_groups: { resources: 'scene' | 'nodes'; constants: 'GROUP_CLUSTERS' };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/order-scene.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      locate_instances: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'directory'
+          | 'states'
+          | 'columns'
+          | 'points'
+          | 'ordering'
+          | 'matrix_window';
+        constants: never;
+      };
+      key_by_mesh: { resources: 'scene' | 'directory' | 'pairs' | 'ordering'; constants: never };
+      assign_places: {
+        resources: 'scene' | 'directory' | 'pairs' | 'ordering' | 'mesh_ranks';
+        constants: never;
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_place: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      Ordering: {
+        count: number | boolean;
+        sorted: number | boolean;
+        clock: number | boolean;
+        recent: number | boolean;
+      };
+      MatrixWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_column: number | boolean;
+        stride_columns: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/search.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      search_tree: {
+        resources:
+          | 'box_words'
+          | 'anchors'
+          | 'output'
+          | 'nodes'
+          | 'order'
+          | 'window'
+          | 'rows'
+          | 'probes'
+          | 'search';
+        constants: 'FORM' | 'RAYS';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        lowest_index: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        holds: number | boolean;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      Probe: {
+        high: Record<'x' | 'y' | 'z', number>;
+        low: Record<'x' | 'y' | 'z', number>;
+        inverse: Record<'x' | 'y' | 'z', number>;
+      };
+      Search: { count: number | boolean; k: number | boolean; limit: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/select.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      mark_boxes: {
+        resources: 'box_words' | 'box_quads' | 'anchors' | 'marks' | 'window' | 'rows' | 'queries';
+        constants: 'ROUND' | 'FORM' | 'PACKED' | 'KIND' | 'MARKED';
+      };
+      mark_clusters: {
+        resources:
+          'box_words' | 'anchors' | 'marks' | 'nodes' | 'order' | 'window' | 'rows' | 'queries';
+        constants: 'ROUND' | 'FORM' | 'KIND';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        lowest_index: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        holds: number | boolean;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      Selection: {
+        frustum: ArrayLike<number>;
+        first_high: Record<'x' | 'y' | 'z', number>;
+        radius_sq: number | boolean;
+        first_low: Record<'x' | 'y' | 'z', number>;
+        second_high: Record<'x' | 'y' | 'z', number>;
+        second_low: Record<'x' | 'y' | 'z', number>;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/transform.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      transform_boxes: {
+        resources:
+          | 'box_words'
+          | 'anchors'
+          | 'output'
+          | 'columns'
+          | 'result_anchors'
+          | 'window'
+          | 'rows'
+          | 'matrix_window';
+        constants: 'FORM' | 'SPLIT_MATRICES' | 'ANCHOR_RESULT';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      MatrixWindow: { first_column: number | boolean; stride_columns: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/union.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      reduce_boxes: {
+        resources: 'box_words' | 'anchors' | 'partials' | 'window' | 'reduction';
+        constants: 'FORM';
+      };
+      reduce_partials: { resources: 'partials' | 'reduction'; constants: never };
+      write_union: {
+        resources: 'output' | 'partials' | 'rows' | 'reduction';
+        constants: 'KEEP_LOW_PARTS';
+      };
+    };
+    structs: {
+      QuadWords: {
+        a: ArrayLike<number>;
+        b: ArrayLike<number>;
+        c: ArrayLike<number>;
+        d: ArrayLike<number>;
+        e: ArrayLike<number>;
+        f: ArrayLike<number>;
+      };
+      Extremes: { lower: ArrayLike<number>; upper: ArrayLike<number> };
+      BoxWindow: {
+        count: number | boolean;
+        first: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
+      };
+      Reduction: {
+        source: number | boolean;
+        count: number | boolean;
+        destination: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}

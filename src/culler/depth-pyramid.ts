@@ -1,0 +1,80 @@
+import source from '../../shaders/kernels/culler/build-pyramid.wgsl?kernel';
+import type { Range } from '../gpu/buffers.js';
+import { Kernel } from '../gpu/kernel.js';
+import type { Recording } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+
+const depthKernel = new Kernel(source, 'reduce_depth');
+const samplesKernel = new Kernel(source, 'reduce_samples');
+const levelsKernel = new Kernel(source, 'reduce_levels');
+const levelStruct = new Struct(source, 'Level');
+
+/** A finer base would cost more than the few more instances that it could hide. */
+const BASE_TEXELS = 512;
+const MAX_BASE_SHIFT = 2;
+/** The same numbers as in the shaders. */
+const MAX_LEVELS = 16;
+const TILE = 8;
+const TILE_LEVELS = 4;
+
+export type Level = Readonly<Record<'first' | 'width' | 'height' | 'shift', number>>;
+
+export interface Pyramid {
+  readonly texels: Range;
+  readonly levels: readonly Level[];
+  /** The levels, as the shaders take them. */
+  readonly table: Range;
+}
+
+/** The levels for a texture, down to one texel. Sizes round up, so no pixel is left out. */
+function levelsFor({ width, height }: GPUTexture): Level[] {
+  const levels: Level[] = [];
+  let shift = 0;
+  while (shift < MAX_BASE_SHIFT && Math.max(width, height) > BASE_TEXELS << shift) shift++;
+  for (let first = 0, texels = 0; texels !== 1; shift++, first += texels) {
+    const level = {
+      first,
+      width: Math.ceil(width / 2 ** shift),
+      height: Math.ceil(height / 2 ** shift),
+      shift,
+    };
+    levels.push(level);
+    texels = level.width * level.height;
+  }
+  return levels;
+}
+
+/** A view is kept with its texture, so that its bind group lasts too. */
+const views = new WeakMap<GPUTexture, GPUTextureView>();
+
+export function pyramidBytes(texture: GPUTexture): number {
+  return (levelsFor(texture).at(-1)!.first + 1) * 4;
+}
+
+/** Builds the pyramid of a depth texture at the start of the recording's scratch memory. */
+export function recordPyramid(
+  recording: Recording,
+  texture: GPUTexture,
+  reversed: boolean,
+): Pyramid {
+  const levels = levelsFor(texture);
+  const pyramid = recording.scratch(pyramidBytes(texture));
+  const view =
+    views.get(texture) ?? texture.createView({ label: 'webgpu-cull depth', aspect: 'depth-only' });
+  views.set(texture, view);
+  // A box may ask for a level above the top, which the top serves as well.
+  const padded = Array.from({ length: MAX_LEVELS }, (_, index) => levels[index] ?? levels.at(-1));
+  const table = recording.upload(levelStruct.pack(padded));
+  const [{ width, height, shift }] = levels;
+  const tiles = {
+    resources: { pyramid, levels: table, depth: view, depth_samples: view },
+    constants: { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed },
+    threads: Math.ceil(width / TILE) * depthKernel.workgroupSize,
+    rows: Math.ceil(height / TILE),
+  };
+  if (texture.sampleCount > 1) recording.dispatch(samplesKernel, tiles);
+  else recording.dispatch(depthKernel, tiles);
+  if (levels.length > TILE_LEVELS)
+    recording.dispatch(levelsKernel, { resources: tiles.resources, threads: 1 });
+  return { texels: pyramid, levels, table };
+}

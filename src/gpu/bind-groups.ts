@@ -1,0 +1,86 @@
+// Group 0 holds what lasts. Group 1 holds a call's parameters, which are reached by dynamic
+// offsets, so that its bind groups last as long as a page of them.
+
+import type { Range } from './buffers.js';
+import type { KernelBinding } from './wgsl-module.js';
+
+export type Resource = Range | GPUTextureView;
+
+export const PARAMS_GROUP = 1;
+const COMPUTE_STAGE = 0x4;
+/** Bounds what is kept for a caller who binds ever new offsets of one buffer. */
+const MAX_KEPT = 4096;
+
+/** A step on the path through a bind group's resources. It goes when one of them is collected. */
+interface Branch {
+  next?: WeakMap<object, Map<number | string, Branch>>;
+  group?: GPUBindGroup;
+}
+
+function layoutEntry({ group, binding, kind }: KernelBinding): GPUBindGroupLayoutEntry {
+  const entry = { binding, visibility: COMPUTE_STAGE };
+  if (kind !== 'texture' && kind !== 'multisampled-texture')
+    return { ...entry, buffer: { type: kind, hasDynamicOffset: group === PARAMS_GROUP } };
+  // The only textures are depth, which compatibility mode reads as unfilterable floats.
+  const multisampled = kind === 'multisampled-texture';
+  return { ...entry, texture: { sampleType: 'unfilterable-float', multisampled } };
+}
+
+function follow(branch: Branch, owner: object, key: number | string): Branch {
+  branch.next ??= new WeakMap();
+  let byKey = branch.next.get(owner);
+  if (!byKey) branch.next.set(owner, (byKey = new Map()));
+  let next = byKey.get(key);
+  if (!next) byKey.set(key, (next = {}));
+  return next;
+}
+
+/** A bind group layout, and the bind groups that were made with it. */
+export class GroupLayout {
+  readonly layout: GPUBindGroupLayout;
+  readonly #device: GPUDevice;
+  readonly #bindings: readonly KernelBinding[];
+  readonly #dynamic: boolean;
+  #root: Branch = {};
+  #made = 0;
+
+  constructor(device: GPUDevice, bindings: readonly KernelBinding[]) {
+    this.#device = device;
+    this.#bindings = bindings;
+    this.#dynamic = bindings[0]?.group === PARAMS_GROUP;
+    const entries = bindings.map(layoutEntry);
+    this.layout = device.createBindGroupLayout({ label: 'webgpu-cull', entries });
+  }
+
+  bindGroup(names: readonly string[], resources: Readonly<Record<string, Resource>>): GPUBindGroup {
+    let branch = this.#root;
+    for (const name of names) {
+      const resource = resources[name];
+      if ('buffer' in resource) {
+        const { buffer, offset, size } = resource;
+        branch = follow(branch, buffer, this.#dynamic || offset === 0 ? size : `${offset} ${size}`);
+      } else branch = follow(branch, resource, 0);
+    }
+    return (branch.group ??= this.#create(names.map((name) => resources[name])));
+  }
+
+  #create(resources: readonly Resource[]): GPUBindGroup {
+    if (++this.#made % MAX_KEPT === 0) this.#root = {};
+    const entries = resources.map((resource, index) => ({
+      binding: this.#bindings[index].binding,
+      resource: this.#dynamic ? { ...(resource as Range), offset: 0 } : resource,
+    }));
+    return this.#device.createBindGroup({ label: 'webgpu-cull', layout: this.layout, entries });
+  }
+}
+
+const layouts = new WeakMap<GPUDevice, Map<string, GroupLayout>>();
+
+/** Kernels that bind alike share a layout, and so their bind groups. */
+export function groupLayout(device: GPUDevice, bindings: readonly KernelBinding[]): GroupLayout {
+  const cache = layouts.get(device) ?? new Map<string, GroupLayout>();
+  const key = JSON.stringify(bindings.map(layoutEntry));
+  const layout = cache.get(key) ?? new GroupLayout(device, bindings);
+  layouts.set(device, cache.set(key, layout));
+  return layout;
+}

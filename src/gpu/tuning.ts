@@ -1,0 +1,45 @@
+/** How work is shared among threads. Results never depend on it. */
+export interface Tuning {
+  /** Whether a cull takes the form whose workgroups cooperate. */
+  readonly barriers: boolean;
+  /** Threads that walk through memory side by side: see shaders/kernels/lib/spread.wgsl. */
+  readonly team: number;
+  /** Items a thread, in kernels that do little for each. */
+  readonly light: number;
+  /** Boxes a thread, in multiples of 4. `marked` is at most 32. */
+  readonly classified: number;
+  readonly marked: number;
+  readonly united: number;
+  /** Clusters a thread, in a list query through a tree. */
+  readonly clusters: number;
+  /** A smaller batch of searches takes as long as one of this size. */
+  readonly leastProbes: number;
+}
+
+/** A GPU wants many threads, to hide latency. */
+const HARDWARE: Tuning = {
+  barriers: true,
+  team: 32,
+  light: 2,
+  classified: 4,
+  marked: 4,
+  united: 64,
+  clusters: 1,
+  leastProbes: 1024,
+};
+
+/** On a CPU, a barrier or the start of a thread costs as much as many tests. */
+const SOFTWARE: Tuning = {
+  barriers: false,
+  team: 8,
+  light: 32,
+  classified: 128,
+  marked: 32,
+  united: 128,
+  clusters: 4,
+  leastProbes: 1,
+};
+
+export function tuningOf(device: GPUDevice): Tuning {
+  return device.adapterInfo.isFallbackAdapter ? SOFTWARE : HARDWARE;
+}

@@ -1,0 +1,40 @@
+// The output of queries that share a dispatch: see shaders/kernels/lib/rows.wgsl.
+
+import source from '../../shaders/kernels/primitives/compact.wgsl?kernel';
+import { bindable, type Range } from '../gpu/buffers.js';
+import type { Rows } from '../gpu/jobs.js';
+import type { Recording, Resources } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+
+const rowsStruct = new Struct(source, 'Rows');
+
+/** Binds the `rows` and `output` variables. */
+export function outputResources(
+  recording: Recording,
+  output: Range | Rows,
+  transposed = false,
+): Resources<'output' | 'rows'> {
+  const { binding, firstWord } = bindable(output);
+  const stride = 'stride' in output ? output.stride : output.size;
+  const rows = {
+    first_word: firstWord,
+    stride_words: stride / 4,
+    count: output.size / stride,
+    transposed,
+  };
+  return { output: binding, rows: recording.params(rowsStruct, rows) };
+}
+
+/** Whether rows should lie along x: when each has too few items to fill a workgroup. */
+export function shouldTranspose(items: number, rows: number): boolean {
+  return items < 64 && rows > items;
+}
+
+/** The size of a dispatch whose threads use `grid_cell`. */
+export function grid(
+  items: number,
+  rows: number,
+  transposed: boolean,
+): { threads: number; rows: number } {
+  return transposed ? { threads: rows, rows: items } : { threads: items, rows };
+}

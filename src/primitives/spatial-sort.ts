@@ -1,0 +1,71 @@
+import source from '../../shaders/kernels/primitives/spatial-keys.wgsl?kernel';
+import { alignUp, carve, createBuffer, type Range } from '../gpu/buffers.js';
+import { Kernel, type Warmup } from '../gpu/kernel.js';
+import type { Recording } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+import { spreadThreads } from '../gpu/windows.js';
+import {
+  DIGIT_BITS,
+  recordSortPass,
+  sortSizes,
+  type SortSpace,
+  sortWarmups,
+} from './radix-sort.js';
+
+const pickKernel = new Kernel(source, 'pick_samples');
+const rankKernel = new Kernel(source, 'rank_samples');
+const gridKernel = new Kernel(source, 'lay_grid');
+const keysKernel = new Kernel(source, 'make_keys');
+const layoutStruct = new Struct(source, 'KeyLayout');
+
+const SAMPLES = 512;
+/** Key bits beyond those that would tell evenly spread points apart, for points that are not. */
+const SPARE_BITS = 8;
+/** Up to this many items, their order makes no difference worth a sort. */
+export const FEW_ITEMS = 256;
+
+export const spatialSortWarmups: readonly Warmup[] = [
+  pickKernel.warmup({}),
+  rankKernel.warmup({}),
+  gridKernel.warmup({}),
+  keysKernel.warmup({}),
+  ...sortWarmups,
+];
+
+/** Orders points so that every run of them is compact. Its passes may be spread over frames. */
+export class SpatialSort {
+  readonly buffer: GPUBuffer;
+  /** The caller fills `points` before `start`, and reads `pairs` when no pass is left. */
+  readonly space: SortSpace & Record<'points' | 'grid', Range>;
+  #count = 0;
+  #shift = 0;
+  #bits = 0;
+
+  /** Makes working space for up to `capacity` points, which the caller destroys. */
+  constructor(device: GPUDevice, capacity: number) {
+    const sizes = { ...sortSizes(capacity), points: capacity * 16, grid: source.structs.Grid.size };
+    this.space = carve(sizes, (size) => createBuffer(device, 'sorting space', size));
+    this.buffer = this.space.points.buffer;
+  }
+
+  get isDone(): boolean {
+    return this.#shift >= this.#bits;
+  }
+
+  start(recording: Recording, count: number): void {
+    const bits = Math.min(alignUp(Math.log2(count) + SPARE_BITS, DIGIT_BITS), 32);
+    [this.#count, this.#shift, this.#bits] = [count, 0, bits];
+    const resources = { ...this.space, keys: recording.params(layoutStruct, { count, bits }) };
+    const threads = spreadThreads(count, recording.tuning.light);
+    recording.clear(this.space.grid);
+    recording.dispatch(pickKernel, { resources, threads });
+    recording.dispatch(rankKernel, { resources, threads: SAMPLES });
+    recording.dispatch(gridKernel, { resources, threads: 1 });
+    recording.dispatch(keysKernel, { resources, threads });
+  }
+
+  advance(recording: Recording, passes = Infinity): void {
+    for (let pass = 0; pass < passes && !this.isDone; pass++, this.#shift += DIGIT_BITS)
+      recordSortPass(recording, this.space, this.#count, this.#shift);
+  }
+}

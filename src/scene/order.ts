@@ -1,0 +1,152 @@
+import source from '../../shaders/kernels/scene/order-scene.wgsl?kernel';
+import type { Records } from '../gpu/buffer-arguments.js';
+import { writeBytes } from '../gpu/buffers.js';
+import { captureErrors } from '../gpu/failures.js';
+import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { Recording } from '../gpu/recording.js';
+import { Struct } from '../gpu/structs.js';
+import type { Transients } from '../gpu/transients.js';
+import { spreadThreads } from '../gpu/windows.js';
+import { DIGIT_BITS, recordSortPass } from '../primitives/radix-sort.js';
+import { FEW_ITEMS, SpatialSort, spatialSortWarmups } from '../primitives/spatial-sort.js';
+import { matrixWindows } from './matrix-windows.js';
+import { RECENT_CULLS, type Roster } from './roster.js';
+import type { Slots } from './slots.js';
+
+const locateKernel = new Kernel(source, 'locate_instances');
+const keyKernel = new Kernel(source, 'key_by_mesh');
+const placesKernel = new Kernel(source, 'assign_places');
+const orderingStruct = new Struct(source, 'Ordering');
+
+/** The working space is kept while sorts come within this many culls of each other. */
+const KEPT_CULLS = 128;
+
+export const orderWarmups: readonly Warmup[] = [
+  locateKernel.warmup({}),
+  keyKernel.warmup({}),
+  placesKernel.warmup({}),
+  ...spatialSortWarmups,
+];
+
+/** Sorts a scene by mesh, then by whether an instance moves often, then along a curve. */
+export class Order {
+  readonly #transients: Transients;
+  readonly #slots: Slots;
+  readonly #roster: Roster;
+  #sort?: SpatialSort;
+  /** How many ids the sort that is under way began with. */
+  #sorting?: number;
+  #lastFinished = -Infinity;
+
+  constructor(transients: Transients, slots: Slots, roster: Roster) {
+    this.#transients = transients;
+    this.#slots = slots;
+    this.#roster = roster;
+  }
+
+  get isUnderWay(): boolean {
+    return this.#sorting !== undefined;
+  }
+
+  /** Only `finish` is left. */
+  get isReady(): boolean {
+    return this.isUnderWay && this.#sort!.isDone;
+  }
+
+  /** Begins a sort or runs a pass of it, in a submit of its own. A failure only gives it up. */
+  step(matrices: Records): void {
+    let sort: SpatialSort | undefined;
+    const submit = (): void => {
+      const recording = new Recording(this.#transients);
+      sort = this.#space();
+      if (this.isUnderWay) sort.advance(recording, 1);
+      else this.#begin(recording, sort, matrices);
+      recording.submit();
+    };
+    void captureErrors(this.#transients.device, submit).then((error) => {
+      if (!error || this.#sort !== sort) return;
+      this.destroy();
+      this.#transients.clear();
+    });
+  }
+
+  /** Records what is left of a sort, or a whole one. Without `matrices` it goes by id, not by place. */
+  finish(recording: Recording, matrices: Records | undefined): void {
+    const { idEnd, count, counts, clock } = this.#roster;
+    const sort = this.#space();
+    if (!this.isUnderWay && matrices && count > FEW_ITEMS) this.#begin(recording, sort, matrices);
+    if (this.isUnderWay) sort.advance(recording);
+
+    let rank = 0;
+    const resources = {
+      ...this.#slots.resources,
+      ordering: recording.params(orderingStruct, {
+        count: idEnd,
+        sorted: this.#sorting ?? 0,
+        clock: 0,
+        recent: 0,
+      }),
+      mesh_ranks: recording.upload(counts.map((own) => (rank += own) - own)),
+    };
+    const threads = spreadThreads(idEnd, recording.tuning.light);
+    recording.dispatch(keyKernel, { resources: { ...resources, ...sort.space }, threads });
+    const greatestKey = count < idEnd ? counts.length : counts.length - 1;
+    for (let shift = 0; greatestKey >> shift > 0 && idEnd > 0; shift += DIGIT_BITS)
+      recordSortPass(recording, sort.space, idEnd, shift);
+    recording.dispatch(placesKernel, { resources: { ...resources, ...sort.space }, threads });
+
+    this.#sorting = undefined;
+    if (clock - this.#lastFinished > KEPT_CULLS) {
+      recording.retire(sort.buffer);
+      this.#sort = undefined;
+    }
+    this.#lastFinished = clock;
+  }
+
+  /** The instances have been replaced, so a sort under way is of no use. */
+  abandon(): void {
+    this.#sorting = undefined;
+  }
+
+  /** Frees the working space if it has long been idle. */
+  trim(): void {
+    if (!this.isUnderWay && this.#roster.clock - this.#lastFinished > KEPT_CULLS) this.destroy();
+  }
+
+  destroy(): void {
+    this.#sort?.buffer.destroy();
+    this.#sort = this.#sorting = undefined;
+  }
+
+  #space(): SpatialSort {
+    return (this.#sort ??= new SpatialSort(
+      this.#transients.device,
+      Math.max(this.#roster.states.length, 1),
+    ));
+  }
+
+  #begin(recording: Recording, sort: SpatialSort, matrices: Records): void {
+    const { idEnd, states, clock } = this.#roster;
+    const { points, spare } = sort.space;
+    writeBytes(
+      recording.device,
+      spare.buffer,
+      spare.offset,
+      states.subarray(0, idEnd + (idEnd % 2)),
+    );
+    const ordering = recording.params(orderingStruct, {
+      count: idEnd,
+      sorted: 0,
+      clock,
+      recent: RECENT_CULLS,
+    });
+    for (const { count, resources } of matrixWindows(recording, matrices, idEnd)) {
+      recording.dispatch(locateKernel, {
+        resources: { ...this.#slots.resources, ...resources, ordering, points, states: spare },
+        threads: spreadThreads(count, recording.tuning.light),
+      });
+    }
+    sort.start(recording, idEnd);
+    this.#sorting = idEnd;
+  }
+}
