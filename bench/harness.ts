@@ -13,6 +13,14 @@ export interface Contender<Output = unknown> {
   readonly target?: { readonly speedup: number } | { readonly within: number };
 }
 
+/** Starts timing a run, and gives the function that ends it with the milliseconds. */
+export type Clock = () => () => number | Promise<number>;
+
+const wallClock: Clock = () => {
+  const start = performance.now();
+  return () => performance.now() - start;
+};
+
 export interface Comparison {
   /** Follows the title of its case. */
   readonly detail: string;
@@ -20,6 +28,11 @@ export interface Comparison {
   readonly contenders: readonly Contender[];
   /** How many times a run does the job. Times are given for one. Default 1. */
   readonly repeats?: number;
+  /** Default: the time until `run` is done. */
+  readonly clock?: Clock;
+  /** In place of the usual numbers of rounds. */
+  readonly rounds?: number;
+  readonly warmUp?: number;
   /** Starts each round. Not timed. */
   prepare?(frame: number): void | Promise<void>;
 }
@@ -27,8 +40,11 @@ export interface Comparison {
 /** What a case is given. */
 export interface Bench {
   readonly device: GPUDevice;
-  /** For targets that are set on one adapter only. */
-  readonly adapter: 'lavapipe' | 'swiftshader' | 'other';
+  /** It validates calls and runs nothing, and so shows the main thread's time alone. */
+  readonly nullDevice: GPUDevice;
+  readonly gpuClock: Clock;
+  /** For targets that are set on one kind of adapter only. */
+  readonly isSoftware: boolean;
   /** The large scene. Cases share it, so they leave it as it is. */
   readonly scene: Scene;
   /** Measures the contenders and prints their table. */
@@ -64,6 +80,7 @@ export function exactRounds(count: number, warmUp: number): Rounds {
 /** Milliseconds. */
 export interface Timing {
   readonly median: number;
+  readonly mean: number;
   readonly fastest: number;
   readonly slowest: number;
   readonly rounds: number;
@@ -74,7 +91,7 @@ export async function measure(
   comparison: Omit<Comparison, 'detail'>,
   { warmUp, least, most, milliseconds }: Rounds,
 ): Promise<Timing[]> {
-  const { contenders, repeats = 1 } = comparison;
+  const { contenders, repeats = 1, clock = wallClock } = comparison;
   const samples = contenders.map((): number[] => []);
   let deadline = Infinity;
   for (let frame = 0, isLast = false; !isLast; frame++) {
@@ -84,9 +101,11 @@ export async function measure(
     await comparison.prepare?.(frame);
     for (let turn = 0; turn < contenders.length; turn++) {
       const index = (frame + turn) % contenders.length;
-      const start = performance.now();
-      const output = await contenders[index].run(frame);
-      if (round >= 1) samples[index].push((performance.now() - start) / repeats);
+      const stop = clock();
+      const running = contenders[index].run(frame);
+      const output = running instanceof Promise ? await running : running;
+      const time = await stop();
+      if (round >= 1) samples[index].push(time / repeats);
       await contenders[index].settle?.();
       if (frame === 0 || isLast) await contenders[index].check(output, frame);
     }
@@ -95,7 +114,8 @@ export async function measure(
     const sorted = times.toSorted((a, b) => a - b);
     const rounds = sorted.length;
     const median = (sorted[(rounds - 1) >> 1] + sorted[rounds >> 1]) / 2;
-    return { median, fastest: sorted[0], slowest: sorted[rounds - 1], rounds };
+    const mean = times.reduce((sum, time) => sum + time) / rounds;
+    return { median, mean, fastest: sorted[0], slowest: sorted[rounds - 1], rounds };
   });
 }
 
@@ -122,16 +142,25 @@ export function markdownTable(header: readonly string[], rows: readonly string[]
 
 export function report(contenders: readonly Contender[], timings: readonly Timing[]): string {
   const rows = contenders.map((contender, index) => {
-    const { median, fastest, slowest, rounds } = timings[index];
+    const { median, mean, fastest, slowest, rounds } = timings[index];
     const range = `${formatTime(fastest)} to ${formatTime(slowest)}`;
-    const cells = [contender.name, formatTime(median), range, String(rounds)];
+    const cells = [contender.name, formatTime(median), formatTime(mean), range, String(rounds)];
     if (index === 0) return [...cells, contenders.length > 1 ? 'baseline' : 'no baseline fits', ''];
     const speedup = timings[0].median / median;
     const ratio =
       speedup >= 1 ? `${speedup.toFixed(2)}x faster` : `${(1 / speedup).toFixed(2)}x slower`;
     return [...cells, ratio, judge(contender, speedup)];
   });
-  return markdownTable(['Method', 'Median ms', 'Range ms', 'Rounds', 'Ratio', 'Target'], rows);
+  return markdownTable(
+    ['Method', 'Median ms', 'Mean ms', 'Range ms', 'Rounds', 'Ratio', 'Target'],
+    rows,
+  );
+}
+
+export function submit(device: GPUDevice, record: (encoder: GPUCommandEncoder) => void): void {
+  const encoder = device.createCommandEncoder();
+  record(encoder);
+  device.queue.submit([encoder.finish()]);
 }
 
 /** Records work, submits it, and waits for the GPU to finish. */
@@ -139,8 +168,6 @@ export async function submitAndWait(
   device: GPUDevice,
   record: (encoder: GPUCommandEncoder) => void,
 ): Promise<void> {
-  const encoder = device.createCommandEncoder();
-  record(encoder);
-  device.queue.submit([encoder.finish()]);
+  submit(device, record);
   await device.queue.onSubmittedWorkDone();
 }

@@ -4,9 +4,10 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { requestDevice } from 'webgpu-cull/node';
+import { requestDevice, type RequestDeviceOptions } from 'webgpu-cull/node';
 import { cullerSuite } from './culler/suite.js';
-import { exactRounds, measure, report } from './harness.js';
+import { gpuClock } from './gpu-clock.js';
+import { exactRounds, formatCount, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
 import { occlusionSuite } from './occlusion/suite.js';
 import { queriesSuite } from './queries/suite.js';
@@ -22,6 +23,7 @@ const SUITES: Record<string, Suite> = {
   queries: queriesSuite,
   three: threeSuite,
 };
+const LARGE_BYTES = 64 * 10_000_000;
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
 function refuse(message: string): never {
@@ -61,31 +63,45 @@ if (!offered.some(isWanted)) {
   refuse(`--only is '${values.only}'; pass a part of one of these titles:${titles}`);
 }
 
-const device = await requestDevice();
-// Invalid work is skipped, and would look fast.
-device.addEventListener('uncapturederror', ({ error }) => {
-  console.error(`GPU error; disregard these figures: ${error.message}`);
-  process.exitCode = 1;
+/** With limits that hold 10M instances, where the adapter has them. */
+async function openDevice(options: RequestDeviceOptions): Promise<GPUDevice> {
+  const requiredLimits = { maxBufferSize: LARGE_BYTES, maxStorageBufferBindingSize: LARGE_BYTES };
+  const opened = await requestDevice({ ...options, requiredLimits }).catch(() =>
+    requestDevice(options),
+  );
+  // Invalid work is skipped, and would look fast.
+  opened.addEventListener('uncapturederror', ({ error }) => {
+    console.error(`GPU error; disregard these figures: ${error.message}`);
+    process.exitCode = 1;
+  });
+  return opened;
+}
+
+const device = await openDevice({
+  requiredFeatures: ['timestamp-query'],
+  dawnFlags: ['disable-dawn-features=timestamp_quantization'],
 });
+const nullDevice = await openDevice({ dawnFlags: ['backend=null'] });
+const clock = gpuClock(device);
 console.log(`Adapter: ${device.adapterInfo.device} (${device.adapterInfo.description})`);
 console.log(`Host: ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`);
 console.log('Medians of interleaved rounds, with outputs checked.\n');
-
-function adapterName({ description }: GPUAdapterInfo): Bench['adapter'] {
-  if (/llvmpipe/i.test(description)) return 'lavapipe';
-  return /swiftshader/i.test(description) ? 'swiftshader' : 'other';
-}
 
 function benchFor({ title }: Case, scene: Scene): Bench {
   const print = (detail: string, body: string): void =>
     console.log(`### ${title}: ${detail}\n\n${body}\n`);
   return {
     device,
-    adapter: adapterName(device.adapterInfo),
+    nullDevice,
+    gpuClock: clock,
+    isSoftware: device.adapterInfo.isFallbackAdapter,
     scene,
     print,
     async compare(comparison) {
-      print(comparison.detail, report(comparison.contenders, await measure(comparison, rounds)));
+      const { warmUp = rounds.warmUp } = comparison;
+      const own =
+        rounds === ROUNDS && comparison.rounds ? exactRounds(comparison.rounds, warmUp) : rounds;
+      print(comparison.detail, report(comparison.contenders, await measure(comparison, own)));
     },
   };
 }
@@ -96,8 +112,13 @@ for (const name of chosen) {
   for (const [index, size] of (count ? [count] : SUITES[name].counts).entries()) {
     const due = cases.filter(({ fixedSize }) => index === 0 || !fixedSize);
     if (due.length === 0) break;
+    if (64 * size > Math.min(device.limits.maxBufferSize, nullDevice.limits.maxBufferSize)) {
+      console.log(`${formatCount(size)} instances are over this adapter's limits.\n`);
+      continue;
+    }
     const scene = createScene(size);
     for (const benchCase of due) await benchCase.run(benchFor(benchCase, scene));
   }
 }
 device.destroy();
+nullDevice.destroy();

@@ -1,5 +1,11 @@
-import type { Frustum } from 'webgpu-cull';
-import { checkClassify, checkCull, modelBoxes, transformModel } from '../test/support/oracle.js';
+import type { Frustum, Vec3 } from 'webgpu-cull';
+import {
+  checkClassify,
+  checkCull,
+  checkDistances,
+  modelBoxes,
+  transformModel,
+} from '../test/support/oracle.js';
 import type { Model } from '../test/support/oracle.js';
 
 // A model of a whole scene would be millions of objects, whose collection would disturb the timing.
@@ -36,4 +42,19 @@ export function checkClasses(input: Input, view: Frustum, classes: Uint8Array): 
   eachSlice(input, (model, first) => {
     checkClassify(model, view, classes.subarray(first, first + model.length));
   });
+}
+
+export function checkDistancesSq(input: Input, point: Vec3, distancesSq: Float32Array): void {
+  eachSlice(input, (model, first) => {
+    checkDistances(model, point, distancesSq.subarray(first, first + model.length));
+  });
+}
+
+export function checkUnionOf(boxes: Float32Array, union: Float32Array): void {
+  const wanted = boxes.slice(0, 6);
+  boxes.forEach((value, at) => {
+    wanted[at % 6] = (at % 6 < 3 ? Math.min : Math.max)(wanted[at % 6], value);
+  });
+  if (union.join() !== wanted.join())
+    throw new Error(`the union is ${union.join()}, not ${wanted.join()}`);
 }

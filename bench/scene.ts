@@ -100,10 +100,16 @@ export interface Camera {
   /** With depth from 0 to 1. */
   readonly projectionMatrix: number[];
   readonly frustum: Frustum;
+  /** Six planes and the position, as the baselines take them. */
+  readonly packed: Float32Array<ArrayBuffer>;
 }
+
+/** Kept so that a round can make its camera before it is timed. */
+let latest: { share: number; frame: number; camera: Camera } | undefined;
 
 /** A camera that sees this share of the scene, up to a quarter. It sways from frame to frame. */
 export function cameraAt(share: number, frame: number): Camera {
+  if (latest?.share === share && latest.frame === frame) return latest.camera;
   // From above the view is a triangle, whose area is far² times the tangent of half its angle.
   const far = Math.sqrt((share * WORLD_SIZE[0] * WORLD_SIZE[2]) / (ASPECT * Math.tan(FOV_Y / 2)));
   const yaw = 0.03 * Math.sin(0.3 * frame);
@@ -112,5 +118,9 @@ export function cameraAt(share: number, frame: number): Camera {
   const viewMatrix = mat4.lookAt(position, target, { x: 0, y: 1, z: 0 });
   const projectionMatrix = mat4.perspective({ fovY: FOV_Y, aspect: ASPECT, near: 0.5, far });
   const view = frustum.fromMatrices(viewMatrix, projectionMatrix);
-  return { position, viewMatrix, projectionMatrix, frustum: view };
+  const planes = view.planes.flatMap(({ normal: { x, y, z }, offset }) => [x, y, z, offset]);
+  const packed = Float32Array.of(...planes, position.x, position.y, position.z, 0);
+  const camera = { position, viewMatrix, projectionMatrix, frustum: view, packed };
+  latest = { share, frame, camera };
+  return camera;
 }

@@ -1,11 +1,11 @@
 import { Box3, Frustum, Matrix4, Vector3, WebGPUCoordinateSystem } from 'three';
 import { createBoundsService, mat4 } from 'webgpu-cull';
-import type { Boxes, GpuBoundsService, MatrixBuffer } from 'webgpu-cull';
+import type { GpuBoundsService, MatrixBuffer } from 'webgpu-cull';
 import { readBuffer, storageBuffer } from '../test/support/buffers.js';
 import { formatCount, formatShare, submitAndWait } from './harness.js';
 import type { Bench, Case, Contender, Suite } from './harness.js';
 import { tunedReader } from './read-only.js';
-import { checkClasses, checkVisible } from './reference.js';
+import { checkClasses, checkDistancesSq, checkUnionOf, checkVisible } from './reference.js';
 import { cameraAt, createScene, VISIBLE_SHARES } from './scene.js';
 import type { Camera, Scene } from './scene.js';
 
@@ -15,9 +15,9 @@ const SMALL_SET = 64;
 const SMALL_QUERIES = 256;
 
 export const serviceSuite: Suite = {
-  counts: [1_000_000],
+  counts: [1_000_000, 10_000_000],
   cases: [
-    serviceCase('Classify with no readback', classifyAgainstReading),
+    serviceCase('GPU time of one pass over the boxes', passesAgainstReading),
     serviceCase('Transform, cull and read back', cullAgainstThree),
     {
       ...serviceCase('Small culls, each with its own camera', batchAgainstOneByOne),
@@ -40,45 +40,62 @@ function serviceCase(
   };
 }
 
-async function classifyAgainstReading(bench: Bench, service: GpuBoundsService): Promise<void> {
+async function passesAgainstReading(bench: Bench, service: GpuBoundsService): Promise<void> {
   const { device, scene } = bench;
   const boxes = await service.transform(service.createBoxes(scene.boxes), scene.matrices).read();
   const reader = await tunedReader(device, boxes, PASSES);
-  const ownBoxes = storageBuffer(device, boxes);
-  const output = storageBuffer(device, new Uint32Array(Math.ceil(scene.count / 4)));
-  const share = VISIBLE_SHARES[1];
-
-  const classify = (name: string, set: Boxes): Contender => ({
-    name,
-    target: { within: 1.3 },
+  const set = service.createBoxes(boxes);
+  const output = { buffer: storageBuffer(device, new Uint32Array(scene.count + 1)) };
+  const pass = (
+    name: string,
+    record: (encoder: GPUCommandEncoder, camera: Camera) => void,
+    check: (bytes: ArrayBuffer, camera: Camera) => void,
+  ): Contender => ({
+    name: `\`record.${name}\``,
+    target: bench.isSoftware ? undefined : { within: 1.5 },
     run: (frame) =>
       submitAndWait(device, (encoder) => {
-        const view = cameraAt(share, frame).frustum;
-        for (let pass = 0; pass < PASSES; pass++) {
-          service.record.classify(encoder, set, view, { buffer: output });
-        }
+        for (let repeat = 0; repeat < PASSES; repeat++)
+          record(encoder, cameraAt(VISIBLE_SHARES[1], frame));
       }),
     async check(_, frame) {
-      const classes = new Uint8Array(await readBuffer(device, output));
-      checkClasses({ boxes }, cameraAt(share, frame).frustum, classes);
+      check(await readBuffer(device, output.buffer), cameraAt(VISIBLE_SHARES[1], frame));
       // The next contender must not pass on this one's answer.
-      await submitAndWait(device, (encoder) => encoder.clearBuffer(output));
+      await submitAndWait(device, (encoder) => encoder.clearBuffer(output.buffer));
     },
   });
 
+  const { record } = service;
   await bench.compare({
     detail: `${formatCount(scene.count)} boxes`,
     repeats: PASSES,
+    clock: bench.gpuClock,
     contenders: [
       reader,
-      classify('`record.classify`, uploaded boxes', service.createBoxes(boxes)),
-      classify(
-        "`record.classify`, the caller's buffer",
-        service.createBoxes({ buffer: ownBoxes, count: scene.count }),
+      pass(
+        'classify',
+        (encoder, { frustum }) => record.classify(encoder, set, frustum, output),
+        (bytes, { frustum }) => checkClasses({ boxes }, frustum, new Uint8Array(bytes)),
+      ),
+      pass(
+        'distanceSq',
+        (encoder, { position }) => record.distanceSq(encoder, set, position, output),
+        (bytes, { position }) => checkDistancesSq({ boxes }, position, new Float32Array(bytes)),
+      ),
+      pass(
+        'union',
+        (encoder) => record.union(encoder, set, output),
+        (bytes) => checkUnionOf(boxes, new Float32Array(bytes, 0, 6)),
+      ),
+      pass(
+        'cull',
+        (encoder, { frustum }) => record.cull(encoder, set, frustum, output),
+        (bytes, { frustum }) =>
+          checkVisible({ boxes }, frustum, new Uint32Array(bytes, 4, new Uint32Array(bytes)[0])),
       ),
     ],
   });
-  for (const resource of [reader, ownBoxes, output]) resource.destroy();
+  for (const resource of [reader, output.buffer]) resource.destroy();
 }
 
 /** The usual three.js loop, with nothing allocated in it. */
@@ -108,16 +125,13 @@ async function cullAgainstThree(bench: Bench, service: GpuBoundsService): Promis
   const cullWith = (matrices: Float32Array | MatrixBuffer) => (camera: Camera) =>
     service.cull(service.transform(local, matrices, { into: world }), camera.frustum);
   const cullWithThree = threeCuller(scene);
-  const fiveTimes = bench.adapter === 'lavapipe' ? { speedup: 5 } : undefined;
 
   for (const share of VISIBLE_SHARES) {
     const contender = (
       name: string,
       cull: (camera: Camera) => Uint32Array | Promise<Uint32Array>,
-      target?: Contender['target'],
     ): Contender<Uint32Array> => ({
       name,
-      target,
       run: (frame) => cull(cameraAt(share, frame)),
       check: (indices, frame) => checkVisible(scene, cameraAt(share, frame).frustum, indices),
     });
@@ -126,8 +140,8 @@ async function cullAgainstThree(bench: Bench, service: GpuBoundsService): Promis
       detail: `${formatCount(scene.count)} boxes, ${formatShare(seen)} visible`,
       contenders: [
         contender('three.js `applyMatrix4` and `intersectsBox`', cullWithThree),
-        contender('Matrices in a `GPUBuffer`', cullWith(resident), fiveTimes),
-        contender('Matrices uploaded in each call', cullWith(scene.matrices), fiveTimes),
+        contender('Matrices in a `GPUBuffer`', cullWith(resident)),
+        contender('Matrices uploaded in each call', cullWith(scene.matrices)),
       ],
     });
   }

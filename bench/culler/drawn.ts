@@ -2,7 +2,7 @@
 // but takes seconds for a large scene, and kernels with no margin do not pass it.
 
 import type { Frustum } from 'webgpu-cull';
-import type { Scene } from '../scene.js';
+import type { Camera, Scene } from '../scene.js';
 
 /** A box that is within this many units of leaving the view may be kept or culled. */
 const TOLERANCE = 0.05;
@@ -10,17 +10,23 @@ const TOLERANCE = 0.05;
 /** The instances of one draw. */
 export interface Drawn {
   readonly mesh: number;
+  readonly lod?: number;
   readonly ids: Uint32Array;
 }
 
-/** Throws unless each visible instance is drawn once, with its own mesh, and no other is. */
-export function checkDrawn(scene: Scene, view: Frustum, draws: readonly Drawn[]): void {
+/** Throws unless each visible instance is drawn once, with its own mesh and LOD, and no other is. */
+export function checkDrawn(
+  scene: Scene,
+  { frustum: view, position }: Camera,
+  draws: readonly Drawn[],
+  distances: readonly number[] = [],
+): void {
   const isDrawn = new Uint8Array(scene.count);
-  for (const { mesh, ids } of draws) {
+  for (const { mesh, lod = 0, ids } of draws) {
     for (const id of ids) {
       if (scene.meshIds[id] !== mesh) throw new Error(`instance ${id} is not of mesh ${mesh}`);
       if (isDrawn[id]) throw new Error(`instance ${id} is drawn twice`);
-      isDrawn[id] = 1;
+      isDrawn[id] = 1 + lod;
     }
   }
   const box = new Float64Array(6);
@@ -32,10 +38,20 @@ export function checkDrawn(scene: Scene, view: Frustum, draws: readonly Drawn[])
         `instance ${id} is ${isDrawn[id] ? 'drawn' : 'culled'}, but reaches ${depth} into the view`,
       );
     }
+    if (!isDrawn[id]) continue;
+    const gaps = [position.x, position.y, position.z].map((at, axis) =>
+      Math.max(box[axis] - at, at - box[axis + 3], 0),
+    );
+    const [lod, away] = [isDrawn[id] - 1, Math.hypot(...gaps)];
+    if (
+      away < (distances[lod - 1] ?? 0) - TOLERANCE ||
+      away > (distances[lod] ?? Infinity) + TOLERANCE
+    )
+      throw new Error(`instance ${id} has LOD ${lod} at a distance of ${away}`);
   }
 }
 
-function worldBox({ boxes, matrices }: Scene, id: number, box: Float64Array): void {
+export function worldBox({ boxes, matrices }: Scene, id: number, box: Float64Array): void {
   for (let row = 0; row < 3; row++) {
     box[row] = box[row + 3] = matrices[16 * id + 12 + row];
     for (let axis = 0; axis < 3; axis++) {

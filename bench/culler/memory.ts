@@ -1,5 +1,8 @@
-// GPU memory, counted from the buffers that the culler creates and has not destroyed.
+// GPU memory is counted from the buffers that the culler creates and has not destroyed.
 
+import { setTimeout } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { formatCount, markdownTable, verdict } from '../harness.js';
 import type { Bench, Case } from '../harness.js';
 import { VISIBLE_SHARES } from '../scene.js';
@@ -7,25 +10,25 @@ import { cullerContender, loadCuller } from './loaded-culler.js';
 import type { LoadedCuller } from './loaded-culler.js';
 
 const BYTES_AN_INSTANCE = 48;
+const CPU_BYTES = 8;
 const BYTES_A_VIEW_AND_LOD = 5;
-const LOD_SETS = [
-  [{ indexCount: 36 }],
-  [100, 200, 400, 100_000].map((maxDistance) => ({ indexCount: 36, maxDistance })),
-];
+const LOD_DISTANCES = [[], [100, 200, 400]];
 
-export const gpuMemory: Case = {
-  title: 'GPU memory beyond matrices',
+export const memory: Case = {
+  title: 'Memory beyond matrices',
   async run(bench) {
     const rows = [];
-    for (const lods of LOD_SETS) {
-      const { shared, view } = await measureBytes(bench, lods);
+    for (const distances of LOD_DISTANCES) {
+      const lods = distances.length + 1;
+      const { shared, view, cpu } = await measureBytes(bench, distances);
       const row = (name: string, bytes: number, limit: number): string[] => {
         const each = bytes / bench.scene.count;
-        return [name, String(lods.length), each.toFixed(2), verdict(`${limit} B`, each <= limit)];
+        return [name, String(lods), each.toFixed(2), verdict(`${limit} B`, each <= limit)];
       };
       rows.push(
         row('The culler', shared, BYTES_AN_INSTANCE),
-        row('Each view and LOD, with ids', view / lods.length, BYTES_A_VIEW_AND_LOD),
+        row('Each view and LOD, with ids', view / lods, BYTES_A_VIEW_AND_LOD),
+        row('The culler, on the CPU', cpu, CPU_BYTES),
       );
     }
     const table = markdownTable(['Part', 'LODs', 'Bytes an instance', 'Target'], rows);
@@ -36,20 +39,32 @@ export const gpuMemory: Case = {
 /** A view costs what a second one adds. All the rest is shared. */
 async function measureBytes(
   { device, scene }: Bench,
-  lods: (typeof LOD_SETS)[number],
-): Promise<{ shared: number; view: number }> {
+  distances: readonly number[],
+): Promise<{ shared: number; view: number; cpu: number }> {
   const meter = meterBuffers(device);
   const bytesAfterCull = async (loaded: LoadedCuller): Promise<number> => {
     const frame = cullerContender(loaded, VISIBLE_SHARES[0]);
     await frame.check(await frame.run(0), 0);
-    return meter.liveBytes();
+    return meter.liveBytes() - loaded.culler.matrixBuffer.size;
   };
-  const loaded = await loadCuller(device, scene, { lods });
+  const cpuBefore = await arrayBytes();
+  const loaded = await loadCuller(device, scene, { distances });
   const withOne = await bytesAfterCull(loaded);
   const withTwo = await bytesAfterCull({ ...loaded, view: loaded.culler.createView() });
+  const cpu = (await arrayBytes()) - cpuBefore;
   loaded.culler.destroy();
   meter.stop();
-  return { shared: 2 * withOne - withTwo, view: withTwo - withOne };
+  return { shared: 2 * withOne - withTwo, view: withTwo - withOne, cpu };
+}
+
+/** The typed arrays that are still in use. Their memory is given back some time after a collection. */
+async function arrayBytes(): Promise<number> {
+  setFlagsFromString('--expose-gc');
+  for (let round = 0; round < 3; round++) {
+    (runInNewContext('gc') as () => void)();
+    await setTimeout(20);
+  }
+  return process.memoryUsage().arrayBuffers;
 }
 
 function meterBuffers(device: GPUDevice): { liveBytes(): number; stop(): void } {

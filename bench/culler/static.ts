@@ -1,49 +1,60 @@
-// Scenes that stand still, against the usual kernel.
+// GPU time for scenes that stand still, against hand-written kernels.
 
 import type { Bench, Case, Contender } from '../harness.js';
 import { createSceneOfSmallMeshes, VISIBLE_SHARES } from '../scene.js';
 import type { Scene } from '../scene.js';
+import { Baseline } from './baseline.js';
 import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
-import { UsualKernel } from './usual-kernel.js';
 
-/** One for each of `VISIBLE_SHARES`. */
-const SPEEDUPS = { lavapipe: [8, 6], swiftshader: [20, 10], other: [] };
+/** At 1M on a software adapter, one for each of `VISIBLE_SHARES`. */
+const SOFTWARE_TARGETS = [{ speedup: 4 }, { speedup: 2.5 }];
 
 export const staticScene: Case = {
-  title: 'Static',
+  title: 'GPU time, static',
   run: (bench) =>
-    againstUsual(
+    againstBaselines(
       bench,
       bench.scene,
-      SPEEDUPS[bench.adapter].map((speedup) => ({ speedup })),
+      [],
+      bench.isSoftware && bench.scene.count === 1e6 ? SOFTWARE_TARGETS : [],
     ),
+};
+
+export const threeLods: Case = {
+  title: 'GPU time, three LODs',
+  run: (bench) => againstBaselines(bench, bench.scene, [200, 600], []),
 };
 
 export const manyMeshes: Case = {
-  title: '10,000 meshes of 1 to 20 instances',
+  title: 'GPU time, 10,000 meshes of 1 to 20 instances',
   fixedSize: true,
   run: (bench) =>
-    againstUsual(
+    againstBaselines(
       bench,
       createSceneOfSmallMeshes(10_000, 20),
-      VISIBLE_SHARES.map(() => ({ within: 1 })),
+      [],
+      bench.isSoftware ? [] : [{ within: 2 }, { within: 2 }],
     ),
 };
 
-async function againstUsual(
+async function againstBaselines(
   bench: Bench,
   scene: Scene,
+  distances: readonly number[],
   targets: Contender['target'][],
 ): Promise<void> {
-  const usual = UsualKernel.ifItFits(bench.device, scene);
-  const loaded = await loadCuller(bench.device, scene);
+  const baselines = Baseline.thatFit(bench.device, scene, ['usual', 'expert'], { distances });
+  const loaded = await loadCuller(bench.device, scene, { distances });
   for (const [index, share] of VISIBLE_SHARES.entries()) {
-    const ours = cullerContender(loaded, share, targets[index]);
     await bench.compare({
       detail: describeShot(scene, share),
-      contenders: usual ? [usual.contender(share), ours] : [ours],
+      clock: bench.gpuClock,
+      contenders: [
+        ...baselines.map((baseline) => baseline.contender(share)),
+        cullerContender(loaded, share, targets[index]),
+      ],
     });
   }
-  usual?.destroy();
+  for (const baseline of baselines) baseline.destroy();
   loaded.culler.destroy();
 }

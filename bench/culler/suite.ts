@@ -1,22 +1,25 @@
 import type { Suite } from '../harness.js';
-import { gpuMemory } from './memory.js';
-import { allMoving, smallSteps, teleports } from './moving.js';
-import { fourViews, mainThread, tenTimes } from './scaling.js';
-import { manyMeshes, staticScene } from './static.js';
+import { fillingCases, recovery } from './growth.js';
+import { mainThreadCases } from './main-thread.js';
+import { memory } from './memory.js';
+import { allMoving, someMovingCases } from './moving.js';
+import { tenTimes } from './scaling.js';
+import { manyMeshes, staticScene, threeLods } from './static.js';
 import { againstThreeEz } from './three-ez.js';
 
 export const cullerSuite: Suite = {
-  counts: [100_000, 1_000_000, 4_000_000],
+  counts: [100_000, 1_000_000, 10_000_000],
   cases: [
+    ...mainThreadCases,
+    ...fillingCases,
     staticScene,
-    smallSteps,
-    teleports,
+    threeLods,
+    ...someMovingCases,
     allMoving,
-    fourViews,
+    recovery,
     tenTimes,
     manyMeshes,
-    mainThread,
-    gpuMemory,
+    memory,
     // Last, as it leaves millions of objects to be collected.
     againstThreeEz,
   ],

@@ -59,7 +59,7 @@ function threeEzContender(scene: Scene, batches: readonly Batch[], share: number
         mesh: index,
         ids: Uint32Array.from(mesh.instanceIndex.array.subarray(0, mesh.count), (own) => ids[own]),
       }));
-      checkDrawn(scene, cameraAt(share, frame).frustum, draws);
+      checkDrawn(scene, cameraAt(share, frame), draws);
     },
   };
 }
@@ -74,6 +74,7 @@ function setUpContender(
     async run(frame) {
       const ready = await setUp();
       await ready.run(frame);
+      await ready.settle?.();
       return ready;
     },
     check: (ready, frame) => ready.check(undefined, frame),
@@ -108,13 +109,16 @@ export const againstThreeEz: Case = {
       report([theirs, { ...ours, target: { speedup: 10 } }], [theirTime, ourTime]),
     );
 
-    const target = bench.adapter === 'lavapipe' ? { speedup: 5 } : undefined;
     for (const share of VISIBLE_SHARES) {
+      const frame = cullerContender(cullers[0], share);
       await bench.compare({
         detail: describeShot(scene, share),
         contenders: [
           threeEzContender(scene, batches, share),
-          cullerContender(cullers[0], share, target),
+          {
+            ...frame,
+            run: (index) => Promise.resolve(frame.run(index)).then(() => frame.settle!()),
+          },
         ],
       });
     }

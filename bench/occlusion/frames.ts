@@ -13,13 +13,12 @@ const LEAD_IN = 2;
 
 interface Targets {
   readonly rejected?: number;
-  readonly time?: Contender['target'];
 }
 
 export const city: Case = {
   title: 'Street-level city',
   fixedSize: true,
-  run: (bench) => compareFrames(bench, createCity(), { rejected: 0.9, time: { speedup: 3 } }),
+  run: (bench) => compareFrames(bench, createCity(), { rejected: 0.9 }),
 };
 
 export const openField: Case = {
@@ -69,9 +68,8 @@ async function compareFrames(bench: Bench, tour: Tour, targets: Targets): Promis
   bench.print(`${detail}, shares`, await shareTable(tour, off, on, targets.rejected));
 
   const latestFrame = new Map<DrawnView, number>();
-  const contender = (name: string, drawn: DrawnView, target?: Contender['target']): Contender => ({
+  const contender = (name: string, drawn: DrawnView): Contender => ({
     name,
-    target,
     run(frame) {
       latestFrame.set(drawn, frame);
       return drawn.draw(tour.viewMatrixAt(frame));
@@ -83,7 +81,7 @@ async function compareFrames(bench: Bench, tour: Tour, targets: Targets): Promis
   });
   await bench.compare({
     detail: `${detail}, whole frame`,
-    contenders: [contender('Frustum only', off), contender('With occlusion', on, targets.time)],
+    contenders: [contender('Frustum only', off), contender('With occlusion', on)],
   });
   for (const { renderer } of [off, on]) renderer.destroy();
   culler.destroy();

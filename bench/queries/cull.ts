@@ -115,7 +115,7 @@ export async function setUpAgainstBvh(bench: Bench): Promise<void> {
   const { bvh, bvhBuildTime: time } = await worldOf(bench.scene);
   check(await bvhCuller(bvh, count)(camera), 0);
   const built: Contender = { name: 'bvh.js `createFromArray`', run() {}, check() {} };
-  const once = { median: time, fastest: time, slowest: time, rounds: 1 };
+  const once = { median: time, mean: time, fastest: time, slowest: time, rounds: 1 };
   bench.print(`${formatCount(count)} boxes`, report([built, ...contenders], [once, ...timings]));
   for (const service of [cpu, gpu]) service.destroy();
 }

@@ -89,9 +89,18 @@ export async function searchAgainstBruteForce(bench: Bench, kind: ProbeKind): Pr
         check,
       },
     ];
-    const [{ median, fastest, slowest, rounds }, ...rest] = await measure({ contenders }, ROUNDS);
+    const [{ median, mean, fastest, slowest, rounds }, ...rest] = await measure(
+      { contenders },
+      ROUNDS,
+    );
     const by = PROBES / sample;
-    const scaled = { median: median * by, fastest: fastest * by, slowest: slowest * by, rounds };
+    const scaled = {
+      median: median * by,
+      mean: mean * by,
+      fastest: fastest * by,
+      slowest: slowest * by,
+      rounds,
+    };
     bench.print(
       `${formatCount(PROBES)} ${kind}, ${formatCount(bench.scene.count)} boxes, ${name}`,
       report(contenders, [scaled, ...rest]),
