@@ -143,7 +143,6 @@ declare module '*/gather-matrices.wgsl?kernel' {
         lod_stride: number | boolean;
         max_visible: number | boolean;
         room_step: number | boolean;
-        first_total: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
       };
@@ -272,7 +271,6 @@ declare module '*/test-early.wgsl?kernel' {
         lod_stride: number | boolean;
         max_visible: number | boolean;
         room_step: number | boolean;
-        first_total: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
       };
@@ -370,7 +368,6 @@ declare module '*/test-instances.wgsl?kernel' {
         lod_stride: number | boolean;
         max_visible: number | boolean;
         room_step: number | boolean;
-        first_total: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
       };
@@ -472,7 +469,6 @@ declare module '*/test-late.wgsl?kernel' {
         lod_stride: number | boolean;
         max_visible: number | boolean;
         room_step: number | boolean;
-        first_total: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
       };
@@ -568,7 +564,6 @@ declare module '*/write-draws.wgsl?kernel' {
         lod_stride: number | boolean;
         max_visible: number | boolean;
         room_step: number | boolean;
-        first_total: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
       };
@@ -815,6 +810,7 @@ declare module '*/spatial-keys.wgsl?kernel' {
 declare module '*/edit-scene.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
+      load_entries: { resources: 'scene' | 'directory' | 'loading'; constants: never };
       relocate: {
         resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'values' | 'edit';
         constants: never;
@@ -882,6 +878,7 @@ declare module '*/edit-scene.wgsl?kernel' {
         first_id: number | boolean;
         driven: number | boolean;
       };
+      Load: { count: number | boolean; capacity: number | boolean; base: number | boolean };
       MatrixWindow: {
         first_id: number | boolean;
         count: number | boolean;
@@ -949,14 +946,7 @@ declare module '*/order-scene.wgsl?kernel' {
     entries: {
       locate_instances: {
         resources:
-          | 'scene'
-          | 'meshes'
-          | 'directory'
-          | 'states'
-          | 'columns'
-          | 'points'
-          | 'ordering'
-          | 'matrix_window';
+          'scene' | 'meshes' | 'directory' | 'movers' | 'columns' | 'points' | 'matrix_window';
         constants: never;
       };
       key_by_mesh: { resources: 'scene' | 'directory' | 'pairs' | 'ordering'; constants: never };
@@ -1002,12 +992,7 @@ declare module '*/order-scene.wgsl?kernel' {
         extent_z: number | boolean;
       };
       LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
-      Ordering: {
-        count: number | boolean;
-        sorted: number | boolean;
-        clock: number | boolean;
-        recent: number | boolean;
-      };
+      Ordering: { count: number | boolean; sorted: number | boolean };
       MatrixWindow: {
         first_id: number | boolean;
         count: number | boolean;

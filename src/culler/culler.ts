@@ -147,7 +147,7 @@ export class GpuCuller implements Culler {
       throw badArgument(
         `requests is ${describe(requests)}; pass an array of { ${fields.join(', ')} }`,
       );
-    const views = Array.from(requests, (request: { view: View }, index) => {
+    const views = [...requests].map((request: { view: View }, index) => {
       checkObject(`requests[${index}]`, request, fields);
       return this.#stateOf(`requests[${index}].view`, request.view);
     });

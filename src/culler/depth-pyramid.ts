@@ -27,11 +27,11 @@ export interface Pyramid {
 }
 
 /** The levels for a texture, down to one texel. Sizes round up, so no pixel is left out. */
-function levelsFor({ width, height }: GPUTexture): Level[] {
+function levelsFor({ width, height }: GPUTexture, start: number): Level[] {
   const levels: Level[] = [];
   let shift = 0;
   while (shift < MAX_BASE_SHIFT && Math.max(width, height) > BASE_TEXELS << shift) shift++;
-  for (let first = 0, texels = 0; texels !== 1; shift++, first += texels) {
+  for (let first = start, texels = 0; texels !== 1; shift++, first += texels) {
     const level = {
       first,
       width: Math.ceil(width / 2 ** shift),
@@ -47,18 +47,15 @@ function levelsFor({ width, height }: GPUTexture): Level[] {
 /** A view is kept with its texture, so that its bind group lasts too. */
 const views = new WeakMap<GPUTexture, GPUTextureView>();
 
-export function pyramidBytes(texture: GPUTexture): number {
-  return (levelsFor(texture).at(-1)!.first + 1) * 4;
-}
-
-/** Builds the pyramid of a depth texture at the start of the recording's scratch memory. */
+/** Builds the pyramid of a depth texture in the recording's scratch memory, from word `start` on. */
 export function recordPyramid(
   recording: Recording,
   texture: GPUTexture,
   reversed: boolean,
+  start = 0,
 ): Pyramid {
-  const levels = levelsFor(texture);
-  const pyramid = recording.scratch(pyramidBytes(texture));
+  const levels = levelsFor(texture, start);
+  const pyramid = recording.scratch((levels.at(-1)!.first + 1) * 4);
   const view =
     views.get(texture) ?? texture.createView({ label: 'webgpu-cull depth', aspect: 'depth-only' });
   views.set(texture, view);

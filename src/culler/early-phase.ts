@@ -1,9 +1,13 @@
 import { Recording } from '../gpu/recording.js';
+import * as vec3 from '../math/vec3.js';
+import { packPlanes } from '../packing/planes.js';
 import { badArgument } from '../packing/validate.js';
-import { type Frame, recordPasses } from './passes.js';
+import { scanStride } from '../primitives/scan.js';
+import { NO_LIMIT } from '../scene/layout.js';
+import { type Frame, recordPasses, type ViewParams } from './passes.js';
 import type { Shared } from './shared.js';
 import type { ViewFilters } from './types.js';
-import { type Camera, packCamera } from './views/camera.js';
+import { type Camera, originOf } from './views/camera.js';
 import type { ViewState } from './views/view-state.js';
 
 /** A checked request. */
@@ -34,6 +38,39 @@ function lodCameraOf(
   return camera;
 }
 
+function paramsOf(
+  { scene }: Shared,
+  { view, camera, filters }: Shot,
+  lodCamera: Camera,
+): ViewParams {
+  const origin = originOf(camera, scene.slots.precise);
+  const { hysteresis } = view.lodSource.settings;
+  const { lodStride, roomStep } = view.list;
+  const totalsStride = scanStride(scene.slots.layout.groupCount);
+  return {
+    frustum: packPlanes(camera.frustum, origin),
+    origin,
+    layers: filters.layers,
+    eye: vec3.sub(camera.position, origin),
+    pixel_scale: camera.pixelScale,
+    perspective: camera.perspective,
+    lod_eye: vec3.sub(lodCamera.position, origin),
+    lod_pixel_scale: lodCamera.pixelScale,
+    lod_perspective: lodCamera.perspective,
+    lod_scale: lodCamera.lodScale,
+    max_distance: Math.min(filters.maxDistance, NO_LIMIT),
+    max_smallness: Math.min(1 / filters.minPixels, NO_LIMIT),
+    band: [1 + hysteresis, 1 - hysteresis],
+    frame: view.frame,
+    tested: scene.roster.count,
+    lod_stride: lodStride,
+    max_visible: Math.min(view.settings.maxVisible, lodStride),
+    room_step: roomStep,
+    totals_stride: totalsStride,
+    first_mask: scene.meshes.lodCount * totalsStride,
+  };
+}
+
 /** Records one call of `cull`. Whatever throws does so before anything is changed. */
 export function recordCull(
   shared: Shared,
@@ -47,18 +84,18 @@ export function recordCull(
   const { precise } = scene.slots;
   const recording = new Recording(shared.transients, encoder, timer?.writes);
   scene.recordDriven(recording);
-  shots.forEach(({ view, camera, filters }, index) => {
-    const { hysteresis } = view.lodSource.settings;
+  shots.forEach((shot, index) => {
+    const { view, camera, filters } = shot;
+    view.beginFrame(camera);
     const frame: Frame = {
       view,
-      camera: packCamera(camera, lodCameras[index], filters, hysteresis, precise),
+      params: paramsOf(shared, shot, lodCameras[index]),
       precise,
       measures:
         scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,
       matrices: view.settings.output === 'matrices' ? scene.lendMatrices() : undefined,
       eye: view.settings.cameraRelative ? camera.position : undefined,
     };
-    view.beginFrame(camera);
     recordPasses(recording, shared, frame);
     if (view.settings.occlusion) view.early = { frame, camera, sceneVersion: scene.version };
   });

@@ -5,7 +5,7 @@ import earlySource from '../../shaders/kernels/culler/test-early.wgsl?kernel';
 import lateSource from '../../shaders/kernels/culler/test-late.wgsl?kernel';
 import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
-import { alignUp, BINDING_ALIGNMENT, type Range } from '../gpu/buffers.js';
+import type { Range } from '../gpu/buffers.js';
 import { Kernel, type Warmup } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { Struct, type ValuesOf } from '../gpu/structs.js';
@@ -15,12 +15,11 @@ import type { Vec3 } from '../math/types.js';
 import * as world from '../math/world.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { ORIGIN } from '../packing/planes.js';
-import { recordScan, scanStride } from '../primitives/scan.js';
+import { recordScan } from '../primitives/scan.js';
 import { matrixWindows } from '../scene/matrix-windows.js';
 import type { Scene } from '../scene/scene.js';
-import { pyramidBytes, recordPyramid } from './depth-pyramid.js';
+import { recordPyramid } from './depth-pyramid.js';
 import type { Shared } from './shared.js';
-import type { CameraValues } from './views/camera.js';
 import type { ViewState } from './views/view-state.js';
 
 const rollKernel = new Kernel(earlySource, 'roll_history');
@@ -38,12 +37,13 @@ const paramsStruct = new Struct(earlySource, 'ViewParams');
 const projectionStruct = new Struct(lateSource, 'Projection');
 const gatherStruct = new Struct(gatherSource, 'Gather');
 
+export type ViewParams = ValuesOf<typeof paramsStruct>;
 export type ProjectionValues = ValuesOf<typeof projectionStruct>;
 
 /** What both phases of a view's frame have in common. */
 export interface Frame {
   readonly view: ViewState;
-  readonly camera: CameraValues;
+  readonly params: ViewParams;
   readonly precise: boolean;
   /** Some LOD or filter depends on distance or size. */
   readonly measures: boolean;
@@ -105,28 +105,24 @@ export function recordPasses(
   frame: Frame,
   depth?: Depth,
 ): void {
-  const { view } = frame;
+  const { view, params } = frame;
   const { clusterCount, groupCount } = scene.slots.layout;
   const { count: meshCount, lodCount } = scene.meshes;
   const list = depth ? view.lateList! : view.list;
-  const totalsStride = scanStride(groupCount);
-  const totalsOffset = depth ? alignUp(pyramidBytes(depth.texture), BINDING_ALIGNMENT) : 0;
-  const totalsBytes = lodCount * totalsStride * 4;
-  const work = recording.scratch(totalsOffset + totalsBytes + lodCount * clusterCount * 16);
-  const params = recording.params(paramsStruct, {
-    ...frame.camera,
-    frame: view.frame,
-    tested: scene.roster.count,
-    lod_stride: list.lodStride,
-    max_visible: Math.min(view.settings.maxVisible, list.lodStride),
-    room_step: list.roomStep,
-    first_total: totalsOffset / 4,
-    totals_stride: totalsStride,
-    first_mask: (totalsOffset + totalsBytes) / 4,
-  });
+  const rankWords = Number(params.first_mask) + lodCount * clusterCount * 4;
+  const pyramid = depth && recordPyramid(recording, depth.texture, depth.reversed, rankWords);
+  const work = pyramid?.texels ?? recording.scratch(rankWords * 4);
+  // Spreading an object here would cost as much as the dispatches.
+  const own = scene.slots.resources;
   const resources = {
-    ...scene.slots.resources,
-    view_params: params,
+    scene: own.scene,
+    meshes: own.meshes,
+    mesh_slots: own.mesh_slots,
+    nodes: own.nodes,
+    directory: own.directory,
+    slot_boxes: own.slot_boxes,
+    lows: own.lows,
+    view_params: recording.params(paramsStruct, params),
     work,
     state: view.state,
     lod_history: view.history,
@@ -138,8 +134,8 @@ export function recordPasses(
   const form = Number(recording.tuning.barriers);
   const threads = groupCount * Number(constants.LANES);
 
-  if (depth) {
-    const { table: levels } = recordPyramid(recording, depth.texture, depth.reversed);
+  if (pyramid) {
+    const levels = pyramid.table;
     const projection = recording.params(projectionStruct, depth.projection);
     recording.dispatch(lateKernels[form], {
       resources: { ...resources, levels, projection },
@@ -156,12 +152,8 @@ export function recordPasses(
     }
     recording.dispatch(earlyKernels[form], { resources, constants, threads });
   }
-  if (groupCount > 1)
-    recordScan(
-      recording,
-      { buffer: work.buffer, offset: totalsOffset, size: totalsBytes },
-      lodCount,
-    );
+  const totals = { buffer: work.buffer, offset: 0, size: Number(params.first_mask) * 4 };
+  if (groupCount > 1) recordScan(recording, totals, lodCount);
   recording.dispatch(writeKernel, { resources, constants, threads: threads + meshCount });
   if (!frame.matrices) return;
   for (const window of matrixWindows(recording, frame.matrices)) {

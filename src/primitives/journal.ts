@@ -36,7 +36,7 @@ export class Journal {
   #collected?: Uint32Array;
   #collectedWords = 0;
   #chunks: Chunk[] = [];
-  #mayRepeat = false;
+  #isChunkProven = false;
   /** The greatest length since `trim`. */
   #peak = 0;
 
@@ -46,8 +46,7 @@ export class Journal {
     this.#guard = guard;
   }
 
-  /** `mayRepeat` is false if the caller knows that none of the indices has come before. */
-  append(indices: ArrayLike<number>, values: Uint32Array | Float32Array, mayRepeat = true): void {
+  append(indices: ArrayLike<number>, values: Uint32Array | Float32Array): void {
     const length = this.length + indices.length;
     if (length > this.#indices.length) {
       const larger = new Uint32Array(Math.max(length, 2 * this.length));
@@ -56,24 +55,26 @@ export class Journal {
     }
     this.#indices.set(indices, this.length);
     this.length = length;
-    this.#mayRepeat ||= mayRepeat;
     const words = new Uint32Array(values.buffer, values.byteOffset, values.length);
     if (this.#collectedWords + words.length <= COLLECTED_WORDS) {
       (this.#collected ??= new Uint32Array(COLLECTED_WORDS)).set(words, this.#collectedWords);
       this.#collectedWords += words.length;
       return;
     }
-    this.#guard(() => {
+    const stage = (): void => {
       this.#stageCollected();
       this.#stage(words);
-    });
+    };
+    // A write to a chunk that has served before cannot fail, and error scopes are dear.
+    if (this.#isChunkProven && length * 4 <= this.#chunks[0].indices.size) stage();
+    else this.#guard(stage);
   }
 
   /** Sends what is left to send, for an array of `capacity` records. Submit before `clear`. */
   seal(capacity: number): readonly Chunk[] {
     if (this.length === 0) return [];
     this.#stageCollected();
-    if (this.#mayRepeat) this.#supersede(capacity);
+    this.#supersede(capacity);
     let first = 0;
     for (const { indices, count } of this.#chunks) {
       writeBytes(
@@ -116,9 +117,9 @@ export class Journal {
   clear(): void {
     this.#peak = Math.max(this.#peak, this.length);
     this.length = this.#collectedWords = 0;
-    this.#mayRepeat = false;
     if (this.#chunks.length > 1) this.#freeChunks();
     for (const chunk of this.#chunks) chunk.count = 0;
+    this.#isChunkProven = this.#chunks.length > 0;
   }
 
   /** Frees an empty journal's memory, if little of it was used since the last call. */
@@ -136,6 +137,7 @@ export class Journal {
 
   #freeChunks(): void {
     for (const { values } of this.#chunks.splice(0)) values.buffer.destroy();
+    this.#isChunkProven = false;
   }
 
   #stageCollected(): void {
@@ -169,15 +171,20 @@ export class Journal {
     const indices = this.#indices;
     if (seenBits.length * 32 < capacity) seenBits = new Int32Array(Math.ceil(capacity / 32));
     const seen = seenBits;
+    // For many entries it is cleared before use, not after, which also brings it into the cache.
+    const isMany = this.length * 32 > seen.length;
+    if (!seenIsClear) seen.fill(0);
     for (let entry = this.length - 1; entry >= 0; entry--) {
       const index = indices[entry];
       if (seen[index >> 5] & (1 << index)) indices[entry] = SUPERSEDED;
       else seen[index >> 5] |= 1 << index;
     }
-    for (let entry = 0; entry < this.length; entry++)
+    for (let entry = 0; entry < this.length && !isMany; entry++)
       if (indices[entry] !== SUPERSEDED) seen[indices[entry] >> 5] = 0;
+    seenIsClear = !isMany;
   }
 }
 
-/** A bit an index, all clear between calls. */
+/** A bit an index, shared by all journals. */
 let seenBits = new Int32Array(0);
+let seenIsClear = true;

@@ -11,6 +11,12 @@ import {
 import type { Roster } from './roster.js';
 import type { Instances, InstanceUpdate } from './types.js';
 
+/** A loop of its own, which stays fast whatever other kinds of array a program passes. */
+function areAtMost(values: Uint32Array, max: number): boolean {
+  for (let i = 0; i < values.length; i++) if (values[i] > max) return false;
+  return true;
+}
+
 /** Checks whole numbers from `min` to `max`, and that there are `count` of them if that is given. */
 export function checkIntegers(
   name: string,
@@ -23,6 +29,7 @@ export function checkIntegers(
   if (count !== undefined && values.length !== count) {
     throw badArgument(`${name} has ${values.length} numbers; ${count} instances need one each`);
   }
+  if (values instanceof Uint32Array && min <= 0 && areAtMost(values, max)) return;
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (!(value >= min && value <= max && Number.isInteger(value)))

@@ -4,9 +4,16 @@ import { MATRIX_NUMBERS } from '../packing/matrices.js';
 import { type Chunk, Journal } from '../primitives/journal.js';
 import type { Slots } from './slots.js';
 
+/** The arguments of `Slots.load`. A later change of `meshIds` is in a journal too. */
+interface LoadedIds {
+  readonly meshIds: Uint16Array;
+  readonly count: number;
+  readonly base: number;
+}
+
 /** What `setInstances` was given, in the forms that the GPU holds. */
 interface Load {
-  readonly entries: Uint32Array;
+  readonly ids: LoadedIds;
   readonly layers?: Uint32Array;
   readonly lows?: Float32Array;
   matrices?: Range;
@@ -47,6 +54,8 @@ export class Edits {
   readonly #layers: Journal;
   readonly #journals: readonly Journal[];
   #load?: Load;
+  /** Holds loaded matrices, and is kept while loads keep coming. */
+  #staging?: { readonly buffer: GPUBuffer; used: boolean };
 
   constructor(device: GPUDevice, guard: (action: () => void) => void) {
     this.#device = device;
@@ -64,33 +73,28 @@ export class Edits {
     return Math.max(this.#matrices.length, this.#places.length, this.#layers.length);
   }
 
-  /** Replaces all that waits. With `target`, which no cull has used, the matrices go straight there. */
+  /** Replaces all that waits. With `target`, which nobody else reads, the matrices go straight there. */
   load(
-    entries: Uint32Array,
+    ids: LoadedIds,
     layers: ArrayLike<number> | undefined,
     uploaded: { matrices: ArrayLike<number>; precise: boolean; target?: GPUBuffer } | undefined,
   ): void {
     this.clear();
     const lows = uploaded?.precise ? lowsOf(uploaded.matrices) : undefined;
-    const load: Load = (this.#load = { entries, lows, layers: layers && storedLayers(layers) });
+    const load: Load = (this.#load = { ids, lows, layers: layers && storedLayers(layers) });
     if (!uploaded) return;
     const floats = asFloats(uploaded.matrices);
     this.#guard(() => {
       const size = floats.byteLength;
-      const buffer = uploaded.target ?? createBuffer(this.#device, 'loaded matrices', size);
+      const buffer = uploaded.target ?? this.#stagingFor(size);
       if (!uploaded.target) load.matrices = { buffer, offset: 0, size };
       writeBytes(this.#device, buffer, 0, floats);
     });
   }
 
-  move(
-    ids: ArrayLike<number>,
-    matrices: ArrayLike<number>,
-    precise: boolean,
-    mayRepeat: boolean,
-  ): void {
-    this.#matrices.append(ids, asFloats(matrices), mayRepeat);
-    if (precise) this.#lows.append(ids, lowsOf(matrices), mayRepeat);
+  move(ids: ArrayLike<number>, matrices: ArrayLike<number>, precise: boolean): void {
+    this.#matrices.append(ids, asFloats(matrices));
+    if (precise) this.#lows.append(ids, lowsOf(matrices));
   }
 
   /** Takes an entry and a place for each id. */
@@ -108,7 +112,7 @@ export class Edits {
     const { directory, translationLows } = slots;
     const load = this.#load;
     if (load) {
-      this.#replace(recording, directory.entries, load.entries);
+      slots.load(recording, load.ids.meshIds, load.ids.count, load.ids.base);
       this.#replace(recording, directory.layers, load.layers);
       if (translationLows) this.#replace(recording, translationLows, load.lows);
       if (load.matrices) recording.copy(load.matrices, matrices!.buffer, 0);
@@ -122,7 +126,6 @@ export class Edits {
   }
 
   clear(): void {
-    this.#load?.matrices?.buffer.destroy();
     this.#load = undefined;
     for (const journal of this.#journals) journal.clear();
   }
@@ -130,11 +133,26 @@ export class Edits {
   /** Frees what a burst of edits has left. */
   trim(): void {
     for (const journal of this.#journals) journal.trim();
+    if (this.#staging?.used) this.#staging.used = false;
+    else this.#freeStaging();
   }
 
   destroy(): void {
     this.clear();
     for (const journal of this.#journals) journal.destroy();
+    this.#freeStaging();
+  }
+
+  #stagingFor(size: number): GPUBuffer {
+    if (this.#staging && this.#staging.buffer.size < size) this.#freeStaging();
+    const buffer = this.#staging?.buffer ?? createBuffer(this.#device, 'loaded matrices', size);
+    this.#staging = { buffer, used: true };
+    return buffer;
+  }
+
+  #freeStaging(): void {
+    this.#staging?.buffer.destroy();
+    this.#staging = undefined;
   }
 
   /** Writes the start of an array, and clears the rest. */

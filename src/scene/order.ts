@@ -10,8 +10,9 @@ import { spreadThreads } from '../gpu/windows.js';
 import { DIGIT_BITS, recordSortPass } from '../primitives/radix-sort.js';
 import { FEW_ITEMS, SpatialSort, spatialSortWarmups } from '../primitives/spatial-sort.js';
 import { matrixWindows } from './matrix-windows.js';
-import { RECENT_CULLS, type Roster } from './roster.js';
+import type { Roster } from './roster.js';
 import type { Slots } from './slots.js';
+import type { Wear } from './wear.js';
 
 const locateKernel = new Kernel(source, 'locate_instances');
 const keyKernel = new Kernel(source, 'key_by_mesh');
@@ -33,15 +34,17 @@ export class Order {
   readonly #transients: Transients;
   readonly #slots: Slots;
   readonly #roster: Roster;
+  readonly #wear: Wear;
   #sort?: SpatialSort;
   /** How many ids the sort that is under way began with. */
   #sorting?: number;
   #lastFinished = -Infinity;
 
-  constructor(transients: Transients, slots: Slots, roster: Roster) {
+  constructor(transients: Transients, slots: Slots, roster: Roster, wear: Wear) {
     this.#transients = transients;
     this.#slots = slots;
     this.#roster = roster;
+    this.#wear = wear;
   }
 
   get isUnderWay(): boolean {
@@ -72,7 +75,8 @@ export class Order {
 
   /** Records what is left of a sort, or a whole one. Without `matrices` it goes by id, not by place. */
   finish(recording: Recording, matrices: Records | undefined): void {
-    const { idEnd, count, counts, clock } = this.#roster;
+    const { idEnd, count, counts } = this.#roster;
+    const { clock } = this.#wear;
     const sort = this.#space();
     if (!this.isUnderWay && matrices && count > FEW_ITEMS) this.#begin(recording, sort, matrices);
     if (this.isUnderWay) sort.advance(recording);
@@ -83,8 +87,6 @@ export class Order {
       ordering: recording.params(orderingStruct, {
         count: idEnd,
         sorted: this.#sorting ?? 0,
-        clock: 0,
-        recent: 0,
       }),
       mesh_ranks: recording.upload(counts.map((own) => (rank += own) - own)),
     };
@@ -110,7 +112,7 @@ export class Order {
 
   /** Frees the working space if it has long been idle. */
   trim(): void {
-    if (!this.isUnderWay && this.#roster.clock - this.#lastFinished > KEPT_CULLS) this.destroy();
+    if (!this.isUnderWay && this.#wear.clock - this.#lastFinished > KEPT_CULLS) this.destroy();
   }
 
   destroy(): void {
@@ -121,28 +123,18 @@ export class Order {
   #space(): SpatialSort {
     return (this.#sort ??= new SpatialSort(
       this.#transients.device,
-      Math.max(this.#roster.states.length, 1),
+      Math.max(this.#roster.meshOf.length, 1),
     ));
   }
 
   #begin(recording: Recording, sort: SpatialSort, matrices: Records): void {
-    const { idEnd, states, clock } = this.#roster;
+    const { idEnd } = this.#roster;
     const { points, spare } = sort.space;
-    writeBytes(
-      recording.device,
-      spare.buffer,
-      spare.offset,
-      states.subarray(0, idEnd + (idEnd % 2)),
-    );
-    const ordering = recording.params(orderingStruct, {
-      count: idEnd,
-      sorted: 0,
-      clock,
-      recent: RECENT_CULLS,
-    });
+    this.#wear.noteSortBegun();
+    writeBytes(recording.device, spare.buffer, spare.offset, this.#wear.movers.apart);
     for (const { count, resources } of matrixWindows(recording, matrices, idEnd)) {
       recording.dispatch(locateKernel, {
-        resources: { ...this.#slots.resources, ...resources, ordering, points, states: spare },
+        resources: { ...this.#slots.resources, ...resources, points, movers: spare },
         threads: spreadThreads(count, recording.tuning.light),
       });
     }

@@ -35,7 +35,7 @@ export class Scene {
   readonly #transients: Transients;
   readonly #edits: Edits;
   readonly #order: Order;
-  readonly #wear = new Wear();
+  readonly #wear: Wear;
   readonly #meshSlots: Partition;
   /** The meshes that have taken places since edits were last applied, with how many they had. */
   readonly #grown = new Map<number, number>();
@@ -55,7 +55,8 @@ export class Scene {
     this.#allocation = allocation;
     this.#transients = new Transients(device);
     this.#edits = new Edits(device, (action) => allocation.guard(action));
-    this.#order = new Order(this.#transients, this.slots, this.roster);
+    this.#wear = new Wear(this.roster);
+    this.#order = new Order(this.#transients, this.slots, this.roster, this.#wear);
     // The end of a mesh's slots has a rank too, so it must be a slot.
     this.#meshSlots = new Partition(meshes.count, this.slots.layout.slotCount - 1, 1, 0);
   }
@@ -87,10 +88,15 @@ export class Scene {
       : {
           matrices,
           precise: this.#followPrecision(matrices),
-          target: this.version === 0 || !this.#own ? this.#ownMatrices().buffer : undefined,
+          target: this.#ownIsOut ? undefined : this.#ownMatrices().buffer,
         };
     this.#driven = driven;
-    this.#edits.load(this.roster.load(count, meshIds, this.#entryBase), layers, uploaded);
+    this.roster.load(count, meshIds);
+    this.#edits.load(
+      { meshIds: this.roster.meshOf, count, base: this.#entryBase },
+      layers,
+      uploaded,
+    );
     if (driven && this.#own && !this.#ownIsOut) {
       this.#allocation.disown(this.#own.buffer).destroy();
       this.#own = undefined;
@@ -105,14 +111,15 @@ export class Scene {
     checkUpdate(update, this.roster, this.#driven, this.capacity);
     const { ids, matrices, meshIds, layers } = update;
     if (ids.length === 0) return undefined;
+    // A buffer of theirs may be what failed, and no cull will follow.
+    if (this.#allocation.failure) this.#edits.destroy();
     let mayRelocate = true;
     if (matrices) {
       const precise = this.#followPrecision(matrices);
       this.#ownMatrices();
-      const { unused, strays, mayRepeat } = this.roster.noteMoves(ids);
-      this.#wear.noteMoves(Math.max(strays - unused, 0), ids.length - strays);
-      this.#edits.move(ids, matrices, precise, mayRepeat);
-      mayRelocate = unused > 0 || meshIds !== undefined;
+      mayRelocate = !this.#wear.movers.note(ids, this.roster.inUse) || meshIds !== undefined;
+      this.#wear.noteEdits(ids.length);
+      this.#edits.move(ids, matrices, precise);
     }
     const gained = mayRelocate ? this.#relocate(update) : undefined;
     if (layers) this.#edits.relayer(ids, layers);
@@ -145,12 +152,11 @@ export class Scene {
 
     const holes = roster.placeCount - roster.count;
     const isCrowded = 2 * holes > this.#meshSlots.total - roster.count;
-    const isWorn = this.#wear.isDue(views, roster.count, holes);
+    const isWorn = this.#wear.isDue(views);
     if (!this.#driven && roster.count > 0 && (order.isUnderWay || isWorn || isCrowded)) {
-      if (!order.isUnderWay) this.#wear.noteSortBegun();
       order.step(this.#ownMatrices());
     }
-    if (++roster.clock % TRIM_CULLS > 0) return;
+    if (this.#wear.clock % TRIM_CULLS > 0) return;
     this.#edits.trim();
     order.trim();
   }
@@ -202,8 +208,8 @@ export class Scene {
     for (let i = 0; i < ids.length; i++) {
       const id = ids[i];
       const isNew = !roster.has(id);
-      const mesh = meshIds ? meshIds[i] : isNew ? 0 : roster.meshOf(id);
-      if (!isNew && mesh === roster.meshOf(id)) continue;
+      const mesh = meshIds ? meshIds[i] : isNew ? 0 : roster.meshOf[id];
+      if (!isNew && mesh === roster.meshOf[id]) continue;
       if (isNew && !layers) added.push(id);
       if (!this.#grown.has(mesh)) this.#grown.set(mesh, roster.places[mesh]);
       gained.add(mesh);
@@ -213,7 +219,7 @@ export class Scene {
     }
     this.#edits.relocate(relocated.subarray(0, count), values.subarray(0, 2 * count));
     this.#edits.relayer(added);
-    this.#wear.noteAdded(count);
+    if (count > 0) this.#wear.noteEdits(count, count);
     return gained;
   }
 
@@ -230,7 +236,6 @@ export class Scene {
     const matrices = this.#driven ? undefined : this.#own;
     const sorts = finishSort || edits.hasLoad || roster.placeCount > this.#meshSlots.total;
     const isRelaid = this.#laySlotsOut(sorts);
-    if (sorts && !this.#order.isUnderWay) this.#wear.noteSortBegun();
 
     this.#allocation.guard(() => {
       const recording = new Recording(this.#transients);

@@ -12,12 +12,14 @@ import { LOW_PART_BYTES, SLOT_BOX_BYTES, type SlotLayout, slotLayoutFor } from '
 import { matrixWindows } from './matrix-windows.js';
 import type { MeshTable } from './meshes.js';
 
+const loadKernel = new Kernel(editSource, 'load_entries');
 const relocateKernel = new Kernel(editSource, 'relocate');
 const fillKernel = new Kernel(editSource, 'fill_slots');
 const boxesKernel = new Kernel(editSource, 'make_boxes');
 const clustersKernel = new Kernel(fitSource, 'fit_clusters');
 const groupsKernel = new Kernel(fitSource, 'fit_groups');
 const layoutStruct = new Struct(editSource, 'SceneLayout');
+const loadStruct = new Struct(editSource, 'Load');
 const editStruct = new Struct(editSource, 'Edit');
 
 export type SceneResources = Resources<
@@ -38,6 +40,8 @@ export class Slots {
   precise = false;
   readonly #allocation: Allocation;
   readonly #idCount: number;
+  /** Used again for each dispatch of a moving frame, where a spread would cost as much as that. */
+  #boxResources: SceneResources;
 
   constructor(device: GPUDevice, allocation: Allocation, capacity: number, meshes: MeshTable) {
     const { slotCount, clusterCount, groupCount } = (this.layout = slotLayoutFor(capacity));
@@ -61,6 +65,7 @@ export class Slots {
       lows: create('no low parts', 0),
       fresh: create('fresh clusters', clusterCount * 4),
     });
+    this.#boxResources = { ...resources };
     const layout = {
       cluster_count: clusterCount,
       mesh_count: meshes.count,
@@ -76,6 +81,7 @@ export class Slots {
 
   get warmups(): Warmup[] {
     return [
+      loadKernel.warmup({}),
       relocateKernel.warmup({}),
       fillKernel.warmup({}),
       boxesKernel.warmup({ PRECISE: false }),
@@ -92,6 +98,17 @@ export class Slots {
     const buffer = this.#allocation.create('low parts', offset + size);
     this.translationLows = { buffer, offset, size };
     this.resources = { ...this.resources, lows: whole(buffer) };
+    this.#boxResources = { ...this.resources };
+  }
+
+  /** Makes ids 0 to `count - 1` the only ones in use, with an entry of their mesh plus `base`. */
+  load(recording: Recording, meshIds: Uint16Array, count: number, base: number): void {
+    // The sort that follows a load gives out all places anew, so their array is free until then.
+    const { buffer, offset } = this.directory.places;
+    writeBytes(recording.device, buffer, offset, meshIds.subarray(0, count + (count % 2)));
+    const loading = recording.params(loadStruct, { count, capacity: this.#idCount, base });
+    const threads = spreadThreads(this.#idCount, recording.tuning.light);
+    recording.dispatch(loadKernel, { resources: { ...this.resources, loading }, threads });
   }
 
   /** Gives ids the entries and places that the chunks hold, and empties their old slots. */
@@ -131,7 +148,7 @@ export class Slots {
         : [{ indices: this.resources.meshes, count: window.count }]) {
         const { edit, threads } = editOf(recording, count, { listed, first: window.first, driven });
         recording.dispatch(boxesKernel, {
-          resources: { ...this.resources, ...window.resources, edit, indices },
+          resources: Object.assign(this.#boxResources, window.resources, { edit, indices }),
           constants: { PRECISE: this.precise },
           threads,
         });

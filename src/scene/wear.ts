@@ -1,5 +1,7 @@
 import { FEW_ITEMS } from '../primitives/spatial-sort.js';
 import { CLUSTER_SIZE } from './layout.js';
+import { Movers, PERIOD_CULLS } from './movers.js';
+import type { Roster } from './roster.js';
 
 /** A sort costs about as much as testing every instance this many times. */
 const SORT_PASSES = 48;
@@ -14,49 +16,62 @@ const LIGHT_WEAR = 1 / 4096;
  * order. It asks for a sort once the culls have lost about as much as one takes.
  */
 export class Wear {
+  readonly movers: Movers;
+  /** Counts culls. */
+  clock = 0;
+  readonly #roster: Roster;
+  /** Since the last sort: instances that moved among still ones, and those given a new slot. */
   #strays = 0;
   #added = 0;
-  /** Moves since the last cull of instances that move often, and so are sorted apart. */
-  #movers = 0;
-  /** Edits since the last sort, or the movers that it set apart and that may have settled. */
+  /** Those that it set apart, and that moved in the last period. */
+  #moving = 0;
+  /** Edits since a sort last began in a quiet scene. One in a busy scene sets movers apart. */
   #unsettled = 0;
-  #quiet = 0;
+  #lastEdit = 0;
   #wasted = 0;
 
-  noteMoves(strays: number, movers: number): void {
-    this.#strays += strays;
-    this.#movers += movers;
-    this.noteEdits(strays + movers);
+  constructor(roster: Roster) {
+    this.#roster = roster;
+    this.movers = new Movers(roster.inUse.length);
   }
 
-  noteAdded(count: number): void {
-    this.#added += count;
-    this.noteEdits(count);
-  }
-
-  noteEdits(count: number): void {
+  /** `added` of the edits gave an instance a new slot. */
+  noteEdits(count: number, added = 0): void {
     this.#unsettled += count;
-    if (count > 0) this.#quiet = 0;
+    this.#added += added;
+    this.#lastEdit = this.clock;
   }
 
   /** Counts a cull of some views, and says whether to sort. */
-  isDue(views: number, count: number, holes: number): boolean {
+  isDue(views: number): boolean {
+    const { count, placeCount } = this.#roster;
+    if (++this.clock % PERIOD_CULLS === 0) {
+      const { strays, movers } = this.movers.endPeriod();
+      this.#strays += strays;
+      this.#moving = movers;
+    }
     if (count <= FEW_ITEMS) return false;
     // One stray swells its whole cluster.
     const swollen = count * -Math.expm1((-CLUSTER_SIZE * this.#strays) / count);
-    this.#wasted += views * Math.min(swollen + this.#added + holes / 4 + this.#movers / 8, count);
-    this.#movers = 0;
-    if (++this.#quiet >= QUIET_CULLS && this.#unsettled > count * LIGHT_WEAR) return true;
+    const holes = placeCount - count;
+    this.#wasted += views * Math.min(swollen + this.#added + holes / 4 + this.#moving / 8, count);
+    if (this.#isQuiet && this.#unsettled > count * LIGHT_WEAR) return true;
     return this.#wasted >= SORT_PASSES * Math.max(count, LEAST_COUNT);
   }
 
-  /** A sort has read the positions. Later edits count against the order that it will give. */
+  /** A sort reads the positions now. Later edits count against the order that it will give. */
   noteSortBegun(): void {
-    if (this.#quiet >= QUIET_CULLS) this.#unsettled = 0;
+    this.movers.setApart();
+    if (this.#isQuiet) this.#unsettled = 0;
     this.#strays = this.#added = this.#wasted = 0;
   }
 
   noteLoaded(): void {
-    this.#strays = this.#added = this.#movers = this.#unsettled = this.#wasted = 0;
+    this.movers.clear();
+    this.#moving = this.#unsettled = 0;
+  }
+
+  get #isQuiet(): boolean {
+    return this.clock - this.#lastEdit >= QUIET_CULLS;
   }
 }

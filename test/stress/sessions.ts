@@ -41,6 +41,7 @@ export async function startService(device: GPUDevice): Promise<Session> {
         before,
         after,
         outcomeOf(service.prepare(boxes)),
+        checked(boxes.read(), (corners) => expect(corners).toEqual(data)),
         checked(service.nearest(boxes, [0, 0, 15]), ({ indices }) => expect(indices[0]).toBe(5)),
       ]);
     },

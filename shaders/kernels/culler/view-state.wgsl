@@ -29,7 +29,6 @@ struct ViewParams {
   // If not zero, each mesh's room starts this far after the last.
   room_step: u32,
   // Where the parts of `work` are.
-  first_total: u32,
   totals_stride: u32,
   first_mask: u32,
 }
@@ -61,12 +60,12 @@ struct ViewState {
 
 @group(1) @binding(0) var<uniform> view_params: ViewParams;
 @group(0) @binding(7) var<storage, read_write> state: ViewState;
-// Working memory: the pyramid, if there is one, and then the totals and the masks.
+// Working memory: the totals, the masks, and in a late phase the pyramid.
 @group(0) @binding(8) var<storage, read_write> work: array<u32>;
 
 // How many slots a group lists in a LOD, and after the scan those of the groups before it too.
 fn total_index(view: ViewParams, lod: u32, group: u32) -> u32 {
-  return view.first_total + lod * view.totals_stride + group;
+  return lod * view.totals_stride + group;
 }
 
 // Two words for each 32 slots: the listed ones, and how many precede them in the group. They are

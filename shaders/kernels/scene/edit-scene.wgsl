@@ -27,6 +27,24 @@ fn edited_id(ids: Edit, index: u32) -> u32 {
   return ids.first_id + index;
 }
 
+struct Load {
+  count: u32,
+  capacity: u32,
+  base: u32,
+}
+
+@group(1) @binding(1) var<uniform> loading: Load;
+
+// The ids' meshes wait where their places will be, in sixteen bits each.
+@compute @workgroup_size(64)
+fn load_entries(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(loading.capacity, thread.x, groups.x);
+  for (var id = share.first; id < share.end; id += SPREAD_STEP) {
+    let mesh = (directory[scene.first_place + id / 2u] >> (id % 2u * 16u)) & 0xffffu;
+    directory[scene.first_entry + id] = select(0u, loading.base + mesh, id < loading.count);
+  }
+}
+
 // Adds, removes or changes the mesh of ids. The slot that one leaves becomes a hole.
 @compute @workgroup_size(64)
 fn relocate(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {

@@ -3,23 +3,17 @@
 // #include ./writable.wgsl
 // #include ../lib/sort-points.wgsl
 
-// The bits of an id's state: see src/scene/roster.ts.
-const MOVES_OFTEN = 0x4000u;
-const CLOCK_BITS = 0x3fffu;
-
 struct Ordering {
   count: u32,
   // How many pairs are in spatial order already.
   sorted: u32,
-  clock: u32,
-  recent: u32,
 }
 
 @group(1) @binding(0) var<uniform> ordering: Ordering;
 // For each mesh, how many instances the meshes before it have.
 @group(1) @binding(1) var<storage> mesh_ranks: array<u32>;
-// Sixteen bits an id.
-@group(0) @binding(8) var<storage, read_write> states: array<u32>;
+// A bit for each id that moves often.
+@group(0) @binding(8) var<storage, read_write> movers: array<u32>;
 
 fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
   let entry = entry_of(id);
@@ -27,8 +21,7 @@ fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
   let center = linear * meshes[mesh_in(entry)].center + bitcast<vec3f>(matrix.w.xyz);
   let placed = entry != 0u && entry < DRIVEN && columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w)
     && all(abs(center) <= vec3f(0x1p40f));
-  let state = states[id / 2u] >> (id % 2u * 16u);
-  let moving = (state & MOVES_OFTEN) != 0u && ((ordering.clock - state) & CLOCK_BITS) <= ordering.recent;
+  let moving = ((movers[id / 32u] >> (id % 32u)) & 1u) != 0u;
   return select(vec4f(vec3f(), POINT_ABSENT), vec4f(center, select(POINT_STILL, POINT_MOVING, moving)), placed);
 }
 

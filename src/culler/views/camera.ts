@@ -11,8 +11,7 @@ import {
   describe,
   isCoordinate,
 } from '../../packing/validate.js';
-import { ORIGIN, packPlanes } from '../../packing/planes.js';
-import { NO_LIMIT } from '../../scene/layout.js';
+import { ORIGIN } from '../../packing/planes.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
 
 const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', 'reversed'];
@@ -36,7 +35,9 @@ function copyMatrix(name: string, matrix: ArrayLike<number>): number[] {
   checkNumbers(name, matrix);
   if (matrix.length !== 16)
     throw badArgument(`${name} has ${matrix.length} numbers; pass a column-major mat4 of 16`);
-  const copy = Array.from(matrix);
+  // Array.from would go through an iterator, which takes ten times as long.
+  const copy: number[] = [];
+  for (let i = 0; i < 16; i++) copy.push(matrix[i]);
   const bad = copy.findIndex((value) => !Number.isFinite(value));
   if (bad >= 0)
     throw badArgument(
@@ -102,38 +103,4 @@ export function readCamera(
 /** The point that a precise scene is measured from. */
 export function originOf(camera: Camera, precise: boolean): Vec3 {
   return precise ? world.split(camera.position).high : ORIGIN;
-}
-
-/** The part of the shaders' `ViewParams` that a request gives. */
-export type CameraValues = Record<'frustum' | 'band', ArrayLike<number>> &
-  Record<'origin' | 'eye' | 'lod_eye', Vec3> &
-  Record<'perspective' | 'lod_perspective', boolean> &
-  Record<
-    'layers' | 'pixel_scale' | 'lod_pixel_scale' | 'lod_scale' | 'max_distance' | 'max_smallness',
-    number
-  >;
-
-export function packCamera(
-  camera: Camera,
-  lodCamera: Camera,
-  filters: Required<ViewFilters>,
-  hysteresis: number,
-  precise: boolean,
-): CameraValues {
-  const origin = originOf(camera, precise);
-  return {
-    frustum: packPlanes(camera.frustum, origin),
-    origin,
-    layers: filters.layers,
-    eye: vec3.sub(camera.position, origin),
-    pixel_scale: camera.pixelScale,
-    perspective: camera.perspective,
-    lod_eye: vec3.sub(lodCamera.position, origin),
-    lod_pixel_scale: lodCamera.pixelScale,
-    lod_perspective: lodCamera.perspective,
-    lod_scale: lodCamera.lodScale,
-    max_distance: Math.min(filters.maxDistance, NO_LIMIT),
-    max_smallness: Math.min(1 / filters.minPixels, NO_LIMIT),
-    band: [1 + hysteresis, 1 - hysteresis],
-  };
 }

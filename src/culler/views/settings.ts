@@ -32,6 +32,11 @@ const NO_FILTERS: Required<ViewFilters> = {
 /** A view's options, checked and with their defaults. */
 export type ViewSettings = Required<Omit<ViewOptions, 'lodFrom'>>;
 
+function checkAmount(name: string, value: number): void {
+  if (!(isCoordinate(value) && value >= 0))
+    throw badArgument(`${name} is ${describe(value)}; use a finite number of 0 or more`);
+}
+
 export function readFilters(
   name: string,
   given: ViewFilters,
@@ -46,10 +51,8 @@ export function readFilters(
   checkThreshold(`${name}.maxDistance`, maxDistance);
   checkThreshold(`${name}.minPixels`, minPixels);
   const { lodScale = defaults.lodScale, margin = defaults.margin } = given;
-  for (const [field, value] of Object.entries({ lodScale, margin })) {
-    if (!(isCoordinate(value) && value >= 0))
-      throw badArgument(`${name}.${field} is ${describe(value)}; use a finite number of 0 or more`);
-  }
+  checkAmount(`${name}.lodScale`, lodScale);
+  checkAmount(`${name}.margin`, margin);
   return { layers, maxDistance, minPixels, lodScale, margin };
 }
 
