@@ -9,7 +9,7 @@ const kernel = new Kernel(source, 'scatter');
 const partStruct = new Struct(source, 'Scatter');
 
 /** In place of an index that a later entry has too. */
-const SUPERSEDED = 2 ** 32 - 1;
+const SUPERSEDED = -1;
 /** Smaller appends are collected on the CPU, as each write to the queue has a fixed cost. */
 const COLLECTED_WORDS = 4096;
 const LEAST_ENTRIES = 64;
@@ -32,7 +32,7 @@ export class Journal {
   readonly #device: GPUDevice;
   readonly #words: number;
   readonly #guard: (action: () => void) => void;
-  #indices = new Uint32Array(0);
+  #indices = new Int32Array(0);
   #collected?: Uint32Array;
   #collectedWords = 0;
   #chunks: Chunk[] = [];
@@ -49,7 +49,7 @@ export class Journal {
   append(indices: ArrayLike<number>, values: Uint32Array | Float32Array): void {
     const length = this.length + indices.length;
     if (length > this.#indices.length) {
-      const larger = new Uint32Array(Math.max(length, 2 * this.length));
+      const larger = new Int32Array(Math.max(length, 2 * this.length));
       larger.set(this.#indices.subarray(0, this.length));
       this.#indices = larger;
     }
@@ -131,7 +131,7 @@ export class Journal {
   destroy(): void {
     this.clear();
     this.#freeChunks();
-    this.#indices = new Uint32Array(0);
+    this.#indices = new Int32Array(0);
     this.#peak = 0;
   }
 
@@ -176,8 +176,9 @@ export class Journal {
     if (!seenIsClear) seen.fill(0);
     for (let entry = this.length - 1; entry >= 0; entry--) {
       const index = indices[entry];
-      if (seen[index >> 5] & (1 << index)) indices[entry] = SUPERSEDED;
-      else seen[index >> 5] |= 1 << index;
+      const word = seen[index >> 5];
+      seen[index >> 5] = word | (1 << index);
+      if ((word & (1 << index)) !== 0) indices[entry] = SUPERSEDED;
     }
     for (let entry = 0; entry < this.length && !isMany; entry++)
       if (indices[entry] !== SUPERSEDED) seen[indices[entry] >> 5] = 0;

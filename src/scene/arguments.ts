@@ -13,7 +13,7 @@ import type { Instances, InstanceUpdate } from './types.js';
 
 /** A loop of its own, which stays fast whatever other kinds of array a program passes. */
 function areAtMost(values: Uint32Array, max: number): boolean {
-  for (let i = 0; i < values.length; i++) if (values[i] > max) return false;
+  for (let i = 0, { length } = values; i < length; i++) if (values[i] > max) return false;
   return true;
 }
 

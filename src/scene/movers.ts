@@ -30,19 +30,19 @@ export class Movers {
   /** Notes those of the ids that are in use, and says whether all are. */
   note(ids: ArrayLike<number>, inUse: Int32Array): boolean {
     const now = this.#now;
-    let unused = 0;
+    let allInUse = true;
     // This changes nothing that counts. It fetches each cache line in order, which costs far less
     // than missing them at random below.
     if (ids.length * LINE_WORDS > now.length)
       for (let word = 0; word < now.length; word += LINE_WORDS) now[word] &= inUse[word];
-    for (let i = 0; i < ids.length; i++) {
-      const word = ids[i] >> 5;
-      const bit = 1 << ids[i];
-      now[word] |= bit & inUse[word];
-      unused |= bit & ~inUse[word];
+    for (let i = 0, { length } = ids; i < length; i++) {
+      const id = ids[i] | 0;
+      const used = inUse[id >> 5] & (1 << id);
+      now[id >> 5] |= used;
+      if (used === 0) allInUse = false;
     }
     this.#busyFor = 2;
-    return unused === 0;
+    return allInUse;
   }
 
   /** Counts the instances that have moved in it: among the still ones, and among those apart. */
