@@ -20,7 +20,7 @@ function editor(rig: CheckedCuller, random: Random, middle = [0, 0, 0]) {
     const [x, y, z] = middle.map((at) => at + random.range(spread - 100, 100 - spread));
     return randomMatrices64(random, count, { around: { x, y, z }, spread });
   };
-  // Half are of mesh 0, so that it has many regions.
+  // Half are of mesh 0, so that it has many clusters.
   const meshIds = (count: number) =>
     sequence(count).map(() => random.index(2) * random.index(meshes.length));
   const layers = (count: number) => sequence(count).map(() => LAYERS[random.index(LAYERS.length)]);
@@ -121,7 +121,6 @@ describe.each(SOURCES)('with %s matrices', (source) => {
     await look();
     rig.move(live(), scattered(capacity));
     await look();
-    // Each small edit lets another region be sorted.
     for (let frame = 0; frame < 4; frame++) {
       nudge(some(live(), 200), 3);
       await look();

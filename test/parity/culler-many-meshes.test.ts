@@ -1,4 +1,4 @@
-// Hundreds of meshes with a few instances each are tested by id, not by cluster.
+// Hundreds of meshes with a few instances each share their clusters.
 
 import { expect, test } from 'vitest';
 import { anyCamera, camera } from '../support/cameras.js';

@@ -4,7 +4,7 @@ import { camera, lensOf } from '../support/cameras.js';
 import { facing, readDraws, sequence } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
-import { underOtherSchedule } from '../support/other-schedule.js';
+import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
 import { idsInImage, Renderer, shapes } from '../support/render.js';
 
@@ -26,7 +26,7 @@ const FLIGHTS = [
   { depth: 'zero-to-one', sampleCount: 4, output: 'matrices' },
   { depth: 'reversed', sampleCount: 4, output: 'ids' },
   { depth: 'reversed', sampleCount: 1, output: 'ids', featureLevel: 'compatibility' },
-  { depth: 'reversed', sampleCount: 1, output: 'matrices', schedule: 'other' },
+  { depth: 'reversed', sampleCount: 1, output: 'matrices', tuning: 'other' },
 ] as const;
 
 test.each(FLIGHTS.map((flight, index) => ({ ...flight, seed: 60 + index })))(
@@ -40,7 +40,7 @@ test.each(FLIGHTS.map((flight, index) => ({ ...flight, seed: 60 + index })))(
     // Removals follow what the rasteriser shows, which must not change where the camera flies.
     const route = createRandom(flight.seed);
     const create = () => testCuller(device, COUNT, MESHES);
-    const culler = await ('schedule' in flight ? underOtherSchedule(device, create) : create());
+    const culler = await ('tuning' in flight ? underOtherTuning(device, create) : create());
     const view = culler.createView({ occlusion: true, output });
     const plain = culler.createView();
 

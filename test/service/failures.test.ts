@@ -48,6 +48,23 @@ describe('a validation error', () => {
     expect([...(await service.cull(world, view))]).toEqual([0]);
   });
 
+  test('never has a query run again once a recorded call has forced a write past it', async () => {
+    const { device, service, nextSubmit } = await watchedService();
+    const dead = storageBuffer(device, new Float32Array(SEEN));
+    const output = { buffer: storageBuffer(device, new Uint32Array(2)) };
+    const boxes = service.createBoxes(SEEN);
+    dead.destroy();
+    const submitted = nextSubmit();
+    const before = service.cull(boxes, view);
+    const broken = service.cull(service.createBoxes({ buffer: dead, count: 1 }), view);
+    await submitted;
+    boxes.update(0, cube(0, 0, 10, 1));
+    service.record.cull(device.createCommandEncoder(), boxes, view, output);
+    // A second run would see the update, which came after the call.
+    expect(await outcomesOf(before, broken)).toEqual(['gpu-error', 'gpu-error']);
+    expect([...(await service.cull(boxes, view))]).toEqual([]);
+  });
+
   test('from a buffer of another device rejects only its own request', async () => {
     const { service } = await watchedService();
     const buffer = storageBuffer((await watchedService()).device, new Float32Array(SEEN));

@@ -24,7 +24,7 @@ export const WORLDS = [
   })),
 );
 
-/** With this many meshes, and up to 32 instances of each, the culler tests by id. */
+/** With this many meshes, and up to 32 instances of each, every cluster mixes them. */
 const MANY_MESHES = 20 * MESH_COUNT;
 
 /** Expects every path to keep each shape that touches the frustum, and to drop the decoys. */

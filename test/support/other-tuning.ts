@@ -1,10 +1,10 @@
 import { expect } from 'vitest';
 
 /**
- * Runs `create` while the device claims to be the other kind of adapter, so that a culler made
- * there takes the hardware schedule on software, and the reverse. The kernels still run for real.
+ * Runs `create` while the device claims to be the other kind of adapter, so that a culler or service made
+ * there takes the hardware tuning on software, and the reverse. The kernels still run for real.
  */
-export async function underOtherSchedule<T>(device: GPUDevice, create: () => Promise<T>) {
+export async function underOtherTuning<T>(device: GPUDevice, create: () => Promise<T>) {
   const info = device.adapterInfo;
   const own = Object.getOwnPropertyDescriptor(device, 'adapterInfo');
   let asked = false;
@@ -21,7 +21,7 @@ export async function underOtherSchedule<T>(device: GPUDevice, create: () => Pro
   Object.defineProperty(device, 'adapterInfo', { value: claimed, configurable: true });
   try {
     const created = await create();
-    expect(asked, 'a schedule was chosen').toBe(true);
+    expect(asked, 'a tuning was chosen').toBe(true);
     return created;
   } finally {
     // Dawn keeps the property on the device itself, and browsers on its prototype.
