@@ -110,7 +110,9 @@ test('every GPU object of a full frame has a label', async () => {
     for (const method in target) {
       if (!/^(create|begin|finish)/.test(method)) continue;
       afterCall(target as Record<string, () => { label: string }>, method, (result) => {
-        made.push({ method, label: result.label });
+        const note = ({ label }: { label: string }) => made.push({ method, label });
+        if (result instanceof Promise) void result.then(note);
+        else note(result);
         watch(result);
       });
     }

@@ -1,13 +1,9 @@
 import source from '../../shaders/kernels/culler/build-pyramid.wgsl?kernel';
 import type { Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 
-const depthKernel = new Kernel(source, 'reduce_depth');
-const samplesKernel = new Kernel(source, 'reduce_samples');
-const levelsKernel = new Kernel(source, 'reduce_levels');
-const levelStruct = new Struct(source, 'Level');
+const { kernels, structs } = shaderOf(source);
 
 /** A finer base would cost more than the few more instances that it could hide. */
 const BASE_TEXELS = 512;
@@ -61,17 +57,14 @@ export function recordPyramid(
   views.set(texture, view);
   // A box may ask for a level above the top, which the top serves as well.
   const padded = Array.from({ length: MAX_LEVELS }, (_, index) => levels[index] ?? levels.at(-1));
-  const table = recording.upload(levelStruct.pack(padded));
+  const table = recording.upload(structs.Level.pack(padded));
   const [{ width, height, shift }] = levels;
-  const tiles = {
-    resources: { pyramid, levels: table, depth: view, depth_samples: view },
-    constants: { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed },
-    threads: Math.ceil(width / TILE) * depthKernel.workgroupSize,
-    rows: Math.ceil(height / TILE),
-  };
-  if (texture.sampleCount > 1) recording.dispatch(samplesKernel, tiles);
-  else recording.dispatch(depthKernel, tiles);
-  if (levels.length > TILE_LEVELS)
-    recording.dispatch(levelsKernel, { resources: tiles.resources, threads: 1 });
+  const resources = { pyramid, levels: table, depth: view, depth_samples: view };
+  const constants = { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed };
+  const tiles = [Math.ceil(width / TILE) * TILE * TILE, Math.ceil(height / TILE)] as const;
+  if (texture.sampleCount > 1)
+    recording.dispatch(kernels.reduce_samples, tiles, resources, constants);
+  else recording.dispatch(kernels.reduce_depth, tiles, resources, constants);
+  if (levels.length > TILE_LEVELS) recording.dispatch(kernels.reduce_levels, 1, resources);
   return { texels: pyramid, levels, table };
 }

@@ -2,7 +2,7 @@ import { checkDevice } from '../gpu/buffers.js';
 import { checkInteger, checkObject } from '../packing/validate.js';
 import { MeshTable } from '../scene/meshes.js';
 import { GpuCuller } from './culler.js';
-import { passWarmups } from './passes.js';
+import { warmUp } from './passes.js';
 import { Shared } from './shared.js';
 import type { Culler, CullerOptions } from './types.js';
 
@@ -10,12 +10,7 @@ import type { Culler, CullerOptions } from './types.js';
 export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
   const { culler, shared } = startCuller(device, options);
   try {
-    const {
-      scene,
-      transients: { tuning },
-    } = shared;
-    const warmups = [...scene.warmups, ...passWarmups(scene, tuning)];
-    await Promise.all(warmups.map((warmup) => warmup(device, tuning)));
+    await warmUp(shared);
     await shared.scheduler.checkOpen();
     if (shared.allocation.failure) throw shared.allocation.failure;
   } catch (error) {

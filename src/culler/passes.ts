@@ -6,39 +6,31 @@ import lateSource from '../../shaders/kernels/culler/test-late.wgsl?kernel';
 import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import type { Range } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct, type ValuesOf } from '../gpu/structs.js';
+import type { ValuesOf } from '../gpu/structs.js';
 import type { Tuning } from '../gpu/tuning.js';
 import { windowLength } from '../gpu/windows.js';
 import type { Vec3 } from '../math/types.js';
 import * as world from '../math/world.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { ORIGIN } from '../packing/planes.js';
+import { scatterKernel } from '../primitives/journal.js';
 import { recordScan } from '../primitives/scan.js';
 import { matrixWindows } from '../scene/matrix-windows.js';
-import type { Scene } from '../scene/scene.js';
+import { orderKernels } from '../scene/order.js';
+import { slotKernels } from '../scene/slots.js';
 import { recordPyramid } from './depth-pyramid.js';
 import type { Shared } from './shared.js';
 import type { ViewState } from './views/view-state.js';
 
-const rollKernel = new Kernel(earlySource, 'roll_history');
-const earlyKernels = [
-  new Kernel(earlySource, 'test_alone'),
-  new Kernel(earlySource, 'test_together'),
-] as const;
-const lateKernels = [
-  new Kernel(lateSource, 'test_alone'),
-  new Kernel(lateSource, 'test_together'),
-] as const;
-const writeKernel = new Kernel(drawsSource, 'write_draws');
-const gatherKernel = new Kernel(gatherSource, 'gather_matrices');
-const paramsStruct = new Struct(earlySource, 'ViewParams');
-const projectionStruct = new Struct(lateSource, 'Projection');
-const gatherStruct = new Struct(gatherSource, 'Gather');
+const earlyShader = shaderOf(earlySource);
+const drawsShader = shaderOf(drawsSource);
+const gatherShader = shaderOf(gatherSource);
+const lateShader = shaderOf(lateSource);
 
-export type ViewParams = ValuesOf<typeof paramsStruct>;
-export type ProjectionValues = ValuesOf<typeof projectionStruct>;
+export type ViewParams = ValuesOf<typeof earlyShader.structs.ViewParams>;
+export type ProjectionValues = ValuesOf<typeof lateShader.structs.Projection>;
 
 /** What both phases of a view's frame have in common. */
 export interface Frame {
@@ -60,42 +52,26 @@ export interface Depth {
   readonly projection: ProjectionValues;
 }
 
-type PassConstants = Record<
-  | 'LODS'
-  | 'GROUP_CLUSTERS'
-  | 'LANES'
-  | 'PRECISE'
-  | 'MEASURES'
-  | 'HYSTERESIS'
-  | 'OCCLUSION'
-  | 'IS_LATE'
-  | 'CAMERA_RELATIVE',
-  number | boolean
->;
-
-function constantsOf(
-  { meshes, slots }: Scene,
-  tuning: Tuning,
-  frame?: Frame,
-  late = false,
-): PassConstants {
-  return {
-    LODS: meshes.lodCount,
-    GROUP_CLUSTERS: slots.layout.groupClusters,
-    LANES: tuning.barriers ? writeKernel.workgroupSize : 1,
-    PRECISE: frame?.precise ?? false,
-    MEASURES: frame?.measures ?? meshes.hasThresholds,
-    HYSTERESIS: frame !== undefined && frame.view.lodSource.settings.hysteresis > 0,
-    OCCLUSION: frame?.view.settings.occlusion ?? false,
-    IS_LATE: late,
-    CAMERA_RELATIVE: frame?.eye !== undefined,
-  };
+function formOf({ barriers }: Tuning): { test: 'test_together' | 'test_alone'; LANES: number } {
+  return barriers ? { test: 'test_together', LANES: 128 } : { test: 'test_alone', LANES: 1 };
 }
 
-/** For a view with the default options. */
-export function passWarmups(scene: Scene, tuning: Tuning): Warmup[] {
-  const constants = constantsOf(scene, tuning);
-  return [earlyKernels[Number(tuning.barriers)].warmup(constants), writeKernel.warmup(constants)];
+/** Compiles what loading, editing and a view with the default options need. */
+export async function warmUp({ device, scene, transients: { tuning } }: Shared): Promise<unknown> {
+  const { test, LANES } = formOf(tuning);
+  const { lodCount: LODS, hasThresholds: MEASURES } = scene.meshes;
+  const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.slots.layout.groupClusters };
+  const unset = { PRECISE: false, HYSTERESIS: false, OCCLUSION: false, IS_LATE: false };
+  const kernels = [
+    earlyShader.kernels[test],
+    drawsShader.kernels.write_draws,
+    ...slotKernels,
+    ...orderKernels,
+  ];
+  return Promise.all([
+    ...kernels.map((kernel) => kernel.warmUp(device, tuning, { ...constants, ...unset })),
+    ...[1, 16].map((RECORD_WORDS) => scatterKernel.warmUp(device, tuning, { RECORD_WORDS })),
+  ]);
 }
 
 /** With `depth` it records the late phase, and otherwise the early or only one. */
@@ -106,63 +82,62 @@ export function recordPasses(
   depth?: Depth,
 ): void {
   const { view, params } = frame;
-  const { clusterCount, groupCount } = scene.slots.layout;
+  const { clusterCount, groupCount, groupClusters } = scene.slots.layout;
   const { count: meshCount, lodCount } = scene.meshes;
   const list = depth ? view.lateList! : view.list;
   const rankWords = Number(params.first_mask) + lodCount * clusterCount * 4;
   const pyramid = depth && recordPyramid(recording, depth.texture, depth.reversed, rankWords);
   const work = pyramid?.texels ?? recording.scratch(rankWords * 4);
-  // Spreading an object here would cost as much as the dispatches.
-  const own = scene.slots.resources;
-  const resources = {
-    scene: own.scene,
-    meshes: own.meshes,
-    mesh_slots: own.mesh_slots,
-    nodes: own.nodes,
-    directory: own.directory,
-    slot_boxes: own.slot_boxes,
-    lows: own.lows,
-    view_params: recording.params(paramsStruct, params),
+  const { test, LANES } = formOf(recording.tuning);
+  const own = {
+    view_params: recording.params(earlyShader.structs.ViewParams, params),
     work,
     state: view.state,
     lod_history: view.history,
     rooms: rooms.table(recording),
     args: list.args,
     ids: list.ids,
+    LODS: lodCount,
+    GROUP_CLUSTERS: groupClusters,
+    LANES,
+    PRECISE: frame.precise,
+    MEASURES: frame.measures,
+    HYSTERESIS: view.lodSource.settings.hysteresis > 0,
+    OCCLUSION: view.settings.occlusion,
+    IS_LATE: depth !== undefined,
+    CAMERA_RELATIVE: frame.eye !== undefined,
   };
-  const constants = constantsOf(scene, recording.tuning, frame, depth !== undefined);
-  const form = Number(recording.tuning.barriers);
-  const threads = groupCount * Number(constants.LANES);
+  const inputs = [scene.slots.resources, own] as const;
+  const threads = groupCount * LANES;
 
   if (pyramid) {
     const levels = pyramid.table;
-    const projection = recording.params(projectionStruct, depth.projection);
-    recording.dispatch(lateKernels[form], {
-      resources: { ...resources, levels, projection },
-      constants,
-      threads,
-    });
+    const projection = recording.params(lateShader.structs.Projection, depth.projection);
+    recording.dispatch(lateShader.kernels[test], threads, ...inputs, { levels, projection });
   } else {
     if (view.lateList) {
-      recording.dispatch(rollKernel, {
-        resources: { ...resources, late_args: view.lateList.args },
-        constants,
-        threads: Math.max(scene.capacity / 32, meshCount * lodCount),
-      });
+      recording.dispatch(
+        earlyShader.kernels.roll_history,
+        Math.max(scene.capacity / 32, meshCount * lodCount),
+        ...inputs,
+        { late_args: view.lateList.args },
+      );
     }
-    recording.dispatch(earlyKernels[form], { resources, constants, threads });
+    recording.dispatch(earlyShader.kernels[test], threads, ...inputs);
   }
   const totals = { buffer: work.buffer, offset: 0, size: Number(params.first_mask) * 4 };
   if (groupCount > 1) recordScan(recording, totals, lodCount);
-  recording.dispatch(writeKernel, { resources, constants, threads: threads + meshCount });
+  recording.dispatch(drawsShader.kernels.write_draws, threads + meshCount, ...inputs);
   if (!frame.matrices) return;
   for (const window of matrixWindows(recording, frame.matrices)) {
     for (const output of gatherWindows(recording, list.gathered, list.lodStride, frame.eye)) {
-      recording.dispatch(gatherKernel, {
-        resources: { ...resources, ...window.resources, ...output },
-        constants,
+      recording.dispatch(
+        gatherShader.kernels.gather_matrices,
         threads,
-      });
+        ...inputs,
+        window.resources,
+        output,
+      );
     }
   }
 }
@@ -182,7 +157,13 @@ function* gatherWindows(
       const gathered: Range = { buffer, offset: first * MATRIX_BYTES, size: count * MATRIX_BYTES };
       yield {
         gathered,
-        gather: recording.params(gatherStruct, { eye_high: high, eye_low: low, lod, first, count }),
+        gather: recording.params(gatherShader.structs.Gather, {
+          eye_high: high,
+          eye_low: low,
+          lod,
+          first,
+          count,
+        }),
       };
     }
   }

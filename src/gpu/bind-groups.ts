@@ -52,16 +52,15 @@ export class GroupLayout {
     this.layout = device.createBindGroupLayout({ label: 'webgpu-cull', entries });
   }
 
-  bindGroup(names: readonly string[], resources: Readonly<Record<string, Resource>>): GPUBindGroup {
+  bindGroup(resources: readonly Resource[]): GPUBindGroup {
     let branch = this.#root;
-    for (const name of names) {
-      const resource = resources[name];
+    for (const resource of resources) {
       if ('buffer' in resource) {
         const { buffer, offset, size } = resource;
         branch = follow(branch, buffer, this.#dynamic || offset === 0 ? size : `${offset} ${size}`);
       } else branch = follow(branch, resource, 0);
     }
-    return (branch.group ??= this.#create(names.map((name) => resources[name])));
+    return (branch.group ??= this.#create(resources));
   }
 
   #create(resources: readonly Resource[]): GPUBindGroup {

@@ -1,17 +1,11 @@
 import { type GroupLayout, groupLayout } from './bind-groups.js';
 import type { Tuning } from './tuning.js';
-import { type KernelShape, type KernelSource, link } from './wgsl-module.js';
-
-/** Values of a shader's `override` declarations. */
-export type Constants<Name extends string = string> = Readonly<Record<Name, number | boolean>>;
+import { type EntryShape, type KernelSource, link } from './wgsl-module.js';
 
 export interface Pipeline {
   readonly pipeline: GPUComputePipeline;
   readonly groups: readonly GroupLayout[];
 }
-
-/** Starts to compile a pipeline ahead of its first use. */
-export type Warmup = (device: GPUDevice, tuning: Tuning) => Promise<void>;
 
 const modules = new WeakMap<GPUDevice, Map<KernelSource, GPUShaderModule>>();
 
@@ -27,21 +21,26 @@ function shaderModule(device: GPUDevice, source: KernelSource): GPUShaderModule 
   return module;
 }
 
-function valueOf(name: string, constants: Constants, tuning: Tuning): number {
-  return name === 'SPREAD_STEP' ? tuning.team : Number(constants[name]);
+/** A name's value in the last of the inputs that has it. */
+export function find<Value>(name: string, inputs: readonly object[]): Value {
+  let value: unknown;
+  for (let i = inputs.length - 1; i >= 0 && value === undefined; i--)
+    value = (inputs[i] as Record<string, unknown>)[name];
+  return value as Value;
 }
 
 /** One entry point of a shader, compiled once for each device and set of constants. */
-export class Kernel<Shape extends KernelShape, Entry extends keyof Shape['entries'] & string> {
+export class Kernel<Needs extends EntryShape = EntryShape> {
+  /** Only a type: it has no value. */
+  declare readonly needs?: Needs;
   readonly workgroupSize: number;
   /** For each bind group, the variables that the entry point uses. */
   readonly variables: readonly (readonly string[])[];
-  readonly #source: KernelSource<Shape>;
-  readonly #entryPoint: Entry;
-  readonly #overrides: readonly string[];
+  readonly #source: KernelSource;
+  readonly #entryPoint: string;
   readonly #pipelines = new WeakMap<GPUDevice, Map<string, Pipeline>>();
 
-  constructor(source: KernelSource<Shape>, entryPoint: Entry) {
+  constructor(source: KernelSource, entryPoint: string) {
     const { workgroupSize, bindings } = source.entryPoints[entryPoint];
     const inGroup = (group: number): string[] =>
       bindings.filter((name) => source.bindings[name].group === group);
@@ -49,60 +48,51 @@ export class Kernel<Shape extends KernelShape, Entry extends keyof Shape['entrie
     this.variables = inGroup(1).length > 0 ? [inGroup(0), inGroup(1)] : [inGroup(0)];
     this.#source = source;
     this.#entryPoint = entryPoint;
-    this.#overrides = source.overrides[entryPoint];
   }
 
-  pipeline(device: GPUDevice, constants: Constants, tuning: Tuning): Pipeline {
-    const key = this.#keyOf(constants, tuning);
-    const known = this.#pipelines.get(device)?.get(key);
+  pipeline(device: GPUDevice, tuning: Tuning, inputs: readonly object[]): Pipeline {
+    const values = this.#constants(tuning, inputs);
+    const known = this.#pipelines.get(device)?.get(values.join());
     if (known) return known;
-    const { descriptor, groups } = this.#describe(device, constants, tuning);
-    return this.#keep(device, key, { pipeline: device.createComputePipeline(descriptor), groups });
+    const [descriptor, groups] = this.#describe(device, values);
+    return this.#keep(device, values, {
+      pipeline: device.createComputePipeline(descriptor),
+      groups,
+    });
   }
 
-  warmup(constants: Constants<Shape['entries'][Entry]['constants']>): Warmup {
-    return async (device, tuning) => {
-      const key = this.#keyOf(constants, tuning);
-      if (this.#pipelines.get(device)?.has(key)) return;
-      const { descriptor, groups } = this.#describe(device, constants, tuning);
-      // A failure is left for the first use to report, to whoever needs the pipeline.
-      const pipeline = await device.createComputePipelineAsync(descriptor).catch(() => undefined);
-      if (pipeline) this.#keep(device, key, { pipeline, groups });
-    };
+  /** Compiles ahead of the first use, which is left to report any failure. */
+  async warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
+    const values = this.#constants(tuning, [constants]);
+    if (this.#pipelines.get(device)?.has(values.join())) return;
+    const [descriptor, groups] = this.#describe(device, values);
+    const pipeline = await device.createComputePipelineAsync(descriptor).catch(() => undefined);
+    if (pipeline) this.#keep(device, values, { pipeline, groups });
   }
 
-  #keyOf(constants: Constants, tuning: Tuning): string {
-    let key = '';
-    for (const name of this.#overrides) key += `${valueOf(name, constants, tuning)} `;
-    return key;
+  /** Only those that the entry point uses: WebKit refuses any other. */
+  #constants(tuning: Tuning, inputs: readonly object[]): number[] {
+    return this.#source.overrides[this.#entryPoint].map((name) =>
+      name === 'SPREAD_STEP' ? tuning.team : Number(find(name, inputs)),
+    );
   }
 
-  #keep(device: GPUDevice, key: string, pipeline: Pipeline): Pipeline {
+  #keep(device: GPUDevice, values: number[], pipeline: Pipeline): Pipeline {
     const cache = this.#pipelines.get(device) ?? new Map<string, Pipeline>();
-    this.#pipelines.set(device, cache.set(key, pipeline));
+    this.#pipelines.set(device, cache.set(values.join(), pipeline));
     return pipeline;
   }
 
-  #describe(
-    device: GPUDevice,
-    given: Constants,
-    tuning: Tuning,
-  ): { descriptor: GPUComputePipelineDescriptor; groups: GroupLayout[] } {
+  #describe(device: GPUDevice, values: number[]): [GPUComputePipelineDescriptor, GroupLayout[]] {
+    const { bindings, overrides } = this.#source;
     const entryPoint = this.#entryPoint;
     const label = `webgpu-cull ${entryPoint}`;
-    const groups = this.variables.map((names) =>
-      groupLayout(
-        device,
-        names.map((name) => this.#source.bindings[name]),
-      ),
-    );
-    // WebKit refuses a constant that the entry point does not use.
-    const constants = Object.fromEntries(
-      this.#overrides.map((name) => [name, valueOf(name, given, tuning)]),
-    );
+    const bound = this.variables.map((names) => names.map((name) => bindings[name]));
+    const groups = bound.map((group) => groupLayout(device, group));
+    const constants = Object.fromEntries(overrides[entryPoint].map((name, i) => [name, values[i]]));
     const bindGroupLayouts = groups.map((group) => group.layout);
     const layout = device.createPipelineLayout({ label, bindGroupLayouts });
     const module = shaderModule(device, this.#source);
-    return { descriptor: { label, layout, compute: { module, entryPoint, constants } }, groups };
+    return [{ label, layout, compute: { module, entryPoint, constants } }, groups];
   }
 }

@@ -1,22 +1,20 @@
 import { PARAMS_GROUP, type Resource } from './bind-groups.js';
 import type { Range } from './buffers.js';
-import type { Constants, Kernel } from './kernel.js';
+import { find, type Kernel } from './kernel.js';
 import type { Struct } from './structs.js';
 import type { Transients } from './transients.js';
 import type { Tuning } from './tuning.js';
-import type { EntryShape, KernelShape } from './wgsl-module.js';
+import type { EntryShape, FieldValue } from './wgsl-module.js';
 
 /** What a shader's variables are bound to, by name. */
 export type Resources<Name extends string> = Readonly<Record<Name, Range>>;
 
-export type Dispatch<Entry extends EntryShape> = {
-  readonly resources: Readonly<Record<Entry['resources'], Resource>>;
-  readonly threads: number;
-  /** Workgroups along y: one for each query that shares the dispatch. */
-  readonly rows?: number;
-} & ([Entry['constants']] extends [never]
-  ? { readonly constants?: Constants }
-  : { readonly constants: Constants<Entry['constants']> });
+/** Threads, or those and the workgroups along y: one for each query that shares the dispatch. */
+export type Size = number | readonly [threads: number, rows: number];
+
+type NamesIn<Input> = Input extends unknown ? keyof Input : never;
+/** Nothing fits this while there are such names, and the compiler's message lists them. */
+type Lacks<Names> = [Names] extends [never] ? unknown : { lacks: Names };
 
 const LABELLED = { label: 'webgpu-cull' };
 
@@ -48,9 +46,9 @@ export class Recording {
     return this.#transients.upload(data);
   }
 
-  params<Shape extends KernelShape, Name extends keyof Shape['structs'] & string>(
-    struct: Struct<Shape, Name>,
-    values: NoInfer<Shape['structs'][Name]>,
+  params<Values extends Readonly<Record<string, FieldValue>>>(
+    struct: Struct<Values>,
+    values: NoInfer<Values>,
   ): Range {
     return this.#transients.stage(struct.size, (words, floats, first) =>
       struct.write(words, floats, first, values),
@@ -66,20 +64,25 @@ export class Recording {
     this.#transients.retire(buffer);
   }
 
-  dispatch<Shape extends KernelShape, Entry extends keyof Shape['entries'] & string>(
-    kernel: Kernel<Shape, Entry>,
-    { resources, constants, threads, rows = 1 }: NoInfer<Dispatch<Shape['entries'][Entry]>>,
+  /** The inputs give its variables and constants by name. They stay apart, as a spread is slow. */
+  dispatch<Needs extends EntryShape, Inputs extends readonly object[]>(
+    kernel: Kernel<Needs> &
+      NoInfer<Lacks<Exclude<Needs[keyof EntryShape], NamesIn<Inputs[number]>>>>,
+    size: Size,
+    ...inputs: Inputs
   ): void {
+    const [threads, rows] = typeof size === 'number' ? [size, 1] : size;
     if (threads === 0 || rows === 0) return;
-    const { pipeline, groups } = kernel.pipeline(this.device, constants ?? {}, this.tuning);
-    const [lasting, params] = kernel.variables;
-    const bound: Readonly<Record<string, Resource>> = resources;
+    const { pipeline, groups } = kernel.pipeline(this.device, this.tuning, inputs);
+    const [lasting, params] = kernel.variables.map((names) =>
+      names.map((name) => find<Resource>(name, inputs)),
+    );
     const pass = (this.#pass ??= this.#encoder.beginComputePass(this.#passOptions));
     pass.setPipeline(pipeline);
-    pass.setBindGroup(0, groups[0].bindGroup(lasting, bound));
+    pass.setBindGroup(0, groups[0].bindGroup(lasting));
     if (params) {
-      const group = groups[PARAMS_GROUP].bindGroup(params, bound);
-      const offsets = params.map((name) => (bound[name] as Range).offset);
+      const group = groups[PARAMS_GROUP].bindGroup(params);
+      const offsets = params.map((range) => (range as Range).offset);
       const last = this.#params;
       if (last?.group !== group || offsets.some((offset, i) => offset !== last.offsets[i]))
         pass.setBindGroup(PARAMS_GROUP, group, offsets);

@@ -1,18 +1,16 @@
-import type { FieldValue, KernelShape, KernelSource, StructLayout } from './wgsl-module.js';
+import type { FieldValue, StructLayout } from './wgsl-module.js';
 
 /** The values that a `Struct` takes. */
-export type ValuesOf<Of> = Of extends { pack(items: readonly (infer Values)[]): unknown }
-  ? Values
-  : never;
+export type ValuesOf<Of> = Of extends Struct<infer Values> ? Values : never;
 
 /** Writes values in the layout reflected from a WGSL struct, so that it is stated only there. */
-export class Struct<Shape extends KernelShape, Name extends keyof Shape['structs'] & string> {
+export class Struct<Values extends Readonly<Record<string, FieldValue>>> {
   readonly size: number;
   readonly #layout: StructLayout;
   readonly #fields: readonly { name: string; word: number; isFloat: boolean }[];
 
-  constructor(source: KernelSource<Shape>, name: Name) {
-    this.#layout = source.structs[name];
+  constructor(layout: StructLayout) {
+    this.#layout = layout;
     this.size = this.#layout.size;
     this.#fields = Object.entries(this.#layout.fields).map(([field, { offset, type }]) => ({
       name: field,
@@ -22,17 +20,12 @@ export class Struct<Shape extends KernelShape, Name extends keyof Shape['structs
   }
 
   /** The index of a field's first word. */
-  word(field: keyof Shape['structs'][Name] & string): number {
+  word(field: keyof Values & string): number {
     return this.#layout.fields[field].offset / 4;
   }
 
   /** Writes one struct through two views of the same memory. Nested structs are flat floats. */
-  write(
-    words: Uint32Array,
-    floats: Float32Array,
-    first: number,
-    values: Shape['structs'][Name],
-  ): void {
+  write(words: Uint32Array, floats: Float32Array, first: number, values: Values): void {
     for (const { name, word, isFloat } of this.#fields) {
       const target = isFloat ? floats : words;
       const at = first + word;
@@ -48,7 +41,7 @@ export class Struct<Shape extends KernelShape, Name extends keyof Shape['structs
   }
 
   /** An array of the struct. */
-  pack(items: readonly Shape['structs'][Name][]): Uint32Array {
+  pack(items: readonly Values[]): Uint32Array {
     const words = new Uint32Array((this.size / 4) * items.length);
     const floats = new Float32Array(words.buffer);
     items.forEach((item, index) => this.write(words, floats, (index * this.size) / 4, item));

@@ -1,9 +1,8 @@
 import source from '../../shaders/kernels/classify.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import { bindable, BINDING_ALIGNMENT, type Range } from '../gpu/buffers.js';
-import type { Constants } from '../gpu/kernel.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
+import { shaderOf } from '../gpu/shader.js';
 import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../packing/boxes.js';
 import { windowLength } from '../gpu/windows.js';
 
@@ -20,25 +19,24 @@ export interface BoxSource extends Records {
 export interface BoxWindow {
   readonly first: number;
   readonly count: number;
-  readonly resources: Resources<'window' | 'box_words' | 'box_quads' | 'anchors'>;
+  readonly resources: Resources<'window' | 'box_words' | 'box_quads' | 'anchors'> &
+    typeof PLAIN_BOXES;
 }
 
-const windowStruct = new Struct(source, 'BoxWindow');
+const { structs } = shaderOf(source);
 
 const FORMS = { 'min-max': 0, 'center-extents': 1, anchored: 2, 'center-radius': 3 };
 
-type SourceConstants = Constants<'FORM' | 'ROUND' | 'PACKED'>;
+/** The constants of f32 boxes that were uploaded, whose pipelines are compiled ahead. */
+export const PLAIN_BOXES = { FORM: FORMS['min-max'], ROUND: false, PACKED: true };
 
-/** Those of f32 boxes that were uploaded, whose pipelines are compiled ahead. */
-export const PLAIN_BOXES: SourceConstants = { FORM: FORMS['min-max'], ROUND: false, PACKED: true };
-
-export function sourceConstants({
+function sourceConstants({
   layout,
   round,
   anchors,
   offset,
   stride,
-}: BoxSource): SourceConstants {
+}: BoxSource): typeof PLAIN_BOXES {
   const packed =
     offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES && layout !== 'center-radius';
   return { FORM: FORMS[anchors ? 'anchored' : layout], ROUND: round, PACKED: packed };
@@ -53,7 +51,7 @@ function boxWindow(
   const { buffer, stride } = boxes;
   const size = (count - 1) * stride + numbersOf(boxes.layout) * 4;
   const { binding, firstWord } = bindable({ buffer, offset: boxes.offset + first * stride, size });
-  const window = recording.params(windowStruct, {
+  const window = recording.params(structs.BoxWindow, {
     count,
     first,
     first_word: firstWord,
@@ -63,7 +61,8 @@ function boxWindow(
   const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
   // A binding must hold one element, even if no quad is read from it.
   const quads = size >= 4 * BOX_BYTES ? binding : { ...window, offset: 0, size: 4 * BOX_BYTES };
-  return { first, count, resources: { window, box_words: binding, box_quads: quads, anchors } };
+  const resources = { window, box_words: binding, box_quads: quads, anchors };
+  return { first, count, resources: Object.assign(resources, sourceConstants(boxes)) };
 }
 
 export function anchorRange(buffer: GPUBuffer, first: number, count: number): Range {

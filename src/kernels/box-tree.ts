@@ -1,35 +1,22 @@
 import fitSource from '../../shaders/kernels/fit-tree.wgsl?kernel';
 import orderSource from '../../shaders/kernels/order-tree.wgsl?kernel';
 import { whole } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { spreadThreads } from '../gpu/windows.js';
-import { FEW_ITEMS, SpatialSort, spatialSortWarmups } from '../primitives/spatial-sort.js';
-import {
-  type BoxSource,
-  type BoxWindow,
-  boxWindows,
-  PLAIN_BOXES,
-  sourceConstants,
-} from './box-source.js';
+import { FEW_ITEMS, SpatialSort, spatialSortKernels } from '../primitives/spatial-sort.js';
+import { type BoxSource, type BoxWindow, boxWindows } from './box-source.js';
 
-const locateKernel = new Kernel(orderSource, 'locate_boxes');
-const orderKernel = new Kernel(orderSource, 'store_order');
-const leavesKernel = new Kernel(fitSource, 'fit_leaves');
-const tiersKernel = new Kernel(fitSource, 'fit_tiers');
-const fitStruct = new Struct(fitSource, 'Fit');
+const orderShader = shaderOf(orderSource);
+const fitShader = shaderOf(fitSource);
 export const NODE_BYTES = fitSource.structs.Node.size;
 
 /** The nodes under a thread of `fit_tiers`. */
 const TIER_SPAN = 32;
 
-export const treeWarmups: readonly Warmup[] = [
-  locateKernel.warmup(PLAIN_BOXES),
-  orderKernel.warmup({}),
-  leavesKernel.warmup(PLAIN_BOXES),
-  tiersKernel.warmup({}),
-  ...spatialSortWarmups,
+export const treeKernels = [
+  ...Object.values({ ...orderShader.kernels, ...fitShader.kernels }),
+  ...spatialSortKernels,
 ];
 
 /** The tree over one window of a set: boxes are read at random, so a tree cannot span two. */
@@ -66,15 +53,10 @@ export function recordOrder(
   recording.retire(sort.buffer);
   for (const { count, resources } of windows) {
     const threads = spreadThreads(count, recording.tuning.light);
-    const constants = sourceConstants(boxes);
-    recording.dispatch(locateKernel, {
-      resources: { ...resources, ...sort.space },
-      constants,
-      threads,
-    });
+    recording.dispatch(orderShader.kernels.locate_boxes, threads, resources, sort.space);
     sort.start(recording, count);
     sort.advance(recording);
-    recording.dispatch(orderKernel, { resources: { ...resources, ...sort.space }, threads });
+    recording.dispatch(orderShader.kernels.store_order, threads, resources, sort.space);
   }
 }
 
@@ -89,14 +71,12 @@ export function recordFit(
   { onlyIfStale = false } = {},
 ): void {
   for (const { resources } of treeWindows(recording, boxes, trees)) {
-    const withFit = (count: number): typeof resources & Resources<'fit'> => ({
-      ...resources,
-      fit: recording.params(fitStruct, { count, only_if_stale: onlyIfStale }),
+    const fit = (count: number): Resources<'fit'> => ({
+      fit: recording.params(fitShader.structs.Fit, { count, only_if_stale: onlyIfStale }),
     });
     const leaves = resources.nodes.size / NODE_BYTES / 2;
-    const constants = sourceConstants(boxes);
-    recording.dispatch(leavesKernel, { resources: withFit(leaves), constants, threads: leaves });
+    recording.dispatch(fitShader.kernels.fit_leaves, leaves, resources, fit(leaves));
     for (let count = leaves; count > 1; count /= TIER_SPAN)
-      recording.dispatch(tiersKernel, { resources: withFit(count), threads: count / TIER_SPAN });
+      recording.dispatch(fitShader.kernels.fit_tiers, count / TIER_SPAN, resources, fit(count));
   }
 }

@@ -1,24 +1,20 @@
 import classifySource from '../../shaders/kernels/classify.wgsl?kernel';
 
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type ValuesOf } from '../gpu/structs.js';
+import type { ValuesOf } from '../gpu/structs.js';
 import type { Frustum } from '../math/types.js';
 import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
-import { type BoxSource, boxWindows, PLAIN_BOXES, sourceConstants } from './box-source.js';
+import { type BoxSource, boxWindows } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
-const classifyKernel = new Kernel(classifySource, 'classify');
-const queryStruct = new Struct(classifySource, 'FrustumQuery');
+const { kernels, structs } = shaderOf(classifySource);
 
-export type FrustumInput = ValuesOf<typeof queryStruct>;
+export type FrustumInput = ValuesOf<typeof structs.FrustumQuery>;
 
-export const classifyWarmup: Warmup = classifyKernel.warmup({
-  ...PLAIN_BOXES,
-  COUNT_PLANES: false,
-});
+export const classifyKernel = kernels.classify;
 
 /** A copy of a frustum, ready for the given boxes. */
 export function frustumInput(boxes: BoxSource, frustum: Frustum): FrustumInput {
@@ -35,15 +31,16 @@ export function recordClassify(
   countPlanes: boolean,
 ): void {
   const shared = {
-    queries: recording.upload(queryStruct.pack(inputs)),
+    queries: recording.upload(structs.FrustumQuery.pack(inputs)),
     ...outputResources(recording, output),
   };
   for (const window of boxWindows(recording, boxes)) {
-    recording.dispatch(classifyKernel, {
-      resources: { ...window.resources, ...shared },
-      constants: { ...sourceConstants(boxes), COUNT_PLANES: countPlanes },
-      threads: spreadThreads(window.count, recording.tuning.classified),
-      rows: inputs.length,
-    });
+    recording.dispatch(
+      kernels.classify,
+      [spreadThreads(window.count, recording.tuning.classified), inputs.length],
+      window.resources,
+      shared,
+      { COUNT_PLANES: countPlanes },
+    );
   }
 }

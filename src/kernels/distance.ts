@@ -1,15 +1,13 @@
 import source from '../../shaders/kernels/distance.wgsl?kernel';
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import type { SplitPosition } from '../packing/precision.js';
-import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { type BoxSource, boxWindows } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
-const kernel = new Kernel(source, 'distance_sq');
-const pointStruct = new Struct(source, 'WorldPosition');
+const { kernels, structs } = shaderOf(source);
 
 /** Writes an f32 a box for each point. */
 export function recordDistances(
@@ -19,15 +17,15 @@ export function recordDistances(
   output: Rows,
 ): void {
   const shared = {
-    queries: recording.upload(pointStruct.pack(points)),
+    queries: recording.upload(structs.WorldPosition.pack(points)),
     ...outputResources(recording, output),
   };
   for (const window of boxWindows(recording, boxes)) {
-    recording.dispatch(kernel, {
-      resources: { ...window.resources, ...shared },
-      constants: sourceConstants(boxes),
-      threads: spreadThreads(window.count, recording.tuning.light),
-      rows: points.length,
-    });
+    recording.dispatch(
+      kernels.distance_sq,
+      [spreadThreads(window.count, recording.tuning.light), points.length],
+      window.resources,
+      shared,
+    );
   }
 }

@@ -1,12 +1,10 @@
 import source from '../../shaders/kernels/gather-records.wgsl?kernel';
 import { bindable, type Range, whole } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { spreadThreads } from '../gpu/windows.js';
 
-const kernel = new Kernel(source, 'gather_records');
-const layoutStruct = new Struct(source, 'RecordLayout');
+const { kernels, structs } = shaderOf(source);
 
 const RECORDS_A_THREAD = 64;
 
@@ -19,9 +17,12 @@ export function recordGatherRecords(
   gathered: GPUBuffer,
 ): void {
   const { binding: args, firstWord } = bindable(draw.args);
-  const record = recording.params(layoutStruct, { words, first_word: firstWord });
-  recording.dispatch(kernel, {
-    resources: { record, args, ids: draw.ids, records: whole(records), gathered: whole(gathered) },
-    threads: spreadThreads(draw.ids.size / 4, RECORDS_A_THREAD),
+  const record = recording.params(structs.RecordLayout, { words, first_word: firstWord });
+  recording.dispatch(kernels.gather_records, spreadThreads(draw.ids.size / 4, RECORDS_A_THREAD), {
+    record,
+    args,
+    ids: draw.ids,
+    records: whole(records),
+    gathered: whole(gathered),
   });
 }

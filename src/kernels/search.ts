@@ -1,17 +1,14 @@
 import source from '../../shaders/kernels/search.wgsl?kernel';
 import type { Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
 import { type Answers, type Probes, valueLimit } from '../packing/probes.js';
-import { type BoxSource, sourceConstants } from './box-source.js';
+import { type BoxSource } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
 
-const kernel = new Kernel(source, 'search_tree');
-const probeStruct = new Struct(source, 'Probe');
-const searchStruct = new Struct(source, 'Search');
+const { kernels, structs } = shaderOf(source);
 
 /** An answer is an f32 value, then a u32 index. */
 export function answerBytes({ count, k }: Probes): number {
@@ -31,12 +28,12 @@ export function decodeAnswers(bytes: ArrayBuffer): Answers {
 
 function packProbes(batches: readonly Probes[], count: number): Float32Array {
   const [high, low, inverse] = (['high', 'low', 'inverse'] as const).map((field) =>
-    probeStruct.word(field),
+    structs.Probe.word(field),
   );
-  const packed = new Float32Array((count * probeStruct.size) / 4);
+  const packed = new Float32Array((count * structs.Probe.size) / 4);
   let to = 0;
   for (const { origins, inverses } of batches) {
-    for (let from = 0; from < origins.length; from += 3, to += probeStruct.size / 4) {
+    for (let from = 0; from < origins.length; from += 3, to += structs.Probe.size / 4) {
       for (let axis = 0; axis < 3; axis++) {
         packed[to + high + axis] = origins[from + axis];
         packed[to + low + axis] = origins[from + axis] - Math.fround(origins[from + axis]);
@@ -60,7 +57,7 @@ export function recordSearch(
   if (count === 0) return;
   const shared = {
     probes: recording.upload(packProbes(batches, count)),
-    search: recording.params(searchStruct, {
+    search: recording.params(structs.Search, {
       count,
       k: like.k,
       limit: Math.min(valueLimit(like), 3e38),
@@ -78,12 +75,8 @@ export function recordSearch(
           anchors: undefined,
         };
   if (searched !== boxes) recordFit(recording, searched, trees);
-  const constants = { ...sourceConstants(searched), RAYS: like.inverses !== undefined };
+  const constants = { RAYS: like.inverses !== undefined };
   for (const { resources } of treeWindows(recording, searched, trees)) {
-    recording.dispatch(kernel, {
-      resources: { ...resources, ...shared },
-      constants,
-      threads: count,
-    });
+    recording.dispatch(kernels.search_tree, count, resources, shared, constants);
   }
 }

@@ -1,27 +1,25 @@
 import source from '../../shaders/kernels/select.wgsl?kernel';
 import { CLUSTER_LEAVES, LEAF_SIZE } from '../cpu/box-order.js';
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct, type ValuesOf } from '../gpu/structs.js';
+import type { ValuesOf } from '../gpu/structs.js';
 import * as world from '../math/world.js';
 import { ORIGIN } from '../packing/planes.js';
 import type { Selection } from '../packing/selections.js';
-import { type BoxSource, boxWindows, PLAIN_BOXES, sourceConstants } from './box-source.js';
+import { type BoxSource, boxWindows } from './box-source.js';
 import { grid, outputResources, shouldTranspose } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 import { treeWindows, type WindowTree } from './box-tree.js';
 import { frustumInput } from './classify.js';
 import { recordCompaction } from '../primitives/compact.js';
 
-const boxesKernel = new Kernel(source, 'mark_boxes');
-const clustersKernel = new Kernel(source, 'mark_clusters');
-const selectionStruct = new Struct(source, 'Selection');
+const { kernels, structs } = shaderOf(source);
 
 /** Covers the rounding of a squared distance, so that a box at exactly the radius is kept. */
 const RADIUS_SLACK = 1 + 2 ** -19;
 
-const UNUSED: ValuesOf<typeof selectionStruct> = {
+const UNUSED: ValuesOf<typeof structs.Selection> = {
   frustum: [],
   first_high: ORIGIN,
   first_low: ORIGIN,
@@ -30,11 +28,7 @@ const UNUSED: ValuesOf<typeof selectionStruct> = {
   radius_sq: 0,
 };
 
-export const cullWarmups: readonly Warmup[] = [
-  (device, tuning) =>
-    boxesKernel.warmup({ ...PLAIN_BOXES, KIND: 0, MARKED: tuning.marked })(device, tuning),
-  clustersKernel.warmup({ ...PLAIN_BOXES, KIND: 0 }),
-];
+export const selectKernels = Object.values(kernels);
 
 /** The shader's `KIND`. Selections of one kind can share a dispatch. */
 export function kindOf(selection: Selection): number {
@@ -80,10 +74,10 @@ export function recordSelect(
 ): void {
   const rows = selections.length;
   const queries = recording.upload(
-    selectionStruct.pack(selections.map((selection) => selectionValues(boxes, selection))),
+    structs.Selection.pack(selections.map((selection) => selectionValues(boxes, selection))),
   );
   const { marked, clusters } = recording.tuning;
-  const constants = { ...sourceConstants(boxes), KIND: kindOf(selections[0]), MARKED: marked };
+  const constants = { KIND: kindOf(selections[0]), MARKED: marked };
   recordCompaction(recording, boxes.count, output, (masks) => {
     const transposed = !trees && shouldTranspose(boxes.count / marked, rows);
     const { rows: layout, output: marks } = outputResources(recording, masks, transposed);
@@ -91,20 +85,11 @@ export function recordSelect(
     if (trees || marked < 32) recording.clear(masks);
     for (const { count, resources } of trees ? treeWindows(recording, boxes, trees) : []) {
       const threads = spreadThreads(count, clusters * CLUSTER_LEAVES * LEAF_SIZE);
-      recording.dispatch(clustersKernel, {
-        resources: { ...resources, ...shared },
-        constants,
-        threads,
-        rows,
-      });
+      recording.dispatch(kernels.mark_clusters, [threads, rows], resources, shared, constants);
     }
     for (const { count, resources } of trees ? [] : boxWindows(recording, boxes)) {
       const size = grid(spreadThreads(count, marked), rows, transposed);
-      recording.dispatch(boxesKernel, {
-        resources: { ...resources, ...shared },
-        constants,
-        ...size,
-      });
+      recording.dispatch(kernels.mark_boxes, size, resources, shared, constants);
     }
   });
 }

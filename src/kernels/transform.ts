@@ -1,21 +1,13 @@
 import source from '../../shaders/kernels/transform.wgsl?kernel';
 import { bindable, type Range } from '../gpu/buffers.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
-import {
-  anchorRange,
-  type BoxSource,
-  boxRange,
-  boxWindows,
-  sourceConstants,
-} from './box-source.js';
+import { anchorRange, type BoxSource, boxRange, boxWindows } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
-const kernel = new Kernel(source, 'transform_boxes');
-const windowStruct = new Struct(source, 'MatrixWindow');
+const { kernels, structs } = shaderOf(source);
 
 /** Matrices for a transform. All of them may be too many for one buffer, so they come by window. */
 export interface MatrixSource {
@@ -41,12 +33,14 @@ export function recordTransform(
   for (const { first, count, resources } of boxWindows(recording, boxes, stride)) {
     const size = (count - 1) * stride + MATRIX_BYTES * (split ? 2 : 1);
     const { binding, firstWord } = bindable({ ...matrices.locate(recording, first, count), size });
-    recording.dispatch(kernel, {
-      resources: {
-        ...resources,
-        ...outputResources(recording, boxRange(target, first, count)),
+    recording.dispatch(
+      kernels.transform_boxes,
+      spreadThreads(count, recording.tuning.light),
+      resources,
+      outputResources(recording, boxRange(target, first, count)),
+      {
         columns: binding,
-        matrix_window: recording.params(windowStruct, {
+        matrix_window: recording.params(structs.MatrixWindow, {
           first_column: firstWord / 4,
           stride_columns: stride / 16,
         }),
@@ -54,12 +48,7 @@ export function recordTransform(
           ? anchorRange(target.anchors, first, count)
           : recording.scratch(4),
       },
-      constants: {
-        ...sourceConstants(boxes),
-        SPLIT_MATRICES: split,
-        ANCHOR_RESULT: target.anchors !== undefined,
-      },
-      threads: spreadThreads(count, recording.tuning.light),
-    });
+      { SPLIT_MATRICES: split, ANCHOR_RESULT: target.anchors !== undefined },
+    );
   }
 }

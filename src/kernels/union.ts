@@ -1,22 +1,18 @@
 import source from '../../shaders/kernels/union.wgsl?kernel';
 import { alignUp } from '../gpu/buffers.js';
 import type { Rows } from '../gpu/jobs.js';
-import { Kernel } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { BOX_BYTES } from '../packing/boxes.js';
-import { type BoxSource, boxWindows, sourceConstants } from './box-source.js';
+import { type BoxSource, boxWindows } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
-const boxesKernel = new Kernel(source, 'reduce_boxes');
-const partialsKernel = new Kernel(source, 'reduce_partials');
-const writeKernel = new Kernel(source, 'write_union');
-const reductionStruct = new Struct(source, 'Reduction');
+const { kernels, structs } = shaderOf(source);
 
 /** Writes the union as one box in each row. A row with room for two gets what narrowing lost as well. */
 export function recordUnion(recording: Recording, boxes: BoxSource, output: Rows): void {
-  const { workgroupSize } = boxesKernel;
+  const { workgroupSize } = kernels.reduce_boxes;
   // Every thread of a workgroup writes a partial result, even one with no items.
   const resultsOf = (items: number): number =>
     alignUp(spreadThreads(items, recording.tuning.united), workgroupSize);
@@ -31,28 +27,25 @@ export function recordUnion(recording: Recording, boxes: BoxSource, output: Rows
     destination: number,
   ): Resources<'partials' | 'reduction'> => ({
     partials,
-    reduction: recording.params(reductionStruct, { source: first, count, destination }),
+    reduction: recording.params(structs.Reduction, { source: first, count, destination }),
   });
 
   let end = 0;
   for (const { count, resources } of windows) {
-    recording.dispatch(boxesKernel, {
-      resources: { ...resources, ...step(0, count, end) },
-      constants: sourceConstants(boxes),
-      threads: resultsOf(count),
-    });
+    recording.dispatch(kernels.reduce_boxes, resultsOf(count), resources, step(0, count, end));
     end += resultsOf(count);
   }
   for (const count of levels.slice(0, -1)) {
     const threads = resultsOf(count);
-    recording.dispatch(partialsKernel, { resources: step(end - count, count, end), threads });
+    recording.dispatch(kernels.reduce_partials, threads, step(end - count, count, end));
     end += threads;
   }
   const last = levels.at(-1)!;
-  recording.dispatch(writeKernel, {
-    resources: { ...step(end - last, last, end), ...outputResources(recording, output) },
-    constants: { KEEP_LOW_PARTS: output.stride > BOX_BYTES },
-    threads: 1,
-    rows: output.size / output.stride,
-  });
+  recording.dispatch(
+    kernels.write_union,
+    [1, output.size / output.stride],
+    step(end - last, last, end),
+    outputResources(recording, output),
+    { KEEP_LOW_PARTS: output.stride > BOX_BYTES },
+  );
 }

@@ -1,21 +1,14 @@
 import source from '../../shaders/kernels/primitives/compact.wgsl?kernel';
 import { carve } from '../gpu/buffers.js';
 import type { Query, Rows } from '../gpu/jobs.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { grid, outputResources, shouldTranspose } from './rows.js';
-import { recordScan, scanStride, scanWarmup } from './scan.js';
+import { recordScan, scanStride, scanKernel } from './scan.js';
 
-const countKernel = new Kernel(source, 'count_groups');
-const writeKernel = new Kernel(source, 'write_indices');
-const layoutStruct = new Struct(source, 'MaskLayout');
+const { kernels, structs } = shaderOf(source);
 
-export const compactionWarmups: readonly Warmup[] = [
-  countKernel.warmup({}),
-  scanWarmup,
-  writeKernel.warmup({}),
-];
+export const compactionKernels = [...Object.values(kernels), scanKernel];
 
 const GROUP_WORDS = 32;
 const LIST_HEADROOM = 1.25;
@@ -42,11 +35,11 @@ export function recordCompaction(
   if (count > 0) mark({ ...work, stride: words * 8 });
   else recording.clear(work);
   const transposed = shouldTranspose(words, rows);
-  const mask = recording.params(layoutStruct, { words, groups, totals_stride: totalsStride });
+  const mask = recording.params(structs.MaskLayout, { words, groups, totals_stride: totalsStride });
   const resources = { work, totals, mask, ...outputResources(recording, output, transposed) };
-  recording.dispatch(countKernel, { resources, ...grid(groups, rows, transposed) });
+  recording.dispatch(kernels.count_groups, grid(groups, rows, transposed), resources);
   if (groups > 1) recordScan(recording, totals, rows);
-  recording.dispatch(writeKernel, { resources, ...grid(words, rows, transposed) });
+  recording.dispatch(kernels.write_indices, grid(words, rows, transposed), resources);
 }
 
 /** Guesses how long a list will be, so that one round trip usually reads it and little else. */

@@ -1,12 +1,10 @@
 import source from '../../shaders/kernels/primitives/scatter.wgsl?kernel';
 import { carve, createBuffer, type Range, writeBytes } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { spreadThreads, windowLength } from '../gpu/windows.js';
 
-const kernel = new Kernel(source, 'scatter');
-const partStruct = new Struct(source, 'Scatter');
+const { kernels, structs } = shaderOf(source);
 
 /** In place of an index that a later entry has too. */
 const SUPERSEDED = -1;
@@ -14,7 +12,7 @@ const SUPERSEDED = -1;
 const COLLECTED_WORDS = 4096;
 const LEAST_ENTRIES = 64;
 
-export const scatterWarmup = (words: number): Warmup => kernel.warmup({ RECORD_WORDS: words });
+export const scatterKernel = kernels.scatter;
 
 /** Entries of a journal, on the GPU. */
 export interface Chunk {
@@ -30,6 +28,7 @@ export interface Chunk {
 export class Journal {
   length = 0;
   readonly #device: GPUDevice;
+  readonly #capacity: number;
   readonly #words: number;
   readonly #guard: (action: () => void) => void;
   #indices = new Int32Array(0);
@@ -40,8 +39,14 @@ export class Journal {
   /** The greatest length since `trim`. */
   #peak = 0;
 
-  constructor(device: GPUDevice, recordWords: number, guard: (action: () => void) => void) {
+  constructor(
+    device: GPUDevice,
+    capacity: number,
+    recordWords: number,
+    guard: (action: () => void) => void,
+  ) {
     this.#device = device;
+    this.#capacity = capacity;
     this.#words = recordWords;
     this.#guard = guard;
   }
@@ -70,47 +75,50 @@ export class Journal {
     else this.#guard(stage);
   }
 
-  /** Sends what is left to send, for an array of `capacity` records. Submit before `clear`. */
-  seal(capacity: number): readonly Chunk[] {
+  /** Sends what is left to send. Submit before `clear`. */
+  seal(): readonly Chunk[] {
     if (this.length === 0) return [];
     this.#stageCollected();
-    this.#supersede(capacity);
+    this.#supersede();
     let first = 0;
     for (const { indices, count } of this.#chunks) {
-      writeBytes(
-        this.#device,
-        indices.buffer,
-        indices.offset,
-        this.#indices.subarray(first, first + count),
-      );
+      const part = this.#indices.subarray(first, first + count);
+      writeBytes(this.#device, indices.buffer, indices.offset, part);
       first += count;
     }
     return this.#chunks;
   }
 
   /** Seals the journal, and writes its records to an array of any size. */
-  scatter(recording: Recording, array: Range): readonly Chunk[] {
+  scatter(recording: Recording, { buffer, offset, size }: Range): readonly Chunk[] {
     const stride = this.#words * 4;
-    const total = Math.floor(array.size / stride);
-    const step = windowLength(this.#device, stride);
-    const chunks = this.seal(total);
-    for (const { indices, values, count } of chunks) {
-      for (let first = 0; first < total; first += step) {
-        const length = Math.min(step, total - first);
-        const records = {
-          buffer: array.buffer,
-          offset: array.offset + first * stride,
-          size: length * stride,
-        };
-        const part = recording.params(partStruct, { count, first, length });
-        recording.dispatch(kernel, {
-          resources: { part, indices, values, records },
-          constants: { RECORD_WORDS: this.#words },
-          threads: spreadThreads(count, recording.tuning.light),
-        });
-      }
+    const step = windowLength(this.#device, stride) * stride;
+    const chunks = this.seal();
+    for (let at = 0; at < size && chunks.length > 0; at += step) {
+      const records = { buffer, offset: offset + at, size: Math.min(step, size - at) };
+      this.#scatter(recording, chunks, records, at / stride);
     }
     return chunks;
+  }
+
+  /** Bounds its memory by keeping one entry for each index, at that index. Submit at once. */
+  fold(recording: Recording): void {
+    const old = this.seal();
+    const folded = new Int32Array(this.#capacity).fill(SUPERSEDED);
+    for (const index of this.#indices.subarray(0, this.length))
+      if (index >= 0) folded[index] = index;
+    [this.#indices, this.length, this.#chunks, this.#isChunkProven] = [
+      folded,
+      folded.length,
+      [],
+      false,
+    ];
+    for (let first = 0; first < folded.length; first += this.#chunks.at(-1)!.count) {
+      const chunk = this.#addChunk(folded.length - first);
+      chunk.count = chunk.indices.size / 4;
+      this.#scatter(recording, old, chunk.values, first);
+    }
+    for (const { values } of old) recording.retire(values.buffer);
   }
 
   /** Empties it. A chunk that held everything is kept for next time. */
@@ -148,8 +156,9 @@ export class Journal {
   #stage(words: Uint32Array): void {
     for (let first = 0; first < words.length;) {
       let chunk = this.#chunks.at(-1);
-      if (!chunk || chunk.count * 4 === chunk.indices.size)
-        this.#chunks.push((chunk = this.#createChunk()));
+      // The headroom lets a frame that is a little busier than the last use the same chunk.
+      const wanted = Math.ceil(1.125 * Math.max(this.length, this.#peak, LEAST_ENTRIES));
+      if (!chunk || chunk.count * 4 === chunk.indices.size) chunk = this.#addChunk(wanted);
       const { buffer, offset, size } = chunk.values;
       const used = chunk.count * this.#words;
       const part = words.subarray(first, first + size / 4 - used);
@@ -159,33 +168,42 @@ export class Journal {
     }
   }
 
-  #createChunk(): Chunk {
-    // The headroom lets a frame that is a little busier than the last use the same chunk.
-    const wanted = Math.max(Math.ceil(1.125 * Math.max(this.length, this.#peak)), LEAST_ENTRIES);
+  #addChunk(wanted: number): Chunk {
     const entries = Math.min(wanted, windowLength(this.#device, (this.#words + 2) * 4));
     const sizes = { indices: entries * 4, values: entries * this.#words * 4 };
-    return { ...carve(sizes, (size) => createBuffer(this.#device, 'edits', size)), count: 0 };
+    const parts = carve(sizes, (size) => createBuffer(this.#device, 'edits', size));
+    this.#chunks.push({ ...parts, count: 0 });
+    return this.#chunks.at(-1)!;
   }
 
-  #supersede(capacity: number): void {
+  #scatter(recording: Recording, chunks: readonly Chunk[], records: Range, first: number): void {
+    const RECORD_WORDS = this.#words;
+    const length = Math.floor(records.size / 4 / RECORD_WORDS);
+    for (const chunk of chunks) {
+      const part = recording.params(structs.Scatter, { count: chunk.count, first, length });
+      const threads = spreadThreads(chunk.count, recording.tuning.light);
+      recording.dispatch(kernels.scatter, threads, chunk, { part, records, RECORD_WORDS });
+    }
+  }
+
+  #supersede(): void {
     const indices = this.#indices;
-    if (seenBits.length * 32 < capacity) seenBits = new Int32Array(Math.ceil(capacity / 32));
+    const words = Math.ceil(this.#capacity / 32);
+    if (seenBits.length < words) seenBits = new Int32Array(words);
     const seen = seenBits;
-    // For many entries it is cleared before use, not after, which also brings it into the cache.
-    const isMany = this.length * 32 > seen.length;
-    if (!seenIsClear) seen.fill(0);
+    // Many entries repay a fill of all of it, which also brings it into the cache.
+    if (this.length * 32 > words) seen.fill(0, 0, words);
+    else
+      for (let entry = 0; entry < this.length; entry++) seen[Math.max(indices[entry], 0) >> 5] = 0;
     for (let entry = this.length - 1; entry >= 0; entry--) {
       const index = indices[entry];
+      if (index === SUPERSEDED) continue;
       const word = seen[index >> 5];
       seen[index >> 5] = word | (1 << index);
       if ((word & (1 << index)) !== 0) indices[entry] = SUPERSEDED;
     }
-    for (let entry = 0; entry < this.length && !isMany; entry++)
-      if (indices[entry] !== SUPERSEDED) seen[indices[entry] >> 5] = 0;
-    seenIsClear = !isMany;
   }
 }
 
 /** A bit an index, shared by all journals. */
 let seenBits = new Int32Array(0);
-let seenIsClear = true;

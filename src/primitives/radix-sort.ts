@@ -1,26 +1,17 @@
 import source from '../../shaders/kernels/primitives/radix-sort.wgsl?kernel';
 import { alignUp, type Range } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
-import { recordScan, scanStride, scanWarmup } from './scan.js';
+import { recordScan, scanStride, scanKernel } from './scan.js';
 
-const countKernel = new Kernel(source, 'count_digits');
-const addKernel = new Kernel(source, 'add_runs');
-const placeKernel = new Kernel(source, 'place_pairs');
-const passStruct = new Struct(source, 'SortPass');
+const { kernels, structs } = shaderOf(source);
 
 export const DIGIT_BITS = 4;
 const DIGITS = 2 ** DIGIT_BITS;
 const RUN = 64;
 const BATCH = RUN * 64;
 
-export const sortWarmups: readonly Warmup[] = [
-  countKernel.warmup({}),
-  addKernel.warmup({}),
-  placeKernel.warmup({}),
-  scanWarmup,
-];
+export const sortKernels = [...Object.values(kernels), scanKernel];
 
 /** The bytes of each array that a sort of up to `capacity` pairs works in. */
 export function sortSizes(
@@ -49,12 +40,12 @@ export function recordSortPass(
   shift: number,
 ): void {
   const batches = Math.ceil(count / BATCH);
-  const sorting = recording.params(passStruct, { count, shift, batches });
+  const sorting = recording.params(structs.SortPass, { count, shift, batches });
   const resources = { ...space, sorting, unsorted: space.pairs, sorted: space.spare };
   const runs = (batches * BATCH) / RUN;
-  recording.dispatch(countKernel, { resources, threads: runs });
-  recording.dispatch(addKernel, { resources, threads: batches * DIGITS });
+  recording.dispatch(kernels.count_digits, runs, resources);
+  recording.dispatch(kernels.add_runs, batches * DIGITS, resources);
   recordScan(recording, space.starts);
-  recording.dispatch(placeKernel, { resources, threads: runs });
+  recording.dispatch(kernels.place_pairs, runs, resources);
   [space.pairs, space.spare] = [space.spare, space.pairs];
 }

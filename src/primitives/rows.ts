@@ -3,10 +3,10 @@
 import source from '../../shaders/kernels/primitives/compact.wgsl?kernel';
 import { bindable, type Range } from '../gpu/buffers.js';
 import type { Rows } from '../gpu/jobs.js';
-import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
+import type { Recording, Resources, Size } from '../gpu/recording.js';
+import { shaderOf } from '../gpu/shader.js';
 
-const rowsStruct = new Struct(source, 'Rows');
+const { structs } = shaderOf(source);
 
 /** Binds the `rows` and `output` variables. */
 export function outputResources(
@@ -22,7 +22,7 @@ export function outputResources(
     count: output.size / stride,
     transposed,
   };
-  return { output: binding, rows: recording.params(rowsStruct, rows) };
+  return { output: binding, rows: recording.params(structs.Rows, rows) };
 }
 
 /** Whether rows should lie along x: when each has too few items to fill a workgroup. */
@@ -31,10 +31,6 @@ export function shouldTranspose(items: number, rows: number): boolean {
 }
 
 /** The size of a dispatch whose threads use `grid_cell`. */
-export function grid(
-  items: number,
-  rows: number,
-  transposed: boolean,
-): { threads: number; rows: number } {
-  return transposed ? { threads: rows, rows: items } : { threads: items, rows };
+export function grid(items: number, rows: number, transposed: boolean): Size {
+  return transposed ? [rows, items] : [items, rows];
 }

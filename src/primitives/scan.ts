@@ -1,11 +1,11 @@
 import source from '../../shaders/kernels/primitives/scan.wgsl?kernel';
 import { alignUp, type Range } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
 
-const kernel = new Kernel(source, 'scan');
+const { kernels } = shaderOf(source);
 
-export const scanWarmup: Warmup = kernel.warmup({});
+export const scanKernel = kernels.scan;
 
 /** The words that a row of `count` numbers takes. What follows the numbers means nothing. */
 export function scanStride(count: number): number {
@@ -14,5 +14,5 @@ export function scanStride(count: number): number {
 
 /** Replaces each u32 of each row by the sum up to and including it. The rows fill the range. */
 export function recordScan(recording: Recording, sums: Range, rows = 1): void {
-  recording.dispatch(kernel, { resources: { sums }, threads: kernel.workgroupSize, rows });
+  recording.dispatch(kernels.scan, [kernels.scan.workgroupSize, rows], { sums });
 }

@@ -1,22 +1,17 @@
 import source from '../../shaders/kernels/primitives/spatial-keys.wgsl?kernel';
 import { alignUp, carve, createBuffer, type Range } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { spreadThreads } from '../gpu/windows.js';
 import {
   DIGIT_BITS,
   recordSortPass,
   sortSizes,
   type SortSpace,
-  sortWarmups,
+  sortKernels,
 } from './radix-sort.js';
 
-const pickKernel = new Kernel(source, 'pick_samples');
-const rankKernel = new Kernel(source, 'rank_samples');
-const gridKernel = new Kernel(source, 'lay_grid');
-const keysKernel = new Kernel(source, 'make_keys');
-const layoutStruct = new Struct(source, 'KeyLayout');
+const { kernels, structs } = shaderOf(source);
 
 const SAMPLES = 512;
 /** Key bits beyond those that would tell evenly spread points apart, for points that are not. */
@@ -24,13 +19,7 @@ const SPARE_BITS = 8;
 /** Up to this many items, their order makes no difference worth a sort. */
 export const FEW_ITEMS = 256;
 
-export const spatialSortWarmups: readonly Warmup[] = [
-  pickKernel.warmup({}),
-  rankKernel.warmup({}),
-  gridKernel.warmup({}),
-  keysKernel.warmup({}),
-  ...sortWarmups,
-];
+export const spatialSortKernels = [...Object.values(kernels), ...sortKernels];
 
 /** Orders points so that every run of them is compact. Its passes may be spread over frames. */
 export class SpatialSort {
@@ -55,13 +44,13 @@ export class SpatialSort {
   start(recording: Recording, count: number): void {
     const bits = Math.min(alignUp(Math.log2(count) + SPARE_BITS, DIGIT_BITS), 32);
     [this.#count, this.#shift, this.#bits] = [count, 0, bits];
-    const resources = { ...this.space, keys: recording.params(layoutStruct, { count, bits }) };
+    const resources = { ...this.space, keys: recording.params(structs.KeyLayout, { count, bits }) };
     const threads = spreadThreads(count, recording.tuning.light);
     recording.clear(this.space.grid);
-    recording.dispatch(pickKernel, { resources, threads });
-    recording.dispatch(rankKernel, { resources, threads: SAMPLES });
-    recording.dispatch(gridKernel, { resources, threads: 1 });
-    recording.dispatch(keysKernel, { resources, threads });
+    recording.dispatch(kernels.pick_samples, threads, resources);
+    recording.dispatch(kernels.rank_samples, SAMPLES, resources);
+    recording.dispatch(kernels.lay_grid, 1, resources);
+    recording.dispatch(kernels.make_keys, threads, resources);
   }
 
   advance(recording: Recording, passes = Infinity): void {

@@ -48,29 +48,30 @@ function storedLayers(layers: ArrayLike<number>): Uint32Array {
 export class Edits {
   readonly #device: GPUDevice;
   readonly #guard: (action: () => void) => void;
-  readonly #matrices: Journal;
+  readonly matrices: Journal;
   readonly #lows: Journal;
   readonly #places: Journal;
   readonly #layers: Journal;
-  readonly #journals: readonly Journal[];
+  readonly journals: readonly Journal[];
   #load?: Load;
   /** Holds loaded matrices, and is kept while loads keep coming. */
   #staging?: { readonly buffer: GPUBuffer; used: boolean };
 
-  constructor(device: GPUDevice, guard: (action: () => void) => void) {
+  constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
     this.#device = device;
     this.#guard = guard;
-    this.#journals = [MATRIX_NUMBERS, 3, 2, 1].map((words) => new Journal(device, words, guard));
-    [this.#matrices, this.#lows, this.#places, this.#layers] = this.#journals;
+    this.journals = [MATRIX_NUMBERS, 3, 2, 1].map(
+      (words) => new Journal(device, capacity, words, guard),
+    );
+    [this.matrices, this.#lows, this.#places, this.#layers] = this.journals;
   }
 
   get hasLoad(): boolean {
     return this.#load !== undefined;
   }
 
-  /** The length of the longest journal. */
-  get length(): number {
-    return Math.max(this.#matrices.length, this.#places.length, this.#layers.length);
+  get isEmpty(): boolean {
+    return !this.#load && this.journals.every((journal) => journal.length === 0);
   }
 
   /** Replaces all that waits. With `target`, which nobody else reads, the matrices go straight there. */
@@ -93,7 +94,7 @@ export class Edits {
   }
 
   move(ids: ArrayLike<number>, matrices: ArrayLike<number>, precise: boolean): void {
-    this.#matrices.append(ids, asFloats(matrices));
+    this.matrices.append(ids, asFloats(matrices));
     if (precise) this.#lows.append(ids, lowsOf(matrices));
   }
 
@@ -117,29 +118,29 @@ export class Edits {
       if (translationLows) this.#replace(recording, translationLows, load.lows);
       if (load.matrices) recording.copy(load.matrices, matrices!.buffer, 0);
     }
-    const moved = matrices ? this.#matrices.scatter(recording, matrices) : [];
+    const moved = matrices ? this.matrices.scatter(recording, matrices) : [];
     if (translationLows) this.#lows.scatter(recording, translationLows);
     const relayered = this.#layers.scatter(recording, directory.layers);
-    const relocated = this.#places.seal(directory.entries.size / 4);
+    const relocated = this.#places.seal();
     slots.relocate(recording, relocated);
     return { moved, relocated, relayered };
   }
 
   clear(): void {
     this.#load = undefined;
-    for (const journal of this.#journals) journal.clear();
+    for (const journal of this.journals) journal.clear();
   }
 
   /** Frees what a burst of edits has left. */
   trim(): void {
-    for (const journal of this.#journals) journal.trim();
+    for (const journal of this.journals) journal.trim();
     if (this.#staging?.used) this.#staging.used = false;
     else this.#freeStaging();
   }
 
   destroy(): void {
     this.clear();
-    for (const journal of this.#journals) journal.destroy();
+    for (const journal of this.journals) journal.destroy();
     this.#freeStaging();
   }
 

@@ -2,11 +2,11 @@ import source from '../../shaders/kernels/scene/edit-scene.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import { bindable } from '../gpu/buffers.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
+import { shaderOf } from '../gpu/shader.js';
 import { windowLength } from '../gpu/windows.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 
-const windowStruct = new Struct(source, 'MatrixWindow');
+const { structs } = shaderOf(source);
 
 /** Binds `columns` and `matrix_window` for each run of the first `end` matrices that fits a binding. */
 export function* matrixWindows(
@@ -30,7 +30,10 @@ export function* matrixWindows(
     yield {
       first,
       count,
-      resources: { columns: binding, matrix_window: recording.params(windowStruct, window) },
+      resources: {
+        columns: binding,
+        matrix_window: recording.params(structs.MatrixWindow, window),
+      },
     };
   }
 }

@@ -1,6 +1,6 @@
 import source from '../../shaders/kernels/scene/edit-scene.wgsl?kernel';
 import { CullError } from '../errors.js';
-import { Struct } from '../gpu/structs.js';
+import { shaderOf } from '../gpu/shader.js';
 import * as aabb from '../math/aabb.js';
 import type { Aabb, CenteredBox } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
@@ -14,7 +14,7 @@ import {
 import { ARGS_WORDS, INVALID_EXTENT, MAX_LODS, NO_LIMIT } from './layout.js';
 import type { Lod, Mesh } from './types.js';
 
-const meshStruct = new Struct(source, 'MeshRecord');
+const { structs } = shaderOf(source);
 
 const MAX_MESHES = 65536;
 const MAX_U32 = 2 ** 32 - 1;
@@ -114,7 +114,7 @@ export class MeshTable {
         last_thresholds: limits.slice(4),
       };
     });
-    this.records = meshStruct.pack(records);
+    this.records = structs.MeshRecord.pack(records);
     this.indexed = meshes.map(({ lods }) => lods.map((lod) => lod.vertexCount === undefined));
     this.hasThresholds = records.some((record) => record.first_thresholds[0] < NO_LIMIT);
     this.needsViewport = records.some((record) => record.by_size);

@@ -2,32 +2,23 @@ import source from '../../shaders/kernels/scene/order-scene.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import { writeBytes } from '../gpu/buffers.js';
 import { captureErrors } from '../gpu/failures.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import { Recording } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import type { Transients } from '../gpu/transients.js';
 import { spreadThreads } from '../gpu/windows.js';
 import { DIGIT_BITS, recordSortPass } from '../primitives/radix-sort.js';
-import { FEW_ITEMS, SpatialSort, spatialSortWarmups } from '../primitives/spatial-sort.js';
+import { FEW_ITEMS, SpatialSort, spatialSortKernels } from '../primitives/spatial-sort.js';
 import { matrixWindows } from './matrix-windows.js';
 import type { Roster } from './roster.js';
 import type { Slots } from './slots.js';
 import type { Wear } from './wear.js';
 
-const locateKernel = new Kernel(source, 'locate_instances');
-const keyKernel = new Kernel(source, 'key_by_mesh');
-const placesKernel = new Kernel(source, 'assign_places');
-const orderingStruct = new Struct(source, 'Ordering');
+const { kernels, structs } = shaderOf(source);
 
 /** The working space is kept while sorts come within this many culls of each other. */
 const KEPT_CULLS = 128;
 
-export const orderWarmups: readonly Warmup[] = [
-  locateKernel.warmup({}),
-  keyKernel.warmup({}),
-  placesKernel.warmup({}),
-  ...spatialSortWarmups,
-];
+export const orderKernels = [...Object.values(kernels), ...spatialSortKernels];
 
 /** Sorts a scene by mesh, then by whether an instance moves often, then along a curve. */
 export class Order {
@@ -84,18 +75,18 @@ export class Order {
     let rank = 0;
     const resources = {
       ...this.#slots.resources,
-      ordering: recording.params(orderingStruct, {
+      ordering: recording.params(structs.Ordering, {
         count: idEnd,
         sorted: this.#sorting ?? 0,
       }),
       mesh_ranks: recording.upload(counts.map((own) => (rank += own) - own)),
     };
     const threads = spreadThreads(idEnd, recording.tuning.light);
-    recording.dispatch(keyKernel, { resources: { ...resources, ...sort.space }, threads });
+    recording.dispatch(kernels.key_by_mesh, threads, resources, sort.space);
     const greatestKey = count < idEnd ? counts.length : counts.length - 1;
     for (let shift = 0; greatestKey >> shift > 0 && idEnd > 0; shift += DIGIT_BITS)
       recordSortPass(recording, sort.space, idEnd, shift);
-    recording.dispatch(placesKernel, { resources: { ...resources, ...sort.space }, threads });
+    recording.dispatch(kernels.assign_places, threads, resources, sort.space);
 
     this.#sorting = undefined;
     if (clock - this.#lastFinished > KEPT_CULLS) {
@@ -133,10 +124,13 @@ export class Order {
     this.#wear.noteSortBegun();
     writeBytes(recording.device, spare.buffer, spare.offset, this.#wear.movers.apart);
     for (const { count, resources } of matrixWindows(recording, matrices, idEnd)) {
-      recording.dispatch(locateKernel, {
-        resources: { ...this.#slots.resources, ...resources, points, movers: spare },
-        threads: spreadThreads(count, recording.tuning.light),
-      });
+      recording.dispatch(
+        kernels.locate_instances,
+        spreadThreads(count, recording.tuning.light),
+        this.#slots.resources,
+        resources,
+        { points, movers: spare },
+      );
     }
     sort.start(recording, idEnd);
     this.#sorting = idEnd;

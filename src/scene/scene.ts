@@ -1,17 +1,15 @@
 import type { Allocation } from '../gpu/allocation.js';
 import { isBufferArgument, type Records } from '../gpu/buffer-arguments.js';
 import { STORAGE_USAGE, Usage, whole, writeBytes } from '../gpu/buffers.js';
-import type { Warmup } from '../gpu/kernel.js';
 import { Recording } from '../gpu/recording.js';
 import { Transients } from '../gpu/transients.js';
-import { MATRIX_BYTES, MATRIX_NUMBERS } from '../packing/matrices.js';
+import { MATRIX_BYTES } from '../packing/matrices.js';
 import { needsDoublePrecision } from '../packing/precision.js';
-import { scatterWarmup } from '../primitives/journal.js';
 import { checkIntegers, checkUpdate, readInstances } from './arguments.js';
 import { Edits } from './edits.js';
 import { DRIVEN } from './layout.js';
 import type { MeshTable } from './meshes.js';
-import { Order, orderWarmups } from './order.js';
+import { Order } from './order.js';
 import { Partition } from './partition.js';
 import { Roster } from './roster.js';
 import { Slots } from './slots.js';
@@ -20,7 +18,7 @@ import { Wear } from './wear.js';
 
 /** Memory that edits and sorts no longer need is freed once in this many culls. */
 const TRIM_CULLS = 64;
-/** Edits that pile up with no cull are applied early once they pass this, or twice the capacity. */
+/** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
 const LEAST_BACKLOG = 65536;
 
 /** A culler's instances. The CPU checks the calls and hands out places; the GPU does the rest. */
@@ -54,20 +52,11 @@ export class Scene {
     this.slots = new Slots(device, allocation, capacity, meshes);
     this.#allocation = allocation;
     this.#transients = new Transients(device);
-    this.#edits = new Edits(device, (action) => allocation.guard(action));
+    this.#edits = new Edits(device, capacity, (action) => allocation.guard(action));
     this.#wear = new Wear(this.roster);
     this.#order = new Order(this.#transients, this.slots, this.roster, this.#wear);
     // The end of a mesh's slots has a rank too, so it must be a slot.
     this.#meshSlots = new Partition(meshes.count, this.slots.layout.slotCount - 1, 1, 0);
-  }
-
-  get warmups(): Warmup[] {
-    return [
-      scatterWarmup(MATRIX_NUMBERS),
-      scatterWarmup(1),
-      ...this.slots.warmups,
-      ...orderWarmups,
-    ];
   }
 
   /** Where every id's matrix is, for use outside the scene. */
@@ -75,7 +64,8 @@ export class Scene {
     if (this.#driven) return this.#driven;
     const own = this.#ownMatrices();
     // Whoever asks first may read it before any cull.
-    if (!this.#ownIsOut) this.#applyEdits(false);
+    if (!this.#ownIsOut && this.#edits.matrices.length > 0)
+      this.#submit((recording) => this.#edits.matrices.scatter(recording, whole(own.buffer)));
     this.#ownIsOut = true;
     return own;
   }
@@ -163,7 +153,8 @@ export class Scene {
 
   /** Makes the boxes of driven instances, from their matrices as they are when the commands run. */
   recordDriven(recording: Recording): void {
-    if (this.#driven) this.slots.makeBoxes(recording, this.#driven, this.roster.idEnd, true);
+    // All ids, as more may be added before then.
+    if (this.#driven) this.slots.makeBoxes(recording, this.#driven, this.#driven.count, true);
   }
 
   destroy(): void {
@@ -225,20 +216,30 @@ export class Scene {
 
   #noteEdit(): void {
     this.#edited = true;
-    if (this.#edits.length > Math.max(2 * this.capacity, LEAST_BACKLOG)) this.#applyEdits(false);
+    for (const journal of this.#edits.journals) {
+      if (journal.length > Math.max(2 * this.capacity, LEAST_BACKLOG))
+        this.#submit((recording) => journal.fold(recording));
+    }
+  }
+
+  #submit(record: (recording: Recording) => unknown): void {
+    this.#allocation.guard(() => {
+      const recording = new Recording(this.#transients);
+      record(recording);
+      recording.submit();
+    });
   }
 
   #applyEdits(finishSort: boolean): void {
     const edits = this.#edits;
-    if (!finishSort && !edits.hasLoad && edits.length === 0) return;
+    if (!finishSort && edits.isEmpty) return;
     const { slots, roster } = this;
     slots.precise = !this.#driven && slots.translationLows !== undefined;
     const matrices = this.#driven ? undefined : this.#own;
     const sorts = finishSort || edits.hasLoad || roster.placeCount > this.#meshSlots.total;
     const isRelaid = this.#laySlotsOut(sorts);
 
-    this.#allocation.guard(() => {
-      const recording = new Recording(this.#transients);
+    this.#submit((recording) => {
       this.#sendMeshSlots(recording.device);
       const { moved, relocated, relayered } = edits.record(
         recording,
@@ -251,7 +252,6 @@ export class Scene {
       if (matrices)
         slots.makeBoxes(recording, matrices, isRelaid ? roster.idEnd : [...moved, ...relocated]);
       slots.fit(recording);
-      recording.submit();
     });
     edits.clear();
   }

@@ -3,24 +3,18 @@ import fitSource from '../../shaders/kernels/scene/fit-scene.wgsl?kernel';
 import type { Allocation } from '../gpu/allocation.js';
 import type { Records } from '../gpu/buffer-arguments.js';
 import { carve, type Range, Usage, whole, writeBytes } from '../gpu/buffers.js';
-import { Kernel, type Warmup } from '../gpu/kernel.js';
+import { shaderOf } from '../gpu/shader.js';
 import type { Recording, Resources } from '../gpu/recording.js';
-import { Struct } from '../gpu/structs.js';
 import { spreadThreads } from '../gpu/windows.js';
 import type { Chunk } from '../primitives/journal.js';
 import { LOW_PART_BYTES, SLOT_BOX_BYTES, type SlotLayout, slotLayoutFor } from './layout.js';
 import { matrixWindows } from './matrix-windows.js';
 import type { MeshTable } from './meshes.js';
 
-const loadKernel = new Kernel(editSource, 'load_entries');
-const relocateKernel = new Kernel(editSource, 'relocate');
-const fillKernel = new Kernel(editSource, 'fill_slots');
-const boxesKernel = new Kernel(editSource, 'make_boxes');
-const clustersKernel = new Kernel(fitSource, 'fit_clusters');
-const groupsKernel = new Kernel(fitSource, 'fit_groups');
-const layoutStruct = new Struct(editSource, 'SceneLayout');
-const loadStruct = new Struct(editSource, 'Load');
-const editStruct = new Struct(editSource, 'Edit');
+const editShader = shaderOf(editSource);
+const fitShader = shaderOf(fitSource);
+
+export const slotKernels = Object.values({ ...editShader.kernels, ...fitShader.kernels });
 
 export type SceneResources = Resources<
   'scene' | 'meshes' | 'mesh_slots' | 'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh'
@@ -40,8 +34,6 @@ export class Slots {
   precise = false;
   readonly #allocation: Allocation;
   readonly #idCount: number;
-  /** Used again for each dispatch of a moving frame, where a spread would cost as much as that. */
-  #boxResources: SceneResources;
 
   constructor(device: GPUDevice, allocation: Allocation, capacity: number, meshes: MeshTable) {
     const { slotCount, clusterCount, groupCount } = (this.layout = slotLayoutFor(capacity));
@@ -55,7 +47,11 @@ export class Slots {
       (size) => allocation.create('directory', size),
     ));
     const resources = (this.resources = {
-      scene: create('scene layout', layoutStruct.size, Usage.UNIFORM | Usage.COPY_DST),
+      scene: create(
+        'scene layout',
+        editShader.structs.SceneLayout.size,
+        Usage.UNIFORM | Usage.COPY_DST,
+      ),
       meshes: create('meshes', meshes.records.byteLength),
       mesh_slots: create('slots of meshes', meshes.count * 8),
       nodes: create('clusters', (clusterCount + groupCount) * fitSource.structs.Node.size),
@@ -65,7 +61,6 @@ export class Slots {
       lows: create('no low parts', 0),
       fresh: create('fresh clusters', clusterCount * 4),
     });
-    this.#boxResources = { ...resources };
     const layout = {
       cluster_count: clusterCount,
       mesh_count: meshes.count,
@@ -74,20 +69,9 @@ export class Slots {
       first_layers: layers.offset / 4,
     };
     allocation.guard(() => {
-      writeBytes(device, resources.scene.buffer, 0, layoutStruct.pack([layout]));
+      writeBytes(device, resources.scene.buffer, 0, editShader.structs.SceneLayout.pack([layout]));
       writeBytes(device, resources.meshes.buffer, 0, meshes.records);
     });
-  }
-
-  get warmups(): Warmup[] {
-    return [
-      loadKernel.warmup({}),
-      relocateKernel.warmup({}),
-      fillKernel.warmup({}),
-      boxesKernel.warmup({ PRECISE: false }),
-      clustersKernel.warmup({ PRECISE: false }),
-      groupsKernel.warmup({ GROUP_CLUSTERS: this.layout.groupClusters }),
-    ];
   }
 
   /** The low parts start at zero, which leaves every box where it is. */
@@ -98,7 +82,6 @@ export class Slots {
     const buffer = this.#allocation.create('low parts', offset + size);
     this.translationLows = { buffer, offset, size };
     this.resources = { ...this.resources, lows: whole(buffer) };
-    this.#boxResources = { ...this.resources };
   }
 
   /** Makes ids 0 to `count - 1` the only ones in use, with an entry of their mesh plus `base`. */
@@ -106,18 +89,23 @@ export class Slots {
     // The sort that follows a load gives out all places anew, so their array is free until then.
     const { buffer, offset } = this.directory.places;
     writeBytes(recording.device, buffer, offset, meshIds.subarray(0, count + (count % 2)));
-    const loading = recording.params(loadStruct, { count, capacity: this.#idCount, base });
+    const loading = recording.params(editShader.structs.Load, {
+      count,
+      capacity: this.#idCount,
+      base,
+    });
     const threads = spreadThreads(this.#idCount, recording.tuning.light);
-    recording.dispatch(loadKernel, { resources: { ...this.resources, loading }, threads });
+    recording.dispatch(editShader.kernels.load_entries, threads, this.resources, { loading });
   }
 
   /** Gives ids the entries and places that the chunks hold, and empties their old slots. */
   relocate(recording: Recording, chunks: readonly Chunk[]): void {
     for (const { indices, values, count } of chunks) {
       const { edit, threads } = editOf(recording, count, { listed: true });
-      recording.dispatch(relocateKernel, {
-        resources: { ...this.resources, edit, indices, values },
-        threads,
+      recording.dispatch(editShader.kernels.relocate, threads, this.resources, {
+        edit,
+        indices,
+        values,
       });
     }
   }
@@ -130,11 +118,9 @@ export class Slots {
 
   fill(recording: Recording, ids: Ids): void {
     const listed = typeof ids !== 'number';
-    for (const { indices, count } of listed
-      ? ids
-      : [{ indices: this.resources.meshes, count: ids }]) {
+    for (const { indices, count } of listed ? ids : this.#unlisted(ids)) {
       const { edit, threads } = editOf(recording, count, { listed });
-      recording.dispatch(fillKernel, { resources: { ...this.resources, edit, indices }, threads });
+      recording.dispatch(editShader.kernels.fill_slots, threads, this.resources, { edit, indices });
     }
   }
 
@@ -143,15 +129,16 @@ export class Slots {
     const listed = typeof ids !== 'number';
     if (listed && ids.length === 0) return;
     for (const window of matrixWindows(recording, matrices, listed ? matrices.count : ids)) {
-      for (const { indices, count } of listed
-        ? ids
-        : [{ indices: this.resources.meshes, count: window.count }]) {
+      for (const { indices, count } of listed ? ids : this.#unlisted(window.count)) {
         const { edit, threads } = editOf(recording, count, { listed, first: window.first, driven });
-        recording.dispatch(boxesKernel, {
-          resources: Object.assign(this.#boxResources, window.resources, { edit, indices }),
-          constants: { PRECISE: this.precise },
+        recording.dispatch(
+          editShader.kernels.make_boxes,
           threads,
-        });
+          this.resources,
+          window.resources,
+          { edit, indices },
+          { PRECISE: this.precise },
+        );
       }
     }
   }
@@ -160,8 +147,13 @@ export class Slots {
   fit(recording: Recording): void {
     const { resources, layout } = this;
     const constants = { PRECISE: this.precise, GROUP_CLUSTERS: layout.groupClusters };
-    recording.dispatch(clustersKernel, { resources, constants, threads: layout.clusterCount });
-    recording.dispatch(groupsKernel, { resources, constants, threads: layout.groupCount });
+    recording.dispatch(fitShader.kernels.fit_clusters, layout.clusterCount, resources, constants);
+    recording.dispatch(fitShader.kernels.fit_groups, layout.groupCount, resources, constants);
+  }
+
+  /** The kernels then read no indices, but must be given some. */
+  #unlisted(count: number): Pick<Chunk, 'indices' | 'count'>[] {
+    return [{ indices: this.resources.meshes, count }];
   }
 }
 
@@ -171,7 +163,7 @@ function editOf(
   { listed, first = 0, driven = false }: { listed: boolean; first?: number; driven?: boolean },
 ): { edit: Range; threads: number } {
   return {
-    edit: recording.params(editStruct, { count, listed, first_id: first, driven }),
+    edit: recording.params(editShader.structs.Edit, { count, listed, first_id: first, driven }),
     threads: spreadThreads(count, recording.tuning.light),
   };
 }

@@ -1,8 +1,9 @@
 import { checkDevice } from '../gpu/buffers.js';
-import { treeWarmups } from '../kernels/box-tree.js';
-import { classifyWarmup } from '../kernels/classify.js';
-import { cullWarmups } from '../kernels/select.js';
-import { compactionWarmups } from '../primitives/compact.js';
+import { PLAIN_BOXES } from '../kernels/box-source.js';
+import { treeKernels } from '../kernels/box-tree.js';
+import { classifyKernel } from '../kernels/classify.js';
+import { selectKernels } from '../kernels/select.js';
+import { compactionKernels } from '../primitives/compact.js';
 import { checkObject } from '../packing/validate.js';
 import { Context } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
@@ -37,8 +38,10 @@ export async function createBoundsService(
   if (device === 'cpu') return new CpuService();
   checkDevice(device);
   const context = new Context(device, options.stagingBudget);
-  const warmups = [classifyWarmup, ...cullWarmups, ...compactionWarmups, ...treeWarmups];
-  await Promise.all(warmups.map((warmup) => warmup(device, context.tuning)));
+  const { tuning } = context;
+  const constants = { ...PLAIN_BOXES, COUNT_PLANES: false, KIND: 0, MARKED: tuning.marked };
+  const common = [classifyKernel, ...selectKernels, ...compactionKernels, ...treeKernels];
+  await Promise.all([...new Set(common)].map((kernel) => kernel.warmUp(device, tuning, constants)));
   await context.scheduler.checkOpen();
   return new GpuService(context);
 }

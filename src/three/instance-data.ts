@@ -106,7 +106,7 @@ export class InstanceData {
     const copy = {
       tracked,
       array,
-      journal: new Journal(device, attribute.itemSize, (action) => action()),
+      journal: new Journal(device, attribute.count, attribute.itemSize, (action) => action()),
     };
     this.#others.set(attribute, copy);
     return copy;

@@ -127,6 +127,20 @@ describe('a recorded search, seed 12', () => {
     },
   );
 
+  test("sorts the caller's buffer only the first time", async () => {
+    const { device, service, watch } = await watchedService();
+    const set = service.createBoxes({
+      buffer: storageBuffer(device, world().scatter()),
+      count: COUNT,
+    });
+    const output = { buffer: storageBuffer(device, new Uint32Array(128)) };
+    const search = async () =>
+      service.record.nearest(device.createCommandEncoder(), set, PROBES, output);
+    expect([(await watch.during(search)).submits, (await watch.during(search)).submits]).toEqual([
+      1, 0,
+    ]);
+  });
+
   test('leaves a tree alone that has not changed', async () => {
     const { device, service, set, record, part } = await recorded();
     await service.prepare(set);

@@ -1,9 +1,8 @@
 import source from '../../../shaders/kernels/culler/mark-drawn.wgsl?kernel';
 import type { Allocation } from '../../gpu/allocation.js';
 import { alignUp, type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
-import { Kernel } from '../../gpu/kernel.js';
+import { shaderOf } from '../../gpu/shader.js';
 import type { Recording } from '../../gpu/recording.js';
-import { Struct } from '../../gpu/structs.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import { recordScan, scanStride } from '../../primitives/scan.js';
@@ -13,9 +12,7 @@ import type { BufferRange, Draw } from '../types.js';
 import { ROOM_STEP } from './rooms.js';
 import type { ViewSettings } from './settings.js';
 
-const countsKernel = new Kernel(source, 'copy_counts');
-const markKernel = new Kernel(source, 'mark_drawn');
-const layoutStruct = new Struct(source, 'DrawnLayout');
+const { kernels, structs } = shaderOf(source);
 
 const OUTPUT_USAGE = STORAGE_USAGE | Usage.VERTEX;
 const MARKED_A_THREAD = 64;
@@ -100,18 +97,18 @@ export class DrawList {
     const { count, lodCount: rows } = this.#shared.scene.meshes;
     const stride = scanStride(count);
     const totals = this.#totals;
-    const drawn = recording.params(layoutStruct, {
+    const drawn = recording.params(structs.DrawnLayout, {
       mesh_count: count,
       lod_stride: this.lodStride,
       totals_stride: stride,
     });
     const resources = { drawn, args: this.args, ids: this.ids, totals, bits };
-    recording.dispatch(countsKernel, { resources, threads: count, rows });
+    recording.dispatch(kernels.copy_counts, [count, rows], resources);
     if (count > 1) recordScan(recording, totals, rows);
-    recording.dispatch(markKernel, {
+    recording.dispatch(
+      kernels.mark_drawn,
+      [spreadThreads(this.lodStride, MARKED_A_THREAD), rows],
       resources,
-      threads: spreadThreads(this.lodStride, MARKED_A_THREAD),
-      rows,
-    });
+    );
   }
 }

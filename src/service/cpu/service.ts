@@ -3,12 +3,12 @@ import type { Frustum } from '../../math/types.js';
 import { badArgument, checkObject, describe } from '../../packing/validate.js';
 import { Service } from '../service.js';
 import type { Boxes, CpuBoundsService, CullOptions, Spheres } from '../types.js';
-import { CpuBackend } from './backend.js';
+import { createCpuBackend } from './backend.js';
 import type { CpuStore } from './store.js';
 
 export class CpuService extends Service<CpuStore> implements CpuBoundsService {
   constructor() {
-    super(new CpuBackend());
+    super(createCpuBackend());
   }
 
   cullSync(

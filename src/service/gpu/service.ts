@@ -2,9 +2,9 @@ import type { SchedulerCounters } from '../../gpu/scheduler-types.js';
 import { Transients } from '../../gpu/transients.js';
 import { Service } from '../service.js';
 import type { BoundsRecorder, GpuBoundsService } from '../types.js';
-import { GpuBackend } from './backend.js';
+import { createGpuBackend } from './backend.js';
 import type { Context } from './context.js';
-import { Recorder } from './recorder.js';
+import { createRecorder } from './recorder.js';
 import type { GpuStore } from './store.js';
 
 export class GpuService extends Service<GpuStore> implements GpuBoundsService {
@@ -14,10 +14,10 @@ export class GpuService extends Service<GpuStore> implements GpuBoundsService {
   readonly #transients: Transients;
 
   constructor(context: Context) {
-    super(new GpuBackend(context));
+    super(createGpuBackend(context));
     this.#context = context;
     this.#transients = new Transients(context.device, { forCaller: true });
-    this.record = new Recorder(context, this.sets, this.#transients);
+    this.record = createRecorder(context, this.sets, this.#transients);
   }
 
   get counters(): SchedulerCounters {

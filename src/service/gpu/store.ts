@@ -47,7 +47,7 @@ export class GpuStore implements Store {
     this.round = round;
     this.listGuess = new IndexListGuess(count);
     this.allocation = context.allocate();
-    this.tree = new GpuTree(context, this.allocation, count);
+    this.tree = new GpuTree(context, this.allocation, count, borrowed !== undefined);
     this.borrowed = borrowed !== undefined;
     this.source = borrowed ?? {
       buffer: this.allocation.create('boxes', count * BOX_BYTES),

@@ -18,10 +18,11 @@ export interface Trees {
  * renewed once the boxes that have changed could have cost the queries as much as a sort.
  */
 export class GpuTree {
-  readonly lists: ListRun;
+  readonly #lists: ListRun;
   readonly #context: Context;
   readonly #boxes: Allocation;
   readonly #count: number;
+  readonly #borrowed: boolean;
   #trees?: Trees;
   /** The nodes are right for the boxes as the jobs queued so far leave them. */
   #fitted = false;
@@ -32,15 +33,12 @@ export class GpuTree {
   #strays = Infinity;
   #wasted = 0;
 
-  constructor(context: Context, boxes: Allocation, count: number) {
+  constructor(context: Context, boxes: Allocation, count: number, borrowed: boolean) {
     this.#context = context;
     this.#boxes = boxes;
     this.#count = count;
-    this.lists = new ListRun(count);
-  }
-
-  get isFitted(): boolean {
-    return this.#fitted && !this.#trees?.allocation.failure;
+    this.#borrowed = borrowed;
+    this.#lists = new ListRun(count);
   }
 
   /** Call it before the change is queued or written. */
@@ -48,21 +46,20 @@ export class GpuTree {
     if (this.#fitted && this.#recorded) this.#markStale(this.#trees!);
     this.#strays += boxes;
     this.#fitted = this.#fitWaiting = false;
-    this.lists.restart();
+    this.#lists.restart();
   }
 
-  /** The caller's buffer may have changed at any time, but not within one batch. */
-  noteUnknownChange(): void {
-    if (!this.#fitWaiting) this.noteChange(this.#count);
+  /** Queues whatever makes the trees right for a list query queued next, if it should use them. */
+  forList(source: BoxSource): Trees | undefined {
+    // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
+    const pays = !this.#borrowed && (this.#isFitted || this.#lists.next());
+    return pays ? this.#prepare(source, this.#strays) : undefined;
   }
 
-  /** Queues whatever makes the trees right for a list query queued next. */
-  forList(source: BoxSource): Trees {
-    return this.#prepare(source, this.#strays);
-  }
-
-  /** The same for searches. With `Infinity` probes, any change is worth a sort. */
+  /** The same for searches, which always do. With `Infinity` probes, any change is worth a sort. */
   forSearch(source: BoxSource, probes: number): Trees {
+    // The caller's buffer may have changed at any time, but not within one batch.
+    if (this.#borrowed && !this.#fitWaiting) this.noteChange(this.#count);
     // A stray box swells its leaf, which any search may then have to open.
     const each = Math.min(this.#strays * LEAF_SIZE, this.#count);
     return this.#prepare(source, each && each * Math.max(probes, this.#context.tuning.leastProbes));
@@ -72,11 +69,12 @@ export class GpuTree {
   forRecordedSearch(
     source: BoxSource,
     probes: number,
-    borrowed: boolean,
   ): Trees & { refit(recording: Recording): void } {
-    const trees = this.forSearch(source, probes);
-    this.#recorded ||= !borrowed;
-    const options = { onlyIfStale: !borrowed };
+    // What the caller's buffer holds now may not be what is searched, so it is sorted only once.
+    const leaves = this.#borrowed && this.#strays < Infinity;
+    const trees = leaves ? this.#allocate(source) : this.forSearch(source, probes);
+    this.#recorded ||= !this.#borrowed;
+    const options = { onlyIfStale: !this.#borrowed };
     return { ...trees, refit: (recording) => recordFit(recording, source, trees.windows, options) };
   }
 
@@ -84,12 +82,16 @@ export class GpuTree {
     this.#trees?.allocation.release();
   }
 
+  get #isFitted(): boolean {
+    return this.#fitted && !this.#trees?.allocation.failure;
+  }
+
   #prepare(source: BoxSource, waste: number): Trees {
     const trees = this.#allocate(source);
     this.#wasted += waste;
     const sorts = this.#strays === Infinity || this.#wasted > this.#count * SORT_COST;
     if (sorts) this.#strays = this.#wasted = 0;
-    else if (this.isFitted) return trees;
+    else if (this.#isFitted) return trees;
 
     const { windows, allocation } = trees;
     this.#fitted = this.#fitWaiting = true;
