@@ -95,6 +95,21 @@ test('instances that keep moving are set apart, and rejoin when they stop', asyn
   ).toBeLessThan(50);
 });
 
+test('ids that are added or removed while a sort is under way are drawn rightly', async () => {
+  const scene = await ground();
+  scene.put(ALL.slice(0, 16_000));
+  const before = await scene.order();
+  for (const id of sequence(80, 16_000)) {
+    scene.put([id]);
+    scene.culler.removeInstances([id - 16_000]);
+    const drawn = (await scene.order()).sort((a, b) => a - b);
+    expect(drawn.join() === sequence(16_000, id - 15_999).join(), `after ${id}`).toBe(true);
+  }
+  expect((await scene.order()).slice(0, 100), 'a sort has ended').not.toEqual(
+    before.slice(80, 180),
+  );
+});
+
 test('the same calls give the same order', async () => {
   const orders = [];
   for (const _ of [0, 1]) {
