@@ -99,14 +99,15 @@ test('ids that are added or removed while a sort is under way are drawn rightly'
   const scene = await ground();
   scene.put(ALL.slice(0, 16_000));
   const before = await scene.order();
-  for (const id of sequence(80, 16_000)) {
+  // The sort takes frames 50 to 60. A place that it left wrong is given out again after frame 110.
+  for (const id of sequence(130, 16_000)) {
     scene.put([id]);
     scene.culler.removeInstances([id - 16_000]);
     const drawn = (await scene.order()).sort((a, b) => a - b);
     expect(drawn.join() === sequence(16_000, id - 15_999).join(), `after ${id}`).toBe(true);
   }
   expect((await scene.order()).slice(0, 100), 'a sort has ended').not.toEqual(
-    before.slice(80, 180),
+    before.slice(130, 230),
   );
 });
 
