@@ -56,6 +56,8 @@ export interface Case {
   readonly title: string;
   /** Has scenes of its own, so it runs once rather than at each size. */
   readonly fixedSize?: boolean;
+  /** The null device's limits apply to it, which may be lower. */
+  readonly onNullDevice?: boolean;
   run(bench: Bench): Promise<void>;
 }
 

@@ -24,6 +24,7 @@ const SUITES: Record<string, Suite> = {
   three: threeSuite,
 };
 const LARGE_BYTES = 64 * 10_000_000;
+const SOFTWARE_COUNT = 1_000_000;
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
 function refuse(message: string): never {
@@ -112,12 +113,17 @@ for (const name of chosen) {
   for (const [index, size] of (count ? [count] : SUITES[name].counts).entries()) {
     const due = cases.filter(({ fixedSize }) => index === 0 || !fixedSize);
     if (due.length === 0) break;
-    if (64 * size > Math.min(device.limits.maxBufferSize, nullDevice.limits.maxBufferSize)) {
-      console.log(`${formatCount(size)} instances are over this adapter's limits.\n`);
+    if (!count && size > SOFTWARE_COUNT && device.adapterInfo.isFallbackAdapter) {
+      console.log(`${formatCount(size)} are slow on a software adapter; pass --count ${size}.\n`);
       continue;
     }
-    const scene = createScene(size);
-    for (const benchCase of due) await benchCase.run(benchFor(benchCase, scene));
+    let scene: Scene | undefined;
+    for (const benchCase of due) {
+      const { limits } = benchCase.onNullDevice ? nullDevice : device;
+      if (64 * size > limits.maxBufferSize)
+        console.log(`${benchCase.title}: ${formatCount(size)} are over the device's limits.\n`);
+      else await benchCase.run(benchFor(benchCase, (scene ??= createScene(size))));
+    }
   }
 }
 device.destroy();

@@ -18,6 +18,7 @@ const unchecked = (contender: Contender): Contender => ({ ...contender, check: (
 function frames(title: string, within: number, oneIn?: number): Case {
   return {
     title: `Main thread, ${title}`,
+    onNullDevice: true,
     async run(bench) {
       const device = bench.nullDevice;
       const scene = copyOf(bench.scene);
@@ -45,6 +46,7 @@ function frames(title: string, within: number, oneIn?: number): Case {
 
 const loading: Case = {
   title: 'Main thread, setInstances and the next frame',
+  onNullDevice: true,
   async run(bench) {
     const device = bench.nullDevice;
     const { matrices, meshIds, count } = bench.scene;
