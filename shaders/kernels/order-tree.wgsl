@@ -12,7 +12,7 @@ fn locate_boxes(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let box = load_box(index);
     let center = box.anchor + 0.5 * (box.local.min + box.local.max);
-    points[index] = select(vec4f(vec3f(), POINT_ABSENT), vec4f(center, POINT_STILL), box.usable);
+    points[index] = select(NO_POINT, vec4f(center, POINT_STILL), box.usable);
   }
 }
 

@@ -22,7 +22,7 @@ fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
   let placed = entry != 0u && entry < DRIVEN && columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w)
     && all(abs(center) <= vec3f(0x1p40f));
   let moving = ((movers[id / 32u] >> (id % 32u)) & 1u) != 0u;
-  return select(vec4f(vec3f(), POINT_ABSENT), vec4f(center, select(POINT_STILL, POINT_MOVING, moving)), placed);
+  return select(NO_POINT, vec4f(center, select(POINT_STILL, POINT_MOVING, moving)), placed);
 }
 
 @compute @workgroup_size(64)
