@@ -60,6 +60,16 @@ declare module '*/build-pyramid.wgsl?kernel' {
   export default kernel;
 }
 
+declare module '*/forget-lods.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      forget_lods: { resources: 'indices' | 'lod_history' | 'forgetting'; constants: never };
+    };
+    structs: { Forgetting: { count: number | boolean } };
+  }>;
+  export default kernel;
+}
+
 declare module '*/gather-matrices.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
@@ -138,6 +148,9 @@ declare module '*/gather-matrices.wgsl?kernel' {
         max_smallness: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
         frame: number | boolean;
         tested: number | boolean;
         lod_stride: number | boolean;
@@ -212,7 +225,10 @@ declare module '*/test-early.wgsl?kernel' {
           | 'view_params';
         constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
       };
-      roll_history: { resources: 'scene' | 'state' | 'late_args'; constants: 'LODS' };
+      roll_history: {
+        resources: 'scene' | 'state' | 'late_args' | 'view_params';
+        constants: 'LODS';
+      };
     };
     structs: {
       SceneLayout: {
@@ -266,6 +282,9 @@ declare module '*/test-early.wgsl?kernel' {
         max_smallness: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
         frame: number | boolean;
         tested: number | boolean;
         lod_stride: number | boolean;
@@ -363,6 +382,9 @@ declare module '*/test-instances.wgsl?kernel' {
         max_smallness: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
         frame: number | boolean;
         tested: number | boolean;
         lod_stride: number | boolean;
@@ -464,6 +486,9 @@ declare module '*/test-late.wgsl?kernel' {
         max_smallness: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
         frame: number | boolean;
         tested: number | boolean;
         lod_stride: number | boolean;
@@ -559,6 +584,9 @@ declare module '*/write-draws.wgsl?kernel' {
         max_smallness: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
         frame: number | boolean;
         tested: number | boolean;
         lod_stride: number | boolean;
@@ -1012,6 +1040,21 @@ declare module '*/search.wgsl?kernel' {
           | 'box_words'
           | 'anchors'
           | 'output'
+          | 'unfinished_out'
+          | 'nodes'
+          | 'order'
+          | 'window'
+          | 'rows'
+          | 'probes'
+          | 'search';
+        constants: 'FORM' | 'RAYS';
+      };
+      finish_search: {
+        resources:
+          | 'box_words'
+          | 'anchors'
+          | 'output'
+          | 'unfinished'
           | 'nodes'
           | 'order'
           | 'window'
@@ -1053,7 +1096,13 @@ declare module '*/search.wgsl?kernel' {
         low: Record<'x' | 'y' | 'z', number>;
         inverse: Record<'x' | 'y' | 'z', number>;
       };
-      Search: { count: number | boolean; k: number | boolean; limit: number | boolean };
+      Search: {
+        count: number | boolean;
+        k: number | boolean;
+        limit: number | boolean;
+        steps: number | boolean;
+        each: number | boolean;
+      };
     };
   }>;
   export default kernel;

@@ -1,5 +1,7 @@
 // The closest boxes to each point, or the first on each ray. A thread walks the tree nearer child
-// first, with a trail of bits for a stack.
+// first, with a trail of bits for a stack. A worn order, or many boxes at about one distance, can
+// make it visit them all, which would trip a GPU's watchdog. So it gives up after a number of steps,
+// and a whole workgroup then shares the tree.
 // Values are compared as bits, in which Infinity is safe.
 // #include ./lib/bits.wgsl
 // #include ./lib/box-tree.wgsl
@@ -10,6 +12,8 @@ override RAYS: bool = false;
 // Keeps a ray that grazes an edge from missing by rounding.
 const GRAZE = 1.0 + 0x1p-20f;
 const MISS = SCALAR_INFINITY_BITS;
+const NO_ANSWER = vec2u(MISS, NO_BOX);
+const SEARCH_LANES = 128u;
 
 struct Probe {
   high: vec3f,
@@ -22,10 +26,17 @@ struct Search {
   count: u32,
   k: u32,
   limit: f32,
+  // The nodes and boxes that `search_tree` may visit for a probe.
+  steps: u32,
+  // The probes that a workgroup of `finish_search` looks after.
+  each: u32,
 }
 
 @group(1) @binding(6) var<storage> probes: array<Probe>;
 @group(1) @binding(7) var<uniform> search: Search;
+// For each probe that was given up, what an answer has to precede. Otherwise zero, which none does.
+@group(0) @binding(8) var<storage, read_write> unfinished_out: array<vec2u>;
+@group(0) @binding(9) var<storage> unfinished: array<vec2u>;
 
 fn ray_distance(box: Aabb, inverse: vec3f) -> u32 {
   let parallel = inverse == vec3f();
@@ -62,52 +73,52 @@ fn precedes(a: vec2u, b: vec2u) -> bool {
   return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
 }
 
-// A probe's answers lie in the output as pairs of a value and an index, closest first.
-fn answer(at: u32) -> vec2u {
-  return vec2u(output[at], output[at + 1u]);
+// A thread's answers so far, as pairs of a value and an index, closest first.
+var<private> best: array<vec2u, 32>;
+
+fn answer_index(probe: u32, place: u32) -> u32 {
+  return rows.first_word + (probe * search.k + place) * 2u;
 }
 
-fn set_answer(at: u32, rank: vec2u) {
-  output[at] = rank.x;
-  output[at + 1u] = rank.y;
+// Later windows go on from the answers of earlier ones.
+fn begin_answers(probe: u32, go_on: bool) {
+  for (var place = 0u; place < search.k; place++) {
+    let at = answer_index(probe, place);
+    best[place] = select(NO_ANSWER, vec2u(output[at], output[at + 1u]), go_on && window.first != 0u);
+  }
 }
 
-fn insert(first: u32, last: u32, rank: vec2u) {
-  var at = last;
-  for (; at > first; at -= 2u) {
-    let before = answer(at - 2u);
+fn set_answer(probe: u32, place: u32, rank: vec2u) {
+  output[answer_index(probe, place)] = rank.x;
+  output[answer_index(probe, place) + 1u] = rank.y;
+}
+
+fn first_of(a: vec2u, b: vec2u) -> vec2u {
+  return select(b, a, precedes(a, b));
+}
+
+// Returns the last answer.
+fn insert(rank: vec2u) -> vec2u {
+  var place = search.k - 1u;
+  for (; place > 0u; place--) {
+    let before = best[place - 1u];
     if !precedes(rank, before) {
       break;
     }
-    set_answer(at, before);
+    best[place] = before;
   }
-  set_answer(at, rank);
+  best[place] = rank;
+  return best[search.k - 1u];
 }
 
-// What a box has to precede to be an answer.
-fn bar(last: u32) -> vec2u {
-  let worst = answer(last);
-  return select(worst, vec2u(bitcast<u32>(search.limit), NO_BOX), worst.y == NO_BOX);
-}
-
-@compute @workgroup_size(64)
-fn search_tree(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= search.count {
-    return;
-  }
-  let probe = probes[id.x];
-  let first = rows.first_word + id.x * search.k * 2u;
-  let last = first + search.k * 2u - 2u;
-  // Later windows go on from the answers of earlier ones.
-  for (var at = first; (at <= last) & (window.first == 0u); at += 2u) {
-    set_answer(at, vec2u(MISS, NO_BOX));
-  }
-
+// Adds the boxes under `root` that precede `bar` to the answers, and says whether `steps` were enough.
+fn walk(probe: Probe, root: u32, bar: vec2u, steps: u32) -> bool {
   let leaves = first_leaf();
-  var worst = bar(last);
-  var node = 1u;
+  var worst = first_of(bar, best[search.k - 1u]);
+  var node = root;
   // A bit for each level above, set where a sibling is still to be visited.
   var trail = 0u;
+  var taken = 0u;
   loop {
     var open = precedes(node_rank(probe, node), worst);
     while open & (node < leaves) {
@@ -117,21 +128,72 @@ fn search_tree(@builtin(global_invocation_id) id: vec3u) {
       open = precedes(select(left, right, right_first), worst);
       trail = (trail << 1u) | u32(precedes(select(right, left, right_first), worst));
       node = 2u * node + u32(right_first);
+      taken++;
     }
     let end = select(0u, min((node - leaves + 1u) * LEAF_SIZE, window.count), open);
     for (var slot = (node - leaves) * LEAF_SIZE; slot < end; slot++) {
       let index = box_in_slot(slot);
       let rank = vec2u(value_of(probe, load_box(index)), window.first + index);
       if precedes(rank, worst) {
-        insert(first, last, rank);
-        worst = bar(last);
+        worst = first_of(bar, insert(rank));
       }
     }
-    if trail == 0u {
+    taken += select(1u, 1u + LEAF_SIZE, open);
+    if trail == 0u || taken > steps {
       break;
     }
     let climb = lowest_bit(trail);
     node = (node >> climb) ^ 1u;
     trail = (trail >> climb) ^ 1u;
+  }
+  return trail == 0u;
+}
+
+@compute @workgroup_size(64)
+fn search_tree(@builtin(global_invocation_id) id: vec3u) {
+  if id.x >= search.count {
+    return;
+  }
+  let limit = vec2u(bitcast<u32>(search.limit), NO_BOX);
+  begin_answers(id.x, true);
+  let is_done = walk(probes[id.x], 1u, limit, search.steps);
+  for (var place = select(search.k, 0u, is_done); place < search.k; place++) {
+    set_answer(id.x, place, best[place]);
+  }
+  // What it has found will be found again, so the bar lies just after the last of that.
+  let last = best[search.k - 1u];
+  unfinished_out[id.x] = select(first_of(limit, last + vec2u(0u, 1u)), vec2u(), is_done);
+}
+
+var<workgroup> heads: array<vec2u, SEARCH_LANES>;
+
+// Each lane walks one subtree. Then, for each answer, the lanes offer their best, and the first wins.
+fn finish_probe(probe: u32, lane: u32) {
+  begin_answers(probe, lane == 0u);
+  walk(probes[probe], SEARCH_LANES + lane, unfinished[probe], 0xffffffffu);
+  var offered = 0u;
+  for (var place = 0u; place < search.k; place++) {
+    let own = best[offered];
+    heads[lane] = own;
+    workgroupBarrier();
+    var winner = NO_ANSWER;
+    for (var other = 0u; other < SEARCH_LANES; other++) {
+      winner = first_of(heads[other], winner);
+    }
+    workgroupBarrier();
+    offered += u32(all(own == winner));
+    if lane == 0u {
+      set_answer(probe, place, winner);
+    }
+  }
+}
+
+@compute @workgroup_size(128)
+fn finish_search(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let first = (group.y * groups.x + group.x) * search.each;
+  for (var probe = first; probe < min(first + search.each, search.count); probe++) {
+    if any(unfinished[probe] != vec2u()) {
+      finish_probe(probe, lane);
+    }
   }
 }

@@ -14,6 +14,8 @@ export interface Tuning {
   readonly clusters: number;
   /** A smaller batch of searches takes as long as one of this size. */
   readonly leastProbes: number;
+  /** Searches a workgroup, in the pass that finishes the long ones. */
+  readonly finished: number;
 }
 
 /** A GPU wants many threads, to hide latency. */
@@ -26,6 +28,7 @@ const HARDWARE: Tuning = {
   united: 64,
   clusters: 1,
   leastProbes: 1024,
+  finished: 1,
 };
 
 /** On a CPU, a barrier or the start of a thread costs as much as many tests. */
@@ -38,6 +41,7 @@ const SOFTWARE: Tuning = {
   united: 128,
   clusters: 4,
   leastProbes: 1,
+  finished: 16,
 };
 
 export function tuningOf(device: GPUDevice): Tuning {

@@ -10,6 +10,10 @@ import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
 
 const { kernels, structs } = shaderOf(source);
 
+/** A search in a good order takes a few hundred. */
+const MAX_STEPS = 8192;
+const MAX_WORKGROUPS = 65535;
+
 /** An answer is an f32 value, then a u32 index. */
 export function answerBytes({ count, k }: Probes): number {
   return count * k * 8;
@@ -60,7 +64,10 @@ export function recordSearch(
     search: recording.params(structs.Search, {
       count,
       k: like.k,
-      limit: Math.min(valueLimit(like), 3e38),
+      // It is compared as bits, in which -0 would be over Infinity.
+      limit: Math.min(Math.abs(valueLimit(like)), 3e38),
+      steps: MAX_STEPS,
+      each: recording.tuning.finished,
     }),
     ...outputResources(recording, output),
   };
@@ -76,7 +83,15 @@ export function recordSearch(
         };
   if (searched !== boxes) recordFit(recording, searched, trees);
   const constants = { RAYS: like.inverses !== undefined };
-  for (const { resources } of treeWindows(recording, searched, trees)) {
-    recording.dispatch(kernels.search_tree, count, resources, shared, constants);
+  const unfinished = recording.scratch(count * 8);
+  const workgroups = Math.ceil(count / recording.tuning.finished);
+  const rows = Math.ceil(workgroups / MAX_WORKGROUPS);
+  const threads = Math.ceil(workgroups / rows) * kernels.finish_search.workgroupSize;
+  for (const window of treeWindows(recording, searched, trees)) {
+    const inputs = [window.resources, shared, constants] as const;
+    recording.dispatch(kernels.search_tree, count, ...inputs, { unfinished_out: unfinished });
+    // A walk of everything takes under two steps a box.
+    if (2 * window.count > MAX_STEPS)
+      recording.dispatch(kernels.finish_search, [threads, rows], ...inputs, { unfinished });
   }
 }
