@@ -6,12 +6,14 @@ struct WorldPosition {
   low: vec3f,
 }
 
-// The value as it stands. Compilers regroup sums, but not across a min.
+// The value as it stands, up to 3e38. A compiler may regroup whatever is equal in exact arithmetic,
+// but only a rounded number has bits. The min keeps the two casts from cancelling.
 fn split_settled(v: vec3f) -> vec3f {
-  return min(v, vec3f(3e38));
+  return bitcast<vec3f>(min(bitcast<vec3i>(v), vec3i(0x7f61b1e6)));
 }
 
-// Knuth's two-sum: the rounded sum, and what rounding lost.
+// Knuth's two-sum: the rounded sum, and what rounding lost. That is exact where sums round to
+// nearest, and otherwise within 2^-44 of the sizes of a and b together.
 fn split_sum(a: vec3f, b: vec3f) -> WorldPosition {
   let high = split_settled(a + b);
   let part_of_b = split_settled(high - a);

@@ -16,17 +16,15 @@ export class Separators {
   constructor(frustum: Frustum, magnitude: number) {
     const packed = packPlanes(frustum, ORIGIN);
     const sums: number[] = [];
-    const add = (members: readonly number[], weights: readonly number[]): void => {
-      const sign = weights.every((weight) => weight > 0)
-        ? 1
-        : weights.every((weight) => weight < 0)
-          ? -1
-          : 0;
-      if (sign === 0) return;
+    const add = (members: readonly number[], given: readonly number[]): void => {
+      // Scaled so that their sum is 1, as tiny ones would underflow in the pad.
+      const whole = given.reduce((sum, weight) => sum + weight);
+      const weights = given.map((weight) => weight / whole);
+      if (!weights.every((weight) => weight > 0)) return;
       const total = (part: number): number =>
-        members.reduce((sum, plane, i) => sum + sign * weights[i] * packed[plane * 4 + part], 0);
+        members.reduce((sum, plane, i) => sum + weights[i] * packed[plane * 4 + part], 0);
       const size = members.reduce(
-        (sum, plane, i) => sum + sign * weights[i] * (magnitude + Math.abs(packed[plane * 4 + 3])),
+        (sum, plane, i) => sum + weights[i] * (magnitude + Math.abs(packed[plane * 4 + 3])),
         0,
       );
       sums.push(total(0), total(1), total(2), total(3), size * RELATIVE_PAD);

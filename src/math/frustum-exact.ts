@@ -18,8 +18,10 @@ function sumExcludes(planes: Plane[], weights: number[], box: Aabb): boolean {
   const magnitude = vec3.max(vec3.abs(box.min), vec3.abs(box.max));
   let normal = vec3.create(0, 0, 0);
   let offset = 0;
+  // Tiny weights would underflow in the pad.
+  const largest = Math.max(...weights.map(Math.abs), Number.MIN_VALUE);
   planes.forEach((p, i) => {
-    const weight = Math.abs(weights[i]);
+    const weight = Math.abs(weights[i]) / largest;
     const pad = RELATIVE_PAD * (vec3.dot(vec3.abs(p.normal), magnitude) + Math.abs(p.offset));
     normal = vec3.addScaled(normal, p.normal, weight);
     offset += weight * (p.offset - pad);

@@ -28,7 +28,7 @@ export const WORLDS = [
 const MANY_MESHES = 20 * MESH_COUNT;
 
 /** Expects every path to keep each shape that touches the frustum, and to drop the decoys. */
-export async function expectGuarantee(options: SceneOptions): Promise<void> {
+export async function expectGuarantee(options: SceneOptions, given?: GPUDevice): Promise<void> {
   const { count, precise } = options;
   const scene = adversarialScene(options);
   const { frustum, matrices, meshBoxes, touching, decoys } = scene;
@@ -42,7 +42,7 @@ export async function expectGuarantee(options: SceneOptions): Promise<void> {
     expect.soft(decoys.filter((id) => isKept[id]).slice(0, 5), `${path} keeps decoys`).toEqual([]);
   }
 
-  const device = await testDevice();
+  const device = given ?? (await testDevice());
   const ids = sequence(count);
   const locals = new Float32Array(6 * count).map(
     (_, at) => meshBoxes[Math.floor(at / 6) % MESH_COUNT][at % 6],
