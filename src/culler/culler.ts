@@ -1,4 +1,5 @@
 import { CullError } from '../errors.js';
+import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { checkEncoder } from '../gpu/buffers.js';
 import { badArgument, checkObject, describe } from '../packing/validate.js';
 import { recordCull, type Shot } from './early-phase.js';
@@ -51,19 +52,21 @@ export class GpuCuller implements Culler {
   }
 
   setInstances(instances: Instances): void {
-    const { scene, rooms } = this.#alive();
+    const { scene, rooms, lodHistories, slips } = this.#alive();
     scene.set(instances);
+    if (!isBufferArgument(instances.matrices)) slips.checkMatrices(instances.matrices);
     const { counts } = scene.roster;
     if (counts.some((count, mesh) => count > rooms.lengthOf(mesh))) {
       rooms.share(counts, { keepTail: false });
       this.#moveDraws('all');
     }
-    for (const view of this.#views.values()) view.forgetLods();
+    lodHistories.forgetAll();
   }
 
   updateInstances(update: InstanceUpdate): void {
-    const { scene, rooms } = this.#alive();
+    const { scene, rooms, slips } = this.#alive();
     const gained = scene.update(update);
+    if (update.matrices) slips.noteMatrices(update.matrices);
     if (gained) this.#moveDraws(rooms.fit(scene.roster.counts, gained));
   }
 
@@ -76,7 +79,7 @@ export class GpuCuller implements Culler {
     const settings = readSettings(options);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
-    const state = new ViewState(shared, settings, lodFrom);
+    const state = new ViewState(shared, settings, lodFrom, options.lodScale);
     const view: View = new CullerView(shared, state, () => this.#views.delete(view));
     this.#views.set(view, state);
     this.#issued.add(view);
@@ -85,11 +88,14 @@ export class GpuCuller implements Culler {
 
   cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void {
     const views = this.#viewsOf(encoder, requests, REQUEST_FIELDS);
+    const { slips } = this.#shared;
+    slips.judgeMatrices();
     const shots = requests.map((request, index): Shot => {
       const name = `requests[${index}]`;
       const view = views[index];
       const filters = readFilters(name, request, view.settings);
       const camera = readCamera(name, request, filters, view.settings.ignoreNearPlane);
+      slips.checkCamera(name, camera.viewMatrix, camera.projectionMatrix);
       if (filters.minPixels > 0 && !camera.viewport) {
         throw badArgument(
           `${name} has minPixels but no viewport; pass viewport: { width, height }`,
@@ -100,7 +106,7 @@ export class GpuCuller implements Culler {
           'destroyed',
           `${name}.view takes its LOD from a destroyed view; create it again`,
         );
-      return { name, view, camera, filters };
+      return { name, view, camera, filters, lodScale: request.lodScale ?? view.givenLodScale };
     });
     if (shots.length > 0) recordCull(this.#shared, encoder, shots);
   }
@@ -162,7 +168,6 @@ export class GpuCuller implements Culler {
   }
 
   #moveDraws(meshes: readonly number[] | 'all'): void {
-    for (const view of this.#views.values())
-      for (const list of view.lists) list.followRooms(meshes);
+    if (meshes.length > 0) for (const view of this.#views.values()) view.followRooms(meshes);
   }
 }

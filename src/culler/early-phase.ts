@@ -16,6 +16,8 @@ export interface Shot {
   readonly view: ViewState;
   readonly camera: Camera;
   readonly filters: Required<ViewFilters>;
+  /** Only if the request or the view's options give one. */
+  readonly lodScale?: number;
 }
 
 /** The camera that chooses a shot's LODs: from this call if its view is in it, or else the last. */
@@ -38,10 +40,18 @@ function lodCameraOf(
   return camera;
 }
 
+/** A view's own scale, or else that of the view which it takes its LODs from. */
+function lodScaleOf(view: ViewState, shots: readonly Shot[]): number {
+  const own = (shots.find((shot) => shot.view === view) ?? view).lodScale;
+  return own ?? (view.lodFrom ? lodScaleOf(view.lodFrom, shots) : 1);
+}
+
 function paramsOf(
   { scene }: Shared,
   { view, camera, filters }: Shot,
   lodCamera: Camera,
+  lodScale: number,
+  drawsAllEarly: boolean,
 ): ViewParams {
   const origin = originOf(camera, scene.slots.precise);
   const { hysteresis } = view.lodSource.settings;
@@ -51,13 +61,16 @@ function paramsOf(
     frustum: packPlanes(camera.frustum, origin),
     origin,
     layers: filters.layers,
-    eye: vec3.sub(camera.position, origin),
+    eye: vec3.sub(camera.eye, origin),
     pixel_scale: camera.pixelScale,
     perspective: camera.perspective,
-    lod_eye: vec3.sub(lodCamera.position, origin),
+    lod_eye: vec3.sub(lodCamera.eye, origin),
     lod_pixel_scale: lodCamera.pixelScale,
     lod_perspective: lodCamera.perspective,
-    lod_scale: lodCamera.lodScale,
+    lod_scale: lodScale,
+    margin: camera.margin,
+    lod_margin: lodCamera.margin,
+    draws_all_early: drawsAllEarly,
     max_distance: Math.min(filters.maxDistance, NO_LIMIT),
     max_smallness: Math.min(1 / filters.minPixels, NO_LIMIT),
     band: [1 + hysteresis, 1 - hysteresis],
@@ -77,19 +90,23 @@ export function recordCull(
   encoder: GPUCommandEncoder,
   shots: readonly Shot[],
 ): void {
-  const { scene, timer } = shared;
+  const { scene, rooms, timer, lodHistories } = shared;
   const lodCameras = shots.map((shot) => lodCameraOf(shared, shot, shots));
-  scene.beginCull(shots.length);
+  scene.beginCull(shots.length, lodHistories.isEmpty ? undefined : lodHistories);
 
   const { precise } = scene.slots;
   const recording = new Recording(shared.transients, encoder, timer?.writes);
   scene.recordDriven(recording);
   shots.forEach((shot, index) => {
     const { view, camera, filters } = shot;
-    view.beginFrame(camera);
+    const lodScale = lodScaleOf(view, shots);
+    view.beginFrame(camera, shot.lodScale);
     const frame: Frame = {
       view,
-      params: paramsOf(shared, shot, lodCameras[index]),
+      // With nothing in the late draws, it does no harm to draw them from where they were.
+      params: paramsOf(shared, shot, lodCameras[index], lodScale, view.catchUp()),
+      rooms: rooms.table(recording),
+      history: view.historyFor(lodScale !== lodScaleOf(view.lodSource, shots)),
       precise,
       measures:
         scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,

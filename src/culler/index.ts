@@ -10,7 +10,7 @@ import type { Culler, CullerOptions } from './types.js';
 export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
   const { culler, shared } = startCuller(device, options);
   try {
-    await warmUp(shared);
+    await Promise.all([warmUp(shared), shared.timer?.ready]);
     await shared.scheduler.checkOpen();
     if (shared.allocation.failure) throw shared.allocation.failure;
   } catch (error) {

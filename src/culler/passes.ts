@@ -36,6 +36,8 @@ export type ProjectionValues = ValuesOf<typeof lateShader.structs.Projection>;
 export interface Frame {
   readonly view: ViewState;
   readonly params: ViewParams;
+  readonly rooms: Range;
+  readonly history: Range;
   readonly precise: boolean;
   /** Some LOD or filter depends on distance or size. */
   readonly measures: boolean;
@@ -77,7 +79,7 @@ export async function warmUp({ device, scene, transients: { tuning } }: Shared):
 /** With `depth` it records the late phase, and otherwise the early or only one. */
 export function recordPasses(
   recording: Recording,
-  { scene, rooms }: Shared,
+  { scene }: Shared,
   frame: Frame,
   depth?: Depth,
 ): void {
@@ -93,8 +95,8 @@ export function recordPasses(
     view_params: recording.params(earlyShader.structs.ViewParams, params),
     work,
     state: view.state,
-    lod_history: view.history,
-    rooms: rooms.table(recording),
+    lod_history: frame.history,
+    rooms: frame.rooms,
     args: list.args,
     ids: list.ids,
     LODS: lodCount,

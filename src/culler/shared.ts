@@ -1,10 +1,12 @@
 import { Allocation } from '../gpu/allocation.js';
 import { Scheduler } from '../gpu/scheduler.js';
 import { Transients } from '../gpu/transients.js';
+import { Slips } from '../packing/slips.js';
 import { checkLimits } from '../scene/layout.js';
 import type { MeshTable } from '../scene/meshes.js';
 import { Scene } from '../scene/scene.js';
 import { Timer } from './timer.js';
+import { LodHistories } from './views/lod-histories.js';
 import { Rooms } from './views/rooms.js';
 
 /** What a culler and its views have in common. */
@@ -16,7 +18,9 @@ export class Shared {
   readonly scheduler: Scheduler;
   /** For what is recorded into the caller's encoders. */
   readonly transients: Transients;
+  readonly lodHistories: LodHistories;
   readonly timer?: Timer;
+  readonly slips = new Slips();
   readonly #allocations = new Set<Allocation>();
 
   constructor(device: GPUDevice, capacity: number, meshes: MeshTable) {
@@ -27,7 +31,8 @@ export class Shared {
     this.rooms = new Rooms(device, this.allocation, capacity, meshes.count);
     this.scheduler = new Scheduler(device);
     this.transients = new Transients(device, { forCaller: true });
-    if (device.features.has('timestamp-query')) this.timer = new Timer(device);
+    this.lodHistories = new LodHistories(device, capacity);
+    this.timer = Timer.acquire(device);
   }
 
   allocate(): Allocation {
@@ -38,7 +43,7 @@ export class Shared {
     this.scheduler.destroy('culler');
     this.scene.destroy();
     this.transients.clear();
-    this.timer?.destroy();
+    this.timer?.release();
     for (const allocation of this.#allocations) allocation.free();
   }
 }

@@ -1,24 +1,48 @@
 import type { Range } from '../gpu/buffers.js';
+import { captureErrors } from '../gpu/failures.js';
 
-/** Times a compute pass, on a device that has timestamps. */
+const timers = new WeakMap<GPUDevice, Timer>();
+
+/**
+ * Times a compute pass. Metal allows few query sets, so all cullers of a device share one. They
+ * can, as each pass's times are resolved right after it.
+ */
 export class Timer {
-  readonly writes: GPUComputePassTimestampWrites;
+  /** Set once the query set is known to be sound: one that is not would spoil the whole encoder. */
+  writes?: GPUComputePassTimestampWrites;
+  readonly ready: Promise<void>;
+  readonly #device: GPUDevice;
+  #querySet?: GPUQuerySet;
+  #users = 0;
 
-  constructor(device: GPUDevice) {
-    const querySet = device.createQuerySet({
-      label: 'webgpu-cull timestamps',
-      type: 'timestamp',
-      count: 2,
+  /** Nothing on a device without timestamps. Call `release` when done with it. */
+  static acquire(device: GPUDevice): Timer | undefined {
+    if (!device.features.has('timestamp-query')) return undefined;
+    const timer = timers.get(device) ?? new Timer(device);
+    timers.set(device, timer);
+    timer.#users++;
+    return timer;
+  }
+
+  private constructor(device: GPUDevice) {
+    this.#device = device;
+    this.ready = captureErrors(device, () => {
+      const label = 'webgpu-cull timestamps';
+      this.#querySet = device.createQuerySet({ label, type: 'timestamp', count: 2 });
+    }).then((error) => {
+      const querySet = this.#querySet!;
+      if (!error) this.writes = { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 };
     });
-    this.writes = { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 };
   }
 
   /** Writes the times of the pass that has just ended. */
   deliver(encoder: GPUCommandEncoder, { buffer, offset }: Range): void {
-    encoder.resolveQuerySet(this.writes.querySet, 0, 2, buffer, offset);
+    if (this.writes) encoder.resolveQuerySet(this.writes.querySet, 0, 2, buffer, offset);
   }
 
-  destroy(): void {
-    this.writes.querySet.destroy();
+  release(): void {
+    if (--this.#users > 0) return;
+    this.#querySet?.destroy();
+    timers.delete(this.#device);
   }
 }

@@ -20,7 +20,7 @@ export interface ViewFilters {
   readonly maxDistance?: number;
   /** Culls instances smaller than this on screen. Needs a `viewport`. */
   readonly minPixels?: number;
-  /** LODs are chosen as if instances were this many times as far away. Default 1. */
+  /** LODs are chosen as if instances were this many times as far away. Default: `lodFrom`'s, or 1. */
   readonly lodScale?: number;
   /** How far vertices may lie outside an instance's box, in world units. Default 0. */
   readonly margin?: number;

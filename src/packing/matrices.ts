@@ -7,7 +7,7 @@ export const MATRIX_BYTES = MATRIX_NUMBERS * 4;
 const AFFINE_TOLERANCE = 1e-4;
 
 /** False for a projection. A NaN passes: it makes the box invalid, which is no error. */
-function looksAffine(m: ArrayLike<number>): boolean {
+export function looksAffine(m: ArrayLike<number>): boolean {
   const deviation = Math.abs(m[3]) + Math.abs(m[7]) + Math.abs(m[11]) + Math.abs(m[15] - 1);
   return !Number.isFinite(deviation) || deviation <= AFFINE_TOLERANCE;
 }

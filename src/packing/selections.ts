@@ -1,7 +1,14 @@
 import * as aabb from '../math/aabb.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { badArgument, checkChoice, checkPoint, checkThreshold, describe } from './validate.js';
+import {
+  badArgument,
+  checkChoice,
+  checkThreshold,
+  describe,
+  isList,
+  readPoint,
+} from './validate.js';
 import { checkFrustum } from './planes.js';
 
 /** Beyond every valid box, yet finite when squared in f32. */
@@ -28,18 +35,24 @@ export function inFrustum(frustum: Frustum, exact = false): Selection {
   return { kind: 'frustum', frustum: copyFrustum(frustum), exact };
 }
 
-export function withinRadius(point: Vec3, radius: number): Selection {
-  checkPoint('point', point);
+export function withinRadius(given: Vec3 | ArrayLike<number>, radius: number): Selection {
+  const point = readPoint('point', given);
   checkThreshold('radius', radius);
-  return { kind: 'radius', point: copy(point), radius: Math.min(radius, FAR) };
+  return { kind: 'radius', point, radius: Math.min(radius, FAR) };
 }
 
+const isSixNumbers = (value: unknown): value is ArrayLike<number> =>
+  isList(value) && value.length === 6;
+
 /** The box with finite corners. An empty one is turned inside out as far as it goes. */
-function readBox(name: string, box: Aabb): Aabb {
+function readBox(name: string, given: Aabb | ArrayLike<number>): Aabb {
+  const box = isSixNumbers(given)
+    ? { min: vec3.fromArray(given), max: vec3.fromArray(given, 3) }
+    : (given as Aabb);
   const numbers = [box?.min, box?.max].flatMap((corner) => [corner?.x, corner?.y, corner?.z]);
   if (numbers.some((value) => typeof value !== 'number' || Number.isNaN(value))) {
     throw badArgument(
-      `${name} is ${describe(box)} without six numbers; pass { min: { x, y, z }, max: { x, y, z } }`,
+      `${name} is ${describe(given)} without six numbers; pass { min: { x, y, z }, max: { x, y, z } }, or an array of min then max`,
     );
   }
   if (aabb.isEmpty(box)) return { min: all(FAR), max: all(-FAR) };
@@ -49,17 +62,18 @@ function readBox(name: string, box: Aabb): Aabb {
   };
 }
 
-export function overlapping(box: Aabb): Selection {
+export function overlapping(box: Aabb | ArrayLike<number>): Selection {
   const { min, max } = readBox('box', box);
   return { kind: 'bounds', minAtMost: max, maxAtLeast: min };
 }
 
-export function containing(shape: Vec3 | Aabb): Selection {
+export function containing(shape: Vec3 | Aabb | ArrayLike<number>): Selection {
   // three.js vectors have methods named min and max, so it is x that tells a point.
-  if (typeof shape === 'object' && shape !== null && !('x' in shape) && 'min' in shape) {
+  const isAabb = typeof shape === 'object' && shape !== null && !('x' in shape) && 'min' in shape;
+  if (isAabb || isSixNumbers(shape)) {
     const { min, max } = readBox('shape', shape);
     return { kind: 'bounds', minAtMost: min, maxAtLeast: max };
   }
-  checkPoint('shape', shape);
-  return { kind: 'bounds', minAtMost: copy(shape), maxAtLeast: copy(shape) };
+  const point = readPoint('shape', shape);
+  return { kind: 'bounds', minAtMost: point, maxAtLeast: point };
 }

@@ -12,8 +12,9 @@ export function badArgument(message: string): CullError {
 export function describe(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;
   if (typeof value === 'function') return 'a function';
-  if (typeof value === 'object' && value !== null) return `a ${value.constructor?.name ?? 'value'}`;
-  return String(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  const kind = value.constructor?.name ?? 'value';
+  return `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
 }
 
 export function checkObject(name: string, value: unknown, known: readonly string[]): void {
@@ -78,11 +79,23 @@ export function isCoordinate(value: unknown): boolean {
   return typeof value === 'number' && Math.abs(value) <= MAX_MAGNITUDE;
 }
 
-export function checkPoint(name: string, point: Vec3): void {
-  if (!(isCoordinate(point?.x) && isCoordinate(point.y) && isCoordinate(point.z))) {
-    const shown = point?.x === undefined ? describe(point) : `(${point.x}, ${point.y}, ${point.z})`;
-    throw badArgument(`${name} is ${shown}; pass { x, y, z } with finite numbers up to 2^40`);
-  }
+/** Whether it is an array, typed or not. A three.js vector has a `length` too, but as a method. */
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+/** A checked copy of a point, which is `{ x, y, z }` or three numbers. */
+export function readPoint(name: string, point: Vec3 | ArrayLike<number>): Vec3 {
+  const isNumbers = isList(point) && !('x' in point);
+  const { x, y, z } = isNumbers
+    ? { x: point[0], y: point[1], z: point[2] }
+    : ((point ?? {}) as Vec3);
+  const isMiscounted = isNumbers && point.length !== 3;
+  if (!isMiscounted && isCoordinate(x) && isCoordinate(y) && isCoordinate(z)) return { x, y, z };
+  const shown = x === undefined ? describe(point) : `(${x}, ${y}, ${z})`;
+  throw badArgument(
+    `${name} ${isMiscounted ? `has ${point.length} numbers` : `is ${shown}`}; pass { x, y, z } or [x, y, z], with finite numbers up to 2^40`,
+  );
 }
 
 /** A distance or size: zero and Infinity are both meaningful. */

@@ -65,7 +65,7 @@ export function readInstances(
   if (count > capacity) {
     throw new CullError(
       'limit-exceeded',
-      `matrices has ${count} instances; create the culler with a capacity over ${capacity}`,
+      `matrices has ${count} instances; create the culler with a capacity of ${count} or more, not ${capacity}`,
     );
   }
   checkAttributes(instances, count, meshCount);

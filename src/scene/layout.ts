@@ -1,5 +1,5 @@
 import { CullError } from '../errors.js';
-import { alignUp, maxRangeBytes } from '../gpu/buffers.js';
+import { alignUp, BINDING_ALIGNMENT, maxRangeBytes } from '../gpu/buffers.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 
 /** The same numbers as in shaders/kernels. */
@@ -40,16 +40,15 @@ export function checkLimits(device: GPUDevice, capacity: number, meshCount: numb
   // The documented limit, which leaves more room than the slots take.
   const clusters = Math.ceil((capacity * 1.25) / CLUSTER_SIZE) + Math.min(meshCount, capacity) + 1;
   const boxBytes = clusters * CLUSTER_SIZE * SLOT_BOX_BYTES;
-  if (capacity > limit) {
-    throw new CullError(
-      'limit-exceeded',
-      `capacity is ${capacity}, over this device's limit of ${limit}; use several cullers, or request a larger maxBufferSize`,
-    );
-  }
-  if (boxBytes > maxRangeBytes(device)) {
-    throw new CullError(
-      'limit-exceeded',
-      `a capacity of ${capacity} with ${meshCount} meshes needs a maxStorageBufferBindingSize over ${boxBytes}; request that, or use several cullers`,
-    );
-  }
+  if (capacity <= limit && boxBytes <= maxRangeBytes(device)) return;
+  const cause =
+    capacity > limit
+      ? `capacity is ${capacity}, over this device's limit of ${limit}`
+      : `a capacity of ${capacity} with ${meshCount} meshes is too much for this device`;
+  const binding = boxBytes + BINDING_ALIGNMENT;
+  const request = `, or request a maxBufferSize of ${Math.max(capacity * MATRIX_BYTES, binding)} and a maxStorageBufferBindingSize of ${binding}`;
+  throw new CullError(
+    'limit-exceeded',
+    `${cause}; use several cullers${capacity > MAX_CAPACITY ? '' : request}`,
+  );
 }

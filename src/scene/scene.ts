@@ -1,10 +1,12 @@
 import type { Allocation } from '../gpu/allocation.js';
 import { isBufferArgument, type Records } from '../gpu/buffer-arguments.js';
 import { STORAGE_USAGE, Usage, whole, writeBytes } from '../gpu/buffers.js';
+import { captureErrors } from '../gpu/failures.js';
 import { Recording } from '../gpu/recording.js';
 import { Transients } from '../gpu/transients.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { needsDoublePrecision } from '../packing/precision.js';
+import type { Chunk } from '../primitives/journal.js';
 import { checkIntegers, checkUpdate, readInstances } from './arguments.js';
 import { Edits } from './edits.js';
 import { DRIVEN } from './layout.js';
@@ -20,6 +22,11 @@ import { Wear } from './wear.js';
 const TRIM_CULLS = 64;
 /** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
 const LEAST_BACKLOG = 65536;
+
+/** What is remembered by id, and does not hold for one that is added, removed or given another mesh. */
+interface History {
+  forget(recording: Recording, ids: readonly Chunk[]): void;
+}
 
 /** A culler's instances. The CPU checks the calls and hands out places; the GPU does the rest. */
 export class Scene {
@@ -133,10 +140,10 @@ export class Scene {
   }
 
   /** Applies the edits and a share of any sort, in submits of ours: an abandoned encoder loses none. */
-  beginCull(views: number): void {
+  beginCull(views: number, history?: History): void {
     const { roster } = this;
     const order = this.#order;
-    this.#applyEdits(order.isReady);
+    this.#applyEdits(order.isReady, history);
     if (this.#edited) this.version++;
     this.#edited = false;
 
@@ -230,7 +237,7 @@ export class Scene {
     });
   }
 
-  #applyEdits(finishSort: boolean): void {
+  #applyEdits(finishSort: boolean, history: History | undefined): void {
     const edits = this.#edits;
     if (!finishSort && edits.isEmpty) return;
     const { slots, roster } = this;
@@ -239,6 +246,7 @@ export class Scene {
     const sorts = finishSort || edits.hasLoad || roster.placeCount > this.#meshSlots.total;
     const isRelaid = this.#laySlotsOut(sorts);
 
+    let renewed: readonly Chunk[] = [];
     this.#submit((recording) => {
       this.#sendMeshSlots(recording.device);
       const { moved, relocated, relayered } = edits.record(
@@ -246,6 +254,7 @@ export class Scene {
         slots,
         matrices && whole(matrices.buffer),
       );
+      renewed = relocated;
       if (sorts) this.#order.finish(recording, matrices);
       if (isRelaid) slots.clear(recording);
       slots.fill(recording, isRelaid ? roster.idEnd : [...relocated, ...relayered]);
@@ -253,6 +262,14 @@ export class Scene {
         slots.makeBoxes(recording, matrices, isRelaid ? roster.idEnd : [...moved, ...relocated]);
       slots.fit(recording);
     });
+    if (history && renewed.length > 0) {
+      // Apart from the edits, which a view's failed buffer must not take with it.
+      void captureErrors(this.#transients.device, () => {
+        const recording = new Recording(this.#transients);
+        history.forget(recording, renewed);
+        recording.submit();
+      });
+    }
     edits.clear();
   }
 

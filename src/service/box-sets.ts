@@ -5,9 +5,9 @@ import { type BoxLayout, numbersOf, type ShapeLayout } from '../packing/boxes.js
 import {
   badArgument,
   checkInteger,
-  checkPoint,
   countRecords,
   describe,
+  readPoint,
 } from '../packing/validate.js';
 import { ORIGIN } from '../packing/planes.js';
 import { inFrustum, type Selection } from '../packing/selections.js';
@@ -106,8 +106,7 @@ export class BoxSets<S extends Store> {
     const store = this.store(boxes);
     checkRequestOptions(options, READ_OPTIONS);
     const { origin = ORIGIN } = options;
-    checkPoint('options.origin', origin);
-    return this.#backend.read(store, origin, options);
+    return this.#backend.read(store, readPoint('options.origin', origin), options);
   }
 
   #destroy(boxes: Boxes | Spheres): void {

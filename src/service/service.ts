@@ -6,12 +6,13 @@ import {
   badArgument,
   checkChoice,
   checkObject,
-  checkPoint,
   countRecords,
+  readPoint,
 } from '../packing/validate.js';
 import { checkMatrices } from '../packing/matrices.js';
 import { type Answers, readPoints, readRays } from '../packing/probes.js';
 import * as selections from '../packing/selections.js';
+import { Slips } from '../packing/slips.js';
 import { type Backend, type Store } from './backend.js';
 import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { BoxSets } from './box-sets.js';
@@ -47,6 +48,7 @@ function renamed<Result>(
 /** Checks the arguments of every call, so that all back ends refuse the same things. */
 export class Service<S extends Store> implements BoundsService {
   protected readonly sets: BoxSets<S>;
+  protected readonly slips = new Slips();
   readonly #backend: Backend<S>;
 
   constructor(backend: Backend<S>) {
@@ -70,7 +72,10 @@ export class Service<S extends Store> implements BoundsService {
   ): Boxes {
     const store = this.sets.store(boxes);
     checkObject('options', options, ['into']);
-    if (!isBufferArgument(matrices)) checkMatrices(matrices, store.count);
+    if (!isBufferArgument(matrices)) {
+      checkMatrices(matrices, store.count);
+      this.slips.checkMatrices(matrices);
+    }
     const { into } = options;
     if (into === undefined)
       return this.sets.issueBoxes(this.#backend.transform(store, matrices, undefined), 'min-max');
@@ -122,7 +127,7 @@ export class Service<S extends Store> implements BoundsService {
 
   withinRadius(
     boxes: Boxes,
-    point: Vec3,
+    point: Vec3 | ArrayLike<number>,
     radius: number,
     options: RequestOptions = {},
   ): Promise<Uint32Array<ArrayBuffer>> {
@@ -135,7 +140,7 @@ export class Service<S extends Store> implements BoundsService {
 
   containing(
     boxes: Boxes,
-    shape: Vec3 | Aabb,
+    shape: Vec3 | Aabb | ArrayLike<number>,
     options: RequestOptions = {},
   ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(
@@ -147,7 +152,7 @@ export class Service<S extends Store> implements BoundsService {
 
   overlapping(
     boxes: Boxes,
-    box: Aabb,
+    box: Aabb | ArrayLike<number>,
     options: RequestOptions = {},
   ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(
@@ -192,11 +197,11 @@ export class Service<S extends Store> implements BoundsService {
 
   distanceSq(
     boxes: Boxes,
-    point: Vec3,
+    point: Vec3 | ArrayLike<number>,
     options: RequestOptions = {},
   ): Promise<Float32Array<ArrayBuffer>> {
-    checkPoint('point', point);
-    return this.#backend.distanceSq(this.#queried(boxes, options), point, options);
+    const from = readPoint('point', point);
+    return this.#backend.distanceSq(this.#queried(boxes, options), from, options);
   }
 
   union(boxes: Boxes, options: RequestOptions = {}): Promise<Aabb> {

@@ -147,14 +147,33 @@ export interface BoundsService {
     radius: number,
     options?: RequestOptions,
   ): Promise<Uint32Array<ArrayBuffer>>;
+  /** The same for a point of three numbers. */
+  withinRadius(
+    boxes: Boxes,
+    point: Vec3 | ArrayLike<number>,
+    radius: number,
+    options?: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes that hold a point, or all of a box, ascending. */
   containing(
     boxes: Boxes,
     shape: Vec3 | Aabb,
     options?: RequestOptions,
   ): Promise<Uint32Array<ArrayBuffer>>;
+  /** The same for a point of three numbers, or a box of six. */
+  containing(
+    boxes: Boxes,
+    shape: Vec3 | Aabb | ArrayLike<number>,
+    options?: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes that share a point with this one, ascending. */
   overlapping(boxes: Boxes, box: Aabb, options?: RequestOptions): Promise<Uint32Array<ArrayBuffer>>;
+  /** The same for a box of six numbers, min then max. */
+  overlapping(
+    boxes: Boxes,
+    box: Aabb | ArrayLike<number>,
+    options?: RequestOptions,
+  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The closest boxes to each point, given as three numbers. Ties go to the lower index. */
   nearest(
     boxes: Boxes,
@@ -173,6 +192,12 @@ export interface BoundsService {
   distanceSq(
     boxes: Boxes,
     point: Vec3,
+    options?: RequestOptions,
+  ): Promise<Float32Array<ArrayBuffer>>;
+  /** The same for a point of three numbers. */
+  distanceSq(
+    boxes: Boxes,
+    point: Vec3 | ArrayLike<number>,
     options?: RequestOptions,
   ): Promise<Float32Array<ArrayBuffer>>;
   /** The bounds of all valid boxes: +Infinity..-Infinity if there is none. */
@@ -213,6 +238,14 @@ export interface BoundsRecorder {
     radius: number,
     output: OutputBuffer,
   ): void;
+  /** The same for a point of three numbers. */
+  withinRadius(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    point: Vec3 | ArrayLike<number>,
+    radius: number,
+    output: OutputBuffer,
+  ): void;
   /** Writes a list, as `cull` does. */
   containing(
     encoder: GPUCommandEncoder,
@@ -220,9 +253,23 @@ export interface BoundsRecorder {
     shape: Vec3 | Aabb,
     output: OutputBuffer,
   ): void;
+  /** The same for a point of three numbers, or a box of six. */
+  containing(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    shape: Vec3 | Aabb | ArrayLike<number>,
+    output: OutputBuffer,
+  ): void;
   /** Writes a list, as `cull` does. */
   overlapping(encoder: GPUCommandEncoder, boxes: Boxes, box: Aabb, output: OutputBuffer): void;
-  /** Writes `k` pairs a point: an f32 squared distance, then a u32 index. Slow until `prepare`. */
+  /** The same for a box of six numbers, min then max. */
+  overlapping(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    box: Aabb | ArrayLike<number>,
+    output: OutputBuffer,
+  ): void;
+  /** Writes `k` pairs a point: an f32 squared distance, then a u32 index. */
   nearest(
     encoder: GPUCommandEncoder,
     boxes: Boxes,
@@ -230,7 +277,7 @@ export interface BoundsRecorder {
     output: OutputBuffer,
     options?: NearestOptions,
   ): void;
-  /** Writes a pair a ray: an f32 distance, then a u32 index. Slow until `prepare`. */
+  /** Writes a pair a ray: an f32 distance, then a u32 index. */
   raycast(
     encoder: GPUCommandEncoder,
     boxes: Boxes,
@@ -240,6 +287,13 @@ export interface BoundsRecorder {
   ): void;
   /** Writes an f32 a box. */
   distanceSq(encoder: GPUCommandEncoder, boxes: Boxes, point: Vec3, output: OutputBuffer): void;
+  /** The same for a point of three numbers. */
+  distanceSq(
+    encoder: GPUCommandEncoder,
+    boxes: Boxes,
+    point: Vec3 | ArrayLike<number>,
+    output: OutputBuffer,
+  ): void;
   /** Writes six f32, min then max. */
   union(encoder: GPUCommandEncoder, boxes: Boxes, output: OutputBuffer): void;
   /** Writes six f32 a box, min then max. Pass the buffer to `createBoxes` to go on from there. */

@@ -65,7 +65,8 @@ export class Lists {
     if (visit.plain) return visit.plain.early;
     const requests: CullRequest[] = [];
     let list: List;
-    if (outer && this.#shared.scene.meshes.hasThresholds) {
+    const follows = outer && this.#shared.scene.meshes.hasThresholds;
+    if (follows) {
       const main = outer.plain ?? outer.occluded ?? this.#listAt(outer.nesting);
       if (!outer.plain && !outer.occluded)
         requests.push({ view: main.view, ...localCamera(outer.camera, matrixWorld).request });
@@ -73,7 +74,8 @@ export class Lists {
     } else {
       list = this.#listAt(visit.nesting);
     }
-    requests.push({ view: list.view, ...localCamera(visit.camera, matrixWorld).request });
+    const { request } = localCamera(visit.camera, matrixWorld);
+    requests.push({ view: list.view, ...request, ...(follows && { lodScale: undefined }) });
     this.#submit(list.early, scene, (encoder) => this.#culler.cull(encoder, requests));
     visit.plain = list;
     return list.early;

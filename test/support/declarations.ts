@@ -48,17 +48,21 @@ export function readDeclarations(directory: string): Declared[] {
       const hasMembers = symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
       const members = hasMembers ? [...symbol.getMembers().values()] : [];
       const statics = hasMembers ? [...symbol.getExports().values()] : [];
-      const text = nodes
-        .map((node) => node.getText().replace(/\/\*\*.*?\*\//gs, ''))
-        .map((code) => (hasMembers ? code.split('{')[0] : code))
-        .join(' ')
-        .replace(/export (declare )?/g, '')
-        .replace(/import\(.*?\)\./g, '')
-        .replace(/\s+/g, ' ')
-        .trim();
+      const textOf = (some: typeof nodes) =>
+        some
+          .map((node) => node.getText().replace(/\/\*\*.*?\*\//gs, ''))
+          .map((code) => (hasMembers ? code.split('{')[0] : code))
+          .join(' ')
+          .replace(/export (declare )?/g, '')
+          .replace(/import\(.*?\)\./g, '')
+          .replace(/\s+/g, ' ')
+          .trim();
+      // A method's overloads have a line each, so that a new one changes no line.
+      const texts =
+        symbol.flags & SymbolFlags.Method ? nodes.map((node) => textOf([node])) : [textOf(nodes)];
       const documented = checker.getDocumentationCommentOfSymbol(symbol) !== '';
       return [
-        { entry, name, text, documented },
+        ...texts.map((text) => ({ entry, name, text, documented })),
         ...[...statics, ...members].flatMap((one) => visit(entry, `${name}.`, one)),
       ];
     }
@@ -67,7 +71,7 @@ export function readDeclarations(directory: string): Declared[] {
       checker
         .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!)
         .flatMap((symbol) => visit(entry, '', symbol))
-        .sort((a, b) => (a.name < b.name ? -1 : 1)),
+        .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name)),
     );
   } finally {
     api.close();

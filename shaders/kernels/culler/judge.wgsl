@@ -59,7 +59,7 @@ fn judge_cluster(view: ViewParams, cluster: Node) -> u32 {
 }
 
 // Doing this twice gives the same LOD, so phases, and views that share a history, agree.
-fn steady_lod(view: ViewParams, mesh: MeshRecord, value: f32, id: u32) -> u32 {
+fn steady_lod(view: ViewParams, mesh: MeshRecord, value: vec2f, id: u32) -> u32 {
   let shift = (id % 8u) * 4u;
   let stored = (atomicLoad(&lod_history[id / 8u]) >> shift) & 15u;
   // The band is round the size in pixels, of which the value is the inverse.

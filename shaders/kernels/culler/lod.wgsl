@@ -12,9 +12,10 @@ const HELD_BACK = 11u;
 const OUTSIDE = 12u;
 const UNDECIDED = 13u;
 
-// Each grows as an instance needs less detail.
+// Each grows as an instance needs less detail. Those that can cull it allow for the margin.
 struct Measures {
-  lod: f32,
+  // For choosing a LOD, and for passing the last threshold.
+  lod: vec2f,
   distance: f32,
   // The inverse of its size in pixels.
   smallness: f32,
@@ -28,21 +29,30 @@ fn smallness(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> 
 fn measure(view: ViewParams, mesh: MeshRecord, box: CenteredBox, radius: f32, reach: f32) -> Measures {
   let distance = length(max(abs(box.center - view.eye) - reach * box.extents, vec3f()));
   let lod_distance = length(max(abs(box.center - view.lod_eye) - reach * box.extents, vec3f()));
-  let lod_smallness = smallness(lod_distance, radius, view.lod_pixel_scale, view.lod_perspective);
+  let distances = vec2f(lod_distance, max(lod_distance - view.lod_margin, 0.0));
+  let by_size = vec2f(
+    smallness(distances.x, radius, view.lod_pixel_scale, view.lod_perspective),
+    smallness(distances.y, radius + view.lod_margin, view.lod_pixel_scale, view.lod_perspective),
+  );
+  let nearest = max(distance - view.margin, 0.0);
   return Measures(
-    min(select(lod_distance, lod_smallness, mesh.by_size != 0u), 1e25) * view.lod_scale,
-    distance,
-    smallness(distance, radius, view.pixel_scale, view.perspective),
+    min(select(distances, by_size, mesh.by_size != 0u), vec2f(1e25)) * view.lod_scale,
+    nearest,
+    smallness(nearest, radius + view.margin, view.pixel_scale, view.perspective),
   );
 }
 
-// Equal to the mesh's LOD count when every threshold is passed.
-fn lod_at(mesh: MeshRecord, value: f32) -> u32 {
+fn thresholds_passed(mesh: MeshRecord, value: f32) -> u32 {
   var passed = vec4u(vec4f(value) > mesh.first_thresholds);
   if LODS > 4u {
     passed += vec4u(vec4f(value) > mesh.last_thresholds);
   }
   return passed.x + passed.y + passed.z + passed.w;
+}
+
+// Equal to the mesh's LOD count when every threshold is passed.
+fn lod_at(mesh: MeshRecord, value: vec2f) -> u32 {
+  return max(min(thresholds_passed(mesh, value.x), mesh.lod_count - 1u), thresholds_passed(mesh, value.y));
 }
 
 fn outcome_of(view: ViewParams, mesh: MeshRecord, measures: Measures, lod: u32) -> u32 {

@@ -16,7 +16,7 @@ fn is_hidden(box: CenteredBox) -> bool {
 fn roll_history(@builtin(global_invocation_id) id: vec3u) {
   if 2u * id.x + 1u < arrayLength(&state.history) {
     let seen = atomicExchange(&state.history[2u * id.x + 1u], 0u);
-    atomicStore(&state.history[2u * id.x], select(0xffffffffu, seen, state.counters.late_ran != 0u));
+    atomicStore(&state.history[2u * id.x], select(0xffffffffu, seen, state.counters.late_ran != 0u && view_params.draws_all_early == 0u));
   }
   if id.x < scene.mesh_count * LODS {
     late_args[id.x * 5u + 1u] = 0u;

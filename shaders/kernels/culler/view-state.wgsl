@@ -21,6 +21,11 @@ struct ViewParams {
   // One plus the hysteresis, and one minus it.
   band: vec2f,
   lod_scale: f32,
+  // How far vertices may lie outside their box: for this view, and for the one that chooses LODs.
+  margin: f32,
+  lod_margin: f32,
+  // With occlusion: leaves nothing for the late phase, whatever the history.
+  draws_all_early: u32,
   frame: u32,
   tested: u32,
   // The entries of one LOD in the output.

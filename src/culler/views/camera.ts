@@ -19,11 +19,13 @@ const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', '
 /** A checked copy of what a request says about its camera. */
 export interface Camera {
   readonly frustum: Frustum;
+  /** The origin of view space. */
   readonly position: Vec3;
+  /** Where it looks from, which differs if the projection holds a part of the view. */
+  readonly eye: Vec3;
   readonly perspective: boolean;
   /** A sphere is radius * pixelScale pixels wide, over its distance under perspective. */
   readonly pixelScale: number;
-  readonly lodScale: number;
   readonly margin: number;
   readonly viewMatrix: readonly number[];
   readonly projectionMatrix: readonly number[];
@@ -57,10 +59,28 @@ function copyViewport(name: string, viewport: Viewport): Viewport {
   return { x, y, width, height };
 }
 
+/** The apex of a perspective frustum, unless that is the origin of view space as usual. */
+function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | undefined {
+  const isPerspective = projection[3] || projection[7] || projection[11];
+  if (!isPerspective || !(projection[12] || projection[13] || projection[15])) return undefined;
+  // It is the one point whose clip x, y and w are all zero.
+  const inverse = mat4.invert(clip);
+  const eye = vec3.scale(vec3.fromArray(inverse, 8), 1 / inverse[11]);
+  return isCoordinate(vec3.length(eye)) ? eye : undefined;
+}
+
+/** The length of the y row across the line of sight, which leaves out an off-axis shift. */
+function magnification(m: readonly number[]): number {
+  const upward = vec3.create(m[1], m[5], m[9]);
+  const forward = vec3.create(m[3], m[7], m[11]);
+  const depth = vec3.length(forward);
+  return depth > 0 ? vec3.length(vec3.cross(upward, forward)) / depth : vec3.length(upward);
+}
+
 export function readCamera(
   name: string,
   request: CullRequest,
-  { lodScale, margin }: Required<ViewFilters>,
+  { margin }: Required<ViewFilters>,
   ignoreNearPlane: boolean,
 ): Camera {
   const { depth = 'zero-to-one' } = request;
@@ -84,14 +104,13 @@ export function readCamera(
   const depthScale = Math.hypot(clip[3], clip[7], clip[11]);
   const perspective = depthScale > 0;
   const zoom =
-    (Math.hypot(projectionMatrix[1], projectionMatrix[5]) * viewScale) /
-    (perspective ? depthScale : Math.abs(clip[15]));
+    (magnification(projectionMatrix) * viewScale) / (perspective ? depthScale : Math.abs(clip[15]));
   return {
     frustum: ignoreNearPlane ? { planes: [plane.atInfinity(), ...seen.planes.slice(1)] } : seen,
     position,
+    eye: eyeOf(projectionMatrix, clip) ?? position,
     perspective,
     pixelScale: zoom * (viewport?.height ?? 1),
-    lodScale,
     margin,
     viewMatrix,
     projectionMatrix,
@@ -102,5 +121,5 @@ export function readCamera(
 
 /** The point that a precise scene is measured from. */
 export function originOf(camera: Camera, precise: boolean): Vec3 {
-  return precise ? world.split(camera.position).high : ORIGIN;
+  return precise ? world.split(camera.eye).high : ORIGIN;
 }

@@ -1,14 +1,6 @@
 import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
-import {
-  alignUp,
-  carve,
-  maxRangeBytes,
-  type Range,
-  Usage,
-  whole,
-  writeBytes,
-} from '../../gpu/buffers.js';
+import { alignUp, carve, maxRangeBytes, type Range, Usage, whole } from '../../gpu/buffers.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { Frame } from '../passes.js';
 import type { Shared } from '../shared.js';
@@ -26,13 +18,16 @@ function lodStrideOf({ device, scene: { meshes }, rooms }: Shared, settings: Vie
     settings.output === 'ids'
       ? forIds
       : Math.min(forIds, device.limits.maxBufferSize / MATRIX_BYTES);
-  if (entries > limit) {
-    throw new CullError(
-      'limit-exceeded',
-      `the view needs room for ${entries} ${settings.output} in each LOD, and this device allows ${limit}; set maxVisible to ${Math.floor(limit / meshes.count / ROOM_STEP) * ROOM_STEP} or less`,
-    );
-  }
-  return entries;
+  if (entries <= limit) return entries;
+  const fitting = Math.floor(limit / meshes.count / ROOM_STEP) * ROOM_STEP;
+  const remedy =
+    fitting > 0
+      ? `set maxVisible to ${fitting} or less`
+      : `use several cullers of at most ${Math.floor(limit / ROOM_STEP)} meshes, and set maxVisible to ${ROOM_STEP}`;
+  throw new CullError(
+    'limit-exceeded',
+    `the view needs room for ${entries} ${settings.output} in each LOD, and this device allows ${limit}; ${remedy}`,
+  );
 }
 
 /** What `cullLate` needs from the cull that it finishes. */
@@ -54,22 +49,36 @@ export class ViewState {
   readonly state: Range;
   readonly times: Range;
   readonly lateTimes: Range;
-  readonly history: Range;
+  readonly lodFrom?: ViewState;
+  /** The scale of its options and that of its latest cull, where one was given. */
+  readonly givenLodScale?: number;
+  lodScale?: number;
   frame = 0;
+  /** How often `catchUp` has moved the late draws. */
+  lateMoves = 0;
   camera?: Camera;
   /** Set from a cull until its late phase. */
   early?: EarlyPhase;
   destroyed = false;
   #warned = false;
+  #lateIsBehind = false;
+  readonly #noHistory: Range;
   readonly #shared: Shared;
 
-  constructor(shared: Shared, settings: ViewSettings, lodFrom: ViewState | undefined) {
+  constructor(
+    shared: Shared,
+    settings: ViewSettings,
+    lodFrom: ViewState | undefined,
+    lodScale: number | undefined,
+  ) {
     const { capacity } = shared.scene;
     const lodStride = lodStrideOf(shared, settings);
     const allocation = (this.allocation = shared.allocate());
     const create = (label: string, size: number): Range => whole(allocation.create(label, size));
     this.#shared = shared;
     this.settings = settings;
+    this.lodFrom = lodFrom;
+    this.givenLodScale = this.lodScale = lodScale;
     this.lodSource = lodFrom?.lodSource ?? this;
     const seenWords = settings.occlusion ? 2 * Math.ceil(capacity / 32) : 0;
     this.state = create('view state', COUNTERS_BYTES + Math.max(seenWords, 2) * 4);
@@ -77,9 +86,8 @@ export class ViewState {
       { early: TIMES_BYTES, late: TIMES_BYTES },
       (size) => allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC),
     ));
-    this.history =
-      lodFrom?.history ??
-      create('LOD history', settings.hysteresis > 0 ? Math.ceil(capacity / 8) * 4 : 0);
+    this.#noHistory = create('no LOD history', 0);
+    if (settings.hysteresis > 0) shared.lodHistories.of(allocation);
     this.lists = Array.from(
       { length: settings.occlusion ? 2 : 1 },
       () => new DrawList(shared, allocation, settings, lodStride),
@@ -87,15 +95,35 @@ export class ViewState {
     [this.list, this.lateList] = this.lists;
   }
 
-  /** New instances have no LOD to hold on to. */
-  forgetLods(): void {
-    if (this.settings.hysteresis === 0) return;
-    const { buffer, size } = this.history;
-    this.allocation.guard(() => writeBytes(this.#shared.device, buffer, 0, new Uint8Array(size)));
+  /** With hysteresis, its source's history, unless a scale of its own gives it other LODs. */
+  historyFor(isScaledApart: boolean): Range {
+    // A variable that a constant switches off still has to be bound to something.
+    if (this.lodSource.settings.hysteresis === 0) return this.#noHistory;
+    return this.#shared.lodHistories.of((isScaledApart ? this : this.lodSource).allocation);
   }
 
-  beginFrame(camera: Camera): void {
+  /**
+   * A late phase lists the instances as its cull saw them, so it needs the rooms that they had.
+   * Its draws then stay where they are until the next cull.
+   */
+  followRooms(meshes: readonly number[] | 'all'): void {
+    this.list.followRooms(meshes);
+    this.#lateIsBehind ||= this.early !== undefined;
+    if (!this.#lateIsBehind) this.lateList?.followRooms(meshes);
+  }
+
+  /** Says whether the late draws had to be moved, which the caller may learn only a frame later. */
+  catchUp(): boolean {
+    if (!this.#lateIsBehind) return false;
+    this.#lateIsBehind = false;
+    this.lateList!.followRooms('all');
+    this.lateMoves++;
+    return true;
+  }
+
+  beginFrame(camera: Camera, lodScale: number | undefined): void {
     this.camera = camera;
+    this.lodScale = lodScale;
     this.frame++;
     if (!this.early || this.#warned) return;
     this.#warned = true;

@@ -32,7 +32,7 @@ export class CullerView implements View {
   }
 
   get drawsVersion(): number {
-    return this.#shared.rooms.version;
+    return this.#shared.rooms.version + this.#state.lateMoves;
   }
 
   get frame(): number {
@@ -71,11 +71,11 @@ export class CullerView implements View {
         bytes: STATS_BYTES,
         record: (recording, _, { buffer, offset }) => {
           recording.copy({ ...state, size: COUNTERS_BYTES }, buffer, offset);
-          if (!timer) return;
+          if (!timer?.writes) return;
           recording.copy(times, buffer, offset + TIMES_OFFSET);
           recording.copy(lateTimes, buffer, offset + TIMES_OFFSET + times.size);
         },
-        decode: (bytes) => decodeStats(bytes, scene.meshes.lodCount, timer !== undefined),
+        decode: (bytes) => decodeStats(bytes, scene.meshes.lodCount, timer?.writes !== undefined),
       },
       options,
     );
@@ -84,6 +84,7 @@ export class CullerView implements View {
   destroy(): void {
     if (this.#state.destroyed) return;
     this.#state.destroyed = true;
+    this.#shared.lodHistories.drop(this.#state.allocation);
     this.#state.allocation.release();
     this.#onDestroy();
   }

@@ -11,7 +11,8 @@ import { checkMatrices } from '../../packing/matrices.js';
 import { checkFrustum } from '../../packing/planes.js';
 import { type Probes, readPoints, readRays } from '../../packing/probes.js';
 import * as selections from '../../packing/selections.js';
-import { badArgument, checkMultiple, checkObject, checkPoint } from '../../packing/validate.js';
+import type { Slips } from '../../packing/slips.js';
+import { badArgument, checkMultiple, checkObject, readPoint } from '../../packing/validate.js';
 import type { BoxSets } from '../box-sets.js';
 import type { BoundsRecorder, OutputBuffer } from '../types.js';
 import type { Context } from './context.js';
@@ -57,6 +58,7 @@ export function createRecorder(
   context: Context,
   sets: BoxSets<GpuStore>,
   transients: Transients,
+  slips: Slips,
 ): BoundsRecorder {
   function begin(encoder: GPUCommandEncoder, store: GpuStore): Recording {
     checkEncoder(encoder);
@@ -114,8 +116,8 @@ export function createRecorder(
       record(encoder, store, search(context, store, readRays(rays, options.maxDistance)), output);
     },
     distanceSq(encoder, boxes, point, output) {
-      checkPoint('point', point);
-      record(encoder, sets.store(boxes), [operations.distanceSq, world.split(point)], output);
+      const from = world.split(readPoint('point', point));
+      record(encoder, sets.store(boxes), [operations.distanceSq, from], output);
     },
     union(encoder, boxes, output) {
       const kernel = { ...operations.union, bytes: () => BOX_BYTES };
@@ -125,7 +127,10 @@ export function createRecorder(
       const store = sets.store(boxes);
       const { source, count } = store;
       const borrowed = isBufferArgument(matrices);
-      if (!borrowed) checkMatrices(matrices, count);
+      if (!borrowed) {
+        checkMatrices(matrices, count);
+        slips.checkMatrices(matrices);
+      }
       const inputs = borrowed ? [source.buffer, matrices.buffer] : [source.buffer];
       const target = outputRange(output, count * BOX_BYTES, inputs);
       const matrixSource = borrowed

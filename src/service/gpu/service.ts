@@ -17,7 +17,7 @@ export class GpuService extends Service<GpuStore> implements GpuBoundsService {
     super(createGpuBackend(context));
     this.#context = context;
     this.#transients = new Transients(context.device, { forCaller: true });
-    this.record = createRecorder(context, this.sets, this.#transients);
+    this.record = createRecorder(context, this.sets, this.#transients, this.slips);
   }
 
   get counters(): SchedulerCounters {
