@@ -14,7 +14,7 @@ const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)
 const programs = pages
   .filter((page) => page.endsWith('.md'))
   .flatMap((page) => {
-    const text = readFileSync(page, 'utf8');
+    const text = readFileSync(page, 'utf8').replaceAll('\r\n', '\n');
     return [...text.matchAll(/^ *```(?:ts|typescript)\n(.*?)^ *```$/gms)].map(
       ({ 1: code, index }) => {
         const fence = text.slice(0, index).split('\n').length;

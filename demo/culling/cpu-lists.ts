@@ -65,7 +65,7 @@ export class CpuLists {
 
     const byLod: number[] = [];
     for (const { draw, ids, length } of all) {
-      this.device.queue.writeBuffer(draw.ids.buffer, 0, ids, 0, length);
+      if (length > 0) this.device.queue.writeBuffer(draw.ids.buffer, 0, ids, 0, length);
       this.device.queue.writeBuffer(draw.args.buffer, 4, Uint32Array.of(length));
       byLod[draw.lod] = (byLod[draw.lod] ?? 0) + length;
     }

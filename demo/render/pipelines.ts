@@ -53,11 +53,18 @@ function sharedConstants(): string {
   return constants.map(([name, value]) => `const ${name.toUpperCase()} = ${value};`).join('\n');
 }
 
+export const RENDER_CODE = [
+  centeredBox,
+  sharedConstants(),
+  common,
+  instances,
+  backdrop,
+  guides,
+].join('\n');
+
 export function createPipelines(device: GPUDevice, sampleCount: number): Pipelines {
   const { VERTEX, FRAGMENT } = GPUShaderStage;
-  const module = device.createShaderModule({
-    code: [centeredBox, sharedConstants(), common, instances, backdrop, guides].join('\n'),
-  });
+  const module = device.createShaderModule({ code: RENDER_CODE });
   const frameLayout = device.createBindGroupLayout({
     entries: [
       { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },

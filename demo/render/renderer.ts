@@ -64,7 +64,8 @@ export class Renderer {
   update(cameras: Record<Role, Camera>, settings: Settings): void {
     const { device, scene, buffers } = this;
     this.color = settings.color;
-    device.queue.writeBuffer(buffers.matrices, 0, scene.matrices, 0, scene.movingCount * 16);
+    if (scene.movingCount > 0)
+      device.queue.writeBuffer(buffers.matrices, 0, scene.matrices, 0, scene.movingCount * 16);
     for (const role of ['subject', 'observer'] as const) {
       device.queue.writeBuffer(
         buffers[role],

@@ -171,7 +171,8 @@ describe.each([
         culler.setInstances(instances);
         const image = await drawCulled(camera, [indirect(use)]);
         expect([...device.features]).toEqual(
-          featureLevel === 'core' ? ['core-features-and-limits'] : [],
+          // Deno does not know this feature.
+          featureLevel === 'core' && !('Deno' in globalThis) ? ['core-features-and-limits'] : [],
         );
         expect(idsInImage(image)).toEqual([0, 1, 2, 3, 4]);
         expectSameImage(image, await drawAll(camera, instances), 5);

@@ -101,7 +101,7 @@ export function deviceCount(page: Page): Promise<number> {
 type DeviceLog = { devices?: GPUDevice[] };
 
 /** Runs in the page. Chromium itself logs a validation error only as a warning. */
-function watchDevices() {
+export function watchDevices() {
   if (typeof GPUAdapter === 'undefined') return;
   const devices: GPUDevice[] = [];
   (globalThis as DeviceLog).devices = devices;
@@ -112,6 +112,12 @@ function watchDevices() {
     device.addEventListener('uncapturederror', ({ error }) => console.error(error.message));
     devices.push(device);
     return device;
+  };
+  // oxlint-disable-next-line typescript/unbound-method
+  const { writeBuffer } = GPUQueue.prototype;
+  GPUQueue.prototype.writeBuffer = function (buffer, offset, data, first, size) {
+    if (size === 0 || data.byteLength === 0) console.error('writeBuffer of zero bytes');
+    return writeBuffer.call(this, buffer, offset, data, first, size);
   };
 }
 

@@ -18,7 +18,23 @@ export function testDevice(options: RequestDeviceOptions = {}): Promise<GPUDevic
 async function watchedDevice(options: RequestDeviceOptions) {
   const device = await requestDevice(options);
   device.addEventListener('uncapturederror', ({ error }) => uncapturedErrors.push(error.message));
+  refuseEmptyWrites(device.queue);
   return device;
+}
+
+let guardsWrites = false;
+
+/** A `writeBuffer` of no bytes crashes Deno. This watches every device of the test file. */
+function refuseEmptyWrites(queue: GPUQueue) {
+  if (guardsWrites) return;
+  guardsWrites = true;
+  const prototype = Object.getPrototypeOf(queue);
+  const write = prototype.writeBuffer;
+  prototype.writeBuffer = function (...args) {
+    const [, , data, first = 0, size = (data.length ?? data.byteLength) - first] = args;
+    if (size === 0) uncapturedErrors.push(new Error('writeBuffer of zero bytes').stack!);
+    else write.apply(this, args);
+  };
 }
 
 async function idleDevices() {

@@ -104,7 +104,7 @@ fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
   if !valid {
     empty = any((float_order(low) > float_order(high)) & (corners <= vec3u(SCALAR_INFINITY_BITS)));
   }
-  return StoredBox(anchor, local, valid & !empty, empty);
+  return StoredBox(anchor, local, valid && !empty, empty);
 }
 
 // A box measured from an origin, and the size of the numbers that were rounded on the way.

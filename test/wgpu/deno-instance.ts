@@ -1,0 +1,2 @@
+/** Stands in for src/node/dawn.ts. */
+export const dawnInstance = () => Promise.resolve(navigator.gpu);

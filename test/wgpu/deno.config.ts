@@ -1,0 +1,15 @@
+import { resolve } from 'node:path';
+import { defineConfig } from 'vitest/config';
+import base from '../../vite.config.js';
+
+/** `npm run test:deno`: `requestDevice` gets its adapter from Deno instead of Dawn. */
+export default defineConfig({
+  ...base,
+  test: {
+    ...base.test,
+    include: ['test/{parity,culler,service}/**/*.test.ts'],
+    alias: { './dawn.js': resolve('test/wgpu/deno-instance.ts') },
+    // The launcher has chosen the driver.
+    globalSetup: [],
+  },
+});
