@@ -4,7 +4,7 @@ import { normalizePath, type Plugin } from 'vite';
 import { link, type WgslModule } from '../src/gpu/wgsl-module.js';
 import { reflectKernel } from './wgsl-reflection.js';
 
-const INCLUDE_LINE = /^\/\/ #include +(\S+)[ \t]*$/gm;
+const INCLUDE_LINE = /^\/\/ #include +(\S+)[ \t]*\r?$/gm;
 
 interface WgslFile extends WgslModule {
   readonly path: string;
@@ -42,8 +42,7 @@ export function readWgsl(
     throw new Error(`WGSL files include each other: ${chain.join(' -> ')}`);
   }
 
-  // The build is then the same from a checkout with CRLF line ends.
-  const source = readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+  const source = readFileSync(path, 'utf8');
   const imports = Array.from(source.matchAll(INCLUDE_LINE), ([, relativePath]) => {
     const included = normalizePath(resolve(dirname(path), relativePath));
     if (!existsSync(included)) {

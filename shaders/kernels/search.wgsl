@@ -34,9 +34,9 @@ struct Search {
 
 @group(1) @binding(6) var<storage> probes: array<Probe>;
 @group(1) @binding(7) var<uniform> search: Search;
-// For each probe that was given up, what an answer has to precede. Otherwise zero, which none does.
-@group(0) @binding(8) var<storage, read_write> unfinished_out: array<vec2u>;
-@group(0) @binding(9) var<storage> unfinished: array<vec2u>;
+// For each probe, whether it was given up.
+@group(0) @binding(8) var<storage, read_write> unfinished_out: array<u32>;
+@group(0) @binding(9) var<storage> unfinished: array<u32>;
 
 fn ray_distance(box: Aabb, inverse: vec3f) -> u32 {
   let parallel = inverse == vec3f();
@@ -80,12 +80,27 @@ fn answer_index(probe: u32, place: u32) -> u32 {
   return rows.first_word + (probe * search.k + place) * 2u;
 }
 
-// Later windows go on from the answers of earlier ones.
+fn answer(probe: u32, place: u32) -> vec2u {
+  return vec2u(output[answer_index(probe, place)], output[answer_index(probe, place) + 1u]);
+}
+
 fn begin_answers(probe: u32, go_on: bool) {
   for (var place = 0u; place < search.k; place++) {
-    let at = answer_index(probe, place);
-    best[place] = select(NO_ANSWER, vec2u(output[at], output[at + 1u]), go_on && window.first != 0u);
+    best[place] = select(NO_ANSWER, answer(probe, place), go_on);
   }
+}
+
+fn limit() -> vec2u {
+  return vec2u(bitcast<u32>(search.limit), NO_BOX);
+}
+
+// By index, as another pipeline may round the same distance differently.
+fn is_answer(probe: u32, index: u32) -> bool {
+  var found = false;
+  for (var place = 0u; place < search.k; place++) {
+    found = found || answer(probe, place).y == index;
+  }
+  return found;
 }
 
 fn set_answer(probe: u32, place: u32, rank: vec2u) {
@@ -112,7 +127,8 @@ fn insert(rank: vec2u) -> vec2u {
 }
 
 // Adds the boxes under `root` that precede `bar` to the answers, and says whether `steps` were enough.
-fn walk(probe: Probe, root: u32, bar: vec2u, steps: u32) -> bool {
+fn walk(number: u32, root: u32, bar: vec2u, steps: u32) -> bool {
+  let probe = probes[number];
   let leaves = first_leaf();
   var worst = first_of(bar, best[search.k - 1u]);
   var node = root;
@@ -134,7 +150,8 @@ fn walk(probe: Probe, root: u32, bar: vec2u, steps: u32) -> bool {
     for (var slot = (node - leaves) * LEAF_SIZE; slot < end; slot++) {
       let index = box_in_slot(slot);
       let rank = vec2u(value_of(probe, load_box(index)), window.first + index);
-      if precedes(rank, worst) {
+      // A second walk meets the answers of the first again.
+      if precedes(rank, worst) && (root == 1u || !is_answer(number, rank.y)) {
         worst = first_of(bar, insert(rank));
       }
     }
@@ -154,15 +171,12 @@ fn search_tree(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= search.count {
     return;
   }
-  let limit = vec2u(bitcast<u32>(search.limit), NO_BOX);
-  begin_answers(id.x, true);
-  let is_done = walk(probes[id.x], 1u, limit, search.steps);
-  for (var place = select(search.k, 0u, is_done); place < search.k; place++) {
+  // Later windows go on from the answers of earlier ones.
+  begin_answers(id.x, window.first != 0u);
+  unfinished_out[id.x] = u32(!walk(id.x, 1u, limit(), search.steps));
+  for (var place = 0u; place < search.k; place++) {
     set_answer(id.x, place, best[place]);
   }
-  // What it has found will be found again, so the bar lies just after the last of that.
-  let last = best[search.k - 1u];
-  unfinished_out[id.x] = select(first_of(limit, last + vec2u(0u, 1u)), vec2u(), is_done);
 }
 
 var<workgroup> heads: array<vec2u, SEARCH_LANES>;
@@ -170,7 +184,8 @@ var<workgroup> heads: array<vec2u, SEARCH_LANES>;
 // Each lane walks one subtree. Then, for each answer, the lanes offer their best, and the first wins.
 fn finish_probe(probe: u32, lane: u32) {
   begin_answers(probe, lane == 0u);
-  walk(probes[probe], SEARCH_LANES + lane, unfinished[probe], 0xffffffffu);
+  walk(probe, SEARCH_LANES + lane, first_of(limit(), answer(probe, search.k - 1u)), 0xffffffffu);
+  storageBarrier();
   var offered = 0u;
   for (var place = 0u; place < search.k; place++) {
     let own = best[offered];
@@ -192,7 +207,7 @@ fn finish_probe(probe: u32, lane: u32) {
 fn finish_search(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
   let first = (group.y * groups.x + group.x) * search.each;
   for (var probe = first; probe < min(first + search.each, search.count); probe++) {
-    if any(unfinished[probe] != vec2u()) {
+    if unfinished[probe] != 0u {
       finish_probe(probe, lane);
     }
   }

@@ -54,7 +54,8 @@ export class GpuCuller implements Culler {
   setInstances(instances: Instances): void {
     const { scene, rooms, lodHistories, slips } = this.#alive();
     scene.set(instances);
-    if (!isBufferArgument(instances.matrices)) slips.checkMatrices(instances.matrices);
+    if (!isBufferArgument(instances.matrices))
+      slips.noteMatrices(instances.matrices, { replacesAll: true });
     const { counts } = scene.roster;
     if (counts.some((count, mesh) => count > rooms.lengthOf(mesh))) {
       rooms.share(counts, { keepTail: false });

@@ -40,10 +40,13 @@ function lodCameraOf(
   return camera;
 }
 
-/** A view's own scale, or else that of the view which it takes its LODs from. */
-function lodScaleOf(view: ViewState, shots: readonly Shot[]): number {
+/** A view's own scale, or else that of the view which it takes its LODs from, and whose it is. */
+function lodScaleOf(view: ViewState, shots: readonly Shot[]): { scale: number; owner: ViewState } {
   const own = (shots.find((shot) => shot.view === view) ?? view).lodScale;
-  return own ?? (view.lodFrom ? lodScaleOf(view.lodFrom, shots) : 1);
+  if (!view.lodFrom) return { scale: own ?? 1, owner: view };
+  const inherited = lodScaleOf(view.lodFrom, shots);
+  if (own === undefined || own === inherited.scale) return inherited;
+  return { scale: own, owner: view };
 }
 
 function paramsOf(
@@ -90,23 +93,23 @@ export function recordCull(
   encoder: GPUCommandEncoder,
   shots: readonly Shot[],
 ): void {
-  const { scene, rooms, timer, lodHistories } = shared;
+  const { scene, rooms, timer } = shared;
   const lodCameras = shots.map((shot) => lodCameraOf(shared, shot, shots));
-  scene.beginCull(shots.length, lodHistories.isEmpty ? undefined : lodHistories);
+  scene.beginCull(shots.length);
 
   const { precise } = scene.slots;
   const recording = new Recording(shared.transients, encoder, timer?.writes);
   scene.recordDriven(recording);
   shots.forEach((shot, index) => {
     const { view, camera, filters } = shot;
-    const lodScale = lodScaleOf(view, shots);
+    const { scale, owner } = lodScaleOf(view, shots);
     view.beginFrame(camera, shot.lodScale);
     const frame: Frame = {
       view,
       // With nothing in the late draws, it does no harm to draw them from where they were.
-      params: paramsOf(shared, shot, lodCameras[index], lodScale, view.catchUp()),
+      params: paramsOf(shared, shot, lodCameras[index], scale, view.catchUp()),
       rooms: rooms.table(recording),
-      history: view.historyFor(lodScale !== lodScaleOf(view.lodSource, shots)),
+      history: view.historyOf(owner.destroyed ? view : owner),
       precise,
       measures:
         scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,

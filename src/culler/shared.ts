@@ -31,7 +31,7 @@ export class Shared {
     this.rooms = new Rooms(device, this.allocation, capacity, meshes.count);
     this.scheduler = new Scheduler(device);
     this.transients = new Transients(device, { forCaller: true });
-    this.lodHistories = new LodHistories(device, capacity);
+    this.scene.history = this.lodHistories = new LodHistories(device, capacity);
     this.timer = Timer.acquire(device);
   }
 

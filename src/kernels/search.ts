@@ -83,7 +83,7 @@ export function recordSearch(
         };
   if (searched !== boxes) recordFit(recording, searched, trees);
   const constants = { RAYS: like.inverses !== undefined };
-  const unfinished = recording.scratch(count * 8);
+  const unfinished = recording.scratch(count * 4);
   const workgroups = Math.ceil(count / recording.tuning.finished);
   const rows = Math.ceil(workgroups / MAX_WORKGROUPS);
   const threads = Math.ceil(workgroups / rows) * kernels.finish_search.workgroupSize;

@@ -8,8 +8,8 @@ import { containment } from './frustum-queries.js';
 import { type Aabb, Containment, type Frustum, type Plane } from './types.js';
 import * as vec3 from './vec3.js';
 
-/** Sixteen f64 epsilons: more than the roundings of summing planes and measuring from the sum. */
-const RELATIVE_PAD = 2 ** -48;
+/** 32 f64 epsilons: see docs/guarantee.md. */
+const RELATIVE_PAD = 2 ** -47;
 
 const AXES = ['x', 'y', 'z'] as const;
 

@@ -1,14 +1,7 @@
 import * as aabb from '../math/aabb.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import {
-  badArgument,
-  checkChoice,
-  checkThreshold,
-  describe,
-  isList,
-  readPoint,
-} from './validate.js';
+import { badArgument, checkChoice, checkThreshold, describe, readPoint } from './validate.js';
 import { checkFrustum } from './planes.js';
 
 /** Beyond every valid box, yet finite when squared in f32. */
@@ -41,18 +34,12 @@ export function withinRadius(given: Vec3 | ArrayLike<number>, radius: number): S
   return { kind: 'radius', point, radius: Math.min(radius, FAR) };
 }
 
-const isSixNumbers = (value: unknown): value is ArrayLike<number> =>
-  isList(value) && value.length === 6;
-
 /** The box with finite corners. An empty one is turned inside out as far as it goes. */
-function readBox(name: string, given: Aabb | ArrayLike<number>): Aabb {
-  const box = isSixNumbers(given)
-    ? { min: vec3.fromArray(given), max: vec3.fromArray(given, 3) }
-    : (given as Aabb);
+function readBox(name: string, box: Aabb): Aabb {
   const numbers = [box?.min, box?.max].flatMap((corner) => [corner?.x, corner?.y, corner?.z]);
   if (numbers.some((value) => typeof value !== 'number' || Number.isNaN(value))) {
     throw badArgument(
-      `${name} is ${describe(given)} without six numbers; pass { min: { x, y, z }, max: { x, y, z } }, or an array of min then max`,
+      `${name} is ${describe(box)} without six numbers; pass { min: { x, y, z }, max: { x, y, z } }`,
     );
   }
   if (aabb.isEmpty(box)) return { min: all(FAR), max: all(-FAR) };
@@ -62,18 +49,17 @@ function readBox(name: string, given: Aabb | ArrayLike<number>): Aabb {
   };
 }
 
-export function overlapping(box: Aabb | ArrayLike<number>): Selection {
+export function overlapping(box: Aabb): Selection {
   const { min, max } = readBox('box', box);
   return { kind: 'bounds', minAtMost: max, maxAtLeast: min };
 }
 
 export function containing(shape: Vec3 | Aabb | ArrayLike<number>): Selection {
   // three.js vectors have methods named min and max, so it is x that tells a point.
-  const isAabb = typeof shape === 'object' && shape !== null && !('x' in shape) && 'min' in shape;
-  if (isAabb || isSixNumbers(shape)) {
+  if (typeof shape === 'object' && shape !== null && !('x' in shape) && 'min' in shape) {
     const { min, max } = readBox('shape', shape);
     return { kind: 'bounds', minAtMost: min, maxAtLeast: max };
   }
-  const point = readPoint('shape', shape);
+  const point = readPoint('shape', shape as Vec3);
   return { kind: 'bounds', minAtMost: point, maxAtLeast: point };
 }

@@ -1,5 +1,7 @@
 // Input that is accepted, but is nearly always a mistake that leaves nothing to be seen.
 
+import type { Vec3 } from '../math/types.js';
+import * as vec3 from '../math/vec3.js';
 import { looksAffine, MATRIX_NUMBERS } from './matrices.js';
 
 /** Matrices that are looked at in each call. All of them are, only if those look row-major. */
@@ -21,23 +23,36 @@ const isRowMajorAffine = (m: Matrix): boolean =>
 const isRowMajorPerspective = (m: Matrix): boolean =>
   m[15] === 0 && Math.abs(m[14]) === 1 && !isOne(Math.hypot(m[3], m[7], m[11]));
 
-/** A box along the axes, whose depth is scaled unlike its sides. */
-const looksOrthographic = (m: Matrix): boolean =>
-  !(m[1] || m[2] || m[4] || m[6] || m[8] || m[9]) &&
-  !isOne(Math.abs(m[10] / m[0])) &&
-  !isOne(Math.abs(m[10] / m[5]));
+/** Its z row is not along its w row, but would be if it were transposed. */
+function isRowMajorViewProjection(m: Matrix): boolean {
+  const askew = (z: Vec3, w: Vec3): number =>
+    vec3.length(vec3.cross(z, w)) / (vec3.length(z) * vec3.length(w) || Infinity);
+  const row = (at: number): Vec3 => vec3.create(m[at], m[at + 4], m[at + 8]);
+  if (!hasBottomRow(m) || !(m[12] || m[13])) return false;
+  return askew(row(2), row(3)) > 0.01 && askew(vec3.fromArray(m, 8), vec3.fromArray(m, 12)) < 1e-6;
+}
 
-/** Moves or turns the world, and does not scale it. */
-const looksLikeView = (m: Matrix): boolean =>
-  looksAffine(m) &&
-  [0, 4, 8].every((at) => isOne(Math.hypot(m[at], m[at + 1], m[at + 2]))) &&
-  (hasTranslation(m) || m[0] + m[5] + m[10] < 1);
+const isDiagonal = (m: Matrix): boolean => !(m[1] || m[2] || m[4] || m[6] || m[8] || m[9]);
+
+/** A box along the axes. A view may be one too, so it is the other matrix that tells. */
+function isSwappedOrthographic(view: Matrix, projection: Matrix): boolean {
+  const isRigid = (m: Matrix): boolean =>
+    looksAffine(m) && [0, 4, 8].every((at) => isOne(Math.hypot(m[at], m[at + 1], m[at + 2])));
+  if (!isDiagonal(view) || !isRigid(projection) || isRigid(view)) return false;
+  return (
+    !isDiagonal(projection) || !!(projection[12] || projection[13]) || Math.abs(projection[14]) > 2
+  );
+}
 
 function cameraSlip(view: Matrix, projection: Matrix): string | undefined {
   if (isRowMajorAffine(view)) return `viewMatrix looks row-major; ${TRANSPOSE}`;
-  if (!looksAffine(view) || (looksOrthographic(view) && looksLikeView(projection)))
+  if (!looksAffine(view) || isSwappedOrthographic(view, projection))
     return 'viewMatrix looks like a projection; check whether it is swapped with projectionMatrix';
-  if (isRowMajorAffine(projection) || isRowMajorPerspective(projection))
+  if (
+    isRowMajorAffine(projection) ||
+    isRowMajorPerspective(projection) ||
+    isRowMajorViewProjection(projection)
+  )
     return 'projectionMatrix looks row-major; transpose it, as matrices are column-major';
   return undefined;
 }
@@ -46,7 +61,8 @@ function cameraSlip(view: Matrix, projection: Matrix): string | undefined {
 export class Slips {
   #camerasSettled = false;
   #matricesSettled = false;
-  #matricesLookRowMajor = false;
+  #suspects = 0;
+  #isPlaced = false;
 
   checkCamera(name: string, view: Matrix, projection: Matrix): void {
     const slip = this.#camerasSettled ? undefined : cameraSlip(view, projection);
@@ -56,32 +72,41 @@ export class Slips {
   }
 
   checkMatrices(matrices: Matrix): void {
-    this.noteMatrices(matrices);
+    this.noteMatrices(matrices, { replacesAll: true });
     this.judgeMatrices();
   }
 
   /**
-   * Matrices look row-major if some have a bottom row and none has a translation. One with both
-   * shows that the caller keeps data in that row, and so excuses those that lie at the origin.
+   * Matrices look row-major if some have a bottom row and none has a translation. A call with
+   * both shows that the caller keeps data in that row, and so excuses all that lie at the origin.
    */
-  noteMatrices(matrices: Matrix): void {
+  noteMatrices(matrices: Matrix, { replacesAll = false } = {}): void {
     if (this.#matricesSettled) return;
     const step = Math.ceil(matrices.length / MATRIX_NUMBERS / SAMPLES) * MATRIX_NUMBERS;
-    let isSuspect = false;
+    let suspects = 0;
+    let isPlaced = false;
     for (let at = 0; at < matrices.length; at += step) {
+      isPlaced ||= hasTranslation(matrices, at);
       if (!hasBottomRow(matrices, at)) continue;
-      isSuspect = true;
-      if (!isOne(matrices[at + 15])) this.#matricesSettled = true;
+      suspects++;
+      this.#matricesSettled ||= !isOne(matrices[at + 15]);
     }
-    if (!isSuspect) return;
-    for (let at = 0; at < matrices.length && !this.#matricesSettled; at += MATRIX_NUMBERS)
+    for (
+      let at = 0;
+      suspects > 0 && at < matrices.length && !this.#matricesSettled;
+      at += MATRIX_NUMBERS
+    )
       this.#matricesSettled = hasTranslation(matrices, at);
-    this.#matricesLookRowMajor = true;
+    this.#suspects = isPlaced || replacesAll ? suspects : this.#suspects + suspects;
+    this.#isPlaced = isPlaced || (this.#isPlaced && !replacesAll);
   }
 
   /** Apart from `noteMatrices`, so that all edits of a frame are judged together. */
   judgeMatrices(): void {
-    if (this.#matricesSettled || !this.#matricesLookRowMajor) return;
+    // Among instances that have translations, one may well be at the origin.
+    const isSlip = this.#suspects > Number(this.#isPlaced);
+    this.#suspects = 0;
+    if (this.#matricesSettled || !isSlip) return;
     this.#matricesSettled = true;
     console.warn(`webgpu-cull: matrices looks row-major; ${TRANSPOSE}.`);
   }

@@ -79,8 +79,8 @@ export function isCoordinate(value: unknown): boolean {
   return typeof value === 'number' && Math.abs(value) <= MAX_MAGNITUDE;
 }
 
-/** Whether it is an array, typed or not. A three.js vector has a `length` too, but as a method. */
-export function isList(value: unknown): value is ArrayLike<unknown> {
+/** A three.js vector has a `length` too, but as a method. */
+function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 

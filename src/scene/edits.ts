@@ -52,6 +52,8 @@ export class Edits {
   readonly #lows: Journal;
   readonly #places: Journal;
   readonly #layers: Journal;
+  /** Ids that were removed, even if they have been added again. The records mean nothing. */
+  readonly removed: Journal;
   readonly journals: readonly Journal[];
   #load?: Load;
   /** Holds loaded matrices, and is kept while loads keep coming. */
@@ -60,10 +62,10 @@ export class Edits {
   constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
     this.#device = device;
     this.#guard = guard;
-    this.journals = [MATRIX_NUMBERS, 3, 2, 1].map(
+    this.journals = [MATRIX_NUMBERS, 3, 2, 1, 1].map(
       (words) => new Journal(device, capacity, words, guard),
     );
-    [this.matrices, this.#lows, this.#places, this.#layers] = this.journals;
+    [this.matrices, this.#lows, this.#places, this.#layers, this.removed] = this.journals;
   }
 
   get hasLoad(): boolean {

@@ -23,8 +23,9 @@ const TRIM_CULLS = 64;
 /** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
 const LEAST_BACKLOG = 65536;
 
-/** What is remembered by id, and does not hold for one that is added, removed or given another mesh. */
+/** What is remembered by id, and must not outlast its removal. */
 interface History {
+  readonly isEmpty: boolean;
   forget(recording: Recording, ids: readonly Chunk[]): void;
 }
 
@@ -36,6 +37,7 @@ export class Scene {
   readonly slots: Slots;
   /** Rises at each cull that follows edits. */
   version = 0;
+  history?: History;
   readonly #allocation: Allocation;
   readonly #transients: Transients;
   readonly #edits: Edits;
@@ -135,15 +137,17 @@ export class Scene {
       removed[count++] = ids[i];
     }
     this.#edits.relocate(removed.subarray(0, count), new Uint32Array(2 * count));
+    if (this.history?.isEmpty === false)
+      this.#edits.removed.append(removed.subarray(0, count), new Uint32Array(count));
     this.#wear.noteEdits(count);
     this.#noteEdit();
   }
 
   /** Applies the edits and a share of any sort, in submits of ours: an abandoned encoder loses none. */
-  beginCull(views: number, history?: History): void {
+  beginCull(views: number): void {
     const { roster } = this;
     const order = this.#order;
-    this.#applyEdits(order.isReady, history);
+    this.#applyEdits(order.isReady);
     if (this.#edited) this.version++;
     this.#edited = false;
 
@@ -237,7 +241,7 @@ export class Scene {
     });
   }
 
-  #applyEdits(finishSort: boolean, history: History | undefined): void {
+  #applyEdits(finishSort: boolean): void {
     const edits = this.#edits;
     if (!finishSort && edits.isEmpty) return;
     const { slots, roster } = this;
@@ -246,7 +250,6 @@ export class Scene {
     const sorts = finishSort || edits.hasLoad || roster.placeCount > this.#meshSlots.total;
     const isRelaid = this.#laySlotsOut(sorts);
 
-    let renewed: readonly Chunk[] = [];
     this.#submit((recording) => {
       this.#sendMeshSlots(recording.device);
       const { moved, relocated, relayered } = edits.record(
@@ -254,7 +257,6 @@ export class Scene {
         slots,
         matrices && whole(matrices.buffer),
       );
-      renewed = relocated;
       if (sorts) this.#order.finish(recording, matrices);
       if (isRelaid) slots.clear(recording);
       slots.fill(recording, isRelaid ? roster.idEnd : [...relocated, ...relayered]);
@@ -262,11 +264,11 @@ export class Scene {
         slots.makeBoxes(recording, matrices, isRelaid ? roster.idEnd : [...moved, ...relocated]);
       slots.fit(recording);
     });
-    if (history && renewed.length > 0) {
+    if (edits.removed.length > 0) {
       // Apart from the edits, which a view's failed buffer must not take with it.
       void captureErrors(this.#transients.device, () => {
         const recording = new Recording(this.#transients);
-        history.forget(recording, renewed);
+        this.history!.forget(recording, edits.removed.seal());
         recording.submit();
       });
     }

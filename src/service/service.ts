@@ -152,7 +152,7 @@ export class Service<S extends Store> implements BoundsService {
 
   overlapping(
     boxes: Boxes,
-    box: Aabb | ArrayLike<number>,
+    box: Aabb,
     options: RequestOptions = {},
   ): Promise<Uint32Array<ArrayBuffer>> {
     return this.#backend.select(

@@ -160,7 +160,7 @@ export interface BoundsService {
     shape: Vec3 | Aabb,
     options?: RequestOptions,
   ): Promise<Uint32Array<ArrayBuffer>>;
-  /** The same for a point of three numbers, or a box of six. */
+  /** The same for a point of three numbers. */
   containing(
     boxes: Boxes,
     shape: Vec3 | Aabb | ArrayLike<number>,
@@ -168,12 +168,6 @@ export interface BoundsService {
   ): Promise<Uint32Array<ArrayBuffer>>;
   /** The indices of the boxes that share a point with this one, ascending. */
   overlapping(boxes: Boxes, box: Aabb, options?: RequestOptions): Promise<Uint32Array<ArrayBuffer>>;
-  /** The same for a box of six numbers, min then max. */
-  overlapping(
-    boxes: Boxes,
-    box: Aabb | ArrayLike<number>,
-    options?: RequestOptions,
-  ): Promise<Uint32Array<ArrayBuffer>>;
   /** The closest boxes to each point, given as three numbers. Ties go to the lower index. */
   nearest(
     boxes: Boxes,
@@ -253,7 +247,7 @@ export interface BoundsRecorder {
     shape: Vec3 | Aabb,
     output: OutputBuffer,
   ): void;
-  /** The same for a point of three numbers, or a box of six. */
+  /** The same for a point of three numbers. */
   containing(
     encoder: GPUCommandEncoder,
     boxes: Boxes,
@@ -262,13 +256,6 @@ export interface BoundsRecorder {
   ): void;
   /** Writes a list, as `cull` does. */
   overlapping(encoder: GPUCommandEncoder, boxes: Boxes, box: Aabb, output: OutputBuffer): void;
-  /** The same for a box of six numbers, min then max. */
-  overlapping(
-    encoder: GPUCommandEncoder,
-    boxes: Boxes,
-    box: Aabb | ArrayLike<number>,
-    output: OutputBuffer,
-  ): void;
   /** Writes `k` pairs a point: an f32 squared distance, then a u32 index. */
   nearest(
     encoder: GPUCommandEncoder,

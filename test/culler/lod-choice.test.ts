@@ -41,7 +41,7 @@ async function scene(lods: Lod[], capacity = 2) {
 }
 
 describe('hysteresis', () => {
-  test.each(['at once', 'a frame later', 'as another mesh', 'by setInstances'])(
+  test.each(['at once', 'a frame later', 'by setInstances'])(
     'forgets an id that is used again %s, and no other',
     async (how) => {
       const { culler, put, lodsIn } = await scene(upTo(20, 50));
@@ -51,7 +51,6 @@ describe('hysteresis', () => {
       for (const id of [0, 1]) put(70, id);
       expect(await lodsIn(views)).toEqual(['culled', 'culled', 'culled']);
       if (how === 'by setInstances') culler.setInstances({ matrices: at(42) });
-      else if (how === 'as another mesh') culler.updateInstances({ ids: [0], meshIds: [1] });
       else culler.removeInstances([0]);
       if (how === 'a frame later') await lodsIn(views);
       for (const id of [0, 1]) put(42, id);
@@ -113,6 +112,17 @@ describe('lodFrom', () => {
     const doubled = { lodScale: 2 };
     expect(await lodsIn([same, [main, doubled], [coarse, doubled]])).toEqual([1, 1, 1]);
     expect(await lodsIn([same, coarse])).toEqual([1, 2]);
+  });
+
+  test('shares the history of the view whose lodScale it takes', async () => {
+    const { culler, put, lodsIn } = await scene(LODS);
+    const main = culler.createView({ hysteresis: 0.2 });
+    const coarse = culler.createView({ lodFrom: main, lodScale: 2 });
+    const chained = culler.createView({ lodFrom: coarse });
+    put(7);
+    await lodsIn([main, coarse]);
+    put(11);
+    expect(await lodsIn([main, coarse, chained])).toEqual([0, 0, 0]);
   });
 
   test('with its own lodScale has its own hysteresis', async () => {

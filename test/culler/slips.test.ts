@@ -25,6 +25,7 @@ describe.each([false, true])('with orthographic %s', (orthographic) => {
   const window = orthographic ? [-8, 10, -5, 5] : [-1, 1, -1, 1];
   const lens = lensOf(camera({ eye: [3, 2, 20], window, orthographic }));
   const { viewMatrix, projectionMatrix } = lens;
+  const turned = lensOf(anyCamera(createRandom(1))).viewMatrix;
 
   test.each([
     ['viewMatrix looks row-major', { viewMatrix: transposed(viewMatrix) }],
@@ -33,6 +34,14 @@ describe.each([false, true])('with orthographic %s', (orthographic) => {
       'viewMatrix looks row-major',
       { viewMatrix: transposed(viewMatrix), projectionMatrix: transposed(projectionMatrix) },
     ],
+    [
+      'projectionMatrix looks row-major',
+      {
+        viewMatrix: mat4.identity(),
+        projectionMatrix: transposed(mat4.mul(projectionMatrix, turned)),
+      },
+    ],
+    ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: turned }],
     ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: viewMatrix }],
   ])('a camera gets one warning and no error: %s (%#)', async (named, slip) => {
     const { culler, view, cull, warnings } = await scene();
@@ -60,6 +69,7 @@ test('right cameras of every kind get none, also as one matrix, seed 130', async
 test.each(['set', 'update'])('row-major instances get one warning: %s', async (call) => {
   const { culler, cull, warnings } = await scene();
   const matrices = transposed(ROW);
+  culler.setInstances({ matrices: ROW });
   for (const _ of sequence(3)) {
     if (call === 'set') culler.setInstances({ matrices });
     else culler.updateInstances({ ids: sequence(20), matrices });
@@ -67,6 +77,17 @@ test.each(['set', 'update'])('row-major instances get one warning: %s', async (c
   }
   expect(warnings).toEqual([expect.stringContaining('matrices looks row-major')]);
   expect(culler.count).toBe(20);
+});
+
+test('data in the bottom row of a pool that starts at the origin is silent', async () => {
+  const { culler, cull, warnings } = await scene();
+  const atOrigin = withData(placement(0, 0, 0));
+  culler.setInstances({ matrices: sequence(20).flatMap(() => atOrigin) });
+  culler.updateInstances({ ids: sequence(20), matrices: ROW });
+  cull();
+  culler.updateInstances({ ids: [0], matrices: atOrigin });
+  cull();
+  expect(warnings).toEqual([]);
 });
 
 test('data in the bottom row is silent and harmless, even of an instance at the origin', async () => {

@@ -160,13 +160,11 @@ describe('no constructor is given an & or | of bools, which is an int on Metal',
     for (const code of [...linked, RENDER_CODE]) {
       if (!(await isWhole(code))) continue;
       errors.push(...(await errorsIn(demandingIntegers(code))).map((error) => error.slice(0, 120)));
-      checked.push(code.replaceAll('\r', ''));
+      checked.push(code);
     }
     expect(errors).toEqual([]);
-    const isChecked = (file: string) => {
-      const source = readFileSync(file, 'utf8').replaceAll('\r', '');
-      return checked.some((code) => code.includes(source));
-    };
+    const isChecked = (file: string) =>
+      checked.some((code) => code.includes(readFileSync(file, 'utf8')));
     expect(files.filter((file) => !isChecked(file))).toEqual([]);
   });
 });

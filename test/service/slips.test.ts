@@ -16,21 +16,16 @@ describe.each(BACKENDS)('$name', ({ create }) => {
     return { service, boxes: service.createBoxes(BOXES) };
   }
 
-  test.each([Array, Float32Array])(
-    'points and boxes may be numbers in a list (%#)',
-    async (List) => {
-      const { service, boxes } = await scene();
-      const of = (...numbers: number[]) => (List as typeof Array).from(numbers);
-      const results = await Promise.all([
-        service.withinRadius(boxes, of(0, 0, 0), 1),
-        service.containing(boxes, of(5, 1, 0)),
-        service.containing(boxes, of(4, 0, 0, 6, 1, 1)),
-        service.overlapping(boxes, of(1, 0, 0, 4, 0, 0)),
-        service.distanceSq(boxes, of(2, 0, 0)),
-      ]);
-      expect(results.map((list) => [...list])).toEqual([[0], [1], [1], [0, 1], [1, 4]]);
-    },
-  );
+  test.each([Array, Float32Array])('points may be numbers in a list (%#)', async (List) => {
+    const { service, boxes } = await scene();
+    const of = (...numbers: number[]) => (List as typeof Array).from(numbers);
+    const results = await Promise.all([
+      service.withinRadius(boxes, of(0, 0, 0), 1),
+      service.containing(boxes, of(5, 1, 0)),
+      service.distanceSq(boxes, of(2, 0, 0)),
+    ]);
+    expect(results.map((list) => [...list])).toEqual([[0], [1], [1, 4]]);
+  });
 
   test('a list of another length, or with a NaN, is refused by name', async () => {
     const { service, boxes } = await scene();
@@ -38,7 +33,7 @@ describe.each(BACKENDS)('$name', ({ create }) => {
       () => service.withinRadius(boxes, [0, 0, 0, 1], 1),
       () => service.distanceSq(boxes, [0, NaN, 0]),
       () => service.containing(boxes, [0, 0]),
-      () => service.overlapping(boxes, [0, 0, 0]),
+      () => service.overlapping(boxes, [0, 0, 0] as never),
     ];
     expect(calls.map((call) => thrownBy(call).message.split(';')[0])).toEqual([
       'point has 4 numbers',

@@ -70,6 +70,9 @@ const NOT_FRUSTUMS = [
   { planes: Array(6).fill({ normal: { x: null, y: 0, z: 1 }, offset: 0 }) },
 ];
 
+/** The queries, unlike the math, take three numbers as a point. */
+const tooShort = (value) => (Array.isArray(value) && value.length === 3 ? [0, 0] : value);
+
 type Refusal = [named: string, values: unknown[], call: (value) => unknown];
 
 function expectRefusals(refusals: Refusal[], code = 'invalid-argument') {
@@ -85,7 +88,7 @@ function expectRefusals(refusals: Refusal[], code = 'invalid-argument') {
 /** The refusals that a service and its recorder share. `ask` makes a query on either. */
 function queryRefusals(ask, boxes, spheres): Refusal[] {
   const [view, point] = [lookingAhead(), at(0, 0, 0)];
-  const badPoints = [...NOT_POINTS, at(NaN, 0, 0), at(0, Infinity, 0)];
+  const badPoints = [...NOT_POINTS, at(NaN, 0, 0), at(0, Infinity, 0)].map(tooShort);
   return [
     ['frustum', NOT_FRUSTUMS, (bad) => ask('classify', [boxes, bad])],
     ['frustum', NOT_FRUSTUMS, (bad) => ask('countPlanesOutside', [boxes, bad])],
@@ -95,7 +98,7 @@ function queryRefusals(ask, boxes, spheres): Refusal[] {
     ['point', badPoints, (bad) => ask('withinRadius', [boxes, bad, 1])],
     ['point', badPoints, (bad) => ask('distanceSq', [boxes, bad])],
     ['radius', [...NOT_DISTANCES, undefined], (bad) => ask('withinRadius', [boxes, point, bad])],
-    ['shape', [...badPoints, ...NOT_BOXES], (bad) => ask('containing', [boxes, bad])],
+    ['shape', [...badPoints, ...NOT_BOXES.map(tooShort)], (bad) => ask('containing', [boxes, bad])],
     ['box', NOT_BOXES, (bad) => ask('overlapping', [boxes, bad])],
     ['points', [...NOT_NUMBERS, point, [0, NaN, 0]], (bad) => ask('nearest', [boxes, bad])],
     ['options.k', [...NOT_COUNTS, 0], (k) => ask('nearest', [boxes, [0, 0, 0]], { k })],

@@ -1,4 +1,4 @@
-// Clears the LOD that hysteresis remembers, for ids that were added, removed or given another mesh.
+// Clears the LOD that hysteresis remembers, for ids that were removed.
 // #include ../lib/spread.wgsl
 
 const SUPERSEDED = 0xffffffffu;

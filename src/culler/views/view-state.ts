@@ -95,11 +95,11 @@ export class ViewState {
     [this.list, this.lateList] = this.lists;
   }
 
-  /** With hysteresis, its source's history, unless a scale of its own gives it other LODs. */
-  historyFor(isScaledApart: boolean): Range {
+  /** With hysteresis, views that choose by one view's scale share that view's history. */
+  historyOf(owner: ViewState): Range {
     // A variable that a constant switches off still has to be bound to something.
     if (this.lodSource.settings.hysteresis === 0) return this.#noHistory;
-    return this.#shared.lodHistories.of((isScaledApart ? this : this.lodSource).allocation);
+    return this.#shared.lodHistories.of(owner.allocation);
   }
 
   /**
