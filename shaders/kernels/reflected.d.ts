@@ -209,7 +209,14 @@ declare module '*/test-early.wgsl?kernel' {
           | 'work'
           | 'lod_history'
           | 'view_params';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
       test_alone: {
         resources:
@@ -223,7 +230,14 @@ declare module '*/test-early.wgsl?kernel' {
           | 'work'
           | 'lod_history'
           | 'view_params';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
       roll_history: {
         resources: 'scene' | 'state' | 'late_args' | 'view_params';
@@ -313,7 +327,14 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'work'
           | 'lod_history'
           | 'view_params';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
       test_alone: {
         resources:
@@ -327,7 +348,14 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'work'
           | 'lod_history'
           | 'view_params';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
     };
     structs: {
@@ -415,7 +443,14 @@ declare module '*/test-late.wgsl?kernel' {
           | 'view_params'
           | 'projection'
           | 'levels';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
       test_alone: {
         resources:
@@ -431,7 +466,14 @@ declare module '*/test-late.wgsl?kernel' {
           | 'view_params'
           | 'projection'
           | 'levels';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'MEASURES' | 'HYSTERESIS' | 'OCCLUSION';
+        constants:
+          | 'PRECISE'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'MEASURES'
+          | 'HAS_MARGIN'
+          | 'HYSTERESIS'
+          | 'OCCLUSION';
       };
     };
     structs: {

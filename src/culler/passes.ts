@@ -63,7 +63,13 @@ export async function warmUp({ device, scene, transients: { tuning } }: Shared):
   const { test, LANES } = formOf(tuning);
   const { lodCount: LODS, hasThresholds: MEASURES } = scene.meshes;
   const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.slots.layout.groupClusters };
-  const unset = { PRECISE: false, HYSTERESIS: false, OCCLUSION: false, IS_LATE: false };
+  const unset = {
+    PRECISE: false,
+    HAS_MARGIN: false,
+    HYSTERESIS: false,
+    OCCLUSION: false,
+    IS_LATE: false,
+  };
   const kernels = [
     earlyShader.kernels[test],
     drawsShader.kernels.write_draws,
@@ -104,6 +110,7 @@ export function recordPasses(
     LANES,
     PRECISE: frame.precise,
     MEASURES: frame.measures,
+    HAS_MARGIN: frame.measures && Boolean(params.margin || params.lod_margin),
     HYSTERESIS: view.lodSource.settings.hysteresis > 0,
     OCCLUSION: view.settings.occlusion,
     IS_LATE: depth !== undefined,

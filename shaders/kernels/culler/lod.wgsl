@@ -3,6 +3,8 @@
 
 // Some LOD or filter depends on distance or size.
 override MEASURES: bool = false;
+// The view, or the one that chooses its LODs, has a margin.
+override HAS_MARGIN: bool = false;
 
 // Outcomes under 8 are LODs.
 const TOO_FAR = 8u;
@@ -25,18 +27,23 @@ fn smallness(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> 
   return min(select(1.0, distance, perspective != 0u) / max(radius * pixel_scale, 1e-18), 1e37);
 }
 
+fn less_margin(distance: f32, margin: f32) -> f32 {
+  return select(distance, max(distance - margin, 0.0), HAS_MARGIN);
+}
+
 // With `reach` 1 the distances are to the box's nearest point, and with -1 to its farthest.
 fn measure(view: ViewParams, mesh: MeshRecord, box: CenteredBox, radius: f32, reach: f32) -> Measures {
   let distance = length(max(abs(box.center - view.eye) - reach * box.extents, vec3f()));
   let lod_distance = length(max(abs(box.center - view.lod_eye) - reach * box.extents, vec3f()));
-  let distances = vec2f(lod_distance, max(lod_distance - view.lod_margin, 0.0));
+  let distances = vec2f(lod_distance, less_margin(lod_distance, view.lod_margin));
   let by_size = vec2f(
     smallness(distances.x, radius, view.lod_pixel_scale, view.lod_perspective),
     smallness(distances.y, radius + view.lod_margin, view.lod_pixel_scale, view.lod_perspective),
   );
-  let nearest = max(distance - view.margin, 0.0);
+  let nearest = less_margin(distance, view.margin);
+  let lod = min(select(distances, by_size, mesh.by_size != 0u), vec2f(1e25)) * view.lod_scale;
   return Measures(
-    min(select(distances, by_size, mesh.by_size != 0u), vec2f(1e25)) * view.lod_scale,
+    select(lod.xx, lod, HAS_MARGIN),
     nearest,
     smallness(nearest, radius + view.margin, view.pixel_scale, view.perspective),
   );
@@ -52,6 +59,9 @@ fn thresholds_passed(mesh: MeshRecord, value: f32) -> u32 {
 
 // Equal to the mesh's LOD count when every threshold is passed.
 fn lod_at(mesh: MeshRecord, value: vec2f) -> u32 {
+  if !HAS_MARGIN {
+    return thresholds_passed(mesh, value.x);
+  }
   return max(min(thresholds_passed(mesh, value.x), mesh.lod_count - 1u), thresholds_passed(mesh, value.y));
 }
 
