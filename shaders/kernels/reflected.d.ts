@@ -4,8 +4,16 @@ declare module '*/classify.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       classify: {
-        resources: 'box_words' | 'box_quads' | 'anchors' | 'output' | 'window' | 'rows' | 'queries';
-        constants: 'ROUND' | 'FORM' | 'PACKED' | 'COUNT_PLANES';
+        resources:
+          | 'box_words'
+          | 'box_quads'
+          | 'anchors'
+          | 'directory'
+          | 'output'
+          | 'window'
+          | 'rows'
+          | 'queries';
+        constants: 'ROUND' | 'FORM' | 'PACKED' | 'LIVE' | 'LAYERED' | 'COUNT_PLANES';
       };
     };
     structs: {
@@ -22,6 +30,9 @@ declare module '*/classify.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -95,7 +106,7 @@ declare module '*/gather-matrices.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -249,7 +260,7 @@ declare module '*/test-early.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -363,7 +374,7 @@ declare module '*/test-instances.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -481,7 +492,7 @@ declare module '*/test-late.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -579,7 +590,7 @@ declare module '*/write-draws.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -646,8 +657,8 @@ declare module '*/distance.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       distance_sq: {
-        resources: 'box_words' | 'anchors' | 'output' | 'window' | 'rows' | 'queries';
-        constants: 'FORM';
+        resources: 'box_words' | 'anchors' | 'directory' | 'output' | 'window' | 'rows' | 'queries';
+        constants: 'FORM' | 'LIVE' | 'LAYERED';
       };
     };
     structs: {
@@ -664,6 +675,9 @@ declare module '*/distance.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -684,8 +698,8 @@ declare module '*/export-boxes.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       export_boxes: {
-        resources: 'box_words' | 'anchors' | 'output' | 'window' | 'rows' | 'origin';
-        constants: 'FORM';
+        resources: 'box_words' | 'anchors' | 'directory' | 'output' | 'window' | 'rows' | 'origin';
+        constants: 'FORM' | 'LIVE' | 'LAYERED';
       };
     };
     structs: {
@@ -702,6 +716,9 @@ declare module '*/export-boxes.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -722,8 +739,8 @@ declare module '*/fit-tree.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       fit_leaves: {
-        resources: 'box_words' | 'anchors' | 'nodes' | 'order' | 'window' | 'fit';
-        constants: 'FORM';
+        resources: 'box_words' | 'anchors' | 'directory' | 'nodes' | 'order' | 'window' | 'fit';
+        constants: 'FORM' | 'LIVE' | 'LAYERED';
       };
       fit_tiers: { resources: 'nodes' | 'fit'; constants: never };
     };
@@ -747,6 +764,9 @@ declare module '*/fit-tree.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Fit: { count: number | boolean; only_if_stale: number | boolean };
     };
@@ -770,7 +790,10 @@ declare module '*/gather-records.wgsl?kernel' {
 declare module '*/order-tree.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      locate_boxes: { resources: 'box_words' | 'anchors' | 'points' | 'window'; constants: 'FORM' };
+      locate_boxes: {
+        resources: 'box_words' | 'anchors' | 'directory' | 'points' | 'window';
+        constants: 'FORM' | 'LIVE' | 'LAYERED';
+      };
       store_order: { resources: 'order' | 'pairs' | 'window'; constants: never };
     };
     structs: {
@@ -787,6 +810,9 @@ declare module '*/order-tree.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
     };
   }>;
@@ -877,32 +903,30 @@ declare module '*/spatial-keys.wgsl?kernel' {
   export default kernel;
 }
 
-declare module '*/edit-scene.wgsl?kernel' {
+declare module '*/drive-scene.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      load_entries: { resources: 'scene' | 'directory' | 'loading'; constants: never };
-      relocate: {
-        resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'values' | 'edit';
-        constants: never;
-      };
-      fill_slots: {
-        resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'edit';
-        constants: never;
-      };
-      make_boxes: {
+      take_matrices: {
         resources:
           | 'scene'
           | 'meshes'
-          | 'mesh_slots'
           | 'directory'
           | 'slot_boxes'
           | 'lows'
-          | 'fresh'
-          | 'indices'
+          | 'kept_columns'
           | 'columns'
-          | 'edit'
+          | 'own_bounds'
+          | 'kept'
           | 'matrix_window';
-        constants: 'PRECISE';
+        constants: 'PRECISE' | 'OWN_BOUNDS' | 'KEEPS_MATRICES';
+      };
+      take_bounds: {
+        resources: 'scene' | 'directory' | 'record_words' | 'own_bounds' | 'record_window';
+        constants: never;
+      };
+      take_layers: {
+        resources: 'scene' | 'directory' | 'record_words' | 'record_window';
+        constants: never;
       };
     };
     structs: {
@@ -910,7 +934,92 @@ declare module '*/edit-scene.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      Kept: { first_column: number | boolean };
+      RecordWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+      MatrixWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_column: number | boolean;
+        stride_columns: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/edit-scene.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      load_entries: { resources: 'scene' | 'directory' | 'loading'; constants: never };
+      shift_slots: { resources: 'scene' | 'directory' | 'edit' | 'shifts'; constants: never };
+      relocate: {
+        resources: 'scene' | 'mesh_slots' | 'directory' | 'fresh' | 'indices' | 'values' | 'edit';
+        constants: never;
+      };
+      flag_entries: { resources: 'scene' | 'directory' | 'edit'; constants: never };
+      fill_slots: {
+        resources: 'scene' | 'directory' | 'fresh' | 'indices' | 'edit';
+        constants: never;
+      };
+      make_boxes: {
+        resources:
+          | 'scene'
+          | 'meshes'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'fresh'
+          | 'indices'
+          | 'columns'
+          | 'own_bounds'
+          | 'edit'
+          | 'matrix_window';
+        constants: 'PRECISE' | 'OWN_BOUNDS';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -943,12 +1052,17 @@ declare module '*/edit-scene.wgsl?kernel' {
       };
       LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
       Edit: {
+        kind: number | boolean;
+        first: number | boolean;
         count: number | boolean;
-        listed: number | boolean;
-        first_id: number | boolean;
-        driven: number | boolean;
+        flags: number | boolean;
       };
-      Load: { count: number | boolean; capacity: number | boolean; base: number | boolean };
+      Load: {
+        count: number | boolean;
+        capacity: number | boolean;
+        base: number | boolean;
+        first_bit_word: number | boolean;
+      };
       MatrixWindow: {
         first_id: number | boolean;
         count: number | boolean;
@@ -964,7 +1078,7 @@ declare module '*/fit-scene.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       fit_clusters: {
-        resources: 'scene' | 'meshes' | 'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh';
+        resources: 'scene' | 'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh';
         constants: 'PRECISE';
       };
       fit_groups: { resources: 'scene' | 'nodes'; constants: 'GROUP_CLUSTERS' };
@@ -974,7 +1088,7 @@ declare module '*/fit-scene.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -1016,12 +1130,19 @@ declare module '*/order-scene.wgsl?kernel' {
     entries: {
       locate_instances: {
         resources:
-          'scene' | 'meshes' | 'directory' | 'movers' | 'columns' | 'points' | 'matrix_window';
-        constants: never;
+          | 'scene'
+          | 'meshes'
+          | 'directory'
+          | 'movers'
+          | 'columns'
+          | 'own_bounds'
+          | 'points'
+          | 'matrix_window';
+        constants: 'OWN_BOUNDS';
       };
       key_by_mesh: { resources: 'scene' | 'directory' | 'pairs' | 'ordering'; constants: never };
-      assign_places: {
-        resources: 'scene' | 'directory' | 'pairs' | 'ordering' | 'mesh_ranks';
+      assign_slots: {
+        resources: 'scene' | 'mesh_slots' | 'directory' | 'pairs' | 'ordering' | 'mesh_ranks';
         constants: never;
       };
     };
@@ -1030,7 +1151,7 @@ declare module '*/order-scene.wgsl?kernel' {
         cluster_count: number | boolean;
         mesh_count: number | boolean;
         first_entry: number | boolean;
-        first_place: number | boolean;
+        first_slot: number | boolean;
         first_layers: number | boolean;
       };
       MeshRecord: {
@@ -1081,6 +1202,7 @@ declare module '*/search.wgsl?kernel' {
         resources:
           | 'box_words'
           | 'anchors'
+          | 'directory'
           | 'output'
           | 'unfinished_out'
           | 'nodes'
@@ -1089,12 +1211,13 @@ declare module '*/search.wgsl?kernel' {
           | 'rows'
           | 'probes'
           | 'search';
-        constants: 'FORM' | 'RAYS';
+        constants: 'FORM' | 'LIVE' | 'LAYERED' | 'RAYS';
       };
       finish_search: {
         resources:
           | 'box_words'
           | 'anchors'
+          | 'directory'
           | 'output'
           | 'unfinished'
           | 'nodes'
@@ -1103,7 +1226,7 @@ declare module '*/search.wgsl?kernel' {
           | 'rows'
           | 'probes'
           | 'search';
-        constants: 'FORM' | 'RAYS';
+        constants: 'FORM' | 'LIVE' | 'LAYERED' | 'RAYS';
       };
     };
     structs: {
@@ -1126,6 +1249,9 @@ declare module '*/search.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -1154,13 +1280,29 @@ declare module '*/select.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       mark_boxes: {
-        resources: 'box_words' | 'box_quads' | 'anchors' | 'marks' | 'window' | 'rows' | 'queries';
-        constants: 'ROUND' | 'FORM' | 'PACKED' | 'KIND' | 'MARKED';
+        resources:
+          | 'box_words'
+          | 'box_quads'
+          | 'anchors'
+          | 'directory'
+          | 'marks'
+          | 'window'
+          | 'rows'
+          | 'queries';
+        constants: 'ROUND' | 'FORM' | 'PACKED' | 'LIVE' | 'LAYERED' | 'KIND' | 'MARKED';
       };
       mark_clusters: {
         resources:
-          'box_words' | 'anchors' | 'marks' | 'nodes' | 'order' | 'window' | 'rows' | 'queries';
-        constants: 'ROUND' | 'FORM' | 'KIND';
+          | 'box_words'
+          | 'anchors'
+          | 'directory'
+          | 'marks'
+          | 'nodes'
+          | 'order'
+          | 'window'
+          | 'rows'
+          | 'queries';
+        constants: 'ROUND' | 'FORM' | 'LIVE' | 'LAYERED' | 'KIND';
       };
     };
     structs: {
@@ -1183,6 +1325,9 @@ declare module '*/select.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -1210,13 +1355,14 @@ declare module '*/transform.wgsl?kernel' {
         resources:
           | 'box_words'
           | 'anchors'
+          | 'directory'
           | 'output'
           | 'columns'
           | 'result_anchors'
           | 'window'
           | 'rows'
           | 'matrix_window';
-        constants: 'FORM' | 'SPLIT_MATRICES' | 'ANCHOR_RESULT';
+        constants: 'FORM' | 'LIVE' | 'LAYERED' | 'SPLIT_MATRICES' | 'ANCHOR_RESULT';
       };
     };
     structs: {
@@ -1233,6 +1379,9 @@ declare module '*/transform.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;
@@ -1250,8 +1399,8 @@ declare module '*/union.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       reduce_boxes: {
-        resources: 'box_words' | 'anchors' | 'partials' | 'window' | 'reduction';
-        constants: 'FORM';
+        resources: 'box_words' | 'anchors' | 'directory' | 'partials' | 'window' | 'reduction';
+        constants: 'FORM' | 'LIVE' | 'LAYERED';
       };
       reduce_partials: { resources: 'partials' | 'reduction'; constants: never };
       write_union: {
@@ -1274,6 +1423,9 @@ declare module '*/union.wgsl?kernel' {
         first: number | boolean;
         first_word: number | boolean;
         stride_words: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+        layers: number | boolean;
       };
       Rows: {
         first_word: number | boolean;

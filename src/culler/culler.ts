@@ -1,16 +1,28 @@
 import { CullError } from '../errors.js';
 import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { checkEncoder } from '../gpu/buffers.js';
-import { badArgument, checkObject, describe } from '../packing/validate.js';
+import {
+  badArgument,
+  checkInteger,
+  checkNumbers,
+  checkObject,
+  describe,
+} from '../packing/validate.js';
+import { type CheckedMesh, readMesh } from '../scene/mesh-arguments.js';
+import { sizesHolding } from '../scene/meshes.js';
 import { recordCull, type Shot } from './early-phase.js';
 import { readLateShot, recordLatePhase } from './late-phase.js';
+import { cullers } from './registry.js';
 import type { Shared } from './shared.js';
 import type {
   Culler,
   CullRequest,
+  Driven,
+  DriveOptions,
   Instances,
   InstanceUpdate,
   LateRequest,
+  Mesh,
   View,
   ViewOptions,
 } from './types.js';
@@ -33,14 +45,14 @@ export class GpuCuller implements Culler {
   readonly #shared: Shared;
   readonly #views = new Map<View, ViewState>();
   readonly #issued = new WeakSet<View>();
-  #destroyed = false;
 
   constructor(shared: Shared) {
     this.#shared = shared;
+    cullers.set(this, shared);
   }
 
   get capacity(): number {
-    return this.#shared.scene.capacity;
+    return this.#shared.scene.sizes.capacity;
   }
 
   get count(): number {
@@ -52,27 +64,72 @@ export class GpuCuller implements Culler {
   }
 
   setInstances(instances: Instances): void {
-    const { scene, rooms, lodHistories, slips } = this.#alive();
+    const shared = this.#alive();
+    const { scene, rooms } = shared;
     scene.set(instances);
     if (!isBufferArgument(instances.matrices))
-      slips.noteMatrices(instances.matrices, { replacesAll: true });
+      shared.slips.noteMatrices(instances.matrices, { replacesAll: true });
     const { counts } = scene.roster;
     if (counts.some((count, mesh) => count > rooms.lengthOf(mesh))) {
       rooms.share(counts, { keepTail: false });
-      this.#moveDraws('all');
+      shared.moveDraws('all');
     }
-    lodHistories.forgetAll();
+    shared.lodHistories.forgetAll(shared.device);
   }
 
   updateInstances(update: InstanceUpdate): void {
-    const { scene, rooms, slips } = this.#alive();
-    const gained = scene.update(update);
-    if (update.matrices) slips.noteMatrices(update.matrices);
-    if (gained) this.#moveDraws(rooms.fit(scene.roster.counts, gained));
+    const shared = this.#alive();
+    const gained = shared.scene.update(update);
+    if (update.matrices) shared.slips.noteMatrices(update.matrices);
+    if (gained) shared.moveDraws(shared.rooms.fit(shared.scene.roster.counts, gained));
   }
 
   removeInstances(ids: ArrayLike<number>): void {
     this.#alive().scene.remove(ids);
+  }
+
+  drive(options: DriveOptions): Driven {
+    return { release: this.#alive().scene.drive(options) };
+  }
+
+  addMeshes(meshes: readonly Mesh[]): number[] {
+    return this.#putMeshes(this.#alive().scene.meshes.read(meshes));
+  }
+
+  updateMesh(id: number, mesh: Partial<Mesh>): void {
+    const before = this.#alive().scene.meshes.get('id', id);
+    this.#putMeshes(new Map([[id, readMesh('mesh', mesh, before)]]));
+  }
+
+  removeMeshes(ids: ArrayLike<number>): void {
+    const { meshes, roster } = this.#alive().scene;
+    checkNumbers('ids', ids);
+    const gone = new Map<number, undefined>();
+    for (let i = 0; i < ids.length; i++) {
+      meshes.get(`ids[${i}]`, ids[i]);
+      const instances = roster.counts[ids[i]];
+      if (instances > 0)
+        throw badArgument(
+          `ids[${i}] is mesh ${ids[i]}, which has ${instances} instances; remove those first`,
+        );
+      gone.set(ids[i], undefined);
+    }
+    this.#putMeshes(gone);
+  }
+
+  reserve(capacity: number): Promise<void> {
+    const { scene, growth } = this.#alive();
+    checkInteger('capacity', capacity, 0, Infinity);
+    if (capacity < scene.sizes.capacity)
+      throw badArgument(
+        `capacity is ${capacity}; a culler cannot shrink, so use ${scene.sizes.capacity} or more`,
+      );
+    const grown = growth.growTo({ ...scene.sizes, capacity }).then((error) => {
+      if (error) throw error;
+    });
+    // Like every request, it may be dropped without an unhandled rejection.
+    grown.catch(() => {});
+    return grown;
   }
 
   createView(options: ViewOptions = {}): View {
@@ -83,6 +140,7 @@ export class GpuCuller implements Culler {
     const state = new ViewState(shared, settings, lodFrom, options.lodScale);
     const view: View = new CullerView(shared, state, () => this.#views.delete(view));
     this.#views.set(view, state);
+    shared.views.add(state);
     this.#issued.add(view);
     return view;
   }
@@ -120,15 +178,13 @@ export class GpuCuller implements Culler {
   }
 
   destroy(): void {
-    if (this.#destroyed) return;
-    this.#destroyed = true;
+    if (this.#shared.destroyed) return;
     this.#shared.destroy();
     for (const view of this.#views.keys()) view.destroy();
   }
 
   #alive(): Shared {
-    if (this.#destroyed)
-      throw new CullError('destroyed', 'the culler was destroyed; create a new one');
+    if (this.#shared.destroyed) throw this.#shared.destroyed;
     return this.#shared;
   }
 
@@ -148,7 +204,7 @@ export class GpuCuller implements Culler {
     requests: readonly { view: View }[],
     fields: readonly string[],
   ): ViewState[] {
-    const { scheduler, allocation } = this.#alive();
+    this.#alive();
     checkEncoder(encoder);
     if (!Array.isArray(requests))
       throw badArgument(
@@ -160,15 +216,17 @@ export class GpuCuller implements Culler {
     });
     if (new Set(views).size < views.length)
       throw badArgument('requests has a view twice; create a view for each camera');
-    const failure =
-      scheduler.closedBy ??
-      allocation.failure ??
-      views.find((view) => view.allocation.failure)?.allocation.failure;
-    if (failure) throw failure;
+    this.#shared.checkSound();
+    for (const { failure } of views) if (failure) throw failure;
     return views;
   }
 
-  #moveDraws(meshes: readonly number[] | 'all'): void {
-    if (meshes.length > 0) for (const view of this.#views.values()) view.followRooms(meshes);
+  #putMeshes(meshes: ReadonlyMap<number, CheckedMesh | undefined>): number[] {
+    const { scene, growth } = this.#shared;
+    growth.growForMeshes(sizesHolding(scene.sizes, meshes));
+    for (const [id, mesh] of meshes) scene.putMesh(id, mesh);
+    const ids = [...meshes.keys()];
+    this.#shared.changeDraws(ids);
+    return ids;
   }
 }

@@ -58,7 +58,7 @@ function paramsOf(
 ): ViewParams {
   const origin = originOf(camera, scene.slots.precise);
   const { hysteresis } = view.lodSource.settings;
-  const { lodStride, roomStep } = view.list;
+  const { lodStride, roomStep } = view.buffers.list;
   const totalsStride = scanStride(scene.slots.layout.groupCount);
   return {
     frustum: packPlanes(camera.frustum, origin),
@@ -83,7 +83,7 @@ function paramsOf(
     max_visible: Math.min(view.settings.maxVisible, lodStride),
     room_step: roomStep,
     totals_stride: totalsStride,
-    first_mask: scene.meshes.lodCount * totalsStride,
+    first_mask: scene.sizes.lodCount * totalsStride,
   };
 }
 
@@ -99,15 +99,17 @@ export function recordCull(
 
   const { precise } = scene.slots;
   const recording = new Recording(shared.transients, encoder, timer?.writes);
-  scene.recordDriven(recording);
+  shared.freeOutgrown(recording);
+  scene.drivenReader()?.(recording);
   shots.forEach((shot, index) => {
     const { view, camera, filters } = shot;
     const { scale, owner } = lodScaleOf(view, shots);
-    view.beginFrame(camera, shot.lodScale);
+    // With nothing in the late draws, it does no harm to draw them from where they were.
+    const drawsAllEarly = view.beginFrame(camera, shot.lodScale);
     const frame: Frame = {
       view,
-      // With nothing in the late draws, it does no harm to draw them from where they were.
-      params: paramsOf(shared, shot, lodCameras[index], scale, view.catchUp()),
+      buffers: view.buffers,
+      params: paramsOf(shared, shot, lodCameras[index], scale, drawsAllEarly),
       rooms: rooms.table(recording),
       history: view.historyOf(owner.destroyed ? view : owner),
       precise,

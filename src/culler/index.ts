@@ -1,6 +1,5 @@
 import { checkDevice } from '../gpu/buffers.js';
 import { checkInteger, checkObject } from '../packing/validate.js';
-import { MeshTable } from '../scene/meshes.js';
 import { GpuCuller } from './culler.js';
 import { warmUp } from './passes.js';
 import { Shared } from './shared.js';
@@ -12,7 +11,7 @@ export async function createCuller(device: GPUDevice, options: CullerOptions): P
   try {
     await Promise.all([warmUp(shared), shared.timer?.ready]);
     await shared.scheduler.checkOpen();
-    if (shared.allocation.failure) throw shared.allocation.failure;
+    shared.checkSound();
   } catch (error) {
     culler.destroy();
     throw error;
@@ -28,7 +27,7 @@ export function startCuller(
   checkDevice(device);
   checkObject('options', options, ['capacity', 'meshes']);
   checkInteger('capacity', options.capacity, 0, Infinity);
-  const shared = new Shared(device, options.capacity, new MeshTable(options.meshes));
+  const shared = new Shared(device, options);
 
   return { culler: new GpuCuller(shared), shared };
 }

@@ -90,9 +90,14 @@ export function readLateShot(
     );
   if (early.sceneVersion !== scene.version) {
     throw badArgument(
-      `${name}.view was culled before edits that another cull has since applied; edit before cull or after cullLate`,
+      `${name}.view was culled before edits that another cull or a query has since applied; edit before cull or after cullLate`,
     );
   }
+  const { slots } = scene;
+  const failure = [early.frame.buffers, slots.instances, slots.meshes].find(
+    ({ allocation }) => allocation.failure,
+  );
+  if (failure) throw failure.allocation.failure;
   checkTexture(`${name}.depthTexture`, texture);
   return {
     view,

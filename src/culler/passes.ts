@@ -22,6 +22,7 @@ import { orderKernels } from '../scene/order.js';
 import { slotKernels } from '../scene/slots.js';
 import { recordPyramid } from './depth-pyramid.js';
 import type { Shared } from './shared.js';
+import type { ViewBuffers } from './views/view-buffers.js';
 import type { ViewState } from './views/view-state.js';
 
 const earlyShader = shaderOf(earlySource);
@@ -35,6 +36,7 @@ export type ProjectionValues = ValuesOf<typeof lateShader.structs.Projection>;
 /** What both phases of a view's frame have in common. */
 export interface Frame {
   readonly view: ViewState;
+  readonly buffers: ViewBuffers;
   readonly params: ViewParams;
   readonly rooms: Range;
   readonly history: Range;
@@ -61,10 +63,11 @@ function formOf({ barriers }: Tuning): { test: 'test_together' | 'test_alone'; L
 /** Compiles what loading, editing and a view with the default options need. */
 export async function warmUp({ device, scene, transients: { tuning } }: Shared): Promise<unknown> {
   const { test, LANES } = formOf(tuning);
-  const { lodCount: LODS, hasThresholds: MEASURES } = scene.meshes;
+  const [LODS, MEASURES] = [scene.sizes.lodCount, scene.meshes.hasThresholds];
   const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.slots.layout.groupClusters };
   const unset = {
     PRECISE: false,
+    OWN_BOUNDS: false,
     HAS_MARGIN: false,
     HYSTERESIS: false,
     OCCLUSION: false,
@@ -89,10 +92,10 @@ export function recordPasses(
   frame: Frame,
   depth?: Depth,
 ): void {
-  const { view, params } = frame;
-  const { clusterCount, groupCount, groupClusters } = scene.slots.layout;
-  const { count: meshCount, lodCount } = scene.meshes;
-  const list = depth ? view.lateList! : view.list;
+  const { view, buffers, params } = frame;
+  const { clusterCount, groupCount } = scene.slots.layout;
+  const { capacity, meshRoom: meshCount, lodCount } = buffers.sizes;
+  const list = depth ? buffers.lateList! : buffers.list;
   const rankWords = Number(params.first_mask) + lodCount * clusterCount * 4;
   const pyramid = depth && recordPyramid(recording, depth.texture, depth.reversed, rankWords);
   const work = pyramid?.texels ?? recording.scratch(rankWords * 4);
@@ -100,15 +103,13 @@ export function recordPasses(
   const own = {
     view_params: recording.params(earlyShader.structs.ViewParams, params),
     work,
-    state: view.state,
+    state: buffers.state,
     lod_history: frame.history,
     rooms: frame.rooms,
     args: list.args,
     ids: list.ids,
     LODS: lodCount,
-    GROUP_CLUSTERS: groupClusters,
     LANES,
-    PRECISE: frame.precise,
     MEASURES: frame.measures,
     HAS_MARGIN: frame.measures && Boolean(params.margin || params.lod_margin),
     HYSTERESIS: view.lodSource.settings.hysteresis > 0,
@@ -124,12 +125,12 @@ export function recordPasses(
     const projection = recording.params(lateShader.structs.Projection, depth.projection);
     recording.dispatch(lateShader.kernels[test], threads, ...inputs, { levels, projection });
   } else {
-    if (view.lateList) {
+    if (buffers.lateList) {
       recording.dispatch(
         earlyShader.kernels.roll_history,
-        Math.max(scene.capacity / 32, meshCount * lodCount),
+        Math.max(capacity / 32, meshCount * lodCount),
         ...inputs,
-        { late_args: view.lateList.args },
+        { late_args: buffers.lateList.args },
       );
     }
     recording.dispatch(earlyShader.kernels[test], threads, ...inputs);

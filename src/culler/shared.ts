@@ -1,37 +1,57 @@
+import { CullError } from '../errors.js';
 import { Allocation } from '../gpu/allocation.js';
+import type { Recording } from '../gpu/recording.js';
 import { Scheduler } from '../gpu/scheduler.js';
 import { Transients } from '../gpu/transients.js';
 import { Slips } from '../packing/slips.js';
 import { checkLimits } from '../scene/layout.js';
-import type { MeshTable } from '../scene/meshes.js';
+import { MeshTable, sizesHolding } from '../scene/meshes.js';
 import { Scene } from '../scene/scene.js';
+import type { Memory } from '../scene/storage.js';
+import { Growth } from './growth.js';
 import { Timer } from './timer.js';
+import type { CullerOptions } from './types.js';
 import { LodHistories } from './views/lod-histories.js';
 import { Rooms } from './views/rooms.js';
+import type { ViewState } from './views/view-state.js';
+
+/** Some meshes, by id. */
+export type Meshes = readonly number[] | 'all';
 
 /** What a culler and its views have in common. */
-export class Shared {
+export class Shared implements Memory {
   readonly device: GPUDevice;
   readonly allocation: Allocation;
   readonly scene: Scene;
   readonly rooms: Rooms;
+  readonly growth: Growth;
+  readonly views = new Set<ViewState>();
   readonly scheduler: Scheduler;
   /** For what is recorded into the caller's encoders. */
   readonly transients: Transients;
-  readonly lodHistories: LodHistories;
+  readonly lodHistories = new LodHistories(this.views);
   readonly timer?: Timer;
   readonly slips = new Slips();
+  drawsVersion = 0;
+  /** Set once the culler is destroyed. */
+  destroyed?: CullError;
   readonly #allocations = new Set<Allocation>();
+  #outgrown: Allocation[] = [];
 
-  constructor(device: GPUDevice, capacity: number, meshes: MeshTable) {
-    checkLimits(device, capacity, meshes.count);
+  constructor(device: GPUDevice, { capacity, meshes }: CullerOptions) {
+    const table = new MeshTable();
+    const checked = table.read(meshes);
+    const sizes = sizesHolding({ capacity, meshRoom: 1, lodCount: 1 }, checked);
+    checkLimits(device, capacity, sizes.meshRoom);
     this.device = device;
     this.allocation = this.allocate();
-    this.scene = new Scene(device, this.allocation, capacity, meshes);
-    this.rooms = new Rooms(device, this.allocation, capacity, meshes.count);
+    this.scene = new Scene(this, sizes, table);
+    this.scene.history = this.lodHistories;
+    for (const [id, mesh] of checked) this.scene.putMesh(id, mesh);
+    this.rooms = new Rooms(device, this.allocation, sizes);
+    this.growth = new Growth(this, sizes);
     this.scheduler = new Scheduler(device);
     this.transients = new Transients(device, { forCaller: true });
-    this.scene.history = this.lodHistories = new LodHistories(device, capacity);
     this.timer = Timer.acquire(device);
   }
 
@@ -39,9 +59,41 @@ export class Shared {
     return new Allocation(this.device, this.#allocations);
   }
 
+  /** It stays until the next cull at least, as a late phase may need it. */
+  readonly retire = (allocation: Allocation): void => void this.#outgrown.push(allocation);
+
+  freeOutgrown(recording: Recording): void {
+    for (const allocation of this.#outgrown.splice(0))
+      recording.retire({ size: allocation.bytes, destroy: () => allocation.release() });
+  }
+
+  /** Throws if the scene cannot be culled or queried. */
+  checkSound(): void {
+    const closed = this.destroyed ?? this.scheduler.closedBy;
+    if (closed) throw closed;
+    this.growth.checkSound();
+    const failure = this.allocation.failure ?? this.scene.storage.failure;
+    if (failure) throw failure;
+  }
+
+  /** The rooms of these meshes have moved. */
+  moveDraws(meshes: Meshes): void {
+    if (meshes.length === 0) return;
+    this.drawsVersion++;
+    for (const view of this.views) view.follow((list) => list.followRooms(meshes));
+  }
+
+  /** These meshes were added, changed or removed. */
+  changeDraws(meshes: Meshes): void {
+    if (meshes.length === 0) return;
+    this.drawsVersion++;
+    for (const view of this.views) view.follow((list) => list.followMeshes(meshes));
+  }
+
   destroy(): void {
+    this.destroyed = new CullError('destroyed', 'the culler was destroyed; create a new one');
     this.scheduler.destroy('culler');
-    this.scene.destroy();
+    this.scene.destroy(this.destroyed);
     this.transients.clear();
     this.timer?.release();
     for (const allocation of this.#allocations) allocation.free();

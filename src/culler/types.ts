@@ -1,6 +1,6 @@
 import type { RequestOptions } from '../gpu/scheduler-types.js';
 import type { DepthConvention, Mat4 } from '../math/types.js';
-import type { Instances, InstanceUpdate, Mesh } from '../scene/types.js';
+import type { Driven, DriveOptions, Instances, InstanceUpdate, Mesh } from '../scene/types.js';
 
 export type * from '../scene/types.js';
 
@@ -8,7 +8,7 @@ export type * from '../scene/types.js';
 export interface CullerOptions {
   /** Ids run from 0 to `capacity - 1`. */
   readonly capacity: number;
-  /** What instances can draw. It is fixed for the life of the culler. */
+  /** What instances can draw. A mesh's id is its index. There may be none yet. */
   readonly meshes: readonly Mesh[];
 }
 
@@ -90,7 +90,7 @@ export interface BufferRange {
 
 /** One indirect draw. */
 export interface Draw {
-  /** An index into `meshes`. */
+  /** The mesh's id. */
   readonly mesh: number;
   /** An index into that mesh's `lods`. */
   readonly lod: number;
@@ -134,11 +134,11 @@ export interface ViewStats {
 
 /** The output for one camera. */
 export interface View {
-  /** One for each mesh and LOD, in that order. The array and the buffers never change. */
+  /** One for each mesh and LOD, in that order. They change only when `drawsVersion` rises. */
   readonly draws: readonly Draw[];
   /** The same for the late phase. Empty without `occlusion`. */
   readonly lateDraws: readonly Draw[];
-  /** Rises when an edit makes a mesh outgrow its room. The offsets in `draws` have then moved: cull before you draw. */
+  /** Rises when `draws` change, as a mesh outgrows its room or meshes or capacity change. Cull before you draw. */
   readonly drawsVersion: number;
   /** How many culls of this view have been recorded. */
   readonly frame: number;
@@ -164,6 +164,16 @@ export interface Culler {
   updateInstances(update: InstanceUpdate): void;
   /** Frees ids. One that is not in use is passed over. */
   removeInstances(ids: ArrayLike<number>): void;
+  /** Hands a run of ids to your own compute pass. The other instances keep their clusters. */
+  drive(options: DriveOptions): Driven;
+  /** Adds meshes, and returns their ids. */
+  addMeshes(meshes: readonly Mesh[]): number[];
+  /** Changes a mesh, for all of its instances. What is left out stays as it is. */
+  updateMesh(id: number, mesh: Partial<Mesh>): void;
+  /** Removes meshes that have no instances. Their ids will be given out again. */
+  removeMeshes(ids: ArrayLike<number>): void;
+  /** Raises the capacity at once. The promise, which you need not await, rejects if memory ran out. */
+  reserve(capacity: number): Promise<void>;
   /** Makes the output for one camera. Keep it from frame to frame. */
   createView(options?: ViewOptions): View;
   /** Records the culling of any number of views. The encoder must have no open pass. */

@@ -7,6 +7,8 @@ import type { Subject } from './jobs.js';
 export class Allocation implements Subject {
   /** Why the content is wrong, until it is next written whole. */
   writeFailure?: CullError;
+  /** Settles once `isIncomplete` holds for the buffers made so far. */
+  created: Promise<unknown> = Promise.resolve();
   #allocationFailure?: CullError;
   readonly #device: GPUDevice;
   readonly #all: Set<Allocation>;
@@ -28,6 +30,10 @@ export class Allocation implements Subject {
     return this.#allocationFailure !== undefined;
   }
 
+  get bytes(): number {
+    return [...this.#buffers].reduce((sum, { size }) => sum + size, 0);
+  }
+
   /** Runs GPU calls that write these buffers. A failure is kept for whoever reads them next. */
   guard(action: () => void): void {
     void captureErrors(this.#device, action).then((error) => (this.writeFailure ??= error));
@@ -39,7 +45,10 @@ export class Allocation implements Subject {
       this.#device,
       () => (buffer = createBuffer(this.#device, label, size, usage)),
     );
-    void created.then((error) => (this.#allocationFailure ??= error));
+    this.created = Promise.all([
+      this.created,
+      created.then((error) => (this.#allocationFailure ??= error)),
+    ]).then(() => {});
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);
     return buffer;

@@ -2,7 +2,7 @@ import { PARAMS_GROUP, type Resource } from './bind-groups.js';
 import type { Range } from './buffers.js';
 import { find, type Kernel } from './kernel.js';
 import type { Struct } from './structs.js';
-import type { Transients } from './transients.js';
+import type { Destructible, Transients } from './transients.js';
 import type { Tuning } from './tuning.js';
 import type { EntryShape, FieldValue } from './wgsl-module.js';
 
@@ -60,7 +60,7 @@ export class Recording {
   }
 
   /** Destroys a buffer once these commands no longer need it. */
-  retire(buffer: GPUBuffer): void {
+  retire(buffer: Destructible): void {
     this.#transients.retire(buffer);
   }
 

@@ -86,22 +86,25 @@ export class Scheduler {
 
   /** Submits every queued write now, so that commands submitted by others will see them. */
   flushWrites(): void {
-    while (this.#queue.some((job) => 'write' in job)) {
-      for (const launched of this.#unconfirmed) launched.repeatable = false;
-      this.#dropSettled();
-      this.#launch(
-        planBatch(this.#queue, {
-          room: this.#flights.staging.budget,
-          overflow: true,
-          writes: true,
-        }),
-      );
-    }
+    while (this.#queue.some((job) => 'write' in job)) this.#force();
+  }
+
+  /** Submits every queued job now, so that none sees what others submit next. */
+  flush(): void {
+    while (this.#queue.length > 0) this.#force();
+    for (const launched of this.#unconfirmed) launched.repeatable = false;
   }
 
   destroy(owner: string): void {
     this.#stopWatching();
     this.#close(new CullError('destroyed', `the ${owner} was destroyed`));
+  }
+
+  #force(): void {
+    for (const launched of this.#unconfirmed) launched.repeatable = false;
+    this.#dropSettled();
+    const limits = { room: this.#flights.staging.budget, overflow: true, writes: true };
+    if (this.#queue.length > 0) this.#launch(planBatch(this.#queue, limits));
   }
 
   #close(error: CullError): void {

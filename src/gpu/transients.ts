@@ -20,9 +20,15 @@ const KEPT_BUFFERS = 3;
 const MAX_BYTES_A_TASK = 8 * 1024 * 1024;
 const LABEL = 'parameters (freed in time: submit an encoder before recording many later ones)';
 
+/** A buffer, or several. */
+export interface Destructible {
+  readonly size: number;
+  destroy(): void;
+}
+
 /** A buffer that no later call will use, with the last call that could have. */
 interface Retired {
-  readonly buffer: GPUBuffer;
+  readonly buffer: Destructible;
   readonly encoder?: GPUCommandEncoder;
   readonly call: number;
   readonly task: number;
@@ -125,7 +131,7 @@ export class Transients {
   }
 
   /** Destroys a buffer later, as commands that are not yet submitted may still use it. */
-  retire(buffer: GPUBuffer): void {
+  retire(buffer: Destructible): void {
     this.#retired.push({ buffer, encoder: this.#encoder, call: this.#call, task: this.#task });
     this.#retiredBytes += buffer.size;
     if (this.#taskEnding) return;

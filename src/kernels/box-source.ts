@@ -1,6 +1,6 @@
 import source from '../../shaders/kernels/classify.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
-import { bindable, BINDING_ALIGNMENT, type Range } from '../gpu/buffers.js';
+import { bindable, BINDING_ALIGNMENT, type Range, whole } from '../gpu/buffers.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../packing/boxes.js';
@@ -13,13 +13,20 @@ export interface BoxSource extends Records {
   readonly round: boolean;
   /** Three floats a box, to which its corners are relative. */
   readonly anchors?: GPUBuffer;
+  /** For a culler's boxes, which lie in its slots: how to find an id's, and the layers that count. */
+  readonly live?: {
+    readonly directory: Range;
+    readonly firstSlot: number;
+    readonly firstLayers: number;
+    readonly layers?: number;
+  };
 }
 
 /** A run of boxes that fits one binding and one dispatch. */
 export interface BoxWindow {
   readonly first: number;
   readonly count: number;
-  readonly resources: Resources<'window' | 'box_words' | 'box_quads' | 'anchors'> &
+  readonly resources: Resources<'window' | 'box_words' | 'box_quads' | 'anchors' | 'directory'> &
     typeof PLAIN_BOXES;
 }
 
@@ -28,7 +35,13 @@ const { structs } = shaderOf(source);
 const FORMS = { 'min-max': 0, 'center-extents': 1, anchored: 2, 'center-radius': 3 };
 
 /** The constants of f32 boxes that were uploaded, whose pipelines are compiled ahead. */
-export const PLAIN_BOXES = { FORM: FORMS['min-max'], ROUND: false, PACKED: true };
+export const PLAIN_BOXES = {
+  FORM: FORMS['min-max'],
+  ROUND: false,
+  PACKED: true,
+  LIVE: false,
+  LAYERED: false,
+};
 
 function sourceConstants({
   layout,
@@ -36,10 +49,17 @@ function sourceConstants({
   anchors,
   offset,
   stride,
+  live,
 }: BoxSource): typeof PLAIN_BOXES {
   const packed =
     offset % BINDING_ALIGNMENT === 0 && stride === BOX_BYTES && layout !== 'center-radius';
-  return { FORM: FORMS[anchors ? 'anchored' : layout], ROUND: round, PACKED: packed };
+  return {
+    FORM: FORMS[anchors ? 'anchored' : layout],
+    ROUND: round,
+    PACKED: packed && !live,
+    LIVE: live !== undefined,
+    LAYERED: live?.layers !== undefined,
+  };
 }
 
 function boxWindow(
@@ -48,20 +68,31 @@ function boxWindow(
   first: number,
   count: number,
 ): BoxWindow {
-  const { buffer, stride } = boxes;
+  const { buffer, stride, live } = boxes;
   const size = (count - 1) * stride + numbersOf(boxes.layout) * 4;
-  const { binding, firstWord } = bindable({ buffer, offset: boxes.offset + first * stride, size });
+  const own = { buffer, offset: boxes.offset + first * stride, size };
+  const { binding, firstWord } = bindable(live ? whole(buffer) : own);
   const window = recording.params(structs.BoxWindow, {
     count,
     first,
     first_word: firstWord,
     stride_words: stride / 4,
+    first_slot: live?.firstSlot ?? 0,
+    first_layers: live?.firstLayers ?? 0,
+    layers: live?.layers ?? 0,
   });
   // A variable that a constant switches off still has to be bound to something.
-  const anchors = boxes.anchors ? anchorRange(boxes.anchors, first, count) : binding;
+  const anchors =
+    boxes.anchors && (live ? whole(boxes.anchors) : anchorRange(boxes.anchors, first, count));
   // A binding must hold one element, even if no quad is read from it.
   const quads = size >= 4 * BOX_BYTES ? binding : { ...window, offset: 0, size: 4 * BOX_BYTES };
-  const resources = { window, box_words: binding, box_quads: quads, anchors };
+  const resources = {
+    window,
+    box_words: binding,
+    box_quads: quads,
+    anchors: anchors ?? binding,
+    directory: live?.directory ?? binding,
+  };
   return { first, count, resources: Object.assign(resources, sourceConstants(boxes)) };
 }
 

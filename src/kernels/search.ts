@@ -80,6 +80,7 @@ export function recordSearch(
           ...recording.upload(new Uint8Array(BOX_BYTES).fill(0xff)),
           count: 1,
           anchors: undefined,
+          live: undefined,
         };
   if (searched !== boxes) recordFit(recording, searched, trees);
   const constants = { RAYS: like.inverses !== undefined };

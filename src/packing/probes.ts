@@ -62,9 +62,10 @@ export function readPoints(points: ArrayLike<number>, k = 1, maxDistance = Infin
   return { count: origins.length / 3, k, origins, maxDistance };
 }
 
-export function readRays(rays: ArrayLike<number>, maxDistance = Infinity): Probes {
+export function readRays(rays: ArrayLike<number>, k = 1, maxDistance = Infinity): Probes {
+  checkInteger('options.k', k, 1, MAX_K);
   checkThreshold('options.maxDistance', maxDistance);
-  const origins = readOrigins('rays', rays, 6, 1);
+  const origins = readOrigins('rays', rays, 6, k);
   const inverses = new Float64Array(origins.length);
   for (let ray = 0; ray < origins.length / 3; ray++) {
     const at = ray * 6 + 3;
@@ -79,7 +80,7 @@ export function readRays(rays: ArrayLike<number>, maxDistance = Infinity): Probe
       inverses[ray * 3 + axis] = Math.abs(part) < PARALLEL ? 0 : 1 / part;
     }
   }
-  return { count: origins.length / 3, k: 1, origins, inverses, maxDistance };
+  return { count: origins.length / 3, k, origins, inverses, maxDistance };
 }
 
 /** The greatest value that an answer may have. */

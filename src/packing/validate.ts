@@ -4,6 +4,10 @@ import type { Vec3 } from '../math/types.js';
 /** Coordinates and matrix entries beyond this make a box invalid: the guarantee ends here. */
 export const MAX_MAGNITUDE = 2 ** 40;
 
+/** Signed too, as `1 << 31` is negative in JavaScript. */
+export const MIN_LAYERS = -(2 ** 31);
+export const MAX_LAYERS = 2 ** 32 - 1;
+
 export function badArgument(message: string): CullError {
   return new CullError('invalid-argument', message);
 }

@@ -28,7 +28,7 @@ export interface Chunk {
 export class Journal {
   length = 0;
   readonly #device: GPUDevice;
-  readonly #capacity: number;
+  #capacity: number;
   readonly #words: number;
   readonly #guard: (action: () => void) => void;
   #indices = new Int32Array(0);
@@ -49,6 +49,11 @@ export class Journal {
     this.#capacity = capacity;
     this.#words = recordWords;
     this.#guard = guard;
+  }
+
+  /** Allows higher indices. */
+  reserve(capacity: number): void {
+    this.#capacity = Math.max(this.#capacity, capacity);
   }
 
   append(indices: ArrayLike<number>, values: Uint32Array | Float32Array): void {

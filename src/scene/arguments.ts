@@ -7,8 +7,13 @@ import {
   checkNumbers,
   checkObject,
   countRecords,
+  MAX_LAYERS,
+  MIN_LAYERS,
 } from '../packing/validate.js';
-import type { Roster } from './roster.js';
+import { BOX_NUMBERS } from '../packing/boxes.js';
+import type { Drives } from './drives.js';
+import type { MeshTable } from './meshes.js';
+import type { Scene } from './scene.js';
 import type { Instances, InstanceUpdate } from './types.js';
 
 /** A loop of its own, which stays fast whatever other kinds of array a program passes. */
@@ -37,69 +42,98 @@ export function checkIntegers(
   }
 }
 
-/** Signed too, as `1 << 31` is negative in JavaScript. */
-export const MIN_LAYERS = -(2 ** 31);
-export const MAX_LAYERS = 2 ** 32 - 1;
-
-function checkAttributes(
-  { meshIds, layers }: { meshIds?: ArrayLike<number>; layers?: ArrayLike<number> },
-  count: number,
-  meshCount: number,
-): void {
-  if (meshIds !== undefined) checkIntegers('meshIds', meshIds, 0, meshCount - 1, count);
-  if (layers !== undefined) checkIntegers('layers', layers, MIN_LAYERS, MAX_LAYERS, count);
+function checkMeshIds(meshIds: ArrayLike<number>, count: number, meshes: MeshTable): void {
+  const { list } = meshes;
+  checkIntegers('meshIds', meshIds, 0, Math.max(list.length - 1, 0), count);
+  if (meshes.count === list.length && list.length > 0) return;
+  for (let i = 0; i < count; i++) if (!list[meshIds[i]]) meshes.get(`meshIds[${i}]`, meshIds[i]);
 }
 
-/** Checks the argument of `setInstances`. `driven` is set if the matrices are in the caller's buffer. */
+function checkLength(name: string, values: ArrayLike<number>, count: number, each: number): void {
+  checkNumbers(name, values);
+  if (values.length !== count * each)
+    throw badArgument(`${name} has ${values.length} numbers; ${count} ids need ${count * each}`);
+}
+
+function checkAttributes(
+  { meshIds, layers, bounds }: Omit<InstanceUpdate, 'ids' | 'matrices'>,
+  count: number,
+  meshes: MeshTable,
+): void {
+  if (meshIds !== undefined) checkMeshIds(meshIds, count, meshes);
+  if (layers !== undefined) checkIntegers('layers', layers, MIN_LAYERS, MAX_LAYERS, count);
+  if (bounds !== undefined && bounds !== null) checkLength('bounds', bounds, count, BOX_NUMBERS);
+}
+
+const noDefaultMesh = (): CullError =>
+  badArgument(
+    'meshIds is missing, and there is no mesh 0 to default to; pass results of addMeshes',
+  );
+
+/** Checks the argument of `setInstances`. `borrowed` is set if the matrices are in the caller's buffer. */
 export function readInstances(
   instances: Instances,
-  capacity: number,
-  meshCount: number,
-): { count: number; driven?: Records } {
-  checkObject('instances', instances, ['matrices', 'meshIds', 'layers']);
-  const { matrices, meshIds, layers } = instances;
+  { sizes: { capacity }, meshes, drives }: Scene,
+): { count: number; borrowed?: Records } {
+  checkObject('instances', instances, ['matrices', 'meshIds', 'layers', 'bounds']);
+  const { matrices, meshIds, layers, bounds } = instances;
   const given = isBufferArgument(matrices)
-    ? readMatrixRecords(matrices, (meshIds ?? layers)?.length ?? capacity)
+    ? readMatrixRecords(
+        matrices,
+        (meshIds ?? layers)?.length ??
+          (bounds ? Math.floor(bounds.length / BOX_NUMBERS) : capacity),
+      )
     : undefined;
   const count = given?.count ?? countRecords('matrices', matrices, MATRIX_NUMBERS, 'instance');
   if (count > capacity) {
     throw new CullError(
       'limit-exceeded',
-      `matrices has ${count} instances; create the culler with a capacity of ${count} or more, not ${capacity}`,
+      `matrices has ${count} instances, over the capacity of ${capacity}; call reserve(${count}) first`,
     );
   }
-  checkAttributes(instances, count, meshCount);
+  checkAttributes(instances, count, meshes);
+  if (meshIds === undefined && count > 0 && !meshes.list[0]) throw noDefaultMesh();
+  if (drives.active.length > 0)
+    throw badArgument('instances would replace ids that are driven; release those first');
   if (!given) return { count };
   // Ids can be added later, so all that the caller's buffer holds stays readable.
   const held = Math.floor((given.buffer.size - given.offset - MATRIX_BYTES) / given.stride) + 1;
-  return { count, driven: { ...given, count: Math.min(Math.max(held, 0), capacity) } };
+  return { count, borrowed: { ...given, count: Math.max(held, 0) } };
 }
 
 export function checkUpdate(
   update: InstanceUpdate,
-  roster: Roster,
-  driven: Records | undefined,
-  capacity: number,
+  { sizes, roster, meshes, drives, borrowed }: Scene,
 ): void {
-  checkObject('update', update, ['ids', 'matrices', 'meshIds', 'layers']);
-  const { ids, matrices } = update;
-  checkIntegers('ids', ids, 0, (driven?.count ?? capacity) - 1);
-  checkAttributes(update, ids.length, roster.counts.length);
-  if (matrices === undefined) {
-    for (let i = 0; !driven && i < ids.length; i++) {
-      if (!roster.has(ids[i]))
-        throw badArgument(`ids has ${ids[i]}, which is not in use; pass matrices to add it`);
-    }
-    return;
+  checkObject('update', update, ['ids', 'matrices', 'meshIds', 'layers', 'bounds']);
+  const { ids, matrices, meshIds } = update;
+  checkIntegers('ids', ids, 0, (borrowed?.count ?? sizes.capacity) - 1);
+  checkAttributes(update, ids.length, meshes);
+  if (matrices !== undefined) {
+    if (borrowed)
+      throw badArgument(
+        'matrices live in your own GPUBuffer; write to that, and leave them out here',
+      );
+    checkLength('matrices', matrices, ids.length, MATRIX_NUMBERS);
   }
-  if (driven)
-    throw badArgument(
-      'matrices live in your own GPUBuffer; write to that, and leave them out here',
-    );
-  checkNumbers('matrices', matrices);
-  if (matrices.length !== ids.length * MATRIX_NUMBERS) {
-    throw badArgument(
-      `matrices has ${matrices.length} numbers; ${ids.length} ids need ${ids.length * MATRIX_NUMBERS}`,
-    );
+  const lacksMatrices = matrices === undefined && !borrowed;
+  const lacksMesh = meshIds === undefined && !meshes.list[0];
+  for (let i = 0; (lacksMatrices || lacksMesh) && i < ids.length; i++) {
+    if (roster.has(ids[i])) continue;
+    if (!lacksMatrices) throw noDefaultMesh();
+    throw badArgument(`ids has ${ids[i]}, which is not in use; pass matrices to add it`);
+  }
+  for (let i = 0; meshIds && drives.active.length > 0 && i < ids.length; i++) {
+    if (meshIds[i] !== roster.meshOf[ids[i]] && drives.has(ids[i]))
+      throw badArgument(
+        `meshIds changes the mesh of id ${ids[i]}, which is driven; release it first`,
+      );
+  }
+}
+
+export function checkRemoval(ids: ArrayLike<number>, drives: Drives): void {
+  for (let i = 0; drives.active.length > 0 && i < ids.length; i++) {
+    if (drives.has(ids[i]))
+      throw badArgument(`ids has ${ids[i]}, which is driven; release it first`);
   }
 }

@@ -1,26 +1,37 @@
-import { createBuffer, type Range, writeBytes } from '../gpu/buffers.js';
+import type { Records } from '../gpu/buffer-arguments.js';
+import { createBuffer, type Range, whole, writeBytes } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
+import { BOX_NUMBERS } from '../packing/boxes.js';
 import { MATRIX_NUMBERS } from '../packing/matrices.js';
 import { type Chunk, Journal } from '../primitives/journal.js';
-import type { Slots } from './slots.js';
-
-/** The arguments of `Slots.load`. A later change of `meshIds` is in a journal too. */
-interface LoadedIds {
-  readonly meshIds: Uint16Array;
-  readonly count: number;
-  readonly base: number;
-}
+import type { InstanceBuffers } from './buffers.js';
 
 /** What `setInstances` was given, in the forms that the GPU holds. */
 interface Load {
-  readonly ids: LoadedIds;
   readonly layers?: Uint32Array;
+  readonly bounds?: Float32Array;
   readonly lows?: Float32Array;
   matrices?: Range;
 }
 
 /** The ids that a set of edits has touched, by what changed. */
-export type Touched = Readonly<Record<'moved' | 'relocated' | 'relayered', readonly Chunk[]>>;
+export type Touched = Readonly<
+  Record<'moved' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
+>;
+
+/** Fresh memory would cost a call more than its upload. */
+const ZEROS = new Uint32Array(65536);
+
+function zeros(length: number): Uint32Array {
+  return length <= ZEROS.length ? ZEROS.subarray(0, length) : new Uint32Array(length);
+}
+
+/** Six zeros stand for the mesh's bounds, so a box of zeros gets a -0. */
+function storedBounds(bounds: ArrayLike<number>): Float32Array {
+  const stored = new Float32Array(bounds);
+  for (let at = 0; at < stored.length; at += BOX_NUMBERS) if (stored[at] === 0) stored[at] = -0;
+  return stored;
+}
 
 function asFloats(matrices: ArrayLike<number>): Float32Array {
   return matrices instanceof Float32Array ? matrices : new Float32Array(matrices);
@@ -52,6 +63,7 @@ export class Edits {
   readonly #lows: Journal;
   readonly #places: Journal;
   readonly #layers: Journal;
+  readonly #bounds: Journal;
   /** Ids that were removed, even if they have been added again. The records mean nothing. */
   readonly removed: Journal;
   readonly journals: readonly Journal[];
@@ -62,29 +74,29 @@ export class Edits {
   constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
     this.#device = device;
     this.#guard = guard;
-    this.journals = [MATRIX_NUMBERS, 3, 2, 1, 1].map(
+    this.journals = [MATRIX_NUMBERS, 3, 2, 1, BOX_NUMBERS, 1].map(
       (words) => new Journal(device, capacity, words, guard),
     );
-    [this.matrices, this.#lows, this.#places, this.#layers, this.removed] = this.journals;
+    [this.matrices, this.#lows, this.#places, this.#layers, this.#bounds, this.removed] =
+      this.journals;
   }
 
-  get hasLoad(): boolean {
-    return this.#load !== undefined;
-  }
-
-  get isEmpty(): boolean {
-    return !this.#load && this.journals.every((journal) => journal.length === 0);
+  reserve(capacity: number): void {
+    for (const journal of this.journals) journal.reserve(capacity);
   }
 
   /** Replaces all that waits. With `target`, which nobody else reads, the matrices go straight there. */
   load(
-    ids: LoadedIds,
-    layers: ArrayLike<number> | undefined,
+    { layers, bounds }: { layers?: ArrayLike<number>; bounds?: ArrayLike<number> },
     uploaded: { matrices: ArrayLike<number>; precise: boolean; target?: GPUBuffer } | undefined,
   ): void {
     this.clear();
     const lows = uploaded?.precise ? lowsOf(uploaded.matrices) : undefined;
-    const load: Load = (this.#load = { ids, lows, layers: layers && storedLayers(layers) });
+    const load: Load = (this.#load = {
+      lows,
+      layers: layers && storedLayers(layers),
+      bounds: bounds && storedBounds(bounds),
+    });
     if (!uploaded) return;
     const floats = asFloats(uploaded.matrices);
     this.#guard(() => {
@@ -107,25 +119,40 @@ export class Edits {
 
   /** Without `layers`, the ids get the default. */
   relayer(ids: ArrayLike<number>, layers?: ArrayLike<number>): void {
-    this.#layers.append(ids, layers ? storedLayers(layers) : new Uint32Array(ids.length));
+    this.#layers.append(ids, layers ? storedLayers(layers) : zeros(ids.length));
   }
 
-  /** Writes everything that goes by id. Submit it, and then call `clear`. */
-  record(recording: Recording, slots: Slots, matrices: Range | undefined): Touched {
-    const { directory, translationLows } = slots;
+  /** Without `bounds`, the ids get their meshes'. */
+  rebound(ids: ArrayLike<number>, bounds?: ArrayLike<number>): void {
+    this.#bounds.append(ids, bounds ? storedBounds(bounds) : zeros(BOX_NUMBERS * ids.length));
+  }
+
+  remove(ids: ArrayLike<number>, { isRemembered }: { isRemembered: boolean }): void {
+    this.#places.append(ids, zeros(2 * ids.length));
+    if (isRemembered) this.removed.append(ids, zeros(ids.length));
+  }
+
+  /** Writes all but the entries and places. Submit it, and then call `clear`. */
+  record(recording: Recording, instances: InstanceBuffers, own: Records | undefined): Touched {
+    const { directory, translationLows, bounds } = instances;
+    const matrices = own && whole(own.buffer);
     const load = this.#load;
     if (load) {
-      slots.load(recording, load.ids.meshIds, load.ids.count, load.ids.base);
       this.#replace(recording, directory.layers, load.layers);
       if (translationLows) this.#replace(recording, translationLows, load.lows);
-      if (load.matrices) recording.copy(load.matrices, matrices!.buffer, 0);
+      if (bounds) this.#replace(recording, bounds, load.bounds);
+      if (load.matrices) {
+        const size = Math.min(load.matrices.size, matrices!.size);
+        recording.copy({ ...load.matrices, size }, matrices!.buffer, 0);
+      }
     }
-    const moved = matrices ? this.matrices.scatter(recording, matrices) : [];
     if (translationLows) this.#lows.scatter(recording, translationLows);
-    const relayered = this.#layers.scatter(recording, directory.layers);
-    const relocated = this.#places.seal();
-    slots.relocate(recording, relocated);
-    return { moved, relocated, relayered };
+    return {
+      moved: matrices ? this.matrices.scatter(recording, matrices) : [],
+      relayered: this.#layers.scatter(recording, directory.layers),
+      rebounded: bounds ? this.#bounds.scatter(recording, bounds) : [],
+      relocated: this.#places.seal(),
+    };
   }
 
   clear(): void {
@@ -162,10 +189,11 @@ export class Edits {
   #replace(
     recording: Recording,
     { buffer, offset, size }: Range,
-    head: ArrayBufferView | undefined,
+    head: Uint32Array | Float32Array | undefined,
   ): void {
-    const written = head?.byteLength ?? 0;
-    if (head) writeBytes(this.#device, buffer, offset, head);
+    // It is longer only if the buffers could not grow for it.
+    const written = Math.min(head?.byteLength ?? 0, size);
+    if (head) writeBytes(this.#device, buffer, offset, head.subarray(0, written / 4));
     if (written < size) recording.clear({ buffer, offset: offset + written, size: size - written });
   }
 }

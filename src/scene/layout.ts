@@ -9,6 +9,7 @@ export const ARGS_WORDS = 5;
 export const ARGS_BYTES = ARGS_WORDS * 4;
 export const INVALID_EXTENT = 2 ** 62;
 export const DRIVEN = 2 ** 31;
+export const DRIVEN_LAYERS = 2 ** 30;
 export const SLOT_BOX_BYTES = 24;
 export const LOW_PART_BYTES = 12;
 /** Stands in for an infinite threshold, as WGSL has none. */
@@ -19,6 +20,15 @@ const SLOT_HEADROOM = 1.125;
 /** Past this many slots, larger groups cull faster. */
 const MANY_SLOTS = 2 ** 21;
 const MAX_CAPACITY = 2 ** 24;
+
+/** What the buffers of a scene and its views have room for. */
+export interface Sizes {
+  readonly capacity: number;
+  /** Mesh ids are under this. */
+  readonly meshRoom: number;
+  /** The most LODs that a mesh has had. */
+  readonly lodCount: number;
+}
 
 export interface SlotLayout {
   readonly slotCount: number;

@@ -8,11 +8,15 @@ import { MATRIX_BYTES } from '../packing/matrices.js';
 
 const { structs } = shaderOf(source);
 
-/** Binds `columns` and `matrix_window` for each run of the first `end` matrices that fits a binding. */
+/**
+ * Binds `columns` and `matrix_window` for each run of the first `end` matrices that fits a binding.
+ * The first matrix is that of `firstId`.
+ */
 export function* matrixWindows(
   recording: Recording,
   matrices: Records,
   end = matrices.count,
+  firstId = 0,
 ): Generator<{ first: number; count: number; resources: Resources<'columns' | 'matrix_window'> }> {
   const { buffer, offset, stride } = matrices;
   const length = windowLength(recording.device, stride);
@@ -22,7 +26,7 @@ export function* matrixWindows(
     const { binding, firstWord } = bindable({ buffer, offset: offset + first * stride, size });
     const count = Math.min(length, end - first);
     const window = {
-      first_id: first,
+      first_id: firstId + first,
       count,
       first_column: firstWord / 4,
       stride_columns: stride / 16,

@@ -1,160 +1,140 @@
 import source from '../../shaders/kernels/scene/edit-scene.wgsl?kernel';
 import { CullError } from '../errors.js';
+import { resized } from '../gpu/replaceable.js';
 import { shaderOf } from '../gpu/shader.js';
-import * as aabb from '../math/aabb.js';
-import type { Aabb, CenteredBox } from '../math/types.js';
-import * as vec3 from '../math/vec3.js';
-import {
-  badArgument,
-  checkInteger,
-  checkObject,
-  checkThreshold,
-  describe,
-} from '../packing/validate.js';
-import { ARGS_WORDS, INVALID_EXTENT, MAX_LODS, NO_LIMIT } from './layout.js';
-import type { Lod, Mesh } from './types.js';
+import { badArgument, describe } from '../packing/validate.js';
+import { ARGS_WORDS, NO_LIMIT, type Sizes } from './layout.js';
+import { type CheckedMesh, readMesh } from './mesh-arguments.js';
+import type { Mesh } from './types.js';
 
-const { structs } = shaderOf(source);
+const { MeshRecord } = shaderOf(source).structs;
 
-const MAX_MESHES = 65536;
-const MAX_U32 = 2 ** 32 - 1;
-const INDEXED_FIELDS = ['indexCount', 'firstIndex', 'baseVertex', 'maxDistance', 'minPixels'];
-const PLAIN_FIELDS = ['vertexCount', 'firstVertex', 'maxDistance', 'minPixels'];
+export const MAX_MESHES = 65536;
+export const MESH_BYTES = MeshRecord.size;
 
-/** Empty bounds get negative extents, and invalid ones `INVALID_EXTENT`. */
-function toCentered(bounds: Aabb): CenteredBox {
-  const cube = (extent: number): CenteredBox => ({
-    center: vec3.create(0, 0, 0),
-    extents: vec3.create(extent, extent, extent),
-  });
-  if (aabb.isEmpty(bounds)) return cube(-1);
-  if (!aabb.isInRange(bounds)) return cube(INVALID_EXTENT);
-  return { center: aabb.center(bounds), extents: aabb.extents(bounds) };
-}
+/** The meshes from `first` to before `end`, which have changed since they were last sent. */
+export class ChangedMeshes {
+  first = Infinity;
+  end = 0;
 
-function checkBounds(name: string, bounds: Aabb): void {
-  const numbers = [bounds?.min, bounds?.max].flatMap((corner) => [corner?.x, corner?.y, corner?.z]);
-  if (numbers.some((value) => typeof value !== 'number')) {
-    throw badArgument(
-      `${name} is ${describe(bounds)}; pass { min: { x, y, z }, max: { x, y, z } }`,
-    );
+  note(first: number, end = first + 1): void {
+    this.first = Math.min(this.first, first);
+    this.end = Math.max(this.end, end);
+  }
+
+  /** Has `write` send their part of a table with `each` words a mesh. */
+  send(
+    table: Uint32Array,
+    each: number,
+    write: (offset: number, words: Uint32Array) => void,
+  ): void {
+    if (this.first < this.end)
+      write(this.first * each * 4, table.subarray(this.first * each, this.end * each));
+    [this.first, this.end] = [Infinity, 0];
   }
 }
 
-/** The five words of a draw, with an instance count and a first instance of zero. */
-function drawArgs(name: string, lod: Lod): number[] {
-  const indexed = lod?.vertexCount === undefined;
-  checkObject(name, lod, indexed ? INDEXED_FIELDS : PLAIN_FIELDS);
-  const { indexCount, vertexCount, firstIndex = 0, firstVertex = 0, baseVertex = 0 } = lod;
-  const [count, first] = indexed ? [indexCount!, firstIndex] : [vertexCount!, firstVertex];
-  checkInteger(`${name}.${indexed ? 'indexCount' : 'vertexCount'}`, count, 0, MAX_U32);
-  checkInteger(`${name}.${indexed ? 'firstIndex' : 'firstVertex'}`, first, 0, MAX_U32);
-  checkInteger(`${name}.baseVertex`, baseVertex, -(2 ** 31), 2 ** 31 - 1);
-  return [count, 0, first, baseVertex, 0];
-}
-
-/** Rising limits, one a LOD: distances, or the inverses of sizes. */
-function thresholds(name: string, lods: readonly Lod[], bySize: boolean): number[] {
-  const field = bySize ? 'minPixels' : 'maxDistance';
-  const limits = Array.from({ length: MAX_LODS }, () => NO_LIMIT);
-  lods.forEach((lod, index) => {
-    const path = `${name}[${index}].${field}`;
-    if (bySize && lod.maxDistance !== undefined)
-      throw badArgument(`${name} mixes maxDistance and minPixels; use one of them`);
-    const value = lod[field];
-    if (value === undefined) {
-      if (index < lods.length - 1)
-        throw badArgument(`${path} is missing; only the last LOD can go without`);
-      return;
-    }
-    checkThreshold(path, value);
-    limits[index] = Math.min(bySize ? 1 / value : value, NO_LIMIT);
-    if (index > 0 && limits[index] < limits[index - 1]) {
-      throw badArgument(
-        `${path} is ${value}, out of order; list LODs from the finest to the coarsest`,
-      );
-    }
-  });
-  return limits;
-}
-
-/** A checked copy of the meshes, in the forms that the CPU and the GPU use. */
+/** The meshes by id, and in the forms that the GPU uses. */
 export class MeshTable {
-  readonly count: number;
-  /** The most LODs that a mesh has. */
-  readonly lodCount: number;
-  /** For each mesh, whether each of its LODs is indexed. */
-  readonly indexed: readonly (readonly boolean[])[];
-  readonly records: Uint32Array;
+  /** It ends with the highest id in use. */
+  readonly list: (CheckedMesh | undefined)[] = [];
+  count = 0;
+  records = new Uint32Array(0);
   /** `lodCount` draws a mesh. */
-  readonly args: Uint32Array;
-  readonly hasThresholds: boolean;
-  readonly needsViewport: boolean;
+  args = new Uint32Array(0);
+  readonly unsent = new ChangedMeshes();
+  #floats = new Float32Array(0);
+  #lodCount = 0;
+  #withThresholds = 0;
+  #bySize = 0;
 
-  constructor(meshes: readonly Mesh[]) {
-    checkShape(meshes);
-    this.count = meshes.length;
-    this.lodCount = meshes.reduce((most, mesh) => Math.max(most, mesh.lods.length), 1);
-    this.args = new Uint32Array(this.count * this.lodCount * ARGS_WORDS);
+  get hasThresholds(): boolean {
+    return this.#withThresholds > 0;
+  }
 
-    const records = meshes.map(({ bounds, lods }, mesh) => {
-      const name = `meshes[${mesh}].lods`;
-      lods.forEach((lod, i) =>
-        this.args.set(drawArgs(`${name}[${i}]`, lod), (mesh * this.lodCount + i) * ARGS_WORDS),
+  get needsViewport(): boolean {
+    return this.#bySize > 0;
+  }
+
+  /** Checks meshes that are to be added, and gives the ids that they will have: the lowest free ones. */
+  read(meshes: readonly Mesh[]): Map<number, CheckedMesh> {
+    if (!Array.isArray(meshes))
+      throw badArgument(`meshes is ${describe(meshes)}; pass an array of { bounds, lods }`);
+    if (this.count + meshes.length > MAX_MESHES) {
+      throw new CullError(
+        'limit-exceeded',
+        `${this.count + meshes.length} meshes are over the limit of ${MAX_MESHES}; use several cullers`,
       );
-      const bySize = isBySize(lods);
-      const limits = thresholds(name, lods, bySize);
-      const { center, extents } = toCentered(bounds);
-      return {
-        center,
-        extents,
-        lod_count: lods.length,
-        by_size: bySize,
-        first_thresholds: limits.slice(0, 4),
-        last_thresholds: limits.slice(4),
-      };
+    }
+    const byId = new Map<number, CheckedMesh>();
+    let id = this.count === this.list.length ? this.count : 0;
+    for (let index = 0; index < meshes.length; index++, id++) {
+      while (this.list[id]) id++;
+      byId.set(id, readMesh(`meshes[${index}]`, meshes[index]));
+    }
+    return byId;
+  }
+
+  get(name: string, id: number): CheckedMesh {
+    const mesh = typeof id === 'number' ? this.list[id] : undefined;
+    if (mesh) return mesh;
+    throw badArgument(
+      `${name} is ${describe(id)}, which is no mesh or a removed one; use an index into meshes, or a result of addMeshes`,
+    );
+  }
+
+  /** Adds, replaces or removes a mesh. It must fit the sizes. */
+  put(id: number, mesh: CheckedMesh | undefined): void {
+    this.#tally(this.list[id], -1);
+    this.#tally((this.list[id] = mesh), 1);
+    while (this.list.length > 0 && !this.list.at(-1)) this.list.pop();
+    if (!mesh) return;
+    const { box, lods } = mesh;
+    MeshRecord.write(this.records, this.#floats, (id * MESH_BYTES) / 4, {
+      center: box.center,
+      extents: box.extents,
+      lod_count: lods.draws.length,
+      by_size: lods.bySize,
+      first_thresholds: lods.limits.slice(0, 4),
+      last_thresholds: lods.limits.slice(4),
     });
-    this.records = structs.MeshRecord.pack(records);
-    this.indexed = meshes.map(({ lods }) => lods.map((lod) => lod.vertexCount === undefined));
-    this.hasThresholds = records.some((record) => record.first_thresholds[0] < NO_LIMIT);
-    this.needsViewport = records.some((record) => record.by_size);
+    this.#writeArgs(id, mesh);
+    this.unsent.note(id);
+  }
+
+  resize({ meshRoom, lodCount }: Sizes): void {
+    this.records = resized(this.records, (meshRoom * MESH_BYTES) / 4);
+    this.#floats = new Float32Array(this.records.buffer);
+    this.args = new Uint32Array(meshRoom * lodCount * ARGS_WORDS);
+    this.#lodCount = lodCount;
+    this.list.forEach((mesh, id) => mesh && this.#writeArgs(id, mesh));
+    this.unsent.note(0, meshRoom);
+  }
+
+  #writeArgs(id: number, { lods }: CheckedMesh): void {
+    lods.draws.forEach(({ args }, lod) =>
+      this.args.set(args, (id * this.#lodCount + lod) * ARGS_WORDS),
+    );
+  }
+
+  #tally(mesh: CheckedMesh | undefined, step: number): void {
+    if (!mesh) return;
+    this.count += step;
+    if (mesh.lods.limits[0] < NO_LIMIT) this.#withThresholds += step;
+    if (mesh.lods.bySize) this.#bySize += step;
   }
 }
 
-function checkShape(meshes: readonly Mesh[]): void {
-  if (!Array.isArray(meshes) || meshes.length === 0) {
-    throw badArgument(
-      `meshes is ${describe(meshes)}; pass an array of one or more { bounds, lods }`,
-    );
+/** The least sizes, from `least` up, that hold these meshes. */
+export function sizesHolding(
+  least: Sizes,
+  meshes: Iterable<[number, CheckedMesh | undefined]>,
+): Sizes {
+  let { meshRoom, lodCount } = least;
+  for (const [id, mesh] of meshes) {
+    if (!mesh) continue;
+    meshRoom = Math.max(meshRoom, id + 1);
+    lodCount = Math.max(lodCount, mesh.lods.draws.length);
   }
-  if (meshes.length > MAX_MESHES) {
-    throw new CullError(
-      'limit-exceeded',
-      `${meshes.length} meshes are over the limit of ${MAX_MESHES}; use several cullers`,
-    );
-  }
-  for (const [index, mesh] of meshes.entries()) {
-    checkObject(`meshes[${index}]`, mesh, ['bounds', 'lods']);
-    checkBounds(`meshes[${index}].bounds`, mesh.bounds);
-    checkLods(`meshes[${index}].lods`, mesh.lods);
-  }
-}
-
-export function checkLods(name: string, lods: readonly Lod[]): void {
-  if (!Array.isArray(lods) || lods.length === 0) {
-    throw badArgument(
-      `${name} is ${describe(lods)}; pass one or more, such as [{ indexCount: 36 }]`,
-    );
-  }
-  if (lods.length > MAX_LODS)
-    throw new CullError(
-      'limit-exceeded',
-      `${name} has ${lods.length} LODs; the limit is ${MAX_LODS}`,
-    );
-  for (const [index, lod] of lods.entries()) drawArgs(`${name}[${index}]`, lod);
-  thresholds(name, lods, isBySize(lods));
-}
-
-function isBySize(lods: readonly Lod[]): boolean {
-  return lods.some((lod) => lod.minPixels !== undefined);
+  return { capacity: least.capacity, meshRoom, lodCount };
 }

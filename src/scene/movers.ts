@@ -1,3 +1,5 @@
+import { resized } from '../gpu/replaceable.js';
+
 /** An instance moves often if it does so in two periods running, each of this many culls. */
 export const PERIOD_CULLS = 16;
 const LINE_WORDS = 16;
@@ -14,23 +16,26 @@ function countBits(word: number): number {
  */
 export class Movers {
   /** Those that the latest sort keeps out of the still clusters. */
-  readonly apart: Int32Array;
-  readonly #often: Int32Array;
-  readonly #now: Int32Array;
-  readonly #before: Int32Array;
+  apart = new Int32Array(0);
+  #often = new Int32Array(0);
+  #now = new Int32Array(0);
+  #before = new Int32Array(0);
   /** Periods until all bits but `apart` are clear again. */
   #busyFor = 0;
 
-  constructor(words: number) {
-    [this.apart, this.#often, this.#now, this.#before] = [0, 1, 2, 3].map(
-      () => new Int32Array(words),
-    );
+  resize(words: number): void {
+    [this.apart, this.#often, this.#now, this.#before] = [
+      this.apart,
+      this.#often,
+      this.#now,
+      this.#before,
+    ].map((bits) => resized(bits, words));
   }
 
   /** Notes those of the ids that are in use, and says whether all are. */
   note(ids: ArrayLike<number>, inUse: Int32Array): boolean {
     const now = this.#now;
-    let allInUse = true;
+    let moved = 0;
     // This changes nothing that counts. It fetches each cache line in order, which costs far less
     // than missing them at random below.
     if (ids.length * LINE_WORDS > now.length)
@@ -39,10 +44,10 @@ export class Movers {
       const id = ids[i] | 0;
       const used = inUse[id >> 5] & (1 << id);
       now[id >> 5] |= used;
-      if (used === 0) allInUse = false;
+      if (used !== 0) moved++;
     }
-    this.#busyFor = 2;
-    return allInUse;
+    if (moved > 0) this.#busyFor = 2;
+    return moved === ids.length;
   }
 
   /** Counts the instances that have moved in it: among the still ones, and among those apart. */

@@ -23,7 +23,6 @@ export const orderKernels = [...Object.values(kernels), ...spatialSortKernels];
 /** Sorts a scene by mesh, then by whether an instance moves often, then along a curve. */
 export class Order {
   readonly #transients: Transients;
-  readonly #slots: Slots;
   readonly #roster: Roster;
   readonly #wear: Wear;
   #sort?: SpatialSort;
@@ -31,9 +30,8 @@ export class Order {
   #sorting?: number;
   #lastFinished = -Infinity;
 
-  constructor(transients: Transients, slots: Slots, roster: Roster, wear: Wear) {
+  constructor(transients: Transients, roster: Roster, wear: Wear) {
     this.#transients = transients;
-    this.#slots = slots;
     this.#roster = roster;
     this.#wear = wear;
   }
@@ -48,13 +46,13 @@ export class Order {
   }
 
   /** Begins a sort or runs a pass of it, in a submit of its own. A failure only gives it up. */
-  step(matrices: Records): void {
+  step(slots: Slots, matrices: Records): void {
     let sort: SpatialSort | undefined;
     const submit = (): void => {
       const recording = new Recording(this.#transients);
       sort = this.#space();
       if (this.isUnderWay) sort.advance(recording, 1);
-      else this.#begin(recording, sort, matrices);
+      else this.#begin(recording, slots, sort, matrices);
       recording.submit();
     };
     void captureErrors(this.#transients.device, submit).then((error) => {
@@ -65,16 +63,17 @@ export class Order {
   }
 
   /** Records what is left of a sort, or a whole one. Without `matrices` it goes by id, not by place. */
-  finish(recording: Recording, matrices: Records | undefined): void {
+  finish(recording: Recording, slots: Slots, matrices: Records | undefined): void {
     const { idEnd, count, counts } = this.#roster;
     const { clock } = this.#wear;
     const sort = this.#space();
-    if (!this.isUnderWay && matrices && count > FEW_ITEMS) this.#begin(recording, sort, matrices);
+    if (!this.isUnderWay && matrices && count > FEW_ITEMS)
+      this.#begin(recording, slots, sort, matrices);
     if (this.isUnderWay) sort.advance(recording);
 
     let rank = 0;
     const resources = {
-      ...this.#slots.resources,
+      ...slots.resources,
       ordering: recording.params(structs.Ordering, {
         count: idEnd,
         sorted: this.#sorting ?? 0,
@@ -86,7 +85,7 @@ export class Order {
     const greatestKey = count < idEnd ? counts.length : counts.length - 1;
     for (let shift = 0; greatestKey >> shift > 0 && idEnd > 0; shift += DIGIT_BITS)
       recordSortPass(recording, sort.space, idEnd, shift);
-    recording.dispatch(kernels.assign_places, threads, resources, sort.space);
+    recording.dispatch(kernels.assign_slots, threads, resources, sort.space);
 
     this.#sorting = undefined;
     if (clock - this.#lastFinished > KEPT_CULLS) {
@@ -118,7 +117,7 @@ export class Order {
     ));
   }
 
-  #begin(recording: Recording, sort: SpatialSort, matrices: Records): void {
+  #begin(recording: Recording, slots: Slots, sort: SpatialSort, matrices: Records): void {
     const { idEnd } = this.#roster;
     const { points, spare } = sort.space;
     this.#wear.noteSortBegun();
@@ -127,7 +126,7 @@ export class Order {
       recording.dispatch(
         kernels.locate_instances,
         spreadThreads(count, recording.tuning.light),
-        this.#slots.resources,
+        slots.resources,
         resources,
         { points, movers: spare },
       );

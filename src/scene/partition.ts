@@ -1,4 +1,5 @@
 import { alignUp } from '../gpu/buffers.js';
+import { resized } from '../gpu/replaceable.js';
 
 /** A part that has to move gets this much more than it needs. */
 const GROWTH = 1.5;
@@ -8,9 +9,9 @@ const GROWTH = 1.5;
  * to the free tail, so that all are shared out again only after growth in proportion to the whole.
  */
 export class Partition {
-  readonly total: number;
+  total: number;
   /** A first and an end for each mesh. */
-  readonly bounds: Uint32Array;
+  bounds: Uint32Array;
   /** Rises whenever a part changes. */
   version = 0;
   readonly #step: number;
@@ -25,6 +26,13 @@ export class Partition {
     this.#least = least;
     this.share(new Uint32Array(meshCount), { keepTail: false });
     this.version = 0;
+  }
+
+  /** Leaves the parts where they are, and gives new meshes none. After shrinking, share again. */
+  resize(meshCount: number, total: number): void {
+    this.bounds = resized(this.bounds, meshCount * 2);
+    this.total = total;
+    this.version++;
   }
 
   firstOf(mesh: number): number {

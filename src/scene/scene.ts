@@ -1,301 +1,259 @@
-import type { Allocation } from '../gpu/allocation.js';
+import type { CullError } from '../errors.js';
 import { isBufferArgument, type Records } from '../gpu/buffer-arguments.js';
-import { STORAGE_USAGE, Usage, whole, writeBytes } from '../gpu/buffers.js';
-import { captureErrors } from '../gpu/failures.js';
-import { Recording } from '../gpu/recording.js';
-import { Transients } from '../gpu/transients.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
+import type { Recording } from '../gpu/recording.js';
 import { needsDoublePrecision } from '../packing/precision.js';
-import type { Chunk } from '../primitives/journal.js';
-import { checkIntegers, checkUpdate, readInstances } from './arguments.js';
-import { Edits } from './edits.js';
-import { DRIVEN } from './layout.js';
+import { badArgument } from '../packing/validate.js';
+import { FEW_ITEMS } from '../primitives/spatial-sort.js';
+import { checkIntegers, checkRemoval, checkUpdate, readInstances } from './arguments.js';
+import { Drives, recordDrive } from './drives.js';
+import { CLUSTER_SIZE, type Sizes } from './layout.js';
+import type { CheckedMesh } from './mesh-arguments.js';
 import type { MeshTable } from './meshes.js';
-import { Order } from './order.js';
-import { Partition } from './partition.js';
 import { Roster } from './roster.js';
-import { Slots } from './slots.js';
-import type { Instances, InstanceUpdate } from './types.js';
+import type { Slots } from './slots.js';
+import { type Memory, Storage } from './storage.js';
+import type { DriveOptions, Instances, InstanceUpdate } from './types.js';
+import { entryBase, type History, Upkeep } from './upkeep.js';
 import { Wear } from './wear.js';
 
-/** Memory that edits and sorts no longer need is freed once in this many culls. */
-const TRIM_CULLS = 64;
-/** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
-const LEAST_BACKLOG = 65536;
+/** A run of driven ids that could spoil this share of the clusters is sorted out of them at once. */
+const SPOILT_SHARE = 1 / 8;
 
-/** What is remembered by id, and must not outlast its removal. */
-interface History {
-  readonly isEmpty: boolean;
-  forget(recording: Recording, ids: readonly Chunk[]): void;
+/** What reads the scene's boxes outside a cull. */
+export interface SceneReader {
+  /** Edits to about this many boxes are about to be applied. */
+  beforeChange(boxes: number): void;
+  beforeDestroy(error: CullError): void;
 }
 
 /** A culler's instances. The CPU checks the calls and hands out places; the GPU does the rest. */
 export class Scene {
-  readonly capacity: number;
+  sizes: Sizes;
   readonly meshes: MeshTable;
-  readonly roster: Roster;
-  readonly slots: Slots;
-  /** Rises at each cull that follows edits. */
-  version = 0;
+  readonly roster = new Roster();
+  readonly drives = new Drives();
+  readonly wear = new Wear(this.roster);
+  readonly storage: Storage;
+  readonly readers = new Set<SceneReader>();
   history?: History;
-  readonly #allocation: Allocation;
-  readonly #transients: Transients;
-  readonly #edits: Edits;
-  readonly #order: Order;
-  readonly #wear: Wear;
-  readonly #meshSlots: Partition;
-  /** The meshes that have taken places since edits were last applied, with how many they had. */
-  readonly #grown = new Map<number, number>();
-  #sentSlotsVersion = -1;
-  #edited = false;
-  /** The caller's matrices, if it drives the instances, and ours. */
-  #driven?: Records;
-  #own?: Records;
+  /** Rises whenever edits are applied. */
+  version = 0;
+  /** Some id may have other layers than the default. */
+  hasLayers = false;
+  readonly #memory: Memory;
+  readonly #upkeep: Upkeep;
+  #isEdited = true;
+  #changedBoxes = 0;
+  /** All that the caller's buffer holds, if the matrices are there. */
+  #borrowed?: Records;
   /** Our matrices may be in the caller's bind groups or encoders, and so must stay. */
   #ownIsOut = false;
 
-  constructor(device: GPUDevice, allocation: Allocation, capacity: number, meshes: MeshTable) {
-    this.capacity = capacity;
+  constructor(memory: Memory, sizes: Sizes, meshes: MeshTable) {
+    this.sizes = sizes;
     this.meshes = meshes;
-    this.roster = new Roster(capacity, meshes.count);
-    this.slots = new Slots(device, allocation, capacity, meshes);
-    this.#allocation = allocation;
-    this.#transients = new Transients(device);
-    this.#edits = new Edits(device, capacity, (action) => allocation.guard(action));
-    this.#wear = new Wear(this.roster);
-    this.#order = new Order(this.#transients, this.slots, this.roster, this.#wear);
-    // The end of a mesh's slots has a rank too, so it must be a slot.
-    this.#meshSlots = new Partition(meshes.count, this.slots.layout.slotCount - 1, 1, 0);
+    this.storage = new Storage(memory, sizes);
+    this.#memory = memory;
+    this.#upkeep = new Upkeep(this, sizes);
+    this.resize(sizes);
+  }
+
+  get slots(): Slots {
+    return this.#upkeep.slots;
+  }
+
+  get borrowed(): Records | undefined {
+    const held = this.#borrowed;
+    return held && { ...held, count: Math.min(held.count, this.sizes.capacity) };
+  }
+
+  /** How many instances can change with no call. */
+  get drivenCount(): number {
+    if (this.#borrowed) return this.roster.count;
+    return this.drives.active.reduce((sum, { count }) => sum + count, 0);
+  }
+
+  /** Follows the storage to other sizes, which hold all that is in use. */
+  resize(sizes: Sizes): void {
+    this.sizes = sizes;
+    // Edits that wait may name ids that no longer fit.
+    if (this.roster.idEnd > sizes.capacity) this.#upkeep.sortAfresh({ load: true });
+    this.meshes.resize(sizes);
+    this.roster.resize(sizes);
+    this.wear.movers.resize(this.roster.inUse.length);
+    this.#upkeep.resize(sizes);
+    this.#isEdited = true;
   }
 
   /** Where every id's matrix is, for use outside the scene. */
   lendMatrices(): Records {
-    if (this.#driven) return this.#driven;
-    const own = this.#ownMatrices();
+    if (this.#borrowed) return this.borrowed!;
+    const own = this.storage.instances.makeMatrices();
     // Whoever asks first may read it before any cull.
-    if (!this.#ownIsOut && this.#edits.matrices.length > 0)
-      this.#submit((recording) => this.#edits.matrices.scatter(recording, whole(own.buffer)));
+    if (!this.#ownIsOut) this.storage.showMatrices(own);
     this.#ownIsOut = true;
     return own;
   }
 
-  set(instances: Instances): void {
-    const { count, driven } = readInstances(instances, this.capacity, this.meshes.count);
-    const { matrices, meshIds, layers } = instances;
-    const uploaded = isBufferArgument(matrices)
-      ? undefined
-      : {
-          matrices,
-          precise: this.#followPrecision(matrices),
-          target: this.#ownIsOut ? undefined : this.#ownMatrices().buffer,
-        };
-    this.#driven = driven;
-    this.roster.load(count, meshIds);
-    this.#edits.load(
-      { meshIds: this.roster.meshOf, count, base: this.#entryBase },
-      layers,
-      uploaded,
-    );
-    if (driven && this.#own && !this.#ownIsOut) {
-      this.#allocation.disown(this.#own.buffer).destroy();
-      this.#own = undefined;
+  /** Adds, replaces or removes a mesh. */
+  putMesh(id: number, mesh: CheckedMesh | undefined): void {
+    const instances = this.roster.counts[id];
+    if (instances > 0 && mesh!.box !== this.meshes.list[id]!.box) {
+      this.#upkeep.rebounded.add(id);
+      this.#changedBoxes += instances;
     }
-    this.#order.abandon();
-    this.#wear.noteLoaded();
-    this.#edited = true;
+    this.meshes.put(id, mesh);
+    this.#isEdited = true;
   }
 
-  /** Returns the meshes that may have gained instances. */
-  update(update: InstanceUpdate): ReadonlySet<number> | undefined {
-    checkUpdate(update, this.roster, this.#driven, this.capacity);
-    const { ids, matrices, meshIds, layers } = update;
+  set(given: Instances): void {
+    const { count, borrowed } = readInstances(given, this);
+    const { matrices, meshIds, layers, bounds } = given;
+    const { storage } = this;
+    const { instances } = storage;
+    const own = isBufferArgument(matrices) ? undefined : instances.makeMatrices();
+    const uploaded = own && {
+      matrices: matrices as ArrayLike<number>,
+      precise: this.#followPrecision(matrices as ArrayLike<number>),
+      target: this.#ownIsOut || !storage.isConfirmed ? undefined : own.buffer,
+    };
+    if (bounds) instances.makeBounds();
+    this.#borrowed = borrowed;
+    this.hasLayers = layers !== undefined;
+    this.roster.load(count, meshIds);
+    storage.dropKept();
+    storage.edits.load({ layers, bounds }, uploaded);
+    if (borrowed && !this.#ownIsOut) instances.dropMatrices();
+    this.#upkeep.sortAfresh({ load: true });
+    this.wear.noteLoaded();
+    this.#noteEdit(this.sizes.capacity);
+  }
+
+  /** Returns the meshes that have gained instances. */
+  update(update: InstanceUpdate): readonly number[] | undefined {
+    checkUpdate(update, this);
+    const { ids, matrices, meshIds, layers, bounds } = update;
     if (ids.length === 0) return undefined;
+    const { edits, instances } = this.storage;
     // A buffer of theirs may be what failed, and no cull will follow.
-    if (this.#allocation.failure) this.#edits.destroy();
+    if (this.#memory.allocation.failure) edits.destroy();
+    const precise = matrices !== undefined && this.#followPrecision(matrices);
+    if (matrices) instances.makeMatrices();
+    if (bounds) instances.makeBounds();
+
     let mayRelocate = true;
-    if (matrices) {
-      const precise = this.#followPrecision(matrices);
-      this.#ownMatrices();
-      mayRelocate = !this.#wear.movers.note(ids, this.roster.inUse) || meshIds !== undefined;
-      this.#wear.noteEdits(ids.length);
-      this.#edits.move(ids, matrices, precise);
+    if (matrices || bounds !== undefined) {
+      mayRelocate = !this.wear.movers.note(ids, this.roster.inUse) || meshIds !== undefined;
+      this.wear.noteEdits(ids.length);
     }
+    if (matrices) edits.move(ids, matrices, precise);
     const gained = mayRelocate ? this.#relocate(update) : undefined;
-    if (layers) this.#edits.relayer(ids, layers);
-    this.#noteEdit();
+    if (layers) edits.relayer(ids, layers);
+    if (bounds !== undefined && instances.bounds) edits.rebound(ids, bounds ?? undefined);
+    this.hasLayers ||= layers !== undefined;
+    this.#noteEdit(ids.length);
     return gained;
   }
 
   remove(ids: ArrayLike<number>): void {
-    checkIntegers('ids', ids, 0, this.capacity - 1);
+    checkIntegers('ids', ids, 0, this.sizes.capacity - 1);
+    checkRemoval(ids, this.drives);
     if (ids.length === 0) return;
-    const removed = new Uint32Array(ids.length);
-    let count = 0;
-    for (let i = 0; i < ids.length; i++) {
-      if (!this.roster.has(ids[i])) continue;
-      this.roster.remove(ids[i]);
-      removed[count++] = ids[i];
-    }
-    this.#edits.relocate(removed.subarray(0, count), new Uint32Array(2 * count));
-    if (this.history?.isEmpty === false)
-      this.#edits.removed.append(removed.subarray(0, count), new Uint32Array(count));
-    this.#wear.noteEdits(count);
-    this.#noteEdit();
+    const removed = this.roster.remove(ids);
+    this.storage.edits.remove(removed, { isRemembered: this.history?.isEmpty === false });
+    this.wear.noteEdits(removed.length);
+    this.#noteEdit(removed.length);
   }
 
-  /** Applies the edits and a share of any sort, in submits of ours: an abandoned encoder loses none. */
+  /** Returns what ends it. */
+  drive(options: DriveOptions): () => void {
+    const { roster, drives, wear } = this;
+    if (this.#borrowed)
+      throw badArgument(
+        'all ids are driven already, by the buffer of setInstances; pass that an array first',
+      );
+    const drive = drives.read(options, roster, this.sizes.capacity);
+    const { instances } = this.storage;
+    if (
+      [drive.matrices, drive.bounds, drive.layers].some(
+        (part) => part && part.buffer === instances.matrices?.buffer,
+      )
+    )
+      throw badArgument(
+        'a buffer is culler.matrixBuffer, which driven ids are copied to; use one of your own',
+      );
+    const { count } = drive;
+    if (count === 0) return () => {};
+    if (drive.bounds) instances.makeBounds();
+    drives.begin(drive);
+    this.hasLayers ||= drive.layers !== undefined;
+    wear.noteStrays(count);
+    if (roster.count > FEW_ITEMS && count * CLUSTER_SIZE > roster.count * SPOILT_SHARE)
+      this.#upkeep.sortAfresh({ load: false });
+    this.#noteEdit(count);
+    return () => {
+      if (!drives.release(drive)) return;
+      wear.noteEdits(count, count);
+      this.#changedBoxes += count;
+      this.#isEdited = true;
+    };
+  }
+
+  applyEdits(): void {
+    if (!this.#isEdited) return;
+    for (const reader of this.readers) reader.beforeChange(this.#changedBoxes);
+    this.#upkeep.apply();
+    this.version++;
+    this.#isEdited = false;
+    this.#changedBoxes = 0;
+  }
+
+  /** Applies the edits, and a share of any sort. */
   beginCull(views: number): void {
-    const { roster } = this;
-    const order = this.#order;
-    this.#applyEdits(order.isReady);
-    if (this.#edited) this.version++;
-    this.#edited = false;
-
-    const holes = roster.placeCount - roster.count;
-    const isCrowded = 2 * holes > this.#meshSlots.total - roster.count;
-    const isWorn = this.#wear.isDue(views);
-    if (!this.#driven && roster.count > 0 && (order.isUnderWay || isWorn || isCrowded)) {
-      order.step(this.#ownMatrices());
-    }
-    if (this.#wear.clock % TRIM_CULLS > 0) return;
-    this.#edits.trim();
-    order.trim();
+    this.applyEdits();
+    if (this.#upkeep.isSortReady) this.#upkeep.apply();
+    this.#upkeep.advance(views);
   }
 
-  /** Makes the boxes of driven instances, from their matrices as they are when the commands run. */
-  recordDriven(recording: Recording): void {
-    // All ids, as more may be added before then.
-    if (this.#driven) this.slots.makeBoxes(recording, this.#driven, this.#driven.count, true);
+  /** Gives what records the reading of the instances that are driven now. */
+  drivenReader(): ((recording: Recording) => void) | undefined {
+    const { slots, borrowed } = this;
+    // All ids, as more may be added before the commands run.
+    const runs = borrowed
+      ? [{ first: 0, count: borrowed.count, matrices: borrowed }]
+      : this.drives.active.slice();
+    const kept = borrowed ? undefined : slots.instances.matrices;
+    if (runs.length === 0) return undefined;
+    return (recording) => runs.forEach((run) => recordDrive(recording, slots, run, kept));
   }
 
-  destroy(): void {
-    this.#edits.destroy();
-    this.#order.destroy();
-    this.#transients.clear();
-  }
-
-  /** An id's entry is its mesh plus this. */
-  get #entryBase(): number {
-    return this.#driven ? DRIVEN + 1 : 1;
-  }
-
-  #ownMatrices(): Records {
-    const count = this.capacity;
-    return (this.#own ??= {
-      buffer: this.#allocation.create(
-        'matrices',
-        count * MATRIX_BYTES,
-        STORAGE_USAGE | Usage.VERTEX,
-      ),
-      offset: 0,
-      stride: MATRIX_BYTES,
-      count,
-    });
+  destroy(error: CullError): void {
+    for (const reader of this.readers) reader.beforeDestroy(error);
+    this.#upkeep.destroy();
+    this.storage.destroy();
   }
 
   /** Says whether translations have low parts. Once they do, they always will. */
   #followPrecision(matrices: ArrayLike<number>): boolean {
-    if (!this.slots.translationLows && needsDoublePrecision(matrices)) this.slots.makeLows();
-    return this.slots.translationLows !== undefined;
+    const { instances } = this.storage;
+    if (!instances.translationLows && needsDoublePrecision(matrices)) instances.makeLows();
+    return instances.translationLows !== undefined;
   }
 
-  /** Gives a new place to each id that is added or changes its mesh. */
-  #relocate({ ids, meshIds, layers }: InstanceUpdate): Set<number> {
-    const { roster } = this;
-    const gained = new Set<number>();
-    const relocated = new Uint32Array(ids.length);
-    const values = new Uint32Array(2 * ids.length);
-    const added: number[] = [];
-    let count = 0;
-    for (let i = 0; i < ids.length; i++) {
-      const id = ids[i];
-      const isNew = !roster.has(id);
-      const mesh = meshIds ? meshIds[i] : isNew ? 0 : roster.meshOf[id];
-      if (!isNew && mesh === roster.meshOf[id]) continue;
-      if (isNew && !layers) added.push(id);
-      if (!this.#grown.has(mesh)) this.#grown.set(mesh, roster.places[mesh]);
-      gained.add(mesh);
-      values[2 * count] = this.#entryBase + mesh;
-      values[2 * count + 1] = roster.place(id, mesh);
-      relocated[count++] = id;
-    }
-    this.#edits.relocate(relocated.subarray(0, count), values.subarray(0, 2 * count));
-    this.#edits.relayer(added);
-    if (count > 0) this.#wear.noteEdits(count, count);
+  #relocate({ ids: given, meshIds, layers, bounds }: InstanceUpdate): readonly number[] {
+    const { edits, instances } = this.storage;
+    const { ids, values, added, gained } = this.roster.relocate(given, meshIds, entryBase(this));
+    edits.relocate(ids, values);
+    // An id that is used again starts with the defaults.
+    if (!layers && this.hasLayers) edits.relayer(added);
+    if (bounds === undefined && instances.bounds) edits.rebound(added);
+    if (ids.length > 0) this.wear.noteEdits(ids.length, ids.length);
     return gained;
   }
 
-  #noteEdit(): void {
-    this.#edited = true;
-    for (const journal of this.#edits.journals) {
-      if (journal.length > Math.max(2 * this.capacity, LEAST_BACKLOG))
-        this.#submit((recording) => journal.fold(recording));
-    }
-  }
-
-  #submit(record: (recording: Recording) => unknown): void {
-    this.#allocation.guard(() => {
-      const recording = new Recording(this.#transients);
-      record(recording);
-      recording.submit();
-    });
-  }
-
-  #applyEdits(finishSort: boolean): void {
-    const edits = this.#edits;
-    if (!finishSort && edits.isEmpty) return;
-    const { slots, roster } = this;
-    slots.precise = !this.#driven && slots.translationLows !== undefined;
-    const matrices = this.#driven ? undefined : this.#own;
-    const sorts = finishSort || edits.hasLoad || roster.placeCount > this.#meshSlots.total;
-    const isRelaid = this.#laySlotsOut(sorts);
-
-    this.#submit((recording) => {
-      this.#sendMeshSlots(recording.device);
-      const { moved, relocated, relayered } = edits.record(
-        recording,
-        slots,
-        matrices && whole(matrices.buffer),
-      );
-      if (sorts) this.#order.finish(recording, matrices);
-      if (isRelaid) slots.clear(recording);
-      slots.fill(recording, isRelaid ? roster.idEnd : [...relocated, ...relayered]);
-      if (matrices)
-        slots.makeBoxes(recording, matrices, isRelaid ? roster.idEnd : [...moved, ...relocated]);
-      slots.fit(recording);
-    });
-    if (edits.removed.length > 0) {
-      // Apart from the edits, which a view's failed buffer must not take with it.
-      void captureErrors(this.#transients.device, () => {
-        const recording = new Recording(this.#transients);
-        this.history!.forget(recording, edits.removed.seal());
-        recording.submit();
-      });
-    }
-    edits.clear();
-  }
-
-  /** Gives each mesh slots for its places, and says whether any instance's slot has moved. */
-  #laySlotsOut(sorts: boolean): boolean {
-    const parts = this.#meshSlots;
-    const occupied = [...this.#grown]
-      .filter(([, before]) => before > 0)
-      .map(([mesh]) => [mesh, parts.firstOf(mesh)]);
-    if (sorts) {
-      this.roster.closeHoles();
-      parts.share(this.roster.places, { keepTail: true });
-    }
-    const changed = parts.fit(this.roster.places, this.#grown.keys());
-    this.#grown.clear();
-    return (
-      sorts || changed === 'all' || occupied.some(([mesh, first]) => parts.firstOf(mesh) !== first)
-    );
-  }
-
-  #sendMeshSlots(device: GPUDevice): void {
-    const { version, bounds } = this.#meshSlots;
-    if (version !== this.#sentSlotsVersion)
-      writeBytes(device, this.slots.resources.mesh_slots.buffer, 0, bounds);
-    this.#sentSlotsVersion = version;
+  #noteEdit(boxes: number): void {
+    this.#isEdited = true;
+    this.#changedBoxes += boxes;
+    this.storage.boundBacklog();
   }
 }

@@ -1,5 +1,16 @@
-import type { MatrixBuffer } from '../service/types.js';
 import type { Aabb } from '../math/types.js';
+
+/** Column-major mat4 in a buffer of yours, which needs `STORAGE` usage. */
+export interface MatrixBuffer {
+  /** Stays yours to write and to destroy. */
+  readonly buffer: GPUBuffer;
+  /** Bytes before the first matrix, a multiple of 16. Default 0. */
+  readonly offset?: number;
+  /** Bytes from one matrix to the next, a multiple of 16. Default 64. */
+  readonly stride?: number;
+  /** Default: one for each box or instance. `transform` also takes 1, for all of them. */
+  readonly count?: number;
+}
 
 /** One level of detail: what to draw, and while it is used. Give `indexCount` or `vertexCount`. */
 export interface Lod {
@@ -31,10 +42,12 @@ export interface Mesh {
 export interface Instances {
   /** 16 numbers each, or a buffer of yours that every cull reads afresh. */
   readonly matrices: ArrayLike<number> | MatrixBuffer;
-  /** Indices into `meshes`. Default 0. */
+  /** Indices into `meshes`, or results of `addMeshes`. Default 0. */
   readonly meshIds?: ArrayLike<number>;
   /** Masks of 32 bits. A view sees an instance if they share a bit. Default 1. */
   readonly layers?: ArrayLike<number>;
+  /** A local box for each, min then max, in place of its mesh's. */
+  readonly bounds?: ArrayLike<number>;
 }
 
 /** Changes to some instances, in the order of `ids`. What is left out stays as it is. */
@@ -43,8 +56,40 @@ export interface InstanceUpdate {
   readonly ids: ArrayLike<number>;
   /** 16 numbers for each id. */
   readonly matrices?: ArrayLike<number>;
-  /** An index into `meshes` for each id. */
+  /** A mesh for each id. */
   readonly meshIds?: ArrayLike<number>;
   /** A mask of 32 bits for each id. */
   readonly layers?: ArrayLike<number>;
+  /** A local box for each id, min then max, in place of its mesh's. `null` goes back to that. */
+  readonly bounds?: ArrayLike<number> | null;
+}
+
+/** A record for each driven id, in a buffer of yours with `STORAGE` usage. */
+export interface DrivenBuffer {
+  /** Stays yours to write, and to destroy once the ids are released. */
+  readonly buffer: GPUBuffer;
+  /** Bytes before the record of `firstId`, a multiple of 4. Default 0. */
+  readonly offset?: number;
+  /** Bytes from one record to the next, a multiple of 4. Default: the size of one. */
+  readonly stride?: number;
+}
+
+/** A run of ids that are in use, and the buffers that every cull reads them from. */
+export interface DriveOptions {
+  /** The first record of each buffer is this id's. */
+  readonly firstId: number;
+  /** How many ids there are. */
+  readonly count: number;
+  /** An f32 matrix for each id. */
+  readonly matrices: MatrixBuffer;
+  /** Six f32 for each id: a local box, min then max. Without it, their bounds stay as they are. */
+  readonly bounds?: DrivenBuffer;
+  /** A u32 mask for each id. Without it, their layers stay as they are. */
+  readonly layers?: DrivenBuffer;
+}
+
+/** Ids that are read from buffers of yours. */
+export interface Driven {
+  /** Stops reading them. The instances stay as they were last read. */
+  release(): void;
 }

@@ -16,7 +16,7 @@ const LIGHT_WEAR = 1 / 4096;
  * order. It asks for a sort once the culls have lost about as much as one takes.
  */
 export class Wear {
-  readonly movers: Movers;
+  readonly movers = new Movers();
   /** Counts culls. */
   clock = 0;
   readonly #roster: Roster;
@@ -32,7 +32,6 @@ export class Wear {
 
   constructor(roster: Roster) {
     this.#roster = roster;
-    this.movers = new Movers(roster.inUse.length);
   }
 
   /** `added` of the edits gave an instance a new slot. */
@@ -40,6 +39,12 @@ export class Wear {
     this.#unsettled += count;
     this.#added += added;
     this.#lastEdit = this.clock;
+  }
+
+  /** Instances in still clusters have begun to move unseen. */
+  noteStrays(count: number): void {
+    this.noteEdits(count);
+    this.#strays += count;
   }
 
   /** Counts a cull of some views, and says whether to sort. */

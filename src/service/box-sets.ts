@@ -41,6 +41,7 @@ export class BoxSets<S extends Store> {
 
   shapes(set: Boxes | Spheres, name = 'boxes'): S {
     const store = this.#live.get(set);
+    store?.sync?.();
     if (store) return store;
     this.checkAlive();
     if (this.#issued.has(set))
@@ -75,7 +76,9 @@ export class BoxSets<S extends Store> {
 
   #issue<Extra>(store: S, layout: ShapeLayout, extra: Extra): Spheres & Extra {
     const set: Spheres & Extra = {
-      count: store.count,
+      get count() {
+        return store.count;
+      },
       update: (firstIndex, data) => this.#update(set, firstIndex, data, layout),
       destroy: () => this.#destroy(set),
       ...extra,

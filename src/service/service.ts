@@ -1,3 +1,5 @@
+import { cullers } from '../culler/registry.js';
+import type { Culler, MatrixBuffer } from '../culler/types.js';
 import { checkRequestOptions, REQUEST_OPTIONS } from '../gpu/requests.js';
 import type { RequestOptions } from '../gpu/scheduler-types.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
@@ -5,7 +7,10 @@ import { BOX_LAYOUTS, BOX_NUMBERS, numbersOf } from '../packing/boxes.js';
 import {
   badArgument,
   checkChoice,
+  checkInteger,
   checkObject,
+  MAX_LAYERS,
+  MIN_LAYERS,
   countRecords,
   readPoint,
 } from '../packing/validate.js';
@@ -23,7 +28,7 @@ import type {
   BoxOptions,
   CullOptions,
   Hits,
-  MatrixBuffer,
+  LiveBoxOptions,
   NearestOptions,
   Neighbors,
   RaycastOptions,
@@ -32,8 +37,7 @@ import type {
 } from './types.js';
 
 const CULL_OPTIONS = [...REQUEST_OPTIONS, 'exact'];
-const RAYCAST_OPTIONS = [...REQUEST_OPTIONS, 'maxDistance'];
-const NEAREST_OPTIONS = [...RAYCAST_OPTIONS, 'k'];
+const SEARCH_OPTIONS = [...REQUEST_OPTIONS, 'maxDistance', 'k'];
 
 function renamed<Result>(
   answers: Promise<Answers>,
@@ -56,8 +60,18 @@ export class Service<S extends Store> implements BoundsService {
     this.sets = new BoxSets(backend);
   }
 
-  createBoxes(data: ArrayLike<number> | BoxBuffer, options: BoxOptions = {}): Boxes {
+  createBoxes(
+    given: ArrayLike<number> | BoxBuffer | Culler,
+    options: BoxOptions & LiveBoxOptions = {},
+  ): Boxes {
     this.sets.checkAlive();
+    if (cullers.has(given)) {
+      checkObject('options', options, ['layers']);
+      const { layers = MAX_LAYERS } = options;
+      checkInteger('options.layers', layers, MIN_LAYERS, MAX_LAYERS);
+      return this.sets.issueBoxes(this.#backend.watch(given as Culler, layers), 'min-max');
+    }
+    const data = given as ArrayLike<number> | BoxBuffer;
     checkObject('options', options, ['layout']);
     const { layout = 'min-max' } = options;
     checkChoice('options.layout', layout, BOX_LAYOUTS);
@@ -167,7 +181,7 @@ export class Service<S extends Store> implements BoundsService {
     points: ArrayLike<number>,
     options: RequestOptions & NearestOptions = {},
   ): Promise<Neighbors> {
-    checkRequestOptions(options, NEAREST_OPTIONS);
+    checkRequestOptions(options, SEARCH_OPTIONS);
     const answers = this.#backend.search(
       this.sets.store(boxes),
       readPoints(points, options.k, options.maxDistance),
@@ -181,10 +195,10 @@ export class Service<S extends Store> implements BoundsService {
     rays: ArrayLike<number>,
     options: RequestOptions & RaycastOptions = {},
   ): Promise<Hits> {
-    checkRequestOptions(options, RAYCAST_OPTIONS);
+    checkRequestOptions(options, SEARCH_OPTIONS);
     const answers = this.#backend.search(
       this.sets.store(boxes),
-      readRays(rays, options.maxDistance),
+      readRays(rays, options.k, options.maxDistance),
       options,
     );
     return renamed(answers, ({ indices, values }) => ({ indices, distances: values }));

@@ -1,3 +1,4 @@
+import type { Culler, MatrixBuffer } from '../culler/types.js';
 import type { RequestOptions, SchedulerCounters } from '../gpu/scheduler-types.js';
 import type { Aabb, Frustum, Vec3 } from '../math/types.js';
 import type { BoxLayout } from '../packing/boxes.js';
@@ -14,6 +15,12 @@ export interface BoxOptions {
   readonly layout?: BoxLayout;
 }
 
+/** Options of `createBoxes` for a culler. */
+export interface LiveBoxOptions {
+  /** A mask of 32 bits, as a view's. An instance that shares none is an empty box. Default: all. */
+  readonly layers?: number;
+}
+
 /** Boxes of six consecutive floats in a buffer of yours, which needs `STORAGE` usage. */
 export interface BoxBuffer {
   /** Stays yours, and is read afresh by each query. */
@@ -24,18 +31,6 @@ export interface BoxBuffer {
   readonly offset?: number;
   /** Bytes from one box to the next, a multiple of 4. Default 24. */
   readonly stride?: number;
-}
-
-/** Column-major mat4 in a buffer of yours, which needs `STORAGE` usage. */
-export interface MatrixBuffer {
-  /** Stays yours to write and to destroy. */
-  readonly buffer: GPUBuffer;
-  /** Bytes before the first matrix, a multiple of 16. Default 0. */
-  readonly offset?: number;
-  /** Bytes from one matrix to the next, a multiple of 16. Default 64. */
-  readonly stride?: number;
-  /** Default: one for each box or instance. `transform` also takes 1, for all of them. */
-  readonly count?: number;
 }
 
 /** Where a recorded kernel leaves its result: a buffer of yours with `STORAGE` usage. */
@@ -68,6 +63,8 @@ export interface CullOptions {
 export interface RaycastOptions {
   /** Boxes farther than this are not found. */
   readonly maxDistance?: number;
+  /** How many boxes to find on each ray, from 1 (the default) to 32. */
+  readonly k?: number;
 }
 
 /** Options of `nearest`. */
@@ -84,9 +81,9 @@ export interface Neighbors {
   readonly distancesSq: Float32Array<ArrayBuffer>;
 }
 
-/** The first box on each ray. A miss is `0xffffffff` at Infinity. */
+/** `k` entries a ray, nearest first. A missing one is `0xffffffff` at Infinity. */
 export interface Hits {
-  /** The box that each ray hits. */
+  /** The boxes that were hit. */
   readonly indices: Uint32Array<ArrayBuffer>;
   /** In world units, whatever the length of the direction. */
   readonly distances: Float32Array<ArrayBuffer>;
@@ -174,7 +171,7 @@ export interface BoundsService {
     points: ArrayLike<number>,
     options?: RequestOptions & NearestOptions,
   ): Promise<Neighbors>;
-  /** The first box on each ray: an origin, then a direction. One that holds the origin is hit at 0. */
+  /** The first boxes on each ray: an origin, then a direction. One that holds the origin is hit at 0. */
   raycast(
     boxes: Boxes,
     rays: ArrayLike<number>,
@@ -264,7 +261,7 @@ export interface BoundsRecorder {
     output: OutputBuffer,
     options?: NearestOptions,
   ): void;
-  /** Writes a pair a ray: an f32 distance, then a u32 index. */
+  /** Writes `k` pairs a ray: an f32 distance, then a u32 index. */
   raycast(
     encoder: GPUCommandEncoder,
     boxes: Boxes,
@@ -307,6 +304,8 @@ export interface CpuBoundsService extends BoundsService {
 export interface GpuBoundsService extends BoundsService {
   /** Copies six numbers a box, or uses a buffer of yours in place. */
   createBoxes(data: ArrayLike<number> | BoxBuffer, options?: BoxOptions): Boxes;
+  /** A culler's world boxes as they are at each query, with no copy. An index is an id. */
+  createBoxes(culler: Culler, options?: LiveBoxOptions): Boxes;
   /** The bounds of each box under affine matrices, which may be in a buffer of yours. */
   transform(
     boxes: Boxes,

@@ -9,7 +9,7 @@ import {
   Object3D,
   type WebGPURenderer,
 } from 'three/webgpu';
-import { checkLods } from '../scene/meshes.js';
+import { readLods as checkLods } from '../scene/mesh-arguments.js';
 import type { Lod } from '../culler/types.js';
 import { CullError } from '../errors.js';
 import {

@@ -32,7 +32,7 @@ test.each<[string, object, string?]>([
   ['capacity', { capacity: 1.5 }],
   ['capacity', { capacity: 1e9 }, 'limit-exceeded'],
   ['capacty', { capacty: 1 }],
-  ['meshes', { meshes: [] }],
+  ['meshes', { meshes: undefined }],
   ['meshes[0]', { meshes: [null] }],
   ['meshes[0].bounds', { meshes: [{ ...mesh(), bounds: { min: [0, 0, 0], max: [1, 1, 1] } }] }],
   ['meshes[0].lods', lods()],

@@ -6,12 +6,14 @@ import { readBuffer, stridedBuffer } from './buffers.js';
 import { lensOf, type TestCamera } from './cameras.js';
 import { allowedOutcomes, ANY_LOD, REASONS, SceneModel } from './culler-oracle.js';
 import { readDraws, sequence, submitCull } from './culler-scenes.js';
+import { depthTextureOf } from './depth-textures.js';
+import { storedDepth } from './occlusion-reference.js';
 import { testDevice } from './device.js';
 
 /** Where matrices live: uploaded in either precision, or in a buffer of the caller's. */
 export const SOURCES = ['f32', 'f64', 'direct'] as const;
 export type Source = (typeof SOURCES)[number];
-export type Shot = ViewFilters & { view: View; camera: TestCamera };
+export type Shot = ViewFilters & { view: View; camera: TestCamera; wall?: number };
 
 const DIRECT = { width: 16, offset: 272, stride: 80 };
 
@@ -22,14 +24,19 @@ interface ViewRecord {
   camera?: TestCamera;
 }
 
-export async function checkedCuller(source: Source, options: CullerOptions, given?: GPUDevice) {
+export async function checkedCuller(
+  source: Source,
+  options: CullerOptions,
+  given?: GPUDevice,
+  mostCapacity = options.capacity,
+) {
   const device = given ?? (await testDevice());
   const culler = await createCuller(device, options);
   const scene = new SceneModel(options.meshes);
   const records = new Map<View, ViewRecord>();
   const tally = { drawn: 0, undecided: 0, judged: 0, outcomes: 0 };
   const direct =
-    source === 'direct' && stridedBuffer(device, new Float32Array(16 * options.capacity), DIRECT);
+    source === 'direct' && stridedBuffer(device, new Float32Array(16 * mostCapacity), DIRECT);
   const held = new Float32Array(direct ? direct.buffer.size / 4 : 0).fill(NaN);
   const heldAt = (id: number) => (DIRECT.offset + id * DIRECT.stride) / 4;
   onTestFinished(() => culler.destroy());
@@ -60,9 +67,11 @@ export async function checkedCuller(source: Source, options: CullerOptions, give
   async function checkDraws({ view, camera }: Shot) {
     const { output, cameraRelative, maxVisible = Infinity } = records.get(view)!.options;
     const lodOf = new Map<number, number>();
-    const fullLods = options.meshes.map(() => 0);
-    for (const { draw, args, ids, instances } of await readDraws(device, view)) {
-      const lod = options.meshes[draw.mesh].lods[draw.lod];
+    const fullLods = Array.from(scene.meshes, () => 0);
+    for (const { draw, args, ids, instances } of await readDraws(device, {
+      draws: [...view.draws, ...view.lateDraws],
+    } as View)) {
+      const lod = scene.meshes[draw.mesh].lods[draw.lod];
       const wanted = draw.indexed
         ? [lod.indexCount, ids.length, lod.firstIndex ?? 0, (lod.baseVertex ?? 0) >>> 0, 0]
         : [lod.vertexCount, ids.length, lod.firstVertex ?? 0, 0];
@@ -186,8 +195,18 @@ export async function checkedCuller(source: Source, options: CullerOptions, give
       submitCull(
         device,
         culler,
-        ...shots.map(({ camera, ...rest }) => ({ ...rest, ...lensOf(camera) })),
+        ...shots.map(({ camera, wall: _, ...rest }) => ({ ...rest, ...lensOf(camera) })),
       );
+      for (const { view, camera, wall } of shots) {
+        if (wall === undefined) continue;
+        const { width, height } = camera.viewport;
+        const samples = [new Float32Array(width * height).fill(storedDepth(camera, wall))];
+        const encoder = device.createCommandEncoder();
+        culler.cullLate(encoder, [
+          { view, depthTexture: depthTextureOf(device, { width, height, samples }) },
+        ]);
+        device.queue.submit([encoder.finish()]);
+      }
       for (const { view, camera } of shots) {
         records.get(view)!.camera = camera;
         records.get(view)!.frame++;

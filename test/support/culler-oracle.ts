@@ -1,10 +1,16 @@
 // What a culler may do with each instance, by brute force in f64. It imports only types from src.
 import type { InstanceUpdate, Mesh, ViewFilters } from 'webgpu-cull';
 import { planesOf, projectionOf, type TestCamera } from './cameras.js';
-import { modelBoxes, transformModel, type Model, type ModelBox } from './oracle.js';
+import { modelBoxes, transformModel, type ModelBox } from './oracle.js';
 
 /** A set of outcomes is a mask: bits 0 to 7 are LODs, and these are the reasons to reject. */
-export const REASONS = { frustum: 1 << 8, layers: 1 << 9, distance: 1 << 10, size: 1 << 11 };
+export const REASONS = {
+  frustum: 1 << 8,
+  layers: 1 << 9,
+  distance: 1 << 10,
+  size: 1 << 11,
+  occlusion: 1 << 12,
+};
 export const ANY_LOD = 255;
 /** A set of remembered LODs has this bit for "none", above the one for "past the last LOD". */
 const NO_HISTORY = 1 << 9;
@@ -13,31 +19,44 @@ export interface ModelInstance {
   readonly mesh: number;
   readonly layers: number;
   readonly matrix: readonly number[];
+  readonly bounds?: readonly number[];
   readonly box: ModelBox;
 }
 
 /** The instances that a culler should hold. */
 export class SceneModel {
   readonly instances = new Map<number, ModelInstance>();
-  readonly meshes: readonly Mesh[];
-  readonly #boxes: Model[];
+  /** By id, with holes. */
+  readonly meshes: Mesh[];
 
   constructor(meshes: readonly Mesh[]) {
-    this.meshes = meshes;
-    this.#boxes = meshes.map(({ bounds: { min, max } }) =>
-      modelBoxes([min.x, min.y, min.z, max.x, max.y, max.z]),
-    );
+    this.meshes = [...meshes];
   }
 
-  update({ ids, matrices, meshIds, layers }: InstanceUpdate): void {
+  update({ ids, matrices, meshIds, layers, bounds: given }: InstanceUpdate): void {
     for (let i = 0; i < ids.length; i++) {
       const old = this.instances.get(ids[i]);
       const mesh = meshIds?.[i] ?? old?.mesh ?? 0;
       const matrix = matrices ? [] : (old!.matrix as number[]);
       if (matrices) for (let at = 0; at < 16; at++) matrix.push(matrices[16 * i + at]);
-      const [box] = transformModel(this.#boxes[mesh], matrix);
-      this.instances.set(ids[i], { mesh, layers: layers?.[i] ?? old?.layers ?? 1, matrix, box });
+      const kept = given === null ? undefined : old?.bounds;
+      const bounds = given ? [0, 1, 2, 3, 4, 5].map((at) => given[6 * i + at]) : kept;
+      const { min, max } = this.meshes[mesh].bounds;
+      const local = modelBoxes(bounds ?? [min.x, min.y, min.z, max.x, max.y, max.z]);
+      const [box] = transformModel(local, matrix);
+      this.instances.set(ids[i], {
+        mesh,
+        layers: layers?.[i] ?? old?.layers ?? 1,
+        matrix,
+        bounds,
+        box,
+      });
     }
+  }
+
+  putMesh(id: number, mesh: Mesh): void {
+    this.meshes[id] = mesh;
+    this.update({ ids: [...this.instances].flatMap(([own, one]) => (one.mesh === id ? own : [])) });
   }
 }
 
@@ -45,6 +64,8 @@ export interface Question extends ViewFilters {
   readonly camera: TestCamera;
   readonly lodCamera: TestCamera;
   readonly ignoreNearPlane?: boolean;
+  /** The view depth of a wall that fills the screen, for a view with occlusion. */
+  readonly wall?: number;
   readonly hysteresis: number;
   /** The LODs that each id may remember. It is brought up to date. */
   readonly history: Map<number, number>;
@@ -127,6 +148,15 @@ export function allowedOutcomes(scene: SceneModel, question: Question): Map<numb
     return outcome;
   }
 
+  function mayBeHidden({ center, extents }: Survey) {
+    const backward = question.camera.axes.slice(6);
+    const nearest = backward.reduce(
+      (sum, part, axis) => sum - part * center[axis] - Math.abs(part) * extents[axis],
+      0,
+    );
+    return nearest > (question.wall ?? Infinity);
+  }
+
   function outcomesOf(id: number, instance: ModelInstance): number {
     const inLayers = (instance.layers & layers) !== 0;
     const remembered = history.get(id) ?? NO_HISTORY;
@@ -152,6 +182,7 @@ export function allowedOutcomes(scene: SceneModel, question: Question): Map<numb
     const bySize = mesh.lods[0].minPixels !== undefined;
     if (lods & pastLast) outcomes |= bySize ? REASONS.size : REASONS.distance;
     if (lods === pastLast) return outcomes;
+    if (mayBeHidden(seen)) outcomes |= REASONS.occlusion;
     if (seen.smallest < minPixels) outcomes |= REASONS.size;
     return seen.largest < minPixels ? outcomes : outcomes | (lods & ~pastLast);
   }

@@ -1,8 +1,6 @@
 // Clears the LOD that hysteresis remembers, for ids that were removed.
 // #include ../lib/spread.wgsl
 
-const SUPERSEDED = 0xffffffffu;
-
 struct Forgetting {
   count: u32,
 }
@@ -16,8 +14,9 @@ struct Forgetting {
 fn forget_lods(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let share = spread(forgetting.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
+    // An index that was superseded is past the end too.
     let id = indices[index];
-    if id != SUPERSEDED {
+    if id / 8u < arrayLength(&lod_history) {
       atomicAnd(&lod_history[id / 8u], ~(15u << (id % 8u * 4u)));
     }
   }

@@ -11,6 +11,9 @@ override ROUND: bool = false;
 override FORM: u32 = FORM_MIN_MAX;
 // Boxes are tightly packed from the binding's start.
 override PACKED: bool = true;
+// The boxes are a culler's, and with LAYERED only those in some layers.
+override LIVE: bool = false;
+override LAYERED: bool = false;
 
 struct BoxWindow {
   count: u32,
@@ -18,6 +21,10 @@ struct BoxWindow {
   first: u32,
   first_word: u32,
   stride_words: u32,
+  // For a culler's boxes: where the directory's parts by id start, and the layers that count.
+  first_slot: u32,
+  first_layers: u32,
+  layers: u32,
 }
 
 struct QuadWords {
@@ -33,6 +40,7 @@ struct QuadWords {
 @group(0) @binding(1) var<storage> box_words: array<u32>;
 @group(0) @binding(2) var<storage> box_quads: array<QuadWords>;
 @group(0) @binding(3) var<storage> anchors: array<f32>;
+@group(0) @binding(4) var<storage> directory: array<u32>;
 
 // The box from anchor + local.min to anchor + local.max. Its numbers mean nothing unless it is usable.
 struct StoredBox {
@@ -43,13 +51,29 @@ struct StoredBox {
   empty: bool,
 }
 
-// Integers in the order of the floats, as comparing infinities may give anything.
-fn float_order(bits: vec3u) -> vec3i {
-  let magnitude = vec3i(bits & vec3u(SCALAR_MAGNITUDE_MASK));
-  return select(magnitude, -magnitude, bits >= vec3u(SIGN_BIT));
+// A culler's box is a centre and extents in its id's slot: see scene/layout.wgsl.
+fn load_live_box(id: u32) -> StoredBox {
+  let slot_plus_one = directory[window.first_slot + id];
+  var is_there = slot_plus_one != 0u;
+  if LAYERED {
+    is_there = is_there && ((directory[window.first_layers + id] ^ 1u) & window.layers) != 0u;
+  }
+  let slot = max(slot_plus_one, 1u) - 1u;
+  let at = slot * 6u;
+  let center = bitcast<vec3f>(vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]));
+  let extents = bitcast<vec3f>(vec3u(box_words[at + 3u], box_words[at + 4u], box_words[at + 5u]));
+  var low = vec3f();
+  if FORM == FORM_ANCHORED {
+    low = vec3f(anchors[slot * 3u], anchors[slot * 3u + 1u], anchors[slot * 3u + 2u]);
+  }
+  let empty = !is_there || extents.x < 0.0;
+  return StoredBox(center, Aabb(low - extents, low + extents), !empty && extents.x < 0x1p61f, empty);
 }
 
 fn load_box(index: u32) -> StoredBox {
+  if LIVE {
+    return load_live_box(window.first + index);
+  }
   let at = window.first_word + index * window.stride_words;
   let first = vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]);
   if FORM == FORM_CENTER_RADIUS {
@@ -102,7 +126,7 @@ fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
   let valid = max(max(largest.x, largest.y), largest.z) <= MAX_MAGNITUDE_BITS;
   var empty = any(local.min > local.max);
   if !valid {
-    empty = any((float_order(low) > float_order(high)) & (corners <= vec3u(SCALAR_INFINITY_BITS)));
+    empty = corners_are_empty(low, high);
   }
   return StoredBox(anchor, local, valid && !empty, empty);
 }

@@ -20,3 +20,15 @@ fn columns_are_valid(a: vec4u, b: vec4u, c: vec4u, d: vec4u) -> bool {
   let largest = max(max(magnitude_bits(a), magnitude_bits(b)), max(magnitude_bits(c), magnitude_bits(d)));
   return all(largest <= vec4u(MAX_MAGNITUDE_BITS));
 }
+
+// Integers in the order of the floats, as comparing infinities may give anything.
+fn float_order(bits: vec3u) -> vec3i {
+  let magnitude = vec3i(bits & vec3u(SCALAR_MAGNITUDE_MASK));
+  return select(magnitude, -magnitude, bits >= vec3u(SIGN_BIT));
+}
+
+// Whether min is over max on an axis that has no NaN.
+fn corners_are_empty(low: vec3u, high: vec3u) -> bool {
+  let sizes = max(low & vec3u(SCALAR_MAGNITUDE_MASK), high & vec3u(SCALAR_MAGNITUDE_MASK));
+  return any((float_order(low) > float_order(high)) & (sizes <= vec3u(SCALAR_INFINITY_BITS)));
+}

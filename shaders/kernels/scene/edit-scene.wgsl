@@ -1,47 +1,68 @@
 // Gives ids their slots, and slots their boxes.
-// #include ./matrix-window.wgsl
-// #include ./writable.wgsl
+// #include ./world-box.wgsl
 
-// Covers a translation that is held as two f32: a cull pads for its distance from the camera.
-const SPLIT_PAD = 0x1p-43f;
-const SUPERSEDED = 0xffffffffu;
+const NO_ID = 0xffffffffu;
+
+// Which ids an edit has: a run of them, those in `indices`, or those in a run of slots.
+const A_RUN = 0u;
+const LISTED = 1u;
+const IN_SLOTS = 2u;
 
 struct Edit {
+  kind: u32,
+  first: u32,
   count: u32,
-  // The ids are those in `indices`. Otherwise they run from `first_id`.
-  listed: u32,
-  first_id: u32,
-  // Whether boxes are made for the driven ids, or for the others.
-  driven: u32,
+  // For `flag_entries`.
+  flags: u32,
 }
 
 @group(1) @binding(0) var<uniform> edit: Edit;
 @group(0) @binding(8) var<storage> indices: array<u32>;
 // An entry and a place for each of the indices.
 @group(0) @binding(9) var<storage> values: array<vec2u>;
+// For each mesh, how far its slots have moved.
+@group(1) @binding(2) var<storage> shifts: array<u32>;
 
+// NO_ID for a hole, and for an index that a later one has superseded.
 fn edited_id(ids: Edit, index: u32) -> u32 {
-  if ids.listed != 0u {
+  if ids.kind == LISTED {
     return indices[index];
   }
-  return ids.first_id + index;
+  if ids.kind == IN_SLOTS {
+    return id_in(ids.first + index);
+  }
+  return ids.first + index;
 }
 
 struct Load {
   count: u32,
   capacity: u32,
   base: u32,
+  first_bit_word: u32,
 }
 
 @group(1) @binding(1) var<uniform> loading: Load;
 
-// The ids' meshes wait where their places will be, in sixteen bits each.
+// The ids' meshes wait where the slots' ids will be, in sixteen bits each, and then a bit each for
+// being in use.
 @compute @workgroup_size(64)
 fn load_entries(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let share = spread(loading.capacity, thread.x, groups.x);
   for (var id = share.first; id < share.end; id += SPREAD_STEP) {
-    let mesh = (directory[scene.first_place + id / 2u] >> (id % 2u * 16u)) & 0xffffu;
-    directory[scene.first_entry + id] = select(0u, loading.base + mesh, id < loading.count);
+    let mesh = (directory[id / 2u] >> (id % 2u * 16u)) & 0xffffu;
+    let in_use = id < loading.count && ((directory[loading.first_bit_word + id / 32u] >> (id % 32u)) & 1u) != 0u;
+    directory[scene.first_entry + id] = select(0u, loading.base + mesh, in_use);
+    directory[scene.first_slot + id] = 0u;
+  }
+}
+
+@compute @workgroup_size(64)
+fn shift_slots(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(edit.count, thread.x, groups.x);
+  for (var id = share.first; id < share.end; id += SPREAD_STEP) {
+    if entry_of(id) != 0u {
+      directory[scene.first_slot + id] += shifts[mesh_in(entry_of(id))];
+    }
   }
 }
 
@@ -51,18 +72,29 @@ fn relocate(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroup
   let share = spread(edit.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = indices[index];
-    if id == SUPERSEDED {
+    if id == NO_ID {
       continue;
     }
-    let entry = entry_of(id);
-    let slot = slot_of(id, entry);
     // Where the slots are about to be laid out anew, this one means nothing.
-    if entry != 0u && slot < scene.cluster_count * CLUSTER_SIZE {
-      directory[slot] = 0u;
-      atomicStore(&fresh[slot / CLUSTER_SIZE], 0u);
+    let left = slot_of(id);
+    if left < scene.cluster_count * CLUSTER_SIZE {
+      directory[left] = 0u;
+      atomicStore(&fresh[left / CLUSTER_SIZE], 0u);
     }
-    directory[scene.first_entry + id] = values[index].x;
-    directory[scene.first_place + id] = values[index].y;
+    let entry = values[index].x;
+    directory[scene.first_entry + id] = entry;
+    directory[scene.first_slot + id] = select(0u, mesh_slots[mesh_in(max(entry, 1u))].first + values[index].y + 1u, entry != 0u);
+  }
+}
+
+// Says of a run of ids what is driven.
+@compute @workgroup_size(64)
+fn flag_entries(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(edit.count, thread.x, groups.x);
+  for (var id = edit.first + share.first; id < edit.first + share.end; id += SPREAD_STEP) {
+    if entry_of(id) != 0u {
+      directory[scene.first_entry + id] = (mesh_in(entry_of(id)) + 1u) | edit.flags;
+    }
   }
 }
 
@@ -72,33 +104,12 @@ fn fill_slots(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
   let share = spread(ids.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = edited_id(ids, index);
-    if id != SUPERSEDED && entry_of(id) != 0u {
-      let slot = slot_of(id, entry_of(id));
+    if id != NO_ID && entry_of(id) != 0u {
+      let slot = slot_of(id);
       directory[slot] = id + 1u;
       atomicStore(&fresh[slot / CLUSTER_SIZE], 0u);
     }
   }
-}
-
-// The pads are those of docs/guarantee.md.
-fn store_world_box(slot: u32, id: u32, matrix: RawMatrix, mesh: CenteredBox) {
-  let linear = mat3x3f(bitcast<vec3f>(matrix.x.xyz), bitcast<vec3f>(matrix.y.xyz), bitcast<vec3f>(matrix.z.xyz));
-  let absolute = mat3x3f(abs(linear[0]), abs(linear[1]), abs(linear[2]));
-  let translation = bitcast<vec3f>(matrix.w.xyz);
-  let local_size = absolute * (abs(mesh.center) + mesh.extents);
-  let size = local_size + abs(translation);
-  let valid = columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w)
-    && max(max(size.x, size.y), max(size.z, mesh.extents.x)) <= 0x1p40f;
-  let local = split_settled(linear * mesh.center + translation_low(id));
-  let center = select(vec3f(), split_settled(translation + local), valid);
-  var pad = rounding_pad(size);
-  if PRECISE {
-    let low = select(vec3f(), split_settled(translation - center) + local, valid);
-    lows[slot] = LowPart(low.x, low.y, low.z);
-    pad = rounding_pad(local_size) + SPLIT_PAD * abs(translation);
-  }
-  let extents = select(vec3f(INVALID_EXTENT), absolute * mesh.extents + pad, valid);
-  slot_boxes[slot] = SlotBox(center.x, center.y, center.z, extents.x, extents.y, extents.z);
 }
 
 @compute @workgroup_size(64)
@@ -109,16 +120,10 @@ fn make_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
   let share = spread(ids.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = edited_id(ids, index);
-    if !is_in_window(window, id) {
-      continue;
-    }
-    let entry = entry_of(id);
-    if entry != 0u && u32(entry >= DRIVEN) == ids.driven {
-      let slot = slot_of(id, entry);
-      let mesh = mesh_in(entry);
-      store_world_box(slot, id, load_matrix(window, id), CenteredBox(meshes[mesh].center, meshes[mesh].extents));
-      if ids.listed != 0u {
-        atomicAnd(&fresh[slot / CLUSTER_SIZE], ~FRESH_BOXES);
+    if is_in_window(window, id) && entry_of(id) != 0u {
+      store_world_box(id, load_matrix(window, id));
+      if ids.kind == LISTED {
+        atomicAnd(&fresh[slot_of(id) / CLUSTER_SIZE], ~FRESH_BOXES);
       }
     }
   }

@@ -15,11 +15,12 @@ fn with_members(cluster: u32) -> Node {
     }
     let entry = entry_of(id_in(slot));
     let mesh = mesh_in(entry);
-    if meshes[mesh].extents.x >= 0.0 {
+    if entry >= DRIVEN || slot_boxes[slot].extent_x >= 0.0 {
       let layers = layers_of(id_in(slot));
       node.live |= select(vec2u(), vec2u(1u << (index % 32u)), vec2u(index / 32u) == vec2u(0u, 1u));
-      node.some_layers |= layers;
-      node.all_layers &= layers;
+      let unknown = select(0u, 0xffffffffu, (entry & DRIVEN_LAYERS) != 0u);
+      node.some_layers |= layers | unknown;
+      node.all_layers &= layers & ~unknown;
       node.has_driven |= entry & DRIVEN;
       node.mesh = max(node.mesh, mesh);
       least_mesh = min(least_mesh, mesh);

@@ -8,18 +8,21 @@ override PRECISE: bool = false;
 override GROUP_CLUSTERS: u32 = 4u;
 
 const CLUSTER_SIZE = 64u;
-// An invalid instance is stored as a box of this size, which touches every frustum.
+// An invalid instance is stored as a box of this size, which touches every frustum. An empty one
+// has the negative of it, which touches none.
 const INVALID_EXTENT = 0x1p62f;
 const MIXED_MESHES = 0xffffffffu;
 // In an id's entry: its matrix is the caller's, and may change at any time.
 const DRIVEN = 0x80000000u;
+// So are its layers.
+const DRIVEN_LAYERS = 0x40000000u;
 
 struct SceneLayout {
   cluster_count: u32,
   mesh_count: u32,
   // Where the directory's parts by id start.
   first_entry: u32,
-  first_place: u32,
+  first_slot: u32,
   first_layers: u32,
 }
 
@@ -83,18 +86,18 @@ fn id_in(slot: u32) -> u32 {
   return directory[slot] - 1u;
 }
 
-// For each id: its mesh plus one, and perhaps DRIVEN.
+// For each id: its mesh plus one, and perhaps the flags above.
 fn entry_of(id: u32) -> u32 {
   return directory[scene.first_entry + id];
 }
 
 fn mesh_in(entry: u32) -> u32 {
-  return (entry & ~DRIVEN) - 1u;
+  return (entry & ~(DRIVEN | DRIVEN_LAYERS)) - 1u;
 }
 
-// For each id: its place among the slots of its mesh, which stays when those move.
-fn slot_of(id: u32, entry: u32) -> u32 {
-  return mesh_slots[mesh_in(entry)].first + directory[scene.first_place + id];
+// For each id: its slot plus one.
+fn slot_of(id: u32) -> u32 {
+  return directory[scene.first_slot + id] - 1u;
 }
 
 // For each id: its layers, with the first one inverted.

@@ -1,4 +1,4 @@
-// The scene's part in a sort: its positions go in, and each id's place in its mesh comes out.
+// The scene's part in a sort: its positions go in, and each id's slot comes out.
 // #include ./matrix-window.wgsl
 // #include ./writable.wgsl
 // #include ../lib/sort-points.wgsl
@@ -18,7 +18,7 @@ struct Ordering {
 fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
   let entry = entry_of(id);
   let linear = mat3x3f(bitcast<vec3f>(matrix.x.xyz), bitcast<vec3f>(matrix.y.xyz), bitcast<vec3f>(matrix.z.xyz));
-  let center = linear * meshes[mesh_in(entry)].center + bitcast<vec3f>(matrix.w.xyz);
+  let center = linear * local_box(id, mesh_in(entry)).center + bitcast<vec3f>(matrix.w.xyz);
   let placed = entry != 0u && entry < DRIVEN && columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w)
     && all(abs(center) <= vec3f(0x1p40f));
   let moving = ((movers[id / 32u] >> (id % 32u)) & 1u) != 0u;
@@ -45,12 +45,12 @@ fn key_by_mesh(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgr
 }
 
 @compute @workgroup_size(64)
-fn assign_places(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn assign_slots(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let share = spread(ordering.count, thread.x, groups.x);
   for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
     let pair = pairs[rank];
     if pair.x < scene.mesh_count {
-      directory[scene.first_place + pair.y] = rank - mesh_ranks[pair.x];
+      directory[scene.first_slot + pair.y] = mesh_slots[pair.x].first + rank - mesh_ranks[pair.x] + 1u;
     }
   }
 }

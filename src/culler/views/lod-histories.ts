@@ -1,50 +1,43 @@
 import source from '../../../shaders/kernels/culler/forget-lods.wgsl?kernel';
-import type { Allocation } from '../../gpu/allocation.js';
-import { type Range, whole, writeBytes } from '../../gpu/buffers.js';
+import { writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import type { Chunk } from '../../primitives/journal.js';
+import type { History } from '../../scene/upkeep.js';
+import type { ViewState } from './view-state.js';
 
 const { kernels, structs } = shaderOf(source);
 
-/** What the views with hysteresis remember: four bits an id. A new instance must start with none. */
-export class LodHistories {
-  readonly #device: GPUDevice;
-  readonly #bytes: number;
-  readonly #byOwner = new Map<Allocation, Range>();
+/** The LODs that views with hysteresis remember. A new instance must start with none. */
+export class LodHistories implements History {
+  readonly #views: ReadonlySet<ViewState>;
 
-  constructor(device: GPUDevice, capacity: number) {
-    this.#device = device;
-    this.#bytes = Math.ceil(capacity / 8) * 4;
+  constructor(views: ReadonlySet<ViewState>) {
+    this.#views = views;
   }
 
   get isEmpty(): boolean {
-    return this.#byOwner.size === 0;
+    return ![...this.#views].some(({ buffers }) => buffers.lodHistory);
   }
 
-  /** The history of the view with this allocation, which is made on first use. */
-  of(owner: Allocation): Range {
-    const history = this.#byOwner.get(owner) ?? whole(owner.create('LOD history', this.#bytes));
-    this.#byOwner.set(owner, history);
-    return history;
-  }
-
-  drop(owner: Allocation): void {
-    this.#byOwner.delete(owner);
-  }
-
-  forgetAll(): void {
-    for (const [owner, { buffer, size }] of this.#byOwner)
-      owner.guard(() => writeBytes(this.#device, buffer, 0, new Uint8Array(size)));
+  forgetAll(device: GPUDevice): void {
+    for (const { buffers } of this.#views) {
+      const history = buffers.lodHistory;
+      if (history)
+        buffers.allocation.guard(() =>
+          writeBytes(device, history.buffer, 0, new Uint8Array(history.size)),
+        );
+    }
   }
 
   forget(recording: Recording, ids: readonly Chunk[]): void {
     for (const { indices, count } of ids) {
       const forgetting = recording.params(structs.Forgetting, { count });
       const threads = spreadThreads(count, recording.tuning.light);
-      for (const [owner, lod_history] of this.#byOwner) {
-        if (!owner.failure)
+      for (const { buffers, failure } of this.#views) {
+        const lod_history = buffers.lodHistory;
+        if (lod_history && !failure)
           recording.dispatch(kernels.forget_lods, threads, { forgetting, indices, lod_history });
       }
     }

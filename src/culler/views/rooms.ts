@@ -2,6 +2,7 @@ import type { Allocation } from '../../gpu/allocation.js';
 import { alignUp, type Range, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
+import type { Sizes } from '../../scene/layout.js';
 import { Partition } from '../../scene/partition.js';
 
 /** Rooms are multiples of this many ids, so that each can be bound as storage. */
@@ -10,28 +11,33 @@ const HEADROOM = 1.125;
 /** Up to this many entries, every mesh simply gets room for all instances. */
 const SMALL_TOTAL = 65536;
 
-function totalFor(capacity: number, meshCount: number, maxBufferSize: number): number {
+export function roomTotalFor(
+  { limits }: GPUDevice,
+  { capacity, meshRoom: meshCount }: Sizes,
+): number {
   const everything = alignUp(Math.max(capacity, 1), ROOM_STEP) * meshCount;
   if (everything <= SMALL_TOTAL) return everything;
   const least = alignUp(capacity, ROOM_STEP) + meshCount * ROOM_STEP;
   // Headroom gives way where it alone would stop a LOD's matrices from fitting one buffer.
-  const roomy = Math.min(least + capacity * (HEADROOM - 1), maxBufferSize / MATRIX_BYTES);
+  const roomy = Math.min(least + capacity * (HEADROOM - 1), limits.maxBufferSize / MATRIX_BYTES);
   return Math.min(everything, Math.floor(Math.max(least, roomy) / ROOM_STEP) * ROOM_STEP);
 }
 
 /** A mesh's room is its part of each LOD's output. All views of a culler share the division. */
 export class Rooms extends Partition {
+  readonly #device: GPUDevice;
   readonly #allocation: Allocation;
   #table?: { range: Range; version: number };
 
-  constructor(device: GPUDevice, allocation: Allocation, capacity: number, meshCount: number) {
-    super(
-      meshCount,
-      totalFor(capacity, meshCount, device.limits.maxBufferSize),
-      ROOM_STEP,
-      ROOM_STEP,
-    );
+  constructor(device: GPUDevice, allocation: Allocation, sizes: Sizes) {
+    super(sizes.meshRoom, roomTotalFor(device, sizes), ROOM_STEP, ROOM_STEP);
+    this.#device = device;
     this.#allocation = allocation;
+  }
+
+  follow(sizes: Sizes, counts: Uint32Array): void {
+    this.resize(sizes.meshRoom, roomTotalFor(this.#device, sizes));
+    this.share(counts, { keepTail: true });
   }
 
   /** The rooms on the GPU. A table is never changed, so each cull keeps the one it was recorded with. */

@@ -6,8 +6,9 @@ import {
   checkThreshold,
   describe,
   isCoordinate,
+  MAX_LAYERS,
+  MIN_LAYERS,
 } from '../../packing/validate.js';
-import { MAX_LAYERS, MIN_LAYERS } from '../../scene/arguments.js';
 import type { ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];

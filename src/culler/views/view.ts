@@ -1,7 +1,8 @@
 import { CullError } from '../../errors.js';
+import type { Subject } from '../../gpu/jobs.js';
 import { checkRequestOptions } from '../../gpu/requests.js';
 import type { RequestOptions } from '../../gpu/scheduler-types.js';
-import { IndexListGuess, indexListBytes, recordCompaction } from '../../primitives/compact.js';
+import { indexListBytes, recordCompaction } from '../../primitives/compact.js';
 import type { Shared } from '../shared.js';
 import type { Draw, View, ViewStats } from '../types.js';
 import { COUNTERS_BYTES, decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
@@ -14,17 +15,15 @@ export class CullerView implements View {
   readonly #shared: Shared;
   readonly #state: ViewState;
   readonly #onDestroy: () => void;
-  readonly #guess: IndexListGuess;
 
   constructor(shared: Shared, state: ViewState, onDestroy: () => void) {
     this.#shared = shared;
     this.#state = state;
     this.#onDestroy = onDestroy;
-    this.#guess = new IndexListGuess(shared.scene.capacity);
   }
 
   get draws(): readonly Draw[] {
-    return this.#state.list.draws;
+    return this.#state.buffers.list.draws;
   }
 
   get lateDraws(): readonly Draw[] {
@@ -32,7 +31,7 @@ export class CullerView implements View {
   }
 
   get drawsVersion(): number {
-    return this.#shared.rooms.version + this.#state.lateMoves;
+    return this.#shared.drawsVersion + this.#state.lateMoves;
   }
 
   get frame(): number {
@@ -41,18 +40,19 @@ export class CullerView implements View {
 
   readVisible(options: RequestOptions = {}): Promise<Uint32Array<ArrayBuffer>> {
     this.#checkReadable(options);
-    const { scheduler, scene, allocation } = this.#shared;
-    const { capacity } = scene;
+    const { scheduler } = this.#shared;
+    const { sizes, guess, lists } = this.#state.culled;
+    const { capacity } = sizes;
     return scheduler.read(
       {
-        subjects: [allocation, this.#state.allocation],
+        subjects: this.#subjects(),
         input: undefined,
         bytes: indexListBytes(capacity),
-        prefix: this.#guess.prefix(),
+        prefix: guess.prefix(),
         record: (recording, _, output) =>
           recordCompaction(recording, capacity, output, (bits) => {
             recording.clear(bits);
-            for (const list of this.#state.lists) list.recordMarks(recording, bits);
+            for (const list of lists) list.recordMarks(recording, bits);
           }),
         decode: (bytes) => new Uint32Array(bytes.slice(4)),
       },
@@ -62,11 +62,12 @@ export class CullerView implements View {
 
   readStats(options: RequestOptions = {}): Promise<ViewStats> {
     this.#checkReadable(options);
-    const { scheduler, scene, timer, allocation } = this.#shared;
-    const { state, times, lateTimes } = this.#state;
+    const { scheduler, timer } = this.#shared;
+    const { culled, times, lateTimes } = this.#state;
+    const { state, sizes } = culled;
     return scheduler.read(
       {
-        subjects: [allocation, this.#state.allocation],
+        subjects: this.#subjects(),
         input: undefined,
         bytes: STATS_BYTES,
         record: (recording, _, { buffer, offset }) => {
@@ -75,7 +76,7 @@ export class CullerView implements View {
           recording.copy(times, buffer, offset + TIMES_OFFSET);
           recording.copy(lateTimes, buffer, offset + TIMES_OFFSET + times.size);
         },
-        decode: (bytes) => decodeStats(bytes, scene.meshes.lodCount, timer?.writes !== undefined),
+        decode: (bytes) => decodeStats(bytes, sizes.lodCount, timer?.writes !== undefined),
       },
       options,
     );
@@ -83,10 +84,13 @@ export class CullerView implements View {
 
   destroy(): void {
     if (this.#state.destroyed) return;
-    this.#state.destroyed = true;
-    this.#shared.lodHistories.drop(this.#state.allocation);
-    this.#state.allocation.release();
+    this.#state.destroy();
     this.#onDestroy();
+  }
+
+  #subjects(): Subject[] {
+    const { allocation, culled } = this.#state;
+    return [this.#shared.allocation, allocation, culled.allocation];
   }
 
   #checkReadable(options: RequestOptions): void {

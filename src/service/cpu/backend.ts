@@ -45,6 +45,11 @@ export function createCpuBackend(): Backend<CpuStore> {
       store.fill(data, layout);
       return store;
     },
+    watch() {
+      throw badArgument(
+        "data is a culler, which the 'cpu' service cannot read; create the service on its device",
+      );
+    },
     transform(store, matrices, into) {
       if (isBufferArgument(matrices)) throw noBuffers('matrices');
       const target = into ?? blank(store.count, false);

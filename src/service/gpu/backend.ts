@@ -7,6 +7,7 @@ import * as world from '../../math/world.js';
 import { numbersOf } from '../../packing/boxes.js';
 import type { Backend } from '../backend.js';
 import type { Context } from './context.js';
+import { LiveStore } from './live-store.js';
 import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import { GpuStore } from './store.js';
@@ -43,6 +44,7 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
       store.fill(data, layout);
       return store;
     },
+    watch: (culler, layers) => new LiveStore(context, culler, layers),
     transform(store, matrices, into) {
       const { source, count } = store;
       const borrowed = isBufferArgument(matrices) ? borrowedMatrices(matrices, count) : undefined;

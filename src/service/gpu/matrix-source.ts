@@ -5,7 +5,7 @@ import type { MatrixSource } from '../../kernels/transform.js';
 import { badArgument } from '../../packing/validate.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS, packMatrices } from '../../packing/matrices.js';
 import { needsDoublePrecision } from '../../packing/precision.js';
-import type { MatrixBuffer } from '../types.js';
+import type { MatrixBuffer } from '../../culler/types.js';
 import type { Snapshot } from './context.js';
 
 export function borrowedMatrices(matrices: MatrixBuffer, boxCount: number): MatrixSource {

@@ -66,7 +66,9 @@ export function createRecorder(
     if (failure) throw failure;
     // The caller may submit before this tick ends, and must see the transforms made before.
     context.scheduler.flushWrites();
-    return new Recording(transients, encoder);
+    const recording = new Recording(transients, encoder);
+    store.beginRecorded(recording);
+    return recording;
   }
 
   function record<Input>(
@@ -111,9 +113,10 @@ export function createRecorder(
       record(encoder, store, search(context, store, probes), output);
     },
     raycast(encoder, boxes, rays, output, options = {}) {
-      checkObject('options', options, ['maxDistance']);
+      checkObject('options', options, ['k', 'maxDistance']);
       const store = sets.store(boxes);
-      record(encoder, store, search(context, store, readRays(rays, options.maxDistance)), output);
+      const probes = readRays(rays, options.k, options.maxDistance);
+      record(encoder, store, search(context, store, probes), output);
     },
     distanceSq(encoder, boxes, point, output) {
       const from = world.split(readPoint('point', point));

@@ -23,31 +23,30 @@ let lastVersion = 0;
 
 /** A box set on the GPU: in buffers of ours, or borrowed from the caller. */
 export class GpuStore implements Store {
-  readonly count: number;
   readonly allocation: Allocation;
   readonly round: boolean;
-  readonly tree: GpuTree;
+  tree: GpuTree;
   readonly borrowed: boolean;
-  readonly listGuess: IndexListGuess;
+  listGuess: IndexListGuess;
   /** Replaced, never changed, so that a queued job keeps the one it was made with. */
   source: BoxSource;
   /** Unique to this set's present content. */
   version = ++lastVersion;
   readonly #context: Context;
 
-  private constructor(
+  protected constructor(
     context: Context,
     count: number,
     round: boolean,
     borrowed: BoxSource | undefined,
+    { isLive = false } = {},
   ) {
     context.checkCount(count);
     this.#context = context;
-    this.count = count;
     this.round = round;
     this.listGuess = new IndexListGuess(count);
     this.allocation = context.allocate();
-    this.tree = new GpuTree(context, this.allocation, count, borrowed !== undefined);
+    this.tree = new GpuTree(context, this.allocation, count, borrowed !== undefined && !isLive);
     this.borrowed = borrowed !== undefined;
     this.source = borrowed ?? {
       buffer: this.allocation.create('boxes', count * BOX_BYTES),
@@ -57,6 +56,10 @@ export class GpuStore implements Store {
       layout: 'min-max',
       round,
     };
+  }
+
+  get count(): number {
+    return this.source.count;
   }
 
   static blank(context: Context, count: number, round: boolean): GpuStore {
@@ -108,6 +111,20 @@ export class GpuStore implements Store {
       record,
       fail: (error) => (allocation.writeFailure ??= error),
     });
+  }
+
+  /** Records what a query in the caller's encoder needs first. */
+  beginRecorded(_: Recording): void {}
+
+  /** For a live set: its boxes have changed, and may be more than before. */
+  protected follow(source: BoxSource): void {
+    if (source.count !== this.source.count) {
+      this.tree.destroy();
+      this.tree = new GpuTree(this.#context, this.allocation, source.count, false);
+      this.listGuess = new IndexListGuess(source.count);
+    }
+    this.source = source;
+    this.version = ++lastVersion;
   }
 
   destroy(): void {

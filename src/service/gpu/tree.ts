@@ -18,6 +18,8 @@ export interface Trees {
  * renewed once the boxes that have changed could have cost the queries as much as a sort.
  */
 export class GpuTree {
+  /** Some boxes are read from the caller's buffers ahead of each query. */
+  isDriven = false;
   readonly #lists: ListRun;
   readonly #context: Context;
   readonly #boxes: Allocation;
@@ -52,7 +54,7 @@ export class GpuTree {
   /** Queues whatever makes the trees right for a list query queued next, if it should use them. */
   forList(source: BoxSource): Trees | undefined {
     // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
-    const pays = !this.#borrowed && (this.#isFitted || this.#lists.next());
+    const pays = !this.#borrowed && !this.isDriven && (this.#isFitted || this.#lists.next());
     return pays ? this.#prepare(source, this.#strays) : undefined;
   }
 
@@ -60,6 +62,7 @@ export class GpuTree {
   forSearch(source: BoxSource, probes: number): Trees {
     // The caller's buffer may have changed at any time, but not within one batch.
     if (this.#borrowed && !this.#fitWaiting) this.noteChange(this.#count);
+    if (this.isDriven && probes === Infinity) this.noteChange(this.#count);
     // A stray box swells its leaf, which any search may then have to open.
     const each = Math.min(this.#strays * LEAF_SIZE, this.#count);
     return this.#prepare(source, each && each * Math.max(probes, this.#context.tuning.leastProbes));
@@ -74,7 +77,7 @@ export class GpuTree {
     const leaves = this.#borrowed && this.#strays < Infinity;
     const trees = leaves ? this.#allocate(source) : this.forSearch(source, probes);
     this.#recorded ||= !this.#borrowed;
-    const options = { onlyIfStale: !this.#borrowed };
+    const options = { onlyIfStale: !this.#borrowed && !this.isDriven };
     return { ...trees, refit: (recording) => recordFit(recording, source, trees.windows, options) };
   }
 
