@@ -1,6 +1,7 @@
 // A draw lists its instances in the order of their slots, so its runs show how tight the clusters are.
 import { expect, test } from 'vitest';
 import { requestDevice } from 'webgpu-cull/node';
+import { storageBuffer } from '../support/buffers.js';
 import { camera } from '../support/cameras.js';
 import { facing, readDraws, sequence, submitCull } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
@@ -33,6 +34,7 @@ async function ground(given?: GPUDevice) {
     culler,
     random,
     order,
+    scattered,
     load: () => culler.setInstances({ matrices: scattered(ALL) }),
     put: (ids: number[]) => culler.updateInstances({ ids, matrices: scattered(ids) }),
     frames(count: number, edit?: (frame: number) => void) {
@@ -109,6 +111,29 @@ test('ids that are added or removed while a sort is under way are drawn rightly'
   expect((await scene.order()).slice(0, 100), 'a sort has ended').not.toEqual(
     before.slice(130, 230),
   );
+});
+
+test('driven ids are set apart by the next cull, and rejoin the others once released', async () => {
+  const scene = await ground();
+  scene.load();
+  scene.frames(1);
+  const ids = ALL.slice(1000, 2000);
+  const buffer = storageBuffer(await testDevice(), scene.scattered(ids));
+  const driven = scene.culler.drive({ firstId: 1000, count: 1000, matrices: { buffer } });
+  expect((await scene.order()).slice(-1000)).toEqual(ids);
+  driven.release();
+  scene.frames(140);
+  expect(await scene.looseness()).toBeLessThan(TIGHT);
+});
+
+test('instances are sorted by bounds of their own', async () => {
+  const scene = await ground();
+  const placed = scene.scattered(ALL);
+  const bounds = ALL.flatMap((id) =>
+    [-1, 1].flatMap((side) => [12, 13, 14].map((at) => placed[16 * id + at] + side)),
+  );
+  scene.culler.setInstances({ matrices: ALL.flatMap(() => boxMatrix([0, 0, 0])), bounds });
+  expect(await scene.looseness()).toBeLessThan(TIGHT);
 });
 
 test('the same calls give the same order', async () => {

@@ -90,4 +90,41 @@ export async function expectGuarantee(options: SceneOptions, given?: GPUDevice):
     culler.setInstances({ matrices: { buffer }, meshIds });
     await cull('direct');
   }
+
+  // The same instances again, by each call that changes a scene.
+  const culler = await createCuller(device, { capacity: 0, meshes: [] });
+  const service = await createBoundsService(device);
+  onTestFinished(() => [culler, service].forEach((owner) => owner.destroy()));
+  const [view, live] = [culler.createView(), service.createBoxes(culler)];
+  const look = async (path: string) => {
+    judge(`live set, ${path}`, await service.cull(live, frustum), touching.instances);
+    submitCull(device, culler, { view, ...scene.lens });
+    judge(`culler, ${path}`, await view.readVisible(), touching.instances);
+  };
+  const dot = mesh(undefined, [0, 0, 0, 0, 0, 0]);
+  const meshes = culler.addMeshes(Array(MESH_COUNT).fill(dot));
+  void culler.reserve(count);
+  culler.updateInstances({
+    ids,
+    matrices,
+    meshIds: ids.map((id) => id % MESH_COUNT),
+    bounds: locals,
+  });
+  await look('own bounds');
+  await culler.reserve(2 * count);
+  await service.prepare(live);
+  await look('grown and prepared');
+  judge('live set, exact', await service.cull(live, frustum, { exact: true }), touching.instances);
+  culler.updateInstances({ ids, bounds: null });
+  await service.union(live);
+  for (const id of meshes) culler.updateMesh(id, mesh(undefined, meshBoxes[id]));
+  await look('changed meshes');
+  if (precise) return;
+  const buffers = [matrices, locals].map((data) => ({ buffer: storageBuffer(device, data) }));
+  onTestFinished(() => buffers.forEach(({ buffer }) => buffer.destroy()));
+  culler.setInstances({ matrices: new Float32Array(16 * count) });
+  const driven = culler.drive({ firstId: 0, count, matrices: buffers[0], bounds: buffers[1] });
+  await look('driven');
+  driven.release();
+  await look('released');
 }

@@ -79,7 +79,7 @@ export function bruteNearest(boxes: number[][], points: number[][], k: number, l
 }
 
 /** Equal quotients of whole numbers round alike, so a ray that grazes an edge hits. */
-function entry(box: number[], ray: number[]): number {
+export function entry(box: number[], ray: number[]): number {
   let [enter, exit] = [0, Infinity];
   for (const axis of AXES) {
     if (ray[axis + 3] === 0) {
