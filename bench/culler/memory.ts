@@ -58,7 +58,7 @@ async function measureBytes(
 }
 
 /** The typed arrays that are still in use. Their memory is given back some time after a collection. */
-async function arrayBytes(): Promise<number> {
+export async function arrayBytes(): Promise<number> {
   setFlagsFromString('--expose-gc');
   for (let round = 0; round < 3; round++) {
     (runInNewContext('gc') as () => void)();
@@ -67,7 +67,7 @@ async function arrayBytes(): Promise<number> {
   return process.memoryUsage().arrayBuffers;
 }
 
-function meterBuffers(device: GPUDevice): { liveBytes(): number; stop(): void } {
+export function meterBuffers(device: GPUDevice): { liveBytes(): number; stop(): void } {
   const live = new Set<GPUBuffer>();
   const create = device.createBuffer.bind(device);
   device.createBuffer = (descriptor) => {

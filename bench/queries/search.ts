@@ -15,7 +15,7 @@ const ROUNDS = exactRounds(7, 2);
 const TOLERANCE = 0.002;
 
 /** From all over the scene. Rays run nearly level, so that few leave it at once. */
-function createProbes(kind: ProbeKind): Float32Array {
+export function createProbes(kind: ProbeKind): Float32Array {
   const random = createRandom(3);
   const probe = (): number[] => {
     const origin = WORLD_SIZE.map((size) => size * random.range(-0.5, 0.5));
