@@ -14,7 +14,7 @@ function checkAlike(found: ArrayLike<number>, expected: ArrayLike<number>, isLis
   const listed = new Set(isList ? Array.from(expected) : []);
   let differing = Math.abs(found.length - expected.length);
   for (let at = 0; at < found.length; at++)
-    if (isList ? !listed.has(found[at]) : found[at] !== expected[at]) differing++;
+    if (isList ? !listed.has(found[at]) : Math.abs(found[at] - expected[at]) > 0.01) differing++;
   if (differing > expected.length / 1000)
     throw new Error(`${differing} of ${expected.length} answers differ`);
 }
@@ -36,7 +36,10 @@ export async function liveAgainstPrepared(bench: Bench): Promise<void> {
     'one ray, 8 hits': async (boxes) =>
       (await service.raycast(boxes, rays.subarray(0, 6), { k: 8 })).indices,
     classify: (boxes) => service.classify(boxes, frustum),
-    union: async (boxes) => Object.values((await service.union(boxes)).max).map(Math.round),
+    distanceSq: async (boxes) =>
+      (await service.distanceSq(boxes, position)).subarray(0, 9999).map(Math.sqrt),
+    read: async (boxes) => (await boxes.read()).subarray(0, 9999),
+    union: async (boxes) => Object.values((await service.union(boxes)).max),
   };
   for (const [name, query] of Object.entries(queries)) {
     const expected = await query(copy);

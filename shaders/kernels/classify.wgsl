@@ -1,4 +1,5 @@
 // Tests every box against a frustum, and writes a byte a box.
+// #include ./lib/bits.wgsl
 // #include ./lib/box-source.wgsl
 // #include ./lib/plane-test.wgsl
 // #include ./lib/rows.wgsl
@@ -41,5 +42,25 @@ fn classify(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) g
       bytes |= classify_box(query, load_box(whole_words * 4u + byte)) << (8u * byte);
     }
     output[start + whole_words] = bytes;
+  }
+}
+
+// The output again, already filled with the answer for an empty box.
+@group(0) @binding(7) var<storage, read_write> scattered: array<atomic<u32>>;
+
+// For a culler's slots, whose number is a multiple of four.
+@compute @workgroup_size(64)
+fn classify_slots(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let share = spread(window.count / 4u, thread.x, groups.x);
+  let query = queries[thread.y];
+  let start = row_start(thread.y);
+  for (var quad = share.first; quad < share.end; quad += SPREAD_STEP) {
+    var changes = classify_quad(query, quad) ^ select(0u, 0x06060606u, COUNT_PLANES);
+    while changes != 0u {
+      let byte = lowest_bit(changes) / 8u;
+      let id = id_at(quad * 4u + byte);
+      atomicXor(&scattered[start + id / 4u], ((changes >> (8u * byte)) & 255u) << (id % 4u * 8u));
+      changes &= ~(255u << (8u * byte));
+    }
   }
 }

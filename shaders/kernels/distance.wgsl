@@ -12,6 +12,11 @@ fn distance_sq(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   let start = row_start(id.y) + window.first;
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let box = load_box(index);
-    output[start + index] = select(SCALAR_INFINITY_BITS, bitcast<u32>(box_distance_sq(box, point)), box.usable);
+    let bits = select(SCALAR_INFINITY_BITS, bitcast<u32>(box_distance_sq(box, point)), box.usable);
+    if LIVE != LIVE_BY_SLOT {
+      output[start + index] = bits;
+    } else if box.usable {
+      output[row_start(id.y) + id_at(index)] = bits;
+    }
   }
 }

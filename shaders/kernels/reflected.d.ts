@@ -15,6 +15,18 @@ declare module '*/classify.wgsl?kernel' {
           | 'queries';
         constants: 'ROUND' | 'FORM' | 'PACKED' | 'LIVE' | 'LAYERED' | 'COUNT_PLANES';
       };
+      classify_slots: {
+        resources:
+          | 'box_words'
+          | 'box_quads'
+          | 'anchors'
+          | 'directory'
+          | 'scattered'
+          | 'window'
+          | 'rows'
+          | 'queries';
+        constants: 'ROUND' | 'FORM' | 'PACKED' | 'LIVE' | 'LAYERED' | 'COUNT_PLANES';
+      };
     };
     structs: {
       QuadWords: {
@@ -729,6 +741,22 @@ declare module '*/export-boxes.wgsl?kernel' {
       WorldPosition: {
         high: Record<'x' | 'y' | 'z', number>;
         low: Record<'x' | 'y' | 'z', number>;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/fill-rows.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: { fill_rows: { resources: 'output' | 'fill' | 'rows'; constants: never } };
+    structs: {
+      Fill: { value: number | boolean };
+      Rows: {
+        first_word: number | boolean;
+        stride_words: number | boolean;
+        count: number | boolean;
+        transposed: number | boolean;
       };
     };
   }>;

@@ -98,7 +98,11 @@ fn mark_boxes(@builtin(global_invocation_id) thread: vec3u) {
   }
   let kept = refine(query, first, mask);
   let start = row_start(id.y) + window.first / 32u;
-  if MARKED == 32u {
+  if LIVE == LIVE_BY_SLOT {
+    for (var left = kept; left != 0u; left &= left - 1u) {
+      add_mark(row_start(id.y), id_at(first + lowest_bit(left)), 1u);
+    }
+  } else if MARKED == 32u {
     atomicStore(&marks[start + id.x], kept);
   } else if kept != 0u {
     add_mark(start, first, kept);

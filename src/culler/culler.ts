@@ -114,6 +114,7 @@ export class GpuCuller implements Culler {
         );
       gone.set(ids[i], undefined);
     }
+    for (const id of gone.keys()) this.#shared.rooms.release(id);
     this.#putMeshes(gone);
   }
 

@@ -19,6 +19,7 @@ export interface BoxSource extends Records {
     readonly firstSlot: number;
     readonly firstLayers: number;
     readonly layers?: number;
+    readonly bySlot?: boolean;
   };
 }
 
@@ -39,7 +40,7 @@ export const PLAIN_BOXES = {
   FORM: FORMS['min-max'],
   ROUND: false,
   PACKED: true,
-  LIVE: false,
+  LIVE: 0,
   LAYERED: false,
 };
 
@@ -56,8 +57,8 @@ function sourceConstants({
   return {
     FORM: FORMS[anchors ? 'anchored' : layout],
     ROUND: round,
-    PACKED: packed && !live,
-    LIVE: live !== undefined,
+    PACKED: packed && (!live || !!live.bySlot),
+    LIVE: live ? (live.bySlot ? 2 : 1) : 0,
     LAYERED: live?.layers !== undefined,
   };
 }
@@ -70,8 +71,9 @@ function boxWindow(
 ): BoxWindow {
   const { buffer, stride, live } = boxes;
   const size = (count - 1) * stride + numbersOf(boxes.layout) * 4;
+  const isById = live && !live.bySlot;
   const own = { buffer, offset: boxes.offset + first * stride, size };
-  const { binding, firstWord } = bindable(live ? whole(buffer) : own);
+  const { binding, firstWord } = bindable(isById ? whole(buffer) : own);
   const window = recording.params(structs.BoxWindow, {
     count,
     first,
@@ -83,7 +85,7 @@ function boxWindow(
   });
   // A variable that a constant switches off still has to be bound to something.
   const anchors =
-    boxes.anchors && (live ? whole(boxes.anchors) : anchorRange(boxes.anchors, first, count));
+    boxes.anchors && (isById ? whole(boxes.anchors) : anchorRange(boxes.anchors, first, count));
   // A binding must hold one element, even if no quad is read from it.
   const quads = size >= 4 * BOX_BYTES ? binding : { ...window, offset: 0, size: 4 * BOX_BYTES };
   const resources = {
@@ -94,6 +96,16 @@ function boxWindow(
     directory: live?.directory ?? binding,
   };
   return { first, count, resources: Object.assign(resources, sourceConstants(boxes)) };
+}
+
+/** A culler's boxes in the order of their slots, for kernels that can go by that. Others stay as they are. */
+export function inStoredOrder(boxes: BoxSource): BoxSource {
+  if (!boxes.live) return boxes;
+  return {
+    ...boxes,
+    count: boxes.buffer.size / boxes.stride,
+    live: { ...boxes.live, bySlot: true },
+  };
 }
 
 export function anchorRange(buffer: GPUBuffer, first: number, count: number): Range {

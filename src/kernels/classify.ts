@@ -6,7 +6,8 @@ import type { Recording } from '../gpu/recording.js';
 import type { ValuesOf } from '../gpu/structs.js';
 import type { Frustum } from '../math/types.js';
 import { localOrigin, ORIGIN, packPlanes } from '../packing/planes.js';
-import { type BoxSource, boxWindows } from './box-source.js';
+import { type BoxSource, boxWindows, inStoredOrder } from './box-source.js';
+import { recordFill } from './fill-rows.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
@@ -34,13 +35,11 @@ export function recordClassify(
     queries: recording.upload(structs.FrustumQuery.pack(inputs)),
     ...outputResources(recording, output),
   };
-  for (const window of boxWindows(recording, boxes)) {
-    recording.dispatch(
-      kernels.classify,
-      [spreadThreads(window.count, recording.tuning.classified), inputs.length],
-      window.resources,
-      shared,
-      { COUNT_PLANES: countPlanes },
-    );
+  if (boxes.live) recordFill(recording, shared, countPlanes ? 0x06060606 : 0);
+  for (const window of boxWindows(recording, inStoredOrder(boxes))) {
+    const size = [spreadThreads(window.count, recording.tuning.classified), inputs.length] as const;
+    const given = [window.resources, shared, { COUNT_PLANES: countPlanes }] as const;
+    if (!boxes.live) recording.dispatch(kernels.classify, size, ...given);
+    else recording.dispatch(kernels.classify_slots, size, ...given, { scattered: shared.output });
   }
 }

@@ -3,11 +3,14 @@ import type { Rows } from '../gpu/jobs.js';
 import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
 import type { SplitPosition } from '../packing/precision.js';
-import { type BoxSource, boxWindows } from './box-source.js';
+import { type BoxSource, boxWindows, inStoredOrder } from './box-source.js';
+import { recordFill } from './fill-rows.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
 const { kernels, structs } = shaderOf(source);
+
+const INFINITY_BITS = 0x7f800000;
 
 /** Writes an f32 a box for each point. */
 export function recordDistances(
@@ -20,7 +23,8 @@ export function recordDistances(
     queries: recording.upload(structs.WorldPosition.pack(points)),
     ...outputResources(recording, output),
   };
-  for (const window of boxWindows(recording, boxes)) {
+  if (boxes.live) recordFill(recording, shared, INFINITY_BITS);
+  for (const window of boxWindows(recording, inStoredOrder(boxes))) {
     recording.dispatch(
       kernels.distance_sq,
       [spreadThreads(window.count, recording.tuning.light), points.length],

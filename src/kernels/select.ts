@@ -7,7 +7,7 @@ import type { ValuesOf } from '../gpu/structs.js';
 import * as world from '../math/world.js';
 import { ORIGIN } from '../packing/planes.js';
 import type { Selection } from '../packing/selections.js';
-import { type BoxSource, boxWindows } from './box-source.js';
+import { type BoxSource, boxWindows, inStoredOrder } from './box-source.js';
 import { grid, outputResources, shouldTranspose } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 import { treeWindows, type WindowTree } from './box-tree.js';
@@ -78,16 +78,17 @@ export function recordSelect(
   );
   const { marked, clusters } = recording.tuning;
   const constants = { KIND: kindOf(selections[0]), MARKED: marked };
+  const stored = inStoredOrder(boxes);
   recordCompaction(recording, boxes.count, output, (masks) => {
-    const transposed = !trees && shouldTranspose(boxes.count / marked, rows);
+    const transposed = !trees && shouldTranspose(stored.count / marked, rows);
     const { rows: layout, output: marks } = outputResources(recording, masks, transposed);
     const shared = { queries, rows: layout, marks };
-    if (trees || marked < 32) recording.clear(masks);
+    if (trees || marked < 32 || boxes.live) recording.clear(masks);
     for (const { count, resources } of trees ? treeWindows(recording, boxes, trees) : []) {
       const threads = spreadThreads(count, clusters * CLUSTER_LEAVES * LEAF_SIZE);
       recording.dispatch(kernels.mark_clusters, [threads, rows], resources, shared, constants);
     }
-    for (const { count, resources } of trees ? [] : boxWindows(recording, boxes)) {
+    for (const { count, resources } of trees ? [] : boxWindows(recording, stored)) {
       const size = grid(spreadThreads(count, marked), rows, transposed);
       recording.dispatch(kernels.mark_boxes, size, resources, shared, constants);
     }

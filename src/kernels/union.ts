@@ -4,7 +4,7 @@ import type { Rows } from '../gpu/jobs.js';
 import { shaderOf } from '../gpu/shader.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { BOX_BYTES } from '../packing/boxes.js';
-import { type BoxSource, boxWindows } from './box-source.js';
+import { type BoxSource, boxWindows, inStoredOrder } from './box-source.js';
 import { outputResources } from '../primitives/rows.js';
 import { spreadThreads } from '../gpu/windows.js';
 
@@ -16,7 +16,7 @@ export function recordUnion(recording: Recording, boxes: BoxSource, output: Rows
   // Every thread of a workgroup writes a partial result, even one with no items.
   const resultsOf = (items: number): number =>
     alignUp(spreadThreads(items, recording.tuning.united), workgroupSize);
-  const windows = [...boxWindows(recording, boxes)];
+  const windows = [...boxWindows(recording, inStoredOrder(boxes))];
   const levels = [windows.reduce((sum, window) => sum + resultsOf(window.count), 0)];
   while (levels.at(-1)! > workgroupSize) levels.push(resultsOf(levels.at(-1)!));
   const total = levels.reduce((sum, count) => sum + count, 1);

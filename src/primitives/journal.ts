@@ -193,6 +193,7 @@ export class Journal {
 
   #supersede(): void {
     const indices = this.#indices;
+    if (isAscending(indices, this.length)) return;
     const words = Math.ceil(this.#capacity / 32);
     if (seenBits.length < words) seenBits = new Int32Array(words);
     const seen = seenBits;
@@ -208,6 +209,13 @@ export class Journal {
       if ((word & (1 << index)) !== 0) indices[entry] = SUPERSEDED;
     }
   }
+}
+
+/** Then no index is there twice. Ids that come in bulk usually are, and it is soon seen if not. */
+function isAscending(indices: Int32Array, length: number): boolean {
+  for (let entry = 1; entry < length; entry++)
+    if (indices[entry] <= indices[entry - 1]) return false;
+  return true;
 }
 
 /** A bit an index, shared by all journals. */

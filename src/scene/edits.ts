@@ -16,7 +16,7 @@ interface Load {
 
 /** The ids that a set of edits has touched, by what changed. */
 export type Touched = Readonly<
-  Record<'moved' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
+  Record<'moved' | 'vacated' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
 >;
 
 /** Fresh memory would cost a call more than its upload. */
@@ -61,6 +61,8 @@ export class Edits {
   readonly #guard: (action: () => void) => void;
   readonly matrices: Journal;
   readonly #lows: Journal;
+  /** Removals that came before any other change of place. They need no sifting from those. */
+  readonly #vacated: Journal;
   readonly #places: Journal;
   readonly #layers: Journal;
   readonly #bounds: Journal;
@@ -74,11 +76,18 @@ export class Edits {
   constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
     this.#device = device;
     this.#guard = guard;
-    this.journals = [MATRIX_NUMBERS, 3, 2, 1, BOX_NUMBERS, 1].map(
+    this.journals = [MATRIX_NUMBERS, 3, 2, 2, 1, BOX_NUMBERS, 1].map(
       (words) => new Journal(device, capacity, words, guard),
     );
-    [this.matrices, this.#lows, this.#places, this.#layers, this.#bounds, this.removed] =
-      this.journals;
+    [
+      this.matrices,
+      this.#lows,
+      this.#vacated,
+      this.#places,
+      this.#layers,
+      this.#bounds,
+      this.removed,
+    ] = this.journals;
   }
 
   reserve(capacity: number): void {
@@ -128,7 +137,7 @@ export class Edits {
   }
 
   remove(ids: ArrayLike<number>, { isRemembered }: { isRemembered: boolean }): void {
-    this.#places.append(ids, zeros(2 * ids.length));
+    (this.#places.length > 0 ? this.#places : this.#vacated).append(ids, zeros(2 * ids.length));
     if (isRemembered) this.removed.append(ids, zeros(ids.length));
   }
 
@@ -151,6 +160,7 @@ export class Edits {
       moved: matrices ? this.matrices.scatter(recording, matrices) : [],
       relayered: this.#layers.scatter(recording, directory.layers),
       rebounded: bounds ? this.#bounds.scatter(recording, bounds) : [],
+      vacated: this.#vacated.seal(),
       relocated: this.#places.seal(),
     };
   }

@@ -1,4 +1,5 @@
 import { writeBytes } from '../gpu/buffers.js';
+import { resized } from '../gpu/replaceable.js';
 import { slotLayoutFor, type Sizes } from './layout.js';
 import { Partition } from './partition.js';
 import type { Roster } from './roster.js';
@@ -51,7 +52,7 @@ export class MeshSlots extends Partition {
   send(device: GPUDevice, buffer: GPUBuffer): void {
     if (this.version === this.#sentVersion) return;
     writeBytes(device, buffer, 0, this.bounds);
-    this.#sent = this.bounds.slice();
+    (this.#sent = resized(this.#sent, this.bounds.length)).set(this.bounds);
     this.#sentVersion = this.version;
   }
 }

@@ -43,8 +43,9 @@ export class Movers {
     for (let i = 0, { length } = ids; i < length; i++) {
       const id = ids[i] | 0;
       const used = inUse[id >> 5] & (1 << id);
+      if (used === 0) continue;
       now[id >> 5] |= used;
-      if (used !== 0) moved++;
+      moved++;
     }
     if (moved > 0) this.#busyFor = 2;
     return moved === ids.length;

@@ -102,6 +102,7 @@ export class Scene {
       this.#upkeep.rebounded.add(id);
       this.#changedBoxes += instances;
     }
+    if (!mesh) this.#upkeep.meshSlots.release(id);
     this.meshes.put(id, mesh);
     this.#isEdited = true;
   }

@@ -42,9 +42,9 @@ export class Upkeep {
   slots: Slots;
   /** The meshes whose bounds have changed. */
   readonly rebounded = new Set<number>();
+  readonly meshSlots: MeshSlots;
   readonly #scene: SceneState;
   readonly #order: Order;
-  readonly #meshSlots: MeshSlots;
   #loads = false;
   #sorts = false;
 
@@ -53,7 +53,7 @@ export class Upkeep {
     this.slots = new Slots(storage.instances, storage.meshes, false);
     this.#scene = scene;
     this.#order = new Order(storage.transients, roster, wear);
-    this.#meshSlots = new MeshSlots(roster, sizes);
+    this.meshSlots = new MeshSlots(roster, sizes);
   }
 
   /** Only the end of a sort is left, which `apply` runs. */
@@ -64,7 +64,7 @@ export class Upkeep {
   resize(sizes: Sizes): void {
     // Its working space has the old size.
     if (sizes.capacity !== this.slots.instances.capacity) this.#order.destroy();
-    this.#meshSlots.follow(sizes);
+    this.meshSlots.follow(sizes);
   }
 
   /** Has the next `apply` sort from the start, and with `load` take all ids from the roster. */
@@ -79,23 +79,26 @@ export class Upkeep {
     const { instances, edits } = storage;
     if (storage.isBehind) this.sortAfresh({ load: true });
     const loads = this.#loads;
-    const sorts = this.#sorts || this.#order.isReady || this.#meshSlots.isFull;
+    const sorts = this.#sorts || this.#order.isReady || this.meshSlots.isFull;
     const precise = !borrowed && instances.translationLows !== undefined;
     const slots = (this.slots = new Slots(instances, storage.meshes, precise));
     const matrices = borrowed ? undefined : instances.matrices;
-    if (sorts) this.#meshSlots.pack();
-    const shifts = sorts ? undefined : this.#meshSlots.makeRoom();
+    if (sorts) this.meshSlots.pack();
+    const shifts = sorts ? undefined : this.meshSlots.makeRoom();
 
     storage.submit((recording) => {
       const { meshes: records, mesh_slots: bounds } = slots.resources;
       meshes.unsent.send(meshes.records, MESH_BYTES / 4, (offset, words) =>
         storage.write(records.buffer, offset, words),
       );
-      this.#meshSlots.send(recording.device, bounds.buffer);
-      const { moved, relocated, relayered, rebounded } = storage.recordEdits(recording, matrices);
+      this.meshSlots.send(recording.device, bounds.buffer);
+      const { moved, vacated, relocated, relayered, rebounded } = storage.recordEdits(
+        recording,
+        matrices,
+      );
       if (shifts) slots.shift(recording, roster.idEnd, shifts);
       if (loads) slots.load(recording, roster, entryBase(this.#scene));
-      else slots.relocate(recording, relocated);
+      else slots.relocate(recording, [...vacated, ...relocated]);
       const runs = drives.recordFlags(recording, slots, loads);
       if (sorts) this.#order.finish(recording, slots, matrices);
 
@@ -120,7 +123,7 @@ export class Upkeep {
   advance(views: number): void {
     const { storage, roster, wear, borrowed } = this.#scene;
     const order = this.#order;
-    const isDue = wear.isDue(views) || order.isUnderWay || this.#meshSlots.isCrowded;
+    const isDue = wear.isDue(views) || order.isUnderWay || this.meshSlots.isCrowded;
     if (isDue && !borrowed && roster.count > 0)
       order.step(this.slots, storage.instances.makeMatrices());
     if (wear.clock % TRIM_CULLS > 0) return;
@@ -134,7 +137,7 @@ export class Upkeep {
 
   #slotsOfRebounded(): Ids[] {
     return Array.from(this.rebounded, (mesh) => ({
-      first: this.#meshSlots.firstOf(mesh),
+      first: this.meshSlots.firstOf(mesh),
       count: this.#scene.roster.places[mesh] ?? 0,
       inSlots: true,
     }));

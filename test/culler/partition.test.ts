@@ -38,3 +38,38 @@ test('16,000 uneven meshes, filled one by one, are all shared out only a few tim
   });
   expect(outcomes.filter((outcome) => outcome === 'all').length).toBeLessThan(20);
 });
+
+test('parts that are released and taken again never overlap, seed 2', () => {
+  const steps = fc.array(fc.tuple(fc.nat(7), fc.nat(300)), { maxLength: 60, size: 'max' });
+  const property = fc.property(fc.constantFrom(1, 64), steps, (step, changes) => {
+    const parts = new Partition(8, 1024 + 8 * step, step, step - (step % 2));
+    const needs = new Uint32Array(8);
+    for (const [mesh, wanted] of changes) {
+      needs[mesh] = 0;
+      if (wanted % 3 === 0) parts.release(mesh);
+      else needs[mesh] = Math.min(wanted, 1024 - needs.reduce((sum, need) => sum + need));
+      parts.fit(needs, [mesh]);
+      const taken = sequence(8).flatMap((each) =>
+        sequence(parts.lengthOf(each), parts.firstOf(each)),
+      );
+      expect(new Set(taken).size).toBe(taken.length);
+      expect(Math.max(...taken)).toBeLessThan(parts.total);
+      expect(sequence(8).filter((each) => parts.lengthOf(each) < needs[each])).toEqual([]);
+    }
+  });
+  fc.assert(property, { seed: 2, numRuns: 200 });
+});
+
+test('tiles of other meshes take the place of removed ones, and nothing else moves', () => {
+  const parts = new Partition(200, 11_250, 1, 0);
+  const needs = new Uint32Array(200);
+  const outcomes = sequence(500).map((swap) => {
+    const meshes = sequence(20, 20 * (swap % 10));
+    for (const mesh of meshes) parts.release(mesh);
+    meshes.forEach(
+      (mesh, index) => (needs[mesh] = 12 + 4 * ((index + swap * 7 + (swap >> 3)) % 20)),
+    );
+    return parts.fit(needs, meshes);
+  });
+  expect(outcomes.slice(50)).not.toContain('all');
+});

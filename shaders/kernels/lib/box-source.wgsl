@@ -11,9 +11,14 @@ override ROUND: bool = false;
 override FORM: u32 = FORM_MIN_MAX;
 // Boxes are tightly packed from the binding's start.
 override PACKED: bool = true;
-// The boxes are a culler's, and with LAYERED only those in some layers.
-override LIVE: bool = false;
+// A culler's boxes are read by id, or far faster in the order of their slots.
+const LIVE_BY_ID = 1u;
+const LIVE_BY_SLOT = 2u;
+override LIVE: u32 = 0u;
+// Only those in some layers count.
 override LAYERED: bool = false;
+
+const NO_BOX = 0xffffffffu;
 
 struct BoxWindow {
   count: u32,
@@ -51,28 +56,32 @@ struct StoredBox {
   empty: bool,
 }
 
-// A culler's box is a centre and extents in its id's slot: see scene/layout.wgsl.
-fn load_live_box(id: u32) -> StoredBox {
-  let slot_plus_one = directory[window.first_slot + id];
-  var is_there = slot_plus_one != 0u;
+// For a window of a culler's slots: see scene/layout.wgsl.
+fn id_at(index: u32) -> u32 {
+  return directory[window.first + index] - 1u;
+}
+
+// A culler's box is a centre and extents. `at` is its slot in what is bound.
+fn decode_live_box(id: u32, at: u32, center: vec3u, extent_bits: vec3u) -> StoredBox {
+  let extents = bitcast<vec3f>(extent_bits);
+  var empty = id == NO_BOX || extents.x < 0.0;
   if LAYERED {
-    is_there = is_there && ((directory[window.first_layers + id] ^ 1u) & window.layers) != 0u;
+    empty = empty || ((directory[window.first_layers + id] ^ 1u) & window.layers) == 0u;
   }
-  let slot = max(slot_plus_one, 1u) - 1u;
-  let at = slot * 6u;
-  let center = bitcast<vec3f>(vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]));
-  let extents = bitcast<vec3f>(vec3u(box_words[at + 3u], box_words[at + 4u], box_words[at + 5u]));
   var low = vec3f();
   if FORM == FORM_ANCHORED {
-    low = vec3f(anchors[slot * 3u], anchors[slot * 3u + 1u], anchors[slot * 3u + 2u]);
+    low = vec3f(anchors[at * 3u], anchors[at * 3u + 1u], anchors[at * 3u + 2u]);
   }
-  let empty = !is_there || extents.x < 0.0;
-  return StoredBox(center, Aabb(low - extents, low + extents), !empty && extents.x < 0x1p61f, empty);
+  return StoredBox(bitcast<vec3f>(center), Aabb(low - extents, low + extents), !empty && extents.x < 0x1p61f, empty);
 }
 
 fn load_box(index: u32) -> StoredBox {
-  if LIVE {
-    return load_live_box(window.first + index);
+  if LIVE == LIVE_BY_ID {
+    let slot_plus_one = directory[window.first_slot + window.first + index];
+    let slot = max(slot_plus_one, 1u) - 1u;
+    let center = vec3u(box_words[slot * 6u], box_words[slot * 6u + 1u], box_words[slot * 6u + 2u]);
+    let extents = vec3u(box_words[slot * 6u + 3u], box_words[slot * 6u + 4u], box_words[slot * 6u + 5u]);
+    return decode_live_box(select(window.first + index, NO_BOX, slot_plus_one == 0u), slot, center, extents);
   }
   let at = window.first_word + index * window.stride_words;
   let first = vec3u(box_words[at], box_words[at + 1u], box_words[at + 2u]);
@@ -111,6 +120,9 @@ fn load_quad(quad: u32) -> BoxQuad {
 }
 
 fn decode_box(index: u32, first: vec3u, high: vec3u) -> StoredBox {
+  if LIVE == LIVE_BY_SLOT {
+    return decode_live_box(id_at(index), index, first, high);
+  }
   var low = first;
   var anchor = vec3f(0.0);
   if FORM == FORM_CENTER_EXTENTS || FORM == FORM_CENTER_RADIUS {

@@ -4,7 +4,6 @@
 
 const LEAF_SIZE = 8u;
 const CLUSTER_LEAVES = 8u;
-const NO_BOX = 0xffffffffu;
 
 const HOLDS_EMPTY = 1u;
 const HOLDS_INVALID = 2u;

@@ -113,7 +113,8 @@ export class DrawList {
     const hasMatrices = this.gathered.length > 0;
     for (const mesh of meshes === 'all' ? this.#drawsByMesh.keys() : meshes) {
       const first = this.roomStep > 0 ? mesh * this.roomStep : rooms.firstOf(mesh);
-      const length = Math.min(rooms.lengthOf(mesh), this.#maxVisible);
+      // A mesh with no instances may have no room, but an empty range cannot be bound.
+      const length = Math.min(rooms.lengthOf(mesh) || ROOM_STEP, this.#maxVisible);
       for (const { lod, ids, instances } of this.#drawsByMesh[mesh] ?? []) {
         ids.offset = (lod * this.lodStride + first) * 4;
         ids.size = length * 4;
