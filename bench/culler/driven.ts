@@ -44,8 +44,9 @@ export const someDriven: Case = {
             ...apart[0],
             name: 'A culler for each part',
             run: (frame) => apart.forEach((part) => part.run(frame)),
-            check: async (_, frame) =>
-              void (await Promise.all(apart.map(async (part) => part.check(undefined, frame)))),
+            async check(output, frame) {
+              for (const part of apart) await part.check(output, frame);
+            },
           },
           { ...cullerContender(both, share, { within: 1.3 }), name: 'One culler' },
         ],

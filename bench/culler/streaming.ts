@@ -120,8 +120,13 @@ export const flightOnTheGpu: Case = {
         world.cull(world.camera(SHARE, frame));
       },
       settle: () => device.queue.onSubmittedWorkDone(),
-      check: (_, frame) =>
-        checkView({ ...world, device, distances: [] }, world.camera(SHARE, frame)),
+      check(_, frame) {
+        const { culler, view, scene } = world;
+        return checkView(
+          { culler, view, scene, device, distances: [] },
+          world.camera(SHARE, frame),
+        );
+      },
     });
     await bench.compare({
       detail: `${formatCount(bench.scene.count)} instances; the mean has the swaps and sorts`,

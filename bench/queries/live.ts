@@ -4,7 +4,7 @@ import { createBoundsService } from 'webgpu-cull';
 import type { Boxes } from 'webgpu-cull';
 import { loadCuller } from '../culler/loaded-culler.js';
 import { formatCount } from '../harness.js';
-import type { Bench } from '../harness.js';
+import type { Bench, Contender } from '../harness.js';
 import { cameraAt } from '../scene.js';
 import { createProbes } from './search.js';
 import { preparedSet } from './world.js';
@@ -43,7 +43,7 @@ export async function liveAgainstPrepared(bench: Bench): Promise<void> {
   };
   for (const [name, query] of Object.entries(queries)) {
     const expected = await query(copy);
-    const contender = (boxes: Boxes) => ({
+    const contender = (boxes: Boxes): Omit<Contender<ArrayLike<number>>, 'name'> => ({
       run: () => query(boxes),
       check: (found: ArrayLike<number>) => checkAlike(found, expected, /^(cull|within)/.test(name)),
     });

@@ -94,7 +94,10 @@ export class Growth {
     this.#verdict = undefined;
     const { closedBy } = this.#shared.scheduler;
     if (closedBy) return closedBy;
-    if (!failure) return void this.#confirm();
+    if (!failure) {
+      this.#confirm();
+      return undefined;
+    }
 
     const isFirst = !this.#failure;
     this.#failure = new CullError(

@@ -93,11 +93,9 @@ export function readLateShot(
       `${name}.view was culled before edits that another cull or a query has since applied; edit before cull or after cullLate`,
     );
   }
-  const { slots } = scene;
-  const failure = [early.frame.buffers, slots.instances, slots.meshes].find(
-    ({ allocation }) => allocation.failure,
-  );
-  if (failure) throw failure.allocation.failure;
+  // The cull may have had buffers that found no memory, and have since been given up.
+  for (const { allocation } of [early.frame.buffers, scene.slots.instances, scene.slots.meshes])
+    if (allocation.failure) throw allocation.failure;
   checkTexture(`${name}.depthTexture`, texture);
   return {
     view,

@@ -42,6 +42,12 @@ export class Slots {
     });
   }
 
+  isOf(instances: InstanceBuffers, meshes: MeshBuffers, precise: boolean): boolean {
+    const { lows, own_bounds } = instances.resources;
+    const isSame = meshes === this.meshes && precise === this.precise;
+    return isSame && lows === this.resources.lows && own_bounds === this.resources.own_bounds;
+  }
+
   /** Makes the roster's ids the only ones in use, with an entry of their mesh plus `base`. A sort must follow. */
   load(recording: Recording, { meshOf, inUse, idEnd }: Roster, base: number): void {
     // The slots are emptied after a sort, so their array is free until then.

@@ -81,7 +81,9 @@ export class Upkeep {
     const loads = this.#loads;
     const sorts = this.#sorts || this.#order.isReady || this.meshSlots.isFull;
     const precise = !borrowed && instances.translationLows !== undefined;
-    const slots = (this.slots = new Slots(instances, storage.meshes, precise));
+    if (!this.slots.isOf(instances, storage.meshes, precise))
+      this.slots = new Slots(instances, storage.meshes, precise);
+    const { slots } = this;
     const matrices = borrowed ? undefined : instances.matrices;
     if (sorts) this.meshSlots.pack();
     const shifts = sorts ? undefined : this.meshSlots.makeRoom();

@@ -16,11 +16,8 @@ import { EMPTY_BOX, randomMatrices, randomMatrices64 } from '../support/scenes.j
 const MOST_CAPACITY = 2000;
 const INVALID_BOX = [0, 0, NaN, 1, 1, 1];
 const MESHES = [...MIXED_MESHES, mesh(undefined, EMPTY_BOX), mesh(undefined, INVALID_BOX)];
-const KINDS = [
-  ...['addMeshes', 'updateMesh', 'removeMesh', 'reserve', 'drive', 'drive', 'release'],
-  ...['put', 'put', 'put', 'set', 'remove', 'remesh', 'rebound', 'relayer'],
-  ...['idle', 'wait', 'check', 'check', 'query'],
-];
+const KINDS = `addMeshes updateMesh removeMesh reserve drive drive release
+  put put put set remove remesh rebound relayer idle wait check check query`.split(/\s+/);
 
 const steps = fc.array(
   fc.record({
