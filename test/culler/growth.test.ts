@@ -142,6 +142,17 @@ describe('when growing finds no memory', () => {
     rig.expectDecisive();
   });
 
+  test('ids that came and went meanwhile do no harm', async () => {
+    const rig = await scene(PARTS[0]);
+    rig.memory.isShort = true;
+    const grown = outcomeOf(rig.culler.reserve(5000));
+    rig.put(sequence(1000, 500));
+    rig.remove(sequence(1000, 500));
+    expect(await grown).toBe('out-of-memory');
+    await rig.look();
+    rig.expectDecisive();
+  });
+
   test.each(['memory is freed', 'they are removed'])(
     'instances and meshes that need the larger buffers wait until %s',
     async (remedy) => {

@@ -195,7 +195,7 @@ export async function checkedCuller(
       submitCull(
         device,
         culler,
-        ...shots.map(({ camera, wall: _, ...rest }) => ({ ...rest, ...lensOf(camera) })),
+        ...shots.map(({ camera, wall: _wall, ...rest }) => ({ ...rest, ...lensOf(camera) })),
       );
       for (const { view, camera, wall } of shots) {
         if (wall === undefined) continue;

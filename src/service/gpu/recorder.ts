@@ -67,7 +67,7 @@ export function createRecorder(
     // The caller may submit before this tick ends, and must see the transforms made before.
     context.scheduler.flushWrites();
     const recording = new Recording(transients, encoder);
-    store.beginRecorded(recording);
+    store.beginRecorded?.(recording);
     return recording;
   }
 

@@ -114,7 +114,7 @@ export class GpuStore implements Store {
   }
 
   /** Records what a query in the caller's encoder needs first. */
-  beginRecorded(_: Recording): void {}
+  beginRecorded?(recording: Recording): void;
 
   /** For a live set: its boxes have changed, and may be more than before. */
   protected follow(source: BoxSource): void {
