@@ -69,6 +69,8 @@ export class Edits {
   /** Ids that were removed, even if they have been added again. The records mean nothing. */
   readonly removed: Journal;
   readonly journals: readonly Journal[];
+  /** Some id has a new place but no new matrix, which would have brought it a box. */
+  placesNeedBoxes = false;
   #load?: Load;
   /** Holds loaded matrices, and is kept while loads keep coming. */
   #staging?: { readonly buffer: GPUBuffer; used: boolean };
@@ -167,6 +169,7 @@ export class Edits {
 
   clear(): void {
     this.#load = undefined;
+    this.placesNeedBoxes = false;
     for (const journal of this.journals) journal.clear();
   }
 

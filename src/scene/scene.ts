@@ -241,10 +241,11 @@ export class Scene {
     return instances.translationLows !== undefined;
   }
 
-  #relocate({ ids: given, meshIds, layers, bounds }: InstanceUpdate): readonly number[] {
+  #relocate({ ids: given, matrices, meshIds, layers, bounds }: InstanceUpdate): readonly number[] {
     const { edits, instances } = this.storage;
     const { ids, values, added, gained } = this.roster.relocate(given, meshIds, entryBase(this));
     edits.relocate(ids, values);
+    edits.placesNeedBoxes ||= !matrices && ids.length > 0;
     // An id that is used again starts with the defaults.
     if (!layers && this.hasLayers) edits.relayer(added);
     if (bounds === undefined && instances.bounds) edits.rebound(added);

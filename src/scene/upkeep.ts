@@ -107,10 +107,11 @@ export class Upkeep {
       const all = [{ first: 0, count: roster.idEnd }];
       const isRelaid = sorts || shifts !== undefined;
       const isWhole = isRelaid || this.rebounded.size > FEW_MESHES;
-      const renewed = isWhole ? all : [...relocated, ...rebounded, ...this.#slotsOfRebounded()];
+      const resized = isWhole ? [] : [...rebounded, ...this.#slotsOfRebounded()];
+      const boxless = [...moved, ...resized, ...(edits.placesNeedBoxes ? relocated : [])];
       if (isRelaid) slots.clear(recording);
-      slots.fill(recording, isWhole ? all : [...renewed, ...relayered, ...runs]);
-      if (matrices) slots.makeBoxes(recording, matrices, isWhole ? all : [...moved, ...renewed]);
+      slots.fill(recording, isWhole ? all : [...relocated, ...resized, ...relayered, ...runs]);
+      if (matrices) slots.makeBoxes(recording, matrices, isWhole ? all : boxless);
       slots.fit(recording);
     });
     // Apart from the edits, which a view's failed buffer must not take with it.

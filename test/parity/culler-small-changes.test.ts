@@ -38,6 +38,12 @@ test("a mesh's new bounds reach all of its instances", async () => {
   expect(gains).toEqual([1333, 0, -1334, 0]);
 });
 
+test('an id that changes its mesh gets a box in its new slot', async () => {
+  const rig = await settled();
+  rig.update({ ids: [0, 2000], meshIds: [1, 0] });
+  expect(await rig.gain()).toBe(0);
+});
+
 test('an id that is used again has the default bounds and layers', async () => {
   const rig = await settled();
   rig.update({ ids: [0], layers: [2] });
