@@ -31,7 +31,7 @@ export class Growth {
 
   /** Throws, and changes nothing, if a limit is in the way. Resolves to what went wrong later. */
   growTo(sizes: Sizes): Promise<CullError | undefined> {
-    if (!areSame(sizes, this.#shared.scene.sizes)) this.#adopt(sizes);
+    if (this.#isStalled || !areSame(sizes, this.#shared.scene.sizes)) this.#adopt(sizes);
     return this.#verdict ?? Promise.resolve(this.#failure);
   }
 
@@ -46,19 +46,33 @@ export class Growth {
         if (!(error instanceof CullError)) throw error;
       }
     }
-    void this.growTo(needed);
+    if (!areSame(needed, this.#shared.scene.sizes)) this.#adopt(needed);
   }
 
   /** Throws while the buffers cannot hold the scene. */
   checkSound(): void {
-    if (this.#failure && !this.#verdict) this.#adopt(this.#leastSizes());
+    if (this.#isStalled && !this.#fallBack()) this.#adopt(this.#shared.scene.sizes);
     if (this.#failure) throw this.#failure;
   }
 
-  #leastSizes(): Sizes {
+  get #isStalled(): boolean {
+    return this.#failure !== undefined && !this.#verdict;
+  }
+
+  /** Goes back to the sound buffers, if they hold all that is in use. */
+  #fallBack(): boolean {
     const { meshes, roster } = this.#shared.scene;
-    const capacity = Math.max(this.#soundSizes.capacity, roster.findEnd());
-    return sizesHolding({ ...this.#soundSizes, capacity }, meshes.list.entries());
+    const sound = this.#soundSizes;
+    if (
+      roster.findEnd() > sound.capacity ||
+      !areSame(sizesHolding(sound, meshes.list.entries()), sound)
+    )
+      return false;
+    if (!areSame(sound, this.#shared.scene.sizes))
+      console.warn(`webgpu-cull: found no memory to grow, so capacity is ${sound.capacity} again.`);
+    this.#adopt(sound);
+    this.#failure = undefined;
+    return true;
   }
 
   #adopt(sizes: Sizes): void {
@@ -66,7 +80,7 @@ export class Growth {
     const { scene } = shared;
     checkLimits(shared.device, sizes.capacity, sizes.meshRoom);
     const parts = [scene.storage, ...shared.views];
-    if (this.#failure && !this.#verdict) for (const part of parts) part.revert();
+    if (this.#isStalled) for (const part of parts) part.revert();
 
     const made: Allocation[] = [];
     const allocate = (): Allocation => made[made.push(shared.allocate()) - 1];
@@ -99,19 +113,14 @@ export class Growth {
       return undefined;
     }
 
-    const isFirst = !this.#failure;
     this.#failure = new CullError(
       failure.code,
       `the culler could not grow, and has lost nothing; free memory, or remove the instances and meshes that were added since: ${failure.message}`,
       { cause: failure },
     );
     const error = this.#failure;
-    if (isFirst && areSame(this.#leastSizes(), this.#soundSizes)) {
-      console.warn(
-        `webgpu-cull: found no memory to grow, so capacity is ${this.#soundSizes.capacity} again.`,
-      );
-      this.#adopt(this.#soundSizes);
-    }
+    // Otherwise it is a fall back that failed, and the next cull may try again.
+    if (!areSame(this.#shared.scene.sizes, this.#soundSizes)) this.#fallBack();
     return error;
   }
 
@@ -120,5 +129,6 @@ export class Growth {
     for (const part of [scene.storage, ...views]) part.confirm();
     this.#soundSizes = scene.sizes;
     this.#failure = undefined;
+    this.#shared.boundOutgrown();
   }
 }

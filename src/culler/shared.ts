@@ -15,6 +15,8 @@ import { LodHistories } from './views/lod-histories.js';
 import { Rooms } from './views/rooms.js';
 import type { ViewState } from './views/view-state.js';
 
+const KEPT_GROWTHS = 2;
+
 /** Some meshes, by id. */
 export type Meshes = readonly number[] | 'all';
 
@@ -48,7 +50,7 @@ export class Shared implements Memory {
     this.scene = new Scene(this, sizes, table);
     this.scene.history = this.lodHistories;
     for (const [id, mesh] of checked) this.scene.putMesh(id, mesh);
-    this.rooms = new Rooms(device, this.allocation, sizes);
+    this.rooms = new Rooms(this, sizes);
     this.growth = new Growth(this, sizes);
     this.scheduler = new Scheduler(device);
     this.transients = new Transients(device, { forCaller: true });
@@ -67,13 +69,23 @@ export class Shared implements Memory {
       recording.retire({ size: allocation.bytes, destroy: () => allocation.release() });
   }
 
+  /** For a culler that is only queried, and so has no culls to free them. */
+  boundOutgrown(): void {
+    const kept = KEPT_GROWTHS * (this.views.size + 2);
+    for (const allocation of this.#outgrown.splice(0, this.#outgrown.length - kept))
+      allocation.release();
+  }
+
   /** Throws if the scene cannot be culled or queried. */
   checkSound(): void {
     const closed = this.destroyed ?? this.scheduler.closedBy;
     if (closed) throw closed;
     this.growth.checkSound();
-    const failure = this.allocation.failure ?? this.scene.storage.failure;
+    const failure = this.scene.storage.failure ?? this.allocation.failure;
     if (failure) throw failure;
+    const { stall, isBehind } = this.scene.storage;
+    if (stall && isBehind) this.scene.applyEdits();
+    if (stall) throw stall;
   }
 
   /** The rooms of these meshes have moved. */

@@ -59,7 +59,7 @@ function storedLayers(layers: ArrayLike<number>): Uint32Array {
 export class Edits {
   readonly #device: GPUDevice;
   readonly #guard: (action: () => void) => void;
-  readonly matrices: Journal;
+  readonly #matrices: Journal;
   readonly #lows: Journal;
   /** Removals that came before any other change of place. They need no sifting from those. */
   readonly #vacated: Journal;
@@ -82,7 +82,7 @@ export class Edits {
       (words) => new Journal(device, capacity, words, guard),
     );
     [
-      this.matrices,
+      this.#matrices,
       this.#lows,
       this.#vacated,
       this.#places,
@@ -90,6 +90,10 @@ export class Edits {
       this.#bounds,
       this.removed,
     ] = this.journals;
+  }
+
+  get isEmpty(): boolean {
+    return !this.#load && this.journals.every((journal) => journal.length === 0);
   }
 
   reserve(capacity: number): void {
@@ -119,7 +123,7 @@ export class Edits {
   }
 
   move(ids: ArrayLike<number>, matrices: ArrayLike<number>, precise: boolean): void {
-    this.matrices.append(ids, asFloats(matrices));
+    this.#matrices.append(ids, asFloats(matrices));
     if (precise) this.#lows.append(ids, lowsOf(matrices));
   }
 
@@ -146,25 +150,26 @@ export class Edits {
   /** Writes all but the entries and places. Submit it, and then call `clear`. */
   record(recording: Recording, instances: InstanceBuffers, own: Records | undefined): Touched {
     const { directory, translationLows, bounds } = instances;
-    const matrices = own && whole(own.buffer);
     const load = this.#load;
     if (load) {
       this.#replace(recording, directory.layers, load.layers);
       if (translationLows) this.#replace(recording, translationLows, load.lows);
       if (bounds) this.#replace(recording, bounds, load.bounds);
-      if (load.matrices) {
-        const size = Math.min(load.matrices.size, matrices!.size);
-        recording.copy({ ...load.matrices, size }, matrices!.buffer, 0);
-      }
     }
     if (translationLows) this.#lows.scatter(recording, translationLows);
     return {
-      moved: matrices ? this.matrices.scatter(recording, matrices) : [],
+      moved: own ? this.recordMatrices(recording, own) : [],
       relayered: this.#layers.scatter(recording, directory.layers),
       rebounded: bounds ? this.#bounds.scatter(recording, bounds) : [],
       vacated: this.#vacated.seal(),
       relocated: this.#places.seal(),
     };
+  }
+
+  recordMatrices(recording: Recording, { buffer }: Records): readonly Chunk[] {
+    const loaded = this.#load?.matrices;
+    if (loaded) recording.copy({ ...loaded, size: Math.min(loaded.size, buffer.size) }, buffer, 0);
+    return this.#matrices.scatter(recording, whole(buffer));
   }
 
   clear(): void {

@@ -3,6 +3,7 @@ import { resized } from '../gpu/replaceable.js';
 import { slotLayoutFor, type Sizes } from './layout.js';
 import { Partition } from './partition.js';
 import type { Roster } from './roster.js';
+import type { Storage } from './storage.js';
 
 /** Gives each mesh a run of slots for its places. */
 export class MeshSlots extends Partition {
@@ -49,9 +50,10 @@ export class MeshSlots extends Partition {
     return moves ? places.map((_, mesh) => shiftOf(mesh)) : undefined;
   }
 
-  send(device: GPUDevice, buffer: GPUBuffer): void {
+  send(device: GPUDevice, storage: Storage): void {
     if (this.version === this.#sentVersion) return;
-    writeBytes(device, buffer, 0, this.bounds);
+    for (const buffer of storage.meshSlotBuffers())
+      writeBytes(device, buffer, 0, this.bounds.subarray(0, buffer.size / 4));
     (this.#sent = resized(this.#sent, this.bounds.length)).set(this.bounds);
     this.#sentVersion = this.version;
   }

@@ -48,6 +48,7 @@ export class Scene {
   #borrowed?: Records;
   /** Our matrices may be in the caller's bind groups or encoders, and so must stay. */
   #ownIsOut = false;
+  #isLent = false;
 
   constructor(memory: Memory, sizes: Sizes, meshes: MeshTable) {
     this.sizes = sizes;
@@ -90,8 +91,8 @@ export class Scene {
     if (this.#borrowed) return this.borrowed!;
     const own = this.storage.instances.makeMatrices();
     // Whoever asks first may read it before any cull.
-    if (!this.#ownIsOut) this.storage.showMatrices(own);
-    this.#ownIsOut = true;
+    if (!this.#isLent) this.storage.showMatrices(own);
+    this.#isLent = this.#ownIsOut = true;
     return own;
   }
 
@@ -187,6 +188,8 @@ export class Scene {
     if (count === 0) return () => {};
     if (drive.bounds) instances.makeBounds();
     drives.begin(drive);
+    // Commands that are still to run will copy to them.
+    this.#ownIsOut = true;
     this.hasLayers ||= drive.layers !== undefined;
     wear.noteStrays(count);
     if (roster.count > FEW_ITEMS && count * CLUSTER_SIZE > roster.count * SPOILT_SHARE)
@@ -201,7 +204,7 @@ export class Scene {
   }
 
   applyEdits(): void {
-    if (!this.#isEdited) return;
+    if (!this.#isEdited && !this.storage.isBehind) return;
     for (const reader of this.readers) reader.beforeChange(this.#changedBoxes);
     this.#upkeep.apply();
     this.version++;

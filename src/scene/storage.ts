@@ -1,13 +1,13 @@
 import type { CullError } from '../errors.js';
 import type { Allocation } from '../gpu/allocation.js';
 import type { Records } from '../gpu/buffer-arguments.js';
-import { whole, writeBytes } from '../gpu/buffers.js';
+import { writeBytes } from '../gpu/buffers.js';
 import { captureErrors } from '../gpu/failures.js';
 import { Recording } from '../gpu/recording.js';
 import { Replaceable } from '../gpu/replaceable.js';
 import { Transients } from '../gpu/transients.js';
 import { InstanceBuffers, MeshBuffers } from './buffers.js';
-import { Edits } from './edits.js';
+import { Edits, type Touched } from './edits.js';
 import type { Sizes } from './layout.js';
 
 /** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
@@ -35,9 +35,16 @@ export class Storage {
   readonly #instances: Replaceable<InstanceBuffers>;
   readonly #meshes: Replaceable<MeshBuffers>;
   #kept: Edits[] = [];
-  /** The buffers lack the kept edits. */
+  /** The buffers lack the kept edits, and the ids' entries and slots must be made again. */
   #isBehind = false;
   #hasLostEdits = false;
+  /** Whether buffers that are not confirmed have been changed. */
+  #hasApplied = false;
+  /** The submits of kept edits that the device has yet to accept. */
+  #unchecked = new Set<object>();
+  #stall?: CullError;
+  /** Earlier tables of these instances' meshes, which an unsubmitted cull may have. */
+  #outgrown: MeshBuffers[] = [];
 
   constructor(memory: Memory, { capacity, meshRoom }: Sizes) {
     const instances = new InstanceBuffers(memory.allocate(), capacity);
@@ -61,14 +68,26 @@ export class Storage {
     return this.instances.allocation.failure ?? this.meshes.allocation.failure;
   }
 
-  /** The ids' entries and slots were lost with larger buffers, and must be made again. */
   get isBehind(): boolean {
     return this.#isBehind;
+  }
+
+  /** Why the kept edits could not be applied, until they have been. */
+  get stall(): CullError | undefined {
+    return this.#stall;
   }
 
   /** Whether what is written straight to the buffers is safe there. */
   get isConfirmed(): boolean {
     return !this.#meshes.isUnconfirmed;
+  }
+
+  /** Every copy of where the meshes' slots are. */
+  meshSlotBuffers(): GPUBuffer[] {
+    this.#outgrown = this.#outgrown.filter(
+      ({ allocation }) => allocation.bytes > 0 && !allocation.failure,
+    );
+    return [this.meshes, ...this.#outgrown].map(({ resources }) => resources.mesh_slots.buffer);
   }
 
   /** Makes the buffers that these sizes need, and returns what puts them to use. */
@@ -79,19 +98,20 @@ export class Storage {
     instances.match(old);
     const meshes = new MeshBuffers(this.#memory.device, allocate(), meshRoom, instances);
     return () => {
+      this.#outgrown = instances === old ? [...this.#outgrown, this.meshes] : [];
       this.#meshes.replace(meshes);
       if (instances === old) return;
       this.#instances.replace(instances);
       this.edits.reserve(capacity);
-      this.submit((recording) => instances.copyFrom(recording, old));
+      this.attempt((recording) => instances.copyFrom(recording, old));
     };
   }
 
   confirm(): void {
     this.#instances.confirm();
     this.#meshes.confirm();
-    this.#hasLostEdits = false;
-    if (!this.#isBehind) this.dropKept();
+    this.#hasApplied = false;
+    this.#dropIfSafe();
   }
 
   revert(): void {
@@ -99,41 +119,63 @@ export class Storage {
     this.#instances.revert();
     this.#meshes.revert();
     this.instances.match(instances);
-    this.#isBehind = this.#kept.length > 0;
-    if (this.#hasLostEdits) this.#memory.allocation.writeFailure ??= failure;
+    this.#outgrown = this.#outgrown.filter((meshes) => meshes !== this.meshes);
+    this.#unchecked.clear();
+    if (this.#hasApplied) this.#fallBehind(failure);
+    this.#stall = undefined;
   }
 
   /** All instances are being replaced. */
   dropKept(): void {
     for (const edits of this.#kept.splice(0)) edits.destroy();
-    this.#isBehind = false;
+    this.#hasLostEdits = false;
   }
 
-  /** Writes the edits that go by id. Submit it, and then call `finishEdits`. */
-  recordEdits(recording: Recording, matrices: Records | undefined): ReturnType<Edits['record']> {
-    for (const edits of this.#isBehind ? this.#kept : [])
-      edits.record(recording, this.instances, matrices);
-    return this.edits.record(recording, this.instances, matrices);
-  }
-
-  finishEdits(): void {
-    this.#isBehind = false;
-    if (this.isConfirmed) {
-      this.dropKept();
-      this.edits.clear();
-      return;
+  /** Submits the edits that go by id, and then what `record` makes of them. `last` still has them. */
+  applyEdits(
+    matrices: Records | undefined,
+    record: (recording: Recording, touched: Touched) => void,
+    last: () => void,
+  ): void {
+    const { edits, instances } = this;
+    const submit = (): void =>
+      this.#run((recording) => {
+        for (const kept of this.#isBehind ? this.#kept : [])
+          kept.record(recording, instances, matrices);
+        record(recording, edits.record(recording, instances, matrices));
+      });
+    if (this.#isSafe) {
+      this.#memory.allocation.guard(submit);
+      last();
+      return edits.clear();
     }
-    this.#kept.push(this.edits);
+
+    const check = captureErrors(this.#memory.device, submit);
+    this.#unchecked.add(check);
+    void check.then((error) => {
+      if (!this.#unchecked.delete(check)) return;
+      if (error) {
+        this.#unchecked.clear();
+        this.#fallBehind(error);
+      }
+      this.#stall = error;
+      this.#dropIfSafe();
+    });
+    last();
+    this.#isBehind = false;
+    this.#hasApplied = !this.isConfirmed;
+    if (edits.isEmpty) return;
+    this.#kept.push(edits);
     this.edits = this.#newEdits();
     if (this.#kept.length <= MAX_KEPT_EDITS) return;
     this.#hasLostEdits = true;
     this.#kept.shift()!.destroy();
   }
 
-  /** Puts the waiting matrices in their buffer now. They stay in the journal. */
-  showMatrices({ buffer }: Records): void {
-    const journal = this.edits.matrices;
-    if (journal.length > 0) this.submit((recording) => journal.scatter(recording, whole(buffer)));
+  /** Puts the waiting matrices in their buffer now. They go on waiting too. */
+  showMatrices(matrices: Records): void {
+    if (!this.edits.isEmpty)
+      this.attempt((recording) => this.edits.recordMatrices(recording, matrices));
   }
 
   boundBacklog(): void {
@@ -147,20 +189,32 @@ export class Storage {
     writeBytes(this.#memory.device, buffer, offset, data);
   }
 
-  /** A failure goes with buffers that are not yet confirmed, and is otherwise the whole culler's. */
-  submit(record: (recording: Recording) => unknown): void {
-    (this.isConfirmed ? this.#memory : this.meshes).allocation.guard(() => this.#run(record));
-  }
-
   /** For work whose failure loses nothing that counts. */
   attempt(record: (recording: Recording) => unknown): void {
-    void captureErrors(this.#memory.device, () => this.#run(record));
+    void captureErrors(this.#memory.device, () => this.#run(record)).then(
+      (error) => error && this.transients.clear(),
+    );
   }
 
   destroy(): void {
     this.dropKept();
     this.edits.destroy();
     this.transients.clear();
+  }
+
+  get #isSafe(): boolean {
+    return this.isConfirmed && !this.#isBehind && this.#unchecked.size === 0;
+  }
+
+  #dropIfSafe(): void {
+    if (this.#isSafe) this.dropKept();
+  }
+
+  #fallBehind(error: CullError | undefined): void {
+    this.#isBehind = true;
+    // One of these may be what failed.
+    this.transients.clear();
+    if (this.#hasLostEdits) this.#memory.allocation.writeFailure ??= error;
   }
 
   #run(record: (recording: Recording) => unknown): void {

@@ -2,6 +2,7 @@ import type { Records } from '../gpu/buffer-arguments.js';
 import type { Recording } from '../gpu/recording.js';
 import type { Chunk } from '../primitives/journal.js';
 import type { Drives } from './drives.js';
+import type { Touched } from './edits.js';
 import { DRIVEN, type Sizes } from './layout.js';
 import { MeshSlots } from './mesh-slots.js';
 import { MESH_BYTES, type MeshTable } from './meshes.js';
@@ -77,7 +78,11 @@ export class Upkeep {
   apply(): void {
     const { storage, roster, meshes, drives, borrowed, history } = this.#scene;
     const { instances, edits } = storage;
-    if (storage.isBehind) this.sortAfresh({ load: true });
+    if (storage.isBehind) {
+      // Its working space may be what failed.
+      this.#order.destroy();
+      this.sortAfresh({ load: true });
+    }
     const loads = this.#loads;
     const sorts = this.#sorts || this.#order.isReady || this.meshSlots.isFull;
     const precise = !borrowed && instances.translationLows !== undefined;
@@ -88,16 +93,13 @@ export class Upkeep {
     if (sorts) this.meshSlots.pack();
     const shifts = sorts ? undefined : this.meshSlots.makeRoom();
 
-    storage.submit((recording) => {
-      const { meshes: records, mesh_slots: bounds } = slots.resources;
+    const record = (recording: Recording, touched: Touched): void => {
+      const { moved, vacated, relocated, relayered, rebounded } = touched;
+      const records = slots.resources.meshes;
       meshes.unsent.send(meshes.records, MESH_BYTES / 4, (offset, words) =>
         storage.write(records.buffer, offset, words),
       );
-      this.meshSlots.send(recording.device, bounds.buffer);
-      const { moved, vacated, relocated, relayered, rebounded } = storage.recordEdits(
-        recording,
-        matrices,
-      );
+      this.meshSlots.send(recording.device, storage);
       if (shifts) slots.shift(recording, roster.idEnd, shifts);
       if (loads) slots.load(recording, roster, entryBase(this.#scene));
       else slots.relocate(recording, [...vacated, ...relocated]);
@@ -113,11 +115,12 @@ export class Upkeep {
       slots.fill(recording, isWhole ? all : [...relocated, ...resized, ...relayered, ...runs]);
       if (matrices) slots.makeBoxes(recording, matrices, isWhole ? all : boxless);
       slots.fit(recording);
+    };
+    storage.applyEdits(matrices, record, () => {
+      // Apart from the edits, which a view's failed buffer must not take with it.
+      if (edits.removed.length > 0)
+        storage.attempt((recording) => history!.forget(recording, edits.removed.seal()));
     });
-    // Apart from the edits, which a view's failed buffer must not take with it.
-    if (edits.removed.length > 0)
-      storage.attempt((recording) => history!.forget(recording, edits.removed.seal()));
-    storage.finishEdits();
     this.rebounded.clear();
     this.#loads = this.#sorts = false;
   }

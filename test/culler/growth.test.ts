@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createBoundsService, type Culler, type View } from 'webgpu-cull';
 import { requestDevice } from 'webgpu-cull/node';
+import { readBuffer } from '../support/buffers.js';
 import { anyCamera, camera } from '../support/cameras.js';
 import { checkedCuller } from '../support/checked-culler.js';
 import {
@@ -95,10 +96,21 @@ describe('when growing finds no memory', () => {
     const look = () => rig.cull({ view, camera: camera({ eye: [0, 0, 90], far: 300 }) });
     const idler = rig.culler.createView();
     const idle = () => rig.culler.cull(device.createCommandEncoder(), [facing(idler)]);
+    /** Says whether a cull was accepted, once the device has answered. */
+    async function tryFrame() {
+      const outcome = await outcomeOf(Promise.resolve().then(idle));
+      await device.queue.onSubmittedWorkDone();
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      return outcome === 'resolved';
+    }
+    /** A cull that throws also tries again, so a few are enough once there is memory. */
+    const settle = async () => {
+      for (const _ of sequence(4)) await tryFrame();
+    };
     put(sequence(400));
     await look();
     onTestFinished(() => device.destroy());
-    return { ...rig, watch, memory, put, look, idle, warnings: gatherWarnings() };
+    return { ...rig, watch, memory, put, look, idle, tryFrame, settle, warnings: gatherWarnings() };
   }
   const PARTS = [
     / (directory|matrices|visible \w+|meshes|own bounds)$/,
@@ -142,6 +154,43 @@ describe('when growing finds no memory', () => {
     rig.expectDecisive();
   });
 
+  test('it recovers though every allocation fails for some frames', async () => {
+    const rig = await scene(/^webgpu-cull (?!edits)/);
+    rig.memory.isShort = true;
+    const grown = outcomeOf(rig.culler.reserve(1000));
+    rig.put(sequence(100, 350));
+    rig.idle();
+    expect(await grown).toBe('out-of-memory');
+    for (const _ of sequence(3)) await rig.tryFrame();
+    rig.memory.isShort = false;
+    await rig.settle();
+    await rig.look();
+    await rig.checkMatrixBuffer();
+  });
+
+  test('a sort that finds none while the scene grows is run again', async () => {
+    const rig = await scene(/sorting space/);
+    rig.memory.isShort = true;
+    const grown = rig.culler.reserve(1000);
+    rig.set({ matrices: randomMatrices64(createRandom(1), 900) });
+    rig.idle();
+    await grown;
+    rig.memory.isShort = false;
+    await rig.settle();
+    await rig.look();
+    rig.expectDecisive();
+  });
+
+  test('a view that was made meanwhile goes back too', async () => {
+    const rig = await scene(/directory/);
+    rig.memory.isShort = true;
+    const grown = outcomeOf(rig.culler.reserve(1000));
+    const view = rig.createView();
+    expect(await grown).toBe('out-of-memory');
+    await rig.cull({ view, camera: camera({ eye: [0, 0, 90], far: 300 }) });
+    rig.expectDecisive();
+  });
+
   test('ids that came and went meanwhile do no harm', async () => {
     const rig = await scene(PARTS[0]);
     rig.memory.isShort = true;
@@ -172,15 +221,16 @@ describe('when growing finds no memory', () => {
       await settled();
       if (remedy === 'memory is freed') {
         memory.isShort = false;
-        expect(thrownBy(rig.idle).code).toBe('out-of-memory');
-        await settled();
+        await culler.reserve(1000);
       } else {
         rig.remove(sequence(500, 300));
         culler.removeMeshes([added]);
       }
       await rig.look();
       await rig.checkMatrixBuffer();
-      expect(culler.count).toBe(remedy === 'memory is freed' ? 800 : 300);
+      expect([culler.count, culler.capacity]).toEqual(
+        remedy === 'memory is freed' ? [800, 1000] : [300, 500],
+      );
     },
   );
 
@@ -199,6 +249,50 @@ describe('when growing finds no memory', () => {
     expect([rig.culler.capacity, rig.watch.live.size]).toEqual([500, live]);
     await rig.look();
   });
+});
+
+test('a cull that is held while the meshes outgrow their tables draws all that it knows', async () => {
+  const device = await testDevice();
+  const culler = await testCuller(device, 1100, [mesh(), mesh()]);
+  const at = (count: number, z: number) => sequence(count).flatMap(() => placement(0, 0, z));
+  culler.setInstances({ matrices: at(600, -10), meshIds: sequence(600).map((id) => id % 2) });
+  const [held, later] = [culler.createView(), culler.createView()];
+  const encoder = device.createCommandEncoder();
+  culler.cull(encoder, [facing(held)]);
+  const { draws } = held;
+  const [added] = culler.addMeshes([mesh()]);
+  culler.updateInstances({ ids: sequence(400, 600), matrices: at(400, 10) });
+  culler.updateInstances({
+    ids: sequence(70, 1000),
+    matrices: at(70, -10),
+    meshIds: Array(70).fill(added),
+  });
+  culler.cull(encoder, [facing(later)]);
+  device.queue.submit([encoder.finish()]);
+  const halves = [0, 1].map((rest) => sequence(600).filter((id) => id % 2 === rest));
+  expect(await idsByDraw(device, { draws } as View)).toEqual(halves);
+  expect(await idsByDraw(device, later)).toEqual([...halves, sequence(70, 1000)]);
+});
+
+test('the first read of matrixBuffer has what was set during growth', async () => {
+  const device = await testDevice();
+  const culler = await testCuller(device, 1, []);
+  culler.addMeshes([mesh(), mesh()]);
+  culler.setInstances({ matrices: placement(1, 2, 3) });
+  expect([...new Float32Array(await readBuffer(device, culler.matrixBuffer))]).toEqual(
+    placement(1, 2, 3),
+  );
+});
+
+test('a culler that is never culled frees what it has outgrown', async () => {
+  const device = await requestDevice();
+  const watch = watchDevice(device);
+  const culler = await testCuller(device, 1);
+  for (const capacity of sequence(20, 2)) await culler.reserve(capacity);
+  expect([...watch.live].filter(({ label }) => label.endsWith('slot boxes')).length).toBeLessThan(
+    4,
+  );
+  device.destroy();
 });
 
 test('growth past the size at which groups are larger keeps every instance, seed 141', async () => {

@@ -105,6 +105,17 @@ describe('recorded queries', () => {
     expect([...words.subarray(8, 11), ...words.subarray(14, 16)]).toEqual([2, 0, 1, 1, 0]);
   });
 
+  test('can be submitted after the culler has grown', async () => {
+    const { device, culler, service, boxes, hits } = await scene();
+    const output = storageBuffer(device, new Uint32Array([9, 9]));
+    const encoder = device.createCommandEncoder();
+    service.record.raycast(encoder, boxes, AHEAD, { buffer: output });
+    await culler.reserve(100);
+    await hits();
+    device.queue.submit([encoder.finish()]);
+    expect(new Uint32Array(await readBuffer(device, output))[1]).toBe(0);
+  });
+
   test('are right though a cull applies edits before they are submitted', async () => {
     const { device, culler, service, boxes } = await scene(6000);
     culler.setInstances({ matrices: row(...sequence(6000, 10)) });
@@ -124,10 +135,44 @@ test('a destroyed driven buffer fails queries only until it is released', async 
   const driven = culler.drive({ firstId: 0, count: 1, matrices: { buffer } });
   expect(await hits()).toEqual([1, 2, 0, NONE]);
   buffer.destroy();
-  expect(await outcomeOf(hits())).toBe('gpu-error');
+  const spoilt = [hits(), hits()].map(outcomeOf);
   driven.release();
   driven.release();
   expect(await hits()).toEqual([1, 2, 0, NONE]);
+  expect(await Promise.all(spoilt)).toEqual(['gpu-error', 'gpu-error']);
+});
+
+test('a waiting query on driven ids does not overwrite instances that are set after it', async () => {
+  const { device, culler, hits } = await scene();
+  const driven = culler.drive({
+    firstId: 0,
+    count: 1,
+    matrices: { buffer: storageBuffer(device, row(50)) },
+  });
+  const before = hits();
+  driven.release();
+  culler.setInstances({ matrices: row(5, 20) });
+  expect(await before).toEqual([1, 2, 0, NONE]);
+  expect(await hits()).toEqual([0, 1, NONE, NONE]);
+});
+
+test('searches that wait for staging find driven ids, wherever a cull has put them', async () => {
+  const { device, culler } = await scene(300);
+  const service = await createBoundsService(device, { stagingBudget: 256 });
+  onTestFinished(() => service.destroy());
+  const boxes = service.createBoxes(culler);
+  const at = (x: number) =>
+    Float32Array.from(sequence(300).flatMap((id) => placement(x, 0, -10 - id)));
+  culler.setInstances({ matrices: at(0) });
+  const buffer = storageBuffer(device, at(0));
+  culler.drive({ firstId: 0, count: 300, matrices: { buffer } });
+  const rays = sequence(40).flatMap((ray) => [50 * (ray % 2), 0, 0, 0, 0, -1]);
+  const answers = sequence(3).map(() => service.raycast(boxes, rays));
+  await Promise.resolve();
+  device.queue.writeBuffer(buffer, 0, at(50));
+  submitCull(device, culler, facing(culler.createView()));
+  for (const { indices } of await Promise.all(answers))
+    expect([...indices.slice(0, 2).sort()]).toEqual([0, NONE]);
 });
 
 test('destroying the culler rejects the queries on its set, and spares the others', async () => {

@@ -52,14 +52,16 @@ fn emit_group(view: ViewParams, lod: u32, thread: u32) {
       if cluster_mesh == MIXED_MESHES {
         next_mesh = mesh_in(entry_of(id_in(word * 32u + lowest_bit(left))));
       }
+      // A mesh that was added after this cull was recorded may be past its tables.
+      let is_known = next_mesh < scene.mesh_count;
       let slots = mesh_slots[next_mesh];
       if next_mesh != mesh {
         let room = room_of(view, next_mesh);
         mesh = next_mesh;
         shift = room.first - rank_of(view, lod, slots.first);
-        end = room.end;
+        end = select(0u, room.end, is_known);
       }
-      let span = clamp(slots.end - word * 32u, lowest_bit(left) + 1u, 32u);
+      let span = clamp(select(0u, slots.end - word * 32u, is_known), lowest_bit(left) + 1u, 32u);
       var run = left & (0xffffffffu >> (32u - span));
       left ^= run;
       for (; run != 0u; run &= run - 1u) {

@@ -4,6 +4,7 @@ import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import type { Sizes } from '../../scene/layout.js';
 import { Partition } from '../../scene/partition.js';
+import type { Memory } from '../../scene/storage.js';
 
 /** Rooms are multiples of this many ids, so that each can be bound as storage. */
 export const ROOM_STEP = 64;
@@ -25,28 +26,29 @@ export function roomTotalFor(
 
 /** A mesh's room is its part of each LOD's output. All views of a culler share the division. */
 export class Rooms extends Partition {
-  readonly #device: GPUDevice;
-  readonly #allocation: Allocation;
-  #table?: { range: Range; version: number };
+  readonly #memory: Memory;
+  #table?: { allocation: Allocation; range: Range; version: number };
 
-  constructor(device: GPUDevice, allocation: Allocation, sizes: Sizes) {
-    super(sizes.meshRoom, roomTotalFor(device, sizes), ROOM_STEP, ROOM_STEP);
-    this.#device = device;
-    this.#allocation = allocation;
+  constructor(memory: Memory, sizes: Sizes) {
+    super(sizes.meshRoom, roomTotalFor(memory.device, sizes), ROOM_STEP, ROOM_STEP);
+    this.#memory = memory;
   }
 
   follow(sizes: Sizes, counts: Uint32Array): void {
-    this.resize(sizes.meshRoom, roomTotalFor(this.#device, sizes));
+    this.resize(sizes.meshRoom, roomTotalFor(this.#memory.device, sizes));
     this.share(counts, { keepTail: true });
   }
 
   /** The rooms on the GPU. A table is never changed, so each cull keeps the one it was recorded with. */
   table(recording: Recording): Range {
-    if (this.#table?.version === this.version) return this.#table.range;
-    const buffer = this.#allocation.create('mesh rooms', this.bounds.byteLength);
-    this.#allocation.guard(() => writeBytes(recording.device, buffer, 0, this.bounds));
-    if (this.#table) recording.retire(this.#allocation.disown(this.#table.range.buffer));
-    this.#table = { range: whole(buffer), version: this.version };
+    const old = this.#table;
+    // One that found no memory spoils its culls, and no more.
+    if (old?.version === this.version && !old.allocation.failure) return old.range;
+    const allocation = this.#memory.allocate();
+    const buffer = allocation.create('mesh rooms', this.bounds.byteLength);
+    allocation.guard(() => writeBytes(recording.device, buffer, 0, this.bounds));
+    if (old) recording.retire({ size: old.range.size, destroy: () => old.allocation.free() });
+    this.#table = { allocation, range: whole(buffer), version: this.version };
     return this.#table.range;
   }
 }

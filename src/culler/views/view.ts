@@ -90,7 +90,9 @@ export class CullerView implements View {
 
   #subjects(): Subject[] {
     const { allocation, culled } = this.#state;
-    return [this.#shared.allocation, allocation, culled.allocation];
+    const { instances, meshes } = this.#shared.scene.slots;
+    // A failed buffer also fails the edits, so it comes first: it is the cause.
+    return [instances, meshes, this.#shared, { allocation }, culled].map((part) => part.allocation);
   }
 
   #checkReadable(options: RequestOptions): void {

@@ -21,7 +21,7 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
     options: RequestOptions,
     tree?: Subject,
   ): Promise<Result> {
-    const { source, count } = store;
+    const { source, count, readDriven } = store;
     const bytes = operation.bytes(count);
     const query: Query<Input, Result> = {
       subjects: tree ? [store.allocation, tree] : [store.allocation],
@@ -30,7 +30,10 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
       // A result of no bytes still takes its turn, so that it is cancelled like any other.
       bytes: Math.max(bytes, 4),
       prefix: operation.listsIndices ? store.listGuess.prefix() : undefined,
-      record: (recording, inputs, output) => operation.record(recording, source, inputs, output),
+      record(recording, inputs, output) {
+        readDriven?.(recording);
+        operation.record(recording, source, inputs, output);
+      },
       decode: (result) => operation.decode(bytes === 0 ? new ArrayBuffer(0) : result, count),
     };
     return context.scheduler.read(query, options);
@@ -46,7 +49,7 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
     },
     watch: (culler, layers) => new LiveStore(context, culler, layers),
     transform(store, matrices, into) {
-      const { source, count } = store;
+      const { source, count, readDriven } = store;
       const borrowed = isBufferArgument(matrices) ? borrowedMatrices(matrices, count) : undefined;
       into?.checkWritable('options.into');
       const target = into ?? GpuStore.blank(context, count, false);
@@ -64,6 +67,7 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
       target.change(inputs, (recording) => {
         // Every box is replaced, so the result is exactly as sound as its input.
         target.allocation.writeFailure = store.allocation.failure;
+        readDriven?.(recording);
         recordTransform(recording, source, matrixSource, output);
       });
       return target;
@@ -79,7 +83,8 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
     },
     search(store, probes, options) {
       const { windows, allocation } = store.tree.forSearch(store.source, probes.count);
-      return run(operations.search(probes, windows), store, probes, options, allocation);
+      const operation = operations.search(probes, windows, { refits: !!store.readDriven });
+      return run(operation, store, probes, options, allocation);
     },
     prepare(store, options) {
       const { allocation } = store.tree.forSearch(store.source, Infinity);

@@ -5,6 +5,7 @@ import { maxRangeBytes, type Range, STORAGE_USAGE, writeBytes } from '../../gpu/
 import type { Subject } from '../../gpu/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import { Scheduler } from '../../gpu/scheduler.js';
+import { Transients } from '../../gpu/transients.js';
 import { type Tuning, tuningOf } from '../../gpu/tuning.js';
 import { BOX_BYTES } from '../../packing/boxes.js';
 
@@ -21,12 +22,15 @@ export class Context {
   readonly device: GPUDevice;
   readonly scheduler: Scheduler;
   readonly tuning: Tuning;
+  /** Apart from the scheduler's, whose batches would age the caller's unsubmitted work. */
+  readonly recorded: Transients;
   readonly #allocations = new Set<Allocation>();
   readonly #uploads: BufferPool;
 
   constructor(device: GPUDevice, stagingBudget: number | undefined) {
     this.device = device;
     this.tuning = tuningOf(device);
+    this.recorded = new Transients(device, { forCaller: true });
     this.scheduler = new Scheduler(device, stagingBudget);
     this.#uploads = new BufferPool(device, 'upload', STORAGE_USAGE, maxRangeBytes(device));
   }
@@ -68,6 +72,7 @@ export class Context {
 
   destroy(): void {
     this.scheduler.destroy('service');
+    this.recorded.clear();
     this.#uploads.clear();
     for (const allocation of this.#allocations) allocation.free();
   }

@@ -1,7 +1,6 @@
 import { cullers } from '../../culler/registry.js';
 import type { Shared } from '../../culler/shared.js';
 import type { CullError } from '../../errors.js';
-import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from '../../kernels/box-source.js';
 import { badArgument } from '../../packing/validate.js';
 import { SLOT_BOX_BYTES } from '../../scene/layout.js';
@@ -9,8 +8,8 @@ import type { SceneReader } from '../../scene/scene.js';
 import type { Context } from './context.js';
 import { GpuStore } from './store.js';
 
-/** Driven instances seldom jump far, so they count as having moved once in this many batches. */
-const DRIVEN_BATCHES = 32;
+/** Driven instances seldom jump far, so they count as having moved once in this many queries. */
+const DRIVEN_QUERIES = 32;
 
 function sourceOf({ scene }: Shared, layers: number): BoxSource {
   const { instances, resources, precise } = scene.slots;
@@ -37,10 +36,7 @@ export class LiveStore extends GpuStore implements SceneReader {
   readonly #culler: Shared;
   readonly #layers: number;
   #sceneVersion = -1;
-  #closedBy?: CullError;
-  /** A batch that reads the driven instances first is still to be submitted. */
-  #isReadingDriven = false;
-  #batches = 0;
+  #queries = 0;
 
   constructor(context: Context, culler: object, layers: number) {
     const shared = cullers.get(culler)!;
@@ -68,22 +64,9 @@ export class LiveStore extends GpuStore implements SceneReader {
     if (this.#sceneVersion !== scene.version) this.follow(sourceOf(this.#culler, this.#layers));
     this.#sceneVersion = scene.version;
 
-    const record = scene.drivenReader();
-    this.tree.isDriven = record !== undefined;
-    if (this.#isReadingDriven) return;
-    // A buffer of the caller's may have spoilt the last batch, but need not spoil this one.
-    this.allocation.writeFailure = undefined;
-    if (!record) return;
-    this.tree.noteChange(++this.#batches % DRIVEN_BATCHES === 0 ? scene.drivenCount : 0);
-    this.#isReadingDriven = true;
-    this.change([], (recording) => {
-      this.#isReadingDriven = false;
-      if (!this.#closedBy) record(recording);
-    });
-  }
-
-  override beginRecorded(recording: Recording): void {
-    this.#culler.scene.drivenReader()?.(recording);
+    this.tree.readDriven = this.readDriven = scene.drivenReader();
+    if (this.readDriven && ++this.#queries % DRIVEN_QUERIES === 0)
+      this.tree.noteChange(scene.drivenCount);
   }
 
   override checkWritable(name: string): void {
@@ -99,7 +82,7 @@ export class LiveStore extends GpuStore implements SceneReader {
   beforeDestroy(error: CullError): void {
     // What writes to other sets goes ahead.
     this.#context.scheduler.flushWrites();
-    this.allocation.writeFailure = this.#closedBy = error;
+    this.allocation.writeFailure = error;
   }
 
   override destroy(): void {

@@ -5,7 +5,7 @@ import type { BoxSource } from '../../kernels/box-source.js';
 import { indexListBytes } from '../../primitives/compact.js';
 import { recordDistances } from '../../kernels/distance.js';
 import { recordExport } from '../../kernels/export-boxes.js';
-import type { WindowTree } from '../../kernels/box-tree.js';
+import { recordFit, type WindowTree } from '../../kernels/box-tree.js';
 import { type FrustumInput, recordClassify } from '../../kernels/classify.js';
 import { answerBytes, decodeAnswers, recordSearch } from '../../kernels/search.js';
 import { kindOf, recordSelect } from '../../kernels/select.js';
@@ -61,7 +61,11 @@ export function select(
 /** A larger batch fills its workgroups alone. */
 const MAX_SHARED_PROBES = 32;
 
-export function search(like: Probes, trees: readonly WindowTree[]): Operation<Probes, Answers> {
+export function search(
+  like: Probes,
+  trees: readonly WindowTree[],
+  { refits }: { refits: boolean },
+): Operation<Probes, Answers> {
   const { count, k, maxDistance, inverses } = like;
   return {
     shared:
@@ -69,8 +73,10 @@ export function search(like: Probes, trees: readonly WindowTree[]): Operation<Pr
         ? `${inverses ? 'rays' : 'points'} ${count} ${k} ${maxDistance}`
         : undefined,
     bytes: () => answerBytes(like),
-    record: (recording, boxes, inputs, output) =>
-      recordSearch(recording, boxes, inputs, output, trees),
+    record(recording, boxes, inputs, output) {
+      if (refits) recordFit(recording, boxes, trees);
+      recordSearch(recording, boxes, inputs, output, trees);
+    },
     decode: decodeAnswers,
   };
 }

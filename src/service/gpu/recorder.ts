@@ -1,7 +1,6 @@
 import { checkStorageBuffer, isBufferArgument } from '../../gpu/buffer-arguments.js';
 import { checkEncoder, type Range } from '../../gpu/buffers.js';
 import { Recording } from '../../gpu/recording.js';
-import type { Transients } from '../../gpu/transients.js';
 import { frustumInput } from '../../kernels/classify.js';
 import { answerBytes, recordSearch } from '../../kernels/search.js';
 import { recordTransform } from '../../kernels/transform.js';
@@ -57,7 +56,6 @@ function search({ scheduler }: Context, { tree }: GpuStore, probes: Probes): Job
 export function createRecorder(
   context: Context,
   sets: BoxSets<GpuStore>,
-  transients: Transients,
   slips: Slips,
 ): BoundsRecorder {
   function begin(encoder: GPUCommandEncoder, store: GpuStore): Recording {
@@ -66,8 +64,8 @@ export function createRecorder(
     if (failure) throw failure;
     // The caller may submit before this tick ends, and must see the transforms made before.
     context.scheduler.flushWrites();
-    const recording = new Recording(transients, encoder);
-    store.beginRecorded?.(recording);
+    const recording = new Recording(context.recorded, encoder);
+    store.readDriven?.(recording);
     return recording;
   }
 

@@ -32,6 +32,8 @@ export class GpuStore implements Store {
   source: BoxSource;
   /** Unique to this set's present content. */
   version = ++lastVersion;
+  /** For a live set with driven ids: records what each query needs first. */
+  readDriven?: (recording: Recording) => void;
   readonly #context: Context;
 
   protected constructor(
@@ -113,13 +115,10 @@ export class GpuStore implements Store {
     });
   }
 
-  /** Records what a query in the caller's encoder needs first. */
-  beginRecorded?(recording: Recording): void;
-
   /** For a live set: its boxes have changed, and may be more than before. */
   protected follow(source: BoxSource): void {
     if (source.count !== this.source.count) {
-      this.tree.destroy();
+      this.tree.retire();
       this.tree = new GpuTree(this.#context, this.allocation, source.count, false);
       this.listGuess = new IndexListGuess(source.count);
     }

@@ -18,8 +18,8 @@ export interface Trees {
  * renewed once the boxes that have changed could have cost the queries as much as a sort.
  */
 export class GpuTree {
-  /** Some boxes are read from the caller's buffers ahead of each query. */
-  isDriven = false;
+  /** Set while some boxes change unseen. Each search then refits for itself. */
+  readDriven?: (recording: Recording) => void;
   readonly #lists: ListRun;
   readonly #context: Context;
   readonly #boxes: Allocation;
@@ -54,7 +54,7 @@ export class GpuTree {
   /** Queues whatever makes the trees right for a list query queued next, if it should use them. */
   forList(source: BoxSource): Trees | undefined {
     // Fitting a tree costs more than testing every box, so it pays only while they stay as they are.
-    const pays = !this.#borrowed && !this.isDriven && (this.#isFitted || this.#lists.next());
+    const pays = !this.#borrowed && !this.readDriven && (this.#isFitted || this.#lists.next());
     return pays ? this.#prepare(source, this.#strays) : undefined;
   }
 
@@ -62,7 +62,7 @@ export class GpuTree {
   forSearch(source: BoxSource, probes: number): Trees {
     // The caller's buffer may have changed at any time, but not within one batch.
     if (this.#borrowed && !this.#fitWaiting) this.noteChange(this.#count);
-    if (this.isDriven && probes === Infinity) this.noteChange(this.#count);
+    if (this.readDriven && probes === Infinity) this.noteChange(this.#count);
     // A stray box swells its leaf, which any search may then have to open.
     const each = Math.min(this.#strays * LEAF_SIZE, this.#count);
     return this.#prepare(source, each && each * Math.max(probes, this.#context.tuning.leastProbes));
@@ -77,12 +77,19 @@ export class GpuTree {
     const leaves = this.#borrowed && this.#strays < Infinity;
     const trees = leaves ? this.#allocate(source) : this.forSearch(source, probes);
     this.#recorded ||= !this.#borrowed;
-    const options = { onlyIfStale: !this.#borrowed && !this.isDriven };
+    const options = { onlyIfStale: !this.#borrowed && !this.readDriven };
     return { ...trees, refit: (recording) => recordFit(recording, source, trees.windows, options) };
   }
 
   destroy(): void {
     this.#trees?.allocation.release();
+  }
+
+  /** As `destroy`, but a caller's encoder may still be submitted. */
+  retire(): void {
+    const size = this.#trees?.allocation.bytes ?? 0;
+    if (this.#recorded) this.#context.recorded.retire({ size, destroy: () => this.destroy() });
+    else this.destroy();
   }
 
   get #isFitted(): boolean {
@@ -94,15 +101,17 @@ export class GpuTree {
     this.#wasted += waste;
     const sorts = this.#strays === Infinity || this.#wasted > this.#count * SORT_COST;
     if (sorts) this.#strays = this.#wasted = 0;
-    else if (this.#isFitted) return trees;
+    else if (this.readDriven ? !trees.allocation.failure : this.#isFitted) return trees;
 
     const { windows, allocation } = trees;
+    const { readDriven } = this;
     this.#fitted = this.#fitWaiting = true;
     this.#context.scheduler.write({
       subjects: [this.#boxes, allocation],
       record: (recording) => {
         this.#fitWaiting = false;
         allocation.writeFailure = undefined;
+        readDriven?.(recording);
         if (sorts) recordOrder(recording, source, windows);
         recordFit(recording, source, windows);
       },
