@@ -3,6 +3,8 @@ import type { Tuning } from './tuning.js';
 import { type EntryShape, type KernelSource, link } from './wgsl-module.js';
 
 export interface Pipeline {
+  /** Of its constants. */
+  readonly values: readonly number[];
   readonly pipeline: GPUComputePipeline;
   readonly groups: readonly GroupLayout[];
 }
@@ -38,7 +40,7 @@ export class Kernel<Needs extends EntryShape = EntryShape> {
   readonly variables: readonly (readonly string[])[];
   readonly #source: KernelSource;
   readonly #entryPoint: string;
-  readonly #pipelines = new WeakMap<GPUDevice, Map<string, Pipeline>>();
+  readonly #pipelines = new WeakMap<GPUDevice, Pipeline[]>();
 
   constructor(source: KernelSource, entryPoint: string) {
     const { workgroupSize, bindings } = source.entryPoints[entryPoint];
@@ -52,22 +54,20 @@ export class Kernel<Needs extends EntryShape = EntryShape> {
 
   pipeline(device: GPUDevice, tuning: Tuning, inputs: readonly object[]): Pipeline {
     const values = this.#constants(tuning, inputs);
-    const known = this.#pipelines.get(device)?.get(values.join());
+    const known = this.#find(device, values);
     if (known) return known;
     const [descriptor, groups] = this.#describe(device, values);
-    return this.#keep(device, values, {
-      pipeline: device.createComputePipeline(descriptor),
-      groups,
-    });
+    const pipeline = device.createComputePipeline(descriptor);
+    return this.#keep(device, { values, pipeline, groups });
   }
 
   /** Compiles ahead of the first use, which is left to report any failure. */
   async warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
     const values = this.#constants(tuning, [constants]);
-    if (this.#pipelines.get(device)?.has(values.join())) return;
+    if (this.#find(device, values)) return;
     const [descriptor, groups] = this.#describe(device, values);
     const pipeline = await device.createComputePipelineAsync(descriptor).catch(() => undefined);
-    if (pipeline) this.#keep(device, values, { pipeline, groups });
+    if (pipeline && !this.#find(device, values)) this.#keep(device, { values, pipeline, groups });
   }
 
   /** Only those that the entry point uses: WebKit refuses any other. */
@@ -77,9 +77,15 @@ export class Kernel<Needs extends EntryShape = EntryShape> {
     );
   }
 
-  #keep(device: GPUDevice, values: number[], pipeline: Pipeline): Pipeline {
-    const cache = this.#pipelines.get(device) ?? new Map<string, Pipeline>();
-    this.#pipelines.set(device, cache.set(values.join(), pipeline));
+  /** A kernel has few variants, and comparing them costs less than making a key. */
+  #find(device: GPUDevice, values: readonly number[]): Pipeline | undefined {
+    return this.#pipelines
+      .get(device)
+      ?.find((known) => known.values.every((value, i) => value === values[i]));
+  }
+
+  #keep(device: GPUDevice, pipeline: Pipeline): Pipeline {
+    this.#pipelines.set(device, [...(this.#pipelines.get(device) ?? []), pipeline]);
     return pipeline;
   }
 

@@ -49,6 +49,24 @@ function checkMeshIds(meshIds: ArrayLike<number>, count: number, meshes: MeshTab
   for (let i = 0; i < count; i++) if (!list[meshIds[i]]) meshes.get(`meshIds[${i}]`, meshIds[i]);
 }
 
+/** The instances of each mesh. An id that is no index goes uncounted, so one pass checks them too. */
+function countByMesh(
+  meshIds: ArrayLike<number> | undefined,
+  count: number,
+  { meshes, sizes }: Scene,
+): Uint32Array {
+  const counts = new Uint32Array(sizes.meshRoom);
+  if (meshIds === undefined) {
+    if (count > 0 && !meshes.list[0]) throw noDefaultMesh();
+    return counts.fill(count, 0, 1);
+  }
+  checkNumbers('meshIds', meshIds);
+  for (let i = 0, { length } = meshIds; i < length; i++) counts[meshIds[i]]++;
+  const known = counts.reduce((sum, own, mesh) => sum + (meshes.list[mesh] ? own : 0), 0);
+  if (known !== count || meshIds.length !== count) checkMeshIds(meshIds, count, meshes);
+  return counts;
+}
+
 function checkLength(name: string, values: ArrayLike<number>, count: number, each: number): void {
   checkNumbers(name, values);
   if (values.length !== count * each)
@@ -73,8 +91,9 @@ const noDefaultMesh = (): CullError =>
 /** Checks the argument of `setInstances`. `borrowed` is set if the matrices are in the caller's buffer. */
 export function readInstances(
   instances: Instances,
-  { sizes: { capacity }, meshes, drives }: Scene,
-): { count: number; borrowed?: Records } {
+  scene: Scene,
+): { count: number; counts: Uint32Array; borrowed?: Records } {
+  const { capacity } = scene.sizes;
   checkObject('instances', instances, ['matrices', 'meshIds', 'layers', 'bounds']);
   const { matrices, meshIds, layers, bounds } = instances;
   const given = isBufferArgument(matrices)
@@ -91,14 +110,14 @@ export function readInstances(
       `matrices has ${count} instances, over the capacity of ${capacity}; call reserve(${count}) first`,
     );
   }
-  checkAttributes(instances, count, meshes);
-  if (meshIds === undefined && count > 0 && !meshes.list[0]) throw noDefaultMesh();
-  if (drives.active.length > 0)
+  const counts = countByMesh(meshIds, count, scene);
+  checkAttributes({ layers, bounds }, count, scene.meshes);
+  if (scene.drives.active.length > 0)
     throw badArgument('instances would replace ids that are driven; release those first');
-  if (!given) return { count };
+  if (!given) return { count, counts };
   // Ids can be added later, so all that the caller's buffer holds stays readable.
   const held = Math.floor((given.buffer.size - given.offset - MATRIX_BYTES) / given.stride) + 1;
-  return { count, borrowed: { ...given, count: Math.max(held, 0) } };
+  return { count, counts, borrowed: { ...given, count: Math.max(held, 0) } };
 }
 
 export function checkUpdate(

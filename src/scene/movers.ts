@@ -1,4 +1,5 @@
 import { resized } from '../gpu/replaceable.js';
+import type { Roster } from './roster.js';
 
 /** An instance moves often if it does so in two periods running, each of this many culls. */
 export const PERIOD_CULLS = 16;
@@ -33,22 +34,23 @@ export class Movers {
   }
 
   /** Notes those of the ids that are in use, and says whether all are. */
-  note(ids: ArrayLike<number>, inUse: Int32Array): boolean {
+  note(ids: ArrayLike<number>, { inUse, count, idEnd }: Roster): boolean {
     const now = this.#now;
-    let moved = 0;
+    // With no gaps, an id needs no looking up.
+    const denseEnd = count === idEnd ? idEnd : 0;
+    let unused = 0;
     // This changes nothing that counts. It fetches each cache line in order, which costs far less
     // than missing them at random below.
     if (ids.length * LINE_WORDS > now.length)
-      for (let word = 0; word < now.length; word += LINE_WORDS) now[word] &= inUse[word];
+      for (let word = 0; word < now.length; word += LINE_WORDS)
+        now[word] &= denseEnd ? -1 : inUse[word];
     for (let i = 0, { length } = ids; i < length; i++) {
       const id = ids[i] | 0;
-      const used = inUse[id >> 5] & (1 << id);
-      if (used === 0) continue;
-      now[id >> 5] |= used;
-      moved++;
+      if (id < denseEnd || (inUse[id >> 5] & (1 << id)) !== 0) now[id >> 5] |= 1 << id;
+      else unused++;
     }
-    if (moved > 0) this.#busyFor = 2;
-    return moved === ids.length;
+    if (unused < ids.length) this.#busyFor = 2;
+    return unused === 0;
   }
 
   /** Counts the instances that have moved in it: among the still ones, and among those apart. */

@@ -62,17 +62,12 @@ export class Roster {
   }
 
   /** Replaces everything by ids 0 to `count - 1`. */
-  load(count: number, meshIds: ArrayLike<number> | undefined): void {
-    const { counts, meshOf } = this;
+  load(count: number, meshIds: ArrayLike<number> | undefined, counts: Uint32Array): void {
     this.inUse.fill(0).fill(-1, 0, count >> 5);
     if (count % 32 > 0) this.inUse[count >> 5] = ~(-1 << count);
-    counts.fill(0);
-    if (meshIds) {
-      for (let id = 0; id < count; id++) counts[(meshOf[id] = meshIds[id])]++;
-    } else {
-      meshOf.fill(0, 0, count);
-      counts[0] = count;
-    }
+    this.counts.set(counts);
+    if (meshIds) this.meshOf.set(meshIds);
+    else this.meshOf.fill(0, 0, count);
     this.count = this.idEnd = count;
     this.closeHoles();
   }

@@ -109,7 +109,7 @@ export class Scene {
   }
 
   set(given: Instances): void {
-    const { count, borrowed } = readInstances(given, this);
+    const { count, counts, borrowed } = readInstances(given, this);
     const { matrices, meshIds, layers, bounds } = given;
     const { storage } = this;
     const { instances } = storage;
@@ -122,7 +122,7 @@ export class Scene {
     if (bounds) instances.makeBounds();
     this.#borrowed = borrowed;
     this.hasLayers = layers !== undefined;
-    this.roster.load(count, meshIds);
+    this.roster.load(count, meshIds, counts);
     storage.dropKept();
     storage.edits.load({ layers, bounds }, uploaded);
     if (borrowed && !this.#ownIsOut) instances.dropMatrices();
@@ -145,7 +145,7 @@ export class Scene {
 
     let mayRelocate = true;
     if (matrices || bounds !== undefined) {
-      mayRelocate = !this.wear.movers.note(ids, this.roster.inUse) || meshIds !== undefined;
+      mayRelocate = !this.wear.movers.note(ids, this.roster) || meshIds !== undefined;
       this.wear.noteEdits(ids.length);
     }
     if (matrices) edits.move(ids, matrices, precise);

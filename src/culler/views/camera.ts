@@ -59,6 +59,12 @@ function copyViewport(name: string, viewport: Viewport): Viewport {
   return { x, y, width, height };
 }
 
+const rowOf = (m: readonly number[], row: number): Vec3 => ({
+  x: m[row],
+  y: m[row + 4],
+  z: m[row + 8],
+});
+
 /** The apex of a perspective frustum, unless that is the origin of view space as usual. */
 function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | undefined {
   const isPerspective = projection[3] || projection[7] || projection[11];
@@ -71,8 +77,8 @@ function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | u
 
 /** The length of the y row across the line of sight, which leaves out an off-axis shift. */
 function magnification(m: readonly number[]): number {
-  const upward = vec3.create(m[1], m[5], m[9]);
-  const forward = vec3.create(m[3], m[7], m[11]);
+  const upward = rowOf(m, 1);
+  const forward = rowOf(m, 3);
   const depth = vec3.length(forward);
   return depth > 0 ? vec3.length(vec3.cross(upward, forward)) / depth : vec3.length(upward);
 }
@@ -89,8 +95,9 @@ export function readCamera(
   const projectionMatrix = copyMatrix(`${name}.projectionMatrix`, request.projectionMatrix);
   const viewport =
     request.viewport === undefined ? undefined : copyViewport(`${name}.viewport`, request.viewport);
-  const position = vec3.fromArray(mat4.invert(viewMatrix), 12);
-  if (mat4.determinant(viewMatrix) === 0 || !isCoordinate(vec3.length(position))) {
+  const inverse = mat4.invert(viewMatrix);
+  const position = vec3.fromArray(inverse, 12);
+  if (inverse.every((value) => value === 0) || !isCoordinate(vec3.length(position))) {
     throw badArgument(
       `${name}.viewMatrix has no inverse within 2^40 of the origin; pass the inverse of the camera's world matrix`,
     );
@@ -100,8 +107,8 @@ export function readCamera(
 
   // The lengths of the y and w rows tell how a unit of the world is magnified, whatever the view's scale.
   const clip = mat4.mul(projectionMatrix, viewMatrix);
-  const viewScale = Math.hypot(viewMatrix[1], viewMatrix[5], viewMatrix[9]);
-  const depthScale = Math.hypot(clip[3], clip[7], clip[11]);
+  const viewScale = vec3.length(rowOf(viewMatrix, 1));
+  const depthScale = vec3.length(rowOf(clip, 3));
   const perspective = depthScale > 0;
   const zoom =
     (magnification(projectionMatrix) * viewScale) / (perspective ? depthScale : Math.abs(clip[15]));
