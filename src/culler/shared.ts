@@ -92,14 +92,14 @@ export class Shared implements Memory {
   moveDraws(meshes: Meshes): void {
     if (meshes.length === 0) return;
     this.drawsVersion++;
-    for (const view of this.views) view.follow((list) => list.followRooms(meshes));
+    for (const view of this.views) view.follow('followRooms', meshes);
   }
 
   /** These meshes were added, changed or removed. */
   changeDraws(meshes: Meshes): void {
     if (meshes.length === 0) return;
     this.drawsVersion++;
-    for (const view of this.views) view.follow((list) => list.followMeshes(meshes));
+    for (const view of this.views) view.follow('followMeshes', meshes);
   }
 
   destroy(): void {

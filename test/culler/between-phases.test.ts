@@ -40,7 +40,9 @@ test.each(Object.keys(EDITS))(
         samples: [new Float32Array(256).fill(storedDepth(FROM, distance))],
       }),
     );
-    const late = () => idsByDraw(device, { draws: view.lateDraws } as View);
+    // A caller may hold the array for good.
+    const draws = view.lateDraws;
+    const late = () => idsByDraw(device, { draws } as View);
     await cullAgainst(device, culler, view, FROM, wall);
 
     const version = view.drawsVersion;

@@ -5,12 +5,14 @@ import { Replaceable } from '../../gpu/replaceable.js';
 import type { Sizes } from '../../scene/layout.js';
 import { areSame } from '../growth.js';
 import type { Frame } from '../passes.js';
-import type { Shared } from '../shared.js';
+import type { Meshes, Shared } from '../shared.js';
 import type { Camera } from './camera.js';
 import type { DrawList } from './draw-list.js';
 import type { ViewSettings } from './settings.js';
 import { TIMES_BYTES } from './stats.js';
 import { ViewBuffers } from './view-buffers.js';
+
+type Change = 'followRooms' | 'followMeshes';
 
 /** What `cullLate` needs from the cull that it finishes. */
 export interface EarlyPhase {
@@ -42,7 +44,7 @@ export class ViewState {
   early?: EarlyPhase;
   destroyed = false;
   #warned = false;
-  #lateIsBehind = false;
+  #lateLacks?: Change;
   readonly #buffers: Replaceable<ViewBuffers>;
   readonly #noHistory: Range;
   readonly #shared: Shared;
@@ -78,7 +80,7 @@ export class ViewState {
   }
 
   get lateList(): DrawList | undefined {
-    return (this.#lateIsBehind ? this.culled : this.buffers).lateList;
+    return (this.#lateLacks ? this.culled : this.buffers).lateList;
   }
 
   get failure(): CullError | undefined {
@@ -117,17 +119,18 @@ export class ViewState {
    * Changes the draws. A late phase lists the instances as its cull saw them, so it needs the rooms
    * and meshes that they had. Its draws then stay as they are until the next cull.
    */
-  follow(change: (list: DrawList) => void): void {
+  follow(change: Change, meshes: Meshes): void {
     const { list, lateList } = this.buffers;
-    change(list);
-    this.#lateIsBehind ||= this.early !== undefined;
-    if (lateList && !this.#lateIsBehind) change(lateList);
+    list[change](meshes);
+    if (!this.early && !this.#lateLacks) lateList?.[change](meshes);
+    // New rooms alone leave the array and its objects in place, and callers may hold on to those.
+    else if (this.#lateLacks !== 'followMeshes') this.#lateLacks = change;
   }
 
   /** Says whether the late draws had to be moved, which the caller may learn only a frame later. */
   beginFrame(camera: Camera, lodScale: number | undefined): boolean {
     const { buffers } = this;
-    const wasBehind = this.#lateIsBehind;
+    const lacking = this.#lateLacks;
     this.camera = camera;
     this.lodScale = lodScale;
     this.frame++;
@@ -135,10 +138,10 @@ export class ViewState {
       this.culled.allocation.release();
       (this.culled = buffers).allocation.retain();
     }
-    if (wasBehind) {
-      this.#lateIsBehind = false;
+    if (lacking) {
+      this.#lateLacks = undefined;
       this.lateMoves++;
-      buffers.lateList!.followMeshes('all');
+      buffers.lateList![lacking]('all');
     }
     for (const list of buffers.lists) list.sendArgs();
     if (this.early && !this.#warned) {
@@ -147,7 +150,7 @@ export class ViewState {
         'webgpu-cull: a view with occlusion was culled again without cullLate, so its last frame may have lacked objects. Until cullLate is called, it draws everything in its frustum.',
       );
     }
-    return wasBehind;
+    return lacking !== undefined;
   }
 
   destroy(): void {
