@@ -41,6 +41,7 @@ export class Kernel<Needs extends EntryShape = EntryShape> {
   readonly #source: KernelSource;
   readonly #entryPoint: string;
   readonly #pipelines = new WeakMap<GPUDevice, Pipeline[]>();
+  readonly #warmUps = new WeakMap<GPUDevice, Map<string, Promise<void>>>();
 
   constructor(source: KernelSource, entryPoint: string) {
     const { workgroupSize, bindings } = source.entryPoints[entryPoint];
@@ -62,8 +63,16 @@ export class Kernel<Needs extends EntryShape = EntryShape> {
   }
 
   /** Compiles ahead of the first use, which is left to report any failure. */
-  async warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
+  warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
     const values = this.#constants(tuning, [constants]);
+    // Cullers that are made side by side wait for the same compile.
+    const begun = this.#warmUps.get(device) ?? new Map<string, Promise<void>>();
+    const done = begun.get(values.join()) ?? this.#compile(device, values);
+    this.#warmUps.set(device, begun.set(values.join(), done));
+    return done;
+  }
+
+  async #compile(device: GPUDevice, values: number[]): Promise<void> {
     if (this.#find(device, values)) return;
     const [descriptor, groups] = this.#describe(device, values);
     const pipeline = await device.createComputePipelineAsync(descriptor).catch(() => undefined);
