@@ -90,16 +90,12 @@ export class Shared implements Memory {
 
   /** The rooms of these meshes have moved. */
   moveDraws(meshes: Meshes): void {
-    if (meshes.length === 0) return;
-    this.drawsVersion++;
-    for (const view of this.views) view.follow('followRooms', meshes);
+    this.#tellViews('followRooms', meshes);
   }
 
   /** These meshes were added, changed or removed. */
   changeDraws(meshes: Meshes): void {
-    if (meshes.length === 0) return;
-    this.drawsVersion++;
-    for (const view of this.views) view.follow('followMeshes', meshes);
+    this.#tellViews('followMeshes', meshes);
   }
 
   destroy(): void {
@@ -109,5 +105,11 @@ export class Shared implements Memory {
     this.transients.clear();
     this.timer?.release();
     for (const allocation of this.#allocations) allocation.free();
+  }
+
+  #tellViews(change: 'followRooms' | 'followMeshes', meshes: Meshes): void {
+    if (meshes.length === 0) return;
+    this.drawsVersion++;
+    for (const view of this.views) view.follow(change, meshes);
   }
 }

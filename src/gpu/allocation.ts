@@ -7,7 +7,7 @@ import type { Subject } from './jobs.js';
 export class Allocation implements Subject {
   /** Why the content is wrong, until it is next written whole. */
   writeFailure?: CullError;
-  /** Settles once `isIncomplete` holds for the buffers made so far. */
+  /** Settles once it is known whether the buffers made so far could be allocated. */
   created: Promise<unknown> = Promise.resolve();
   #allocationFailure?: CullError;
   readonly #device: GPUDevice;

@@ -1,3 +1,4 @@
+import type { Vec3 } from '../math/types.js';
 import { badArgument, checkNumbers } from './validate.js';
 
 export const MATRIX_NUMBERS = 16;
@@ -5,6 +6,13 @@ export const MATRIX_BYTES = MATRIX_NUMBERS * 4;
 
 /** Inverses and products leave about this much noise in the bottom row of an affine matrix. */
 const AFFINE_TOLERANCE = 1e-4;
+
+/** The first three elements of a row. */
+export const rowOf = (m: ArrayLike<number>, row: number): Vec3 => ({
+  x: m[row],
+  y: m[row + 4],
+  z: m[row + 8],
+});
 
 /** False for a projection. A NaN passes: it makes the box invalid, which is no error. */
 export function looksAffine(m: ArrayLike<number>): boolean {

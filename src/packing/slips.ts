@@ -2,7 +2,7 @@
 
 import type { Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { looksAffine, MATRIX_NUMBERS } from './matrices.js';
+import { looksAffine, MATRIX_NUMBERS, rowOf } from './matrices.js';
 
 /** Matrices that are looked at in each call. All of them are, only if those look row-major. */
 const SAMPLES = 8;
@@ -27,9 +27,11 @@ const isRowMajorPerspective = (m: Matrix): boolean =>
 function isRowMajorViewProjection(m: Matrix): boolean {
   const askew = (z: Vec3, w: Vec3): number =>
     vec3.length(vec3.cross(z, w)) / (vec3.length(z) * vec3.length(w) || Infinity);
-  const row = (at: number): Vec3 => vec3.create(m[at], m[at + 4], m[at + 8]);
   if (!hasBottomRow(m) || !(m[12] || m[13])) return false;
-  return askew(row(2), row(3)) > 0.01 && askew(vec3.fromArray(m, 8), vec3.fromArray(m, 12)) < 1e-6;
+  return (
+    askew(rowOf(m, 2), rowOf(m, 3)) > 0.01 &&
+    askew(vec3.fromArray(m, 8), vec3.fromArray(m, 12)) < 1e-6
+  );
 }
 
 const isDiagonal = (m: Matrix): boolean => !(m[1] || m[2] || m[4] || m[6] || m[8] || m[9]);

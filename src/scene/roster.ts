@@ -19,7 +19,7 @@ function workspace(words: number): Uint32Array {
   return words <= shared.length ? shared : new Uint32Array(words);
 }
 
-export const hasBit = (bits: Int32Array, id: number): boolean => (bits[id >> 5] & (1 << id)) !== 0;
+const hasBit = (bits: Int32Array, id: number): boolean => (bits[id >> 5] & (1 << id)) !== 0;
 
 /** All that the CPU knows of the instances: which ids are in use, and their meshes. */
 export class Roster {

@@ -1,7 +1,6 @@
 import type { CullError } from '../errors.js';
 import type { Allocation } from '../gpu/allocation.js';
 import type { Records } from '../gpu/buffer-arguments.js';
-import { writeBytes } from '../gpu/buffers.js';
 import { captureErrors } from '../gpu/failures.js';
 import { Recording } from '../gpu/recording.js';
 import { Replaceable } from '../gpu/replaceable.js';
@@ -183,10 +182,6 @@ export class Storage {
       if (journal.length > Math.max(2 * this.instances.capacity, LEAST_BACKLOG))
         this.#memory.allocation.guard(() => this.#run((recording) => journal.fold(recording)));
     }
-  }
-
-  write(buffer: GPUBuffer, offset: number, data: ArrayBufferView): void {
-    writeBytes(this.#memory.device, buffer, offset, data);
   }
 
   /** For work whose failure loses nothing that counts. */

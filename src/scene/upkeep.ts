@@ -1,4 +1,5 @@
 import type { Records } from '../gpu/buffer-arguments.js';
+import { writeBytes } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
 import type { Chunk } from '../primitives/journal.js';
 import type { Drives } from './drives.js';
@@ -97,7 +98,7 @@ export class Upkeep {
       const { moved, vacated, relocated, relayered, rebounded } = touched;
       const records = slots.resources.meshes;
       meshes.unsent.send(meshes.records, MESH_BYTES / 4, (offset, words) =>
-        storage.write(records.buffer, offset, words),
+        writeBytes(recording.device, records.buffer, offset, words),
       );
       this.meshSlots.send(recording.device, storage);
       if (shifts) slots.shift(recording, roster.idEnd, shifts);
@@ -109,10 +110,10 @@ export class Upkeep {
       const all = [{ first: 0, count: roster.idEnd }];
       const isRelaid = sorts || shifts !== undefined;
       const isWhole = isRelaid || this.rebounded.size > FEW_MESHES;
-      const resized = isWhole ? [] : [...rebounded, ...this.#slotsOfRebounded()];
-      const boxless = [...moved, ...resized, ...(edits.placesNeedBoxes ? relocated : [])];
+      const reshaped = isWhole ? [] : [...rebounded, ...this.#slotsOfRebounded()];
+      const boxless = [...moved, ...reshaped, ...(edits.placesNeedBoxes ? relocated : [])];
       if (isRelaid) slots.clear(recording);
-      slots.fill(recording, isWhole ? all : [...relocated, ...resized, ...relayered, ...runs]);
+      slots.fill(recording, isWhole ? all : [...relocated, ...reshaped, ...relayered, ...runs]);
       if (matrices) slots.makeBoxes(recording, matrices, isWhole ? all : boxless);
       slots.fit(recording);
     };

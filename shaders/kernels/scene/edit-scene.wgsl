@@ -3,8 +3,7 @@
 
 const NO_ID = 0xffffffffu;
 
-// Which ids an edit has: a run of them, those in `indices`, or those in a run of slots.
-const A_RUN = 0u;
+// Which ids an edit has: those in `indices`, those in a run of slots, or else a run of ids.
 const LISTED = 1u;
 const IN_SLOTS = 2u;
 

@@ -11,6 +11,7 @@ import {
   describe,
   isCoordinate,
 } from '../../packing/validate.js';
+import { rowOf } from '../../packing/matrices.js';
 import { ORIGIN } from '../../packing/planes.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
 
@@ -58,12 +59,6 @@ function copyViewport(name: string, viewport: Viewport): Viewport {
   }
   return { x, y, width, height };
 }
-
-const rowOf = (m: readonly number[], row: number): Vec3 => ({
-  x: m[row],
-  y: m[row + 4],
-  z: m[row + 8],
-});
 
 /** The apex of a perspective frustum, unless that is the origin of view space as usual. */
 function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | undefined {
