@@ -68,6 +68,7 @@ function kindOf({ name, resourceType, access, type }: VariableInfo): KernelBindi
     case ResourceType.Storage:
       return access === 'read_write' ? 'storage' : 'read-only-storage';
     case ResourceType.Texture:
+      if (type.name.includes('array')) return 'texture-array';
       return type.name.includes('multisampled') ? 'multisampled-texture' : 'texture';
     default:
       throw new Error(`${name} is a ${type.name}; kernels bind only buffers and sampled textures`);

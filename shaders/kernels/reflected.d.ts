@@ -65,6 +65,10 @@ declare module '*/build-pyramid.wgsl?kernel' {
         resources: 'pyramid' | 'depth' | 'levels';
         constants: 'FOOTPRINT' | 'REVERSED';
       };
+      reduce_layer: {
+        resources: 'pyramid' | 'depth_layers' | 'levels' | 'layer';
+        constants: 'FOOTPRINT' | 'REVERSED';
+      };
       reduce_samples: {
         resources: 'pyramid' | 'depth_samples' | 'levels';
         constants: 'FOOTPRINT' | 'SAMPLES' | 'REVERSED';
@@ -105,11 +109,11 @@ declare module '*/gather-matrices.wgsl?kernel' {
           | 'lows'
           | 'work'
           | 'rooms'
-          | 'columns'
           | 'gathered'
+          | 'columns'
           | 'view_params'
           | 'gather'
-          | 'matrix_window';
+          | 'record_window';
         constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'LANES' | 'CAMERA_RELATIVE';
       };
     };
@@ -189,11 +193,11 @@ declare module '*/gather-matrices.wgsl?kernel' {
         first: number | boolean;
         count: number | boolean;
       };
-      MatrixWindow: {
+      RecordWindow: {
         first_id: number | boolean;
         count: number | boolean;
-        first_column: number | boolean;
-        stride_columns: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
       };
     };
   }>;
@@ -942,14 +946,14 @@ declare module '*/drive-scene.wgsl?kernel' {
           | 'slot_boxes'
           | 'lows'
           | 'kept_columns'
-          | 'columns'
           | 'own_bounds'
+          | 'columns'
           | 'kept'
-          | 'matrix_window';
+          | 'record_window';
         constants: 'PRECISE' | 'OWN_BOUNDS' | 'KEEPS_MATRICES';
       };
       take_bounds: {
-        resources: 'scene' | 'directory' | 'record_words' | 'own_bounds' | 'record_window';
+        resources: 'scene' | 'directory' | 'own_bounds' | 'record_words' | 'record_window';
         constants: never;
       };
       take_layers: {
@@ -1001,12 +1005,6 @@ declare module '*/drive-scene.wgsl?kernel' {
         first_word: number | boolean;
         stride_words: number | boolean;
       };
-      MatrixWindow: {
-        first_id: number | boolean;
-        count: number | boolean;
-        first_column: number | boolean;
-        stride_columns: number | boolean;
-      };
     };
   }>;
   export default kernel;
@@ -1035,10 +1033,10 @@ declare module '*/edit-scene.wgsl?kernel' {
           | 'lows'
           | 'fresh'
           | 'indices'
-          | 'columns'
           | 'own_bounds'
+          | 'columns'
           | 'edit'
-          | 'matrix_window';
+          | 'record_window';
         constants: 'PRECISE' | 'OWN_BOUNDS';
       };
     };
@@ -1091,11 +1089,11 @@ declare module '*/edit-scene.wgsl?kernel' {
         base: number | boolean;
         first_bit_word: number | boolean;
       };
-      MatrixWindow: {
+      RecordWindow: {
         first_id: number | boolean;
         count: number | boolean;
-        first_column: number | boolean;
-        stride_columns: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
       };
     };
   }>;
@@ -1162,10 +1160,10 @@ declare module '*/order-scene.wgsl?kernel' {
           | 'meshes'
           | 'directory'
           | 'movers'
-          | 'columns'
           | 'own_bounds'
+          | 'columns'
           | 'points'
-          | 'matrix_window';
+          | 'record_window';
         constants: 'OWN_BOUNDS';
       };
       key_by_mesh: { resources: 'scene' | 'directory' | 'pairs' | 'ordering'; constants: never };
@@ -1212,11 +1210,11 @@ declare module '*/order-scene.wgsl?kernel' {
       };
       LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
       Ordering: { count: number | boolean; sorted: number | boolean };
-      MatrixWindow: {
+      RecordWindow: {
         first_id: number | boolean;
         count: number | boolean;
-        first_column: number | boolean;
-        stride_columns: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
       };
     };
   }>;

@@ -39,6 +39,7 @@ const REQUEST_FIELDS = [
   'viewport',
   ...FILTER_NAMES,
 ];
+const LATE_FIELDS = ['view', 'depthTexture', 'layer', 'flipY'];
 
 /** Checks each call, and passes it to the scene or the views. */
 export class GpuCuller implements Culler {
@@ -172,8 +173,8 @@ export class GpuCuller implements Culler {
   }
 
   cullLate(encoder: GPUCommandEncoder, requests: readonly LateRequest[]): void {
-    const shots = this.#viewsOf(encoder, requests, ['view', 'depthTexture']).map((view, index) =>
-      readLateShot(this.#shared, `requests[${index}]`, view, requests[index].depthTexture),
+    const shots = this.#viewsOf(encoder, requests, LATE_FIELDS).map((view, index) =>
+      readLateShot(this.#shared, `requests[${index}]`, view, requests[index]),
     );
     if (shots.length > 0) recordLatePhase(this.#shared, encoder, shots);
   }

@@ -43,17 +43,27 @@ function levelsFor({ width, height }: GPUTexture, start: number): Level[] {
 /** A view is kept with its texture, so that its bind group lasts too. */
 const views = new WeakMap<GPUTexture, GPUTextureView>();
 
+/** Compatibility mode fixes this when the texture is made. */
+export function viewDimensionOf(texture: GPUTexture): GPUTextureViewDimension {
+  const { textureBindingViewDimension: fixed } = texture as GPUTexture & {
+    textureBindingViewDimension?: GPUTextureViewDimension;
+  };
+  return fixed ?? (texture.depthOrArrayLayers > 1 ? '2d-array' : '2d');
+}
+
 /** Builds the pyramid of a depth texture in the recording's scratch memory, from word `start` on. */
 export function recordPyramid(
   recording: Recording,
   texture: GPUTexture,
   reversed: boolean,
-  start = 0,
+  { start = 0, layer = 0 } = {},
 ): Pyramid {
   const levels = levelsFor(texture, start);
   const pyramid = recording.scratch((levels.at(-1)!.first + 1) * 4);
+  const dimension = viewDimensionOf(texture);
   const view =
-    views.get(texture) ?? texture.createView({ label: 'webgpu-cull depth', aspect: 'depth-only' });
+    views.get(texture) ??
+    texture.createView({ label: 'webgpu-cull depth', aspect: 'depth-only', dimension });
   views.set(texture, view);
   // A box may ask for a level above the top, which the top serves as well.
   const padded = Array.from({ length: MAX_LEVELS }, (_, index) => levels[index] ?? levels.at(-1));
@@ -62,7 +72,10 @@ export function recordPyramid(
   const resources = { pyramid, levels: table, depth: view, depth_samples: view };
   const constants = { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed };
   const tiles = [Math.ceil(width / TILE) * TILE * TILE, Math.ceil(height / TILE)] as const;
-  if (texture.sampleCount > 1)
+  if (dimension === '2d-array') {
+    const layered = { depth_layers: view, layer: recording.upload(Uint32Array.of(layer)) };
+    recording.dispatch(kernels.reduce_layer, tiles, resources, constants, layered);
+  } else if (texture.sampleCount > 1)
     recording.dispatch(kernels.reduce_samples, tiles, resources, constants);
   else recording.dispatch(kernels.reduce_depth, tiles, resources, constants);
   if (levels.length > TILE_LEVELS) recording.dispatch(kernels.reduce_levels, 1, resources);

@@ -2,9 +2,11 @@ import { Recording } from '../gpu/recording.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { badArgument, describe } from '../packing/validate.js';
+import { badArgument, checkChoice, checkInteger, describe } from '../packing/validate.js';
+import { viewDimensionOf } from './depth-pyramid.js';
 import { type ProjectionValues, recordPasses } from './passes.js';
 import type { Shared } from './shared.js';
+import type { LateRequest } from './types.js';
 import { type Camera, originOf } from './views/camera.js';
 import type { EarlyPhase, ViewState } from './views/view-state.js';
 
@@ -35,6 +37,8 @@ export interface LateShot {
   readonly view: ViewState;
   readonly early: EarlyPhase;
   readonly texture: GPUTexture;
+  readonly layer: number;
+  readonly flipY: boolean;
   readonly viewport: readonly number[];
 }
 
@@ -51,8 +55,22 @@ function checkTexture(name: string, texture: GPUTexture): void {
       `${name} lacks TEXTURE_BINDING usage; add GPUTextureUsage.TEXTURE_BINDING when you create it`,
     );
   }
-  if (texture.depthOrArrayLayers > 1)
-    throw badArgument(`${name} has ${texture.depthOrArrayLayers} layers; pass a texture with one`);
+  if (viewDimensionOf(texture) === 'cube') {
+    throw badArgument(
+      `${name} can only be bound as a cube; create it with a textureBindingViewDimension of '2d-array'`,
+    );
+  }
+}
+
+function readLayer(name: string, { depthTexture, layer }: LateRequest): number {
+  const layers = depthTexture.depthOrArrayLayers;
+  if (layer === undefined && layers > 1) {
+    throw badArgument(
+      `${name}.depthTexture has ${layers} layers; pass a texture with one, or the layer that the view was drawn to`,
+    );
+  }
+  if (layer !== undefined) checkInteger(`${name}.layer`, layer, 0, layers - 1);
+  return layer ?? 0;
 }
 
 /** The pixels that the view was drawn to. A wrong guess would hide the wrong things. */
@@ -79,8 +97,9 @@ export function readLateShot(
   { scene }: Shared,
   name: string,
   view: ViewState,
-  texture: GPUTexture,
+  request: LateRequest,
 ): LateShot {
+  const { depthTexture: texture, flipY = false } = request;
   if (!view.settings.occlusion)
     throw badArgument(`${name}.view has no late phase; create it with { occlusion: true }`);
   const { early } = view;
@@ -97,15 +116,18 @@ export function readLateShot(
   for (const { allocation } of [early.frame.buffers, scene.slots.instances, scene.slots.meshes])
     if (allocation.failure) throw allocation.failure;
   checkTexture(`${name}.depthTexture`, texture);
+  checkChoice(`${name}.flipY`, flipY, [true, false]);
   return {
     view,
     early,
     texture,
+    layer: readLayer(name, request),
+    flipY,
     viewport: drawnRectangle(`${name}.depthTexture`, early.camera, texture),
   };
 }
 
-function packProjection({ early, texture, viewport }: LateShot): ProjectionValues {
+function packProjection({ early, texture, flipY, viewport }: LateShot): ProjectionValues {
   const { camera, frame } = early;
   const origin = originOf(camera, frame.precise);
   const clip = mat4.mul(
@@ -114,6 +136,7 @@ function packProjection({ early, texture, viewport }: LateShot): ProjectionValue
   );
   const [ofZ, ofW] = FARNESS[camera.depth];
   for (let z = 2; z < 16; z += 4) clip[z] = ofZ * clip[z] + ofW * clip[z + 1];
+  if (flipY) for (let y = 1; y < 16; y += 4) clip[y] = -clip[y];
   const margin =
     camera.margin +
     Math.min(vec3.length(origin), ABSOLUTE_RENDERING_RANGE) * ABSOLUTE_RENDERING_ERROR;
@@ -128,10 +151,11 @@ export function recordLatePhase(
 ): void {
   const recording = new Recording(shared.transients, encoder, shared.timer?.writes);
   for (const shot of shots) {
-    const { view, early, texture } = shot;
+    const { view, early, texture, layer } = shot;
     const reversed = early.camera.depth === 'reversed';
     recordPasses(recording, shared, early.frame, {
       texture,
+      layer,
       reversed,
       projection: packProjection(shot),
     });

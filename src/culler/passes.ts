@@ -17,7 +17,7 @@ import { MATRIX_BYTES } from '../packing/matrices.js';
 import { ORIGIN } from '../packing/planes.js';
 import { scatterKernel } from '../primitives/journal.js';
 import { recordScan } from '../primitives/scan.js';
-import { matrixWindows } from '../scene/matrix-windows.js';
+import { recordWindows } from '../scene/record-windows.js';
 import { orderKernels } from '../scene/order.js';
 import { slotKernels } from '../scene/slots.js';
 import { recordPyramid } from './depth-pyramid.js';
@@ -52,6 +52,7 @@ export interface Frame {
 /** The depth that a late phase tests against. */
 export interface Depth {
   readonly texture: GPUTexture;
+  readonly layer: number;
   readonly reversed: boolean;
   readonly projection: ProjectionValues;
 }
@@ -97,7 +98,12 @@ export function recordPasses(
   const { capacity, meshRoom: meshCount, lodCount } = buffers.sizes;
   const list = depth ? buffers.lateList! : buffers.list;
   const rankWords = Number(params.first_mask) + lodCount * clusterCount * 4;
-  const pyramid = depth && recordPyramid(recording, depth.texture, depth.reversed, rankWords);
+  const pyramid =
+    depth &&
+    recordPyramid(recording, depth.texture, depth.reversed, {
+      start: rankWords,
+      layer: depth.layer,
+    });
   const work = pyramid?.texels ?? recording.scratch(rankWords * 4);
   const { test, LANES } = formOf(recording.tuning);
   const own = {
@@ -139,7 +145,7 @@ export function recordPasses(
   if (groupCount > 1) recordScan(recording, totals, lodCount);
   recording.dispatch(drawsShader.kernels.write_draws, threads + meshCount, ...inputs);
   if (!frame.matrices) return;
-  for (const window of matrixWindows(recording, frame.matrices)) {
+  for (const window of recordWindows(recording, frame.matrices, MATRIX_BYTES)) {
     for (const output of gatherWindows(recording, list.gathered, list.lodStride, frame.eye)) {
       recording.dispatch(
         gatherShader.kernels.gather_matrices,

@@ -76,6 +76,10 @@ export interface LateRequest {
   readonly view: View;
   /** Needs `TEXTURE_BINDING` usage. It may be multisampled, and may change size at any time. */
   readonly depthTexture: GPUTexture;
+  /** The layer that the view was drawn to. Needed if the texture has several. */
+  readonly layer?: number;
+  /** The view was drawn upside down: with clip y negated after `projectionMatrix`. */
+  readonly flipY?: boolean;
 }
 
 /** Bytes of a buffer that the culler owns. A draw's `instances` and `ids` are aligned for binding. */

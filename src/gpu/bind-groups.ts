@@ -19,11 +19,12 @@ interface Branch {
 
 function layoutEntry({ group, binding, kind }: KernelBinding): GPUBindGroupLayoutEntry {
   const entry = { binding, visibility: COMPUTE_STAGE };
-  if (kind !== 'texture' && kind !== 'multisampled-texture')
+  if (kind === 'uniform' || kind === 'storage' || kind === 'read-only-storage')
     return { ...entry, buffer: { type: kind, hasDynamicOffset: group === PARAMS_GROUP } };
   // The only textures are depth, which compatibility mode reads as unfilterable floats.
   const multisampled = kind === 'multisampled-texture';
-  return { ...entry, texture: { sampleType: 'unfilterable-float', multisampled } };
+  const viewDimension = kind === 'texture-array' ? '2d-array' : '2d';
+  return { ...entry, texture: { sampleType: 'unfilterable-float', multisampled, viewDimension } };
 }
 
 function follow(branch: Branch, owner: object, key: number | string): Branch {

@@ -14,7 +14,13 @@ export interface WgslModule {
 export interface KernelBinding {
   readonly group: number;
   readonly binding: number;
-  readonly kind: 'uniform' | 'read-only-storage' | 'storage' | 'texture' | 'multisampled-texture';
+  readonly kind:
+    | 'uniform'
+    | 'read-only-storage'
+    | 'storage'
+    | 'texture'
+    | 'multisampled-texture'
+    | 'texture-array';
   /** In bytes: the stride of an array, the size of any other type, 0 for a texture. */
   readonly stride: number;
 }

@@ -3,12 +3,12 @@ import { readMatrixRecords, readRecords, type Records } from '../gpu/buffer-argu
 import { bindable } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
-import { spreadThreads, windowLength } from '../gpu/windows.js';
+import { spreadThreads } from '../gpu/windows.js';
 import { BOX_BYTES } from '../packing/boxes.js';
 import { MATRIX_BYTES } from '../packing/matrices.js';
 import { badArgument, checkInteger, checkObject } from '../packing/validate.js';
 import { DRIVEN, DRIVEN_LAYERS } from './layout.js';
-import { matrixWindows } from './matrix-windows.js';
+import { recordWindows } from './record-windows.js';
 import type { Roster } from './roster.js';
 import type { Slots } from './slots.js';
 import type { DriveOptions } from './types.js';
@@ -126,26 +126,14 @@ export function recordDrive(
     [drive.layers, 4, kernels.take_layers],
   ] as const) {
     if (!records) continue;
-    const { buffer, offset, stride } = records;
-    const length = windowLength(recording.device, stride);
-    for (let first = 0; first < drive.count; first += length) {
-      const count = Math.min(length, drive.count - first);
-      const range = { buffer, offset: offset + first * stride, size: (count - 1) * stride + size };
-      const { binding, firstWord } = bindable(range);
-      const window = {
-        first_id: drive.first + first,
-        count,
-        first_word: firstWord,
-        stride_words: stride / 4,
-      };
-      recording.dispatch(kernel as typeof kernels.take_bounds, threadsFor(count), resources, {
-        record_words: binding,
-        record_window: recording.params(structs.RecordWindow, window),
-      });
+    for (const window of recordWindows(recording, records, size, drive.count, drive.first)) {
+      const taker = kernel as typeof kernels.take_bounds;
+      recording.dispatch(taker, threadsFor(window.count), resources, window.resources);
     }
   }
-  for (const window of matrixWindows(recording, drive.matrices, drive.count, drive.first)) {
-    const offset = (drive.first + window.first) * MATRIX_BYTES;
+  const { matrices, count, first } = drive;
+  for (const window of recordWindows(recording, matrices, MATRIX_BYTES, count, first)) {
+    const offset = (first + window.first) * MATRIX_BYTES;
     // A variable that a constant switches off still has to be bound to something.
     const { binding, firstWord } = bindable(
       kept ? { buffer: kept.buffer, offset, size: window.count * MATRIX_BYTES } : resources.nodes,

@@ -6,9 +6,10 @@ import { shaderOf } from '../gpu/shader.js';
 import { Recording } from '../gpu/recording.js';
 import type { Transients } from '../gpu/transients.js';
 import { spreadThreads } from '../gpu/windows.js';
+import { MATRIX_BYTES } from '../packing/matrices.js';
 import { DIGIT_BITS, recordSortPass } from '../primitives/radix-sort.js';
 import { FEW_ITEMS, SpatialSort, spatialSortKernels } from '../primitives/spatial-sort.js';
-import { matrixWindows } from './matrix-windows.js';
+import { recordWindows } from './record-windows.js';
 import type { Roster } from './roster.js';
 import type { Slots } from './slots.js';
 import type { Wear } from './wear.js';
@@ -122,7 +123,7 @@ export class Order {
     const { points, spare } = sort.space;
     this.#wear.noteSortBegun();
     writeBytes(recording.device, spare.buffer, spare.offset, this.#wear.movers.apart);
-    for (const { count, resources } of matrixWindows(recording, matrices, idEnd)) {
+    for (const { count, resources } of recordWindows(recording, matrices, MATRIX_BYTES, idEnd)) {
       recording.dispatch(
         kernels.locate_instances,
         spreadThreads(count, recording.tuning.light),

@@ -5,10 +5,11 @@ import { type Range, writeBytes } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads } from '../gpu/windows.js';
+import { MATRIX_BYTES } from '../packing/matrices.js';
 import type { Chunk } from '../primitives/journal.js';
 import type { InstanceBuffers, MeshBuffers } from './buffers.js';
 import type { SlotLayout } from './layout.js';
-import { matrixWindows } from './matrix-windows.js';
+import { recordWindows } from './record-windows.js';
 import type { Roster } from './roster.js';
 
 const { kernels, structs } = shaderOf(editSource);
@@ -104,7 +105,7 @@ export class Slots {
   /** Ids that are not in a chunk must be filled too, for their clusters to be refitted. */
   makeBoxes(recording: Recording, matrices: Records, parts: readonly Ids[]): void {
     if (parts.length === 0) return;
-    for (const window of matrixWindows(recording, matrices)) {
+    for (const window of recordWindows(recording, matrices, MATRIX_BYTES)) {
       for (const ids of parts) {
         const inputs = this.#edit(recording, ids);
         recording.dispatch(

@@ -12,6 +12,9 @@ const TILE_LEVELS = 4u;
 @group(0) @binding(0) var<storage, read_write> pyramid: array<f32>;
 @group(0) @binding(1) var depth: texture_2d<f32>;
 @group(0) @binding(2) var depth_samples: texture_multisampled_2d<f32>;
+// All layers are bound, as compatibility mode cannot bind one alone.
+@group(0) @binding(3) var depth_layers: texture_2d_array<f32>;
+@group(1) @binding(3) var<uniform> layer: u32;
 
 var<workgroup> tile: array<f32, 64>;
 
@@ -62,6 +65,17 @@ fn reduce_depth(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_
   var farthest = -1.0;
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
     farthest = max(farthest, farness(textureLoad(depth, pixel_under(texel, index, size), 0).x));
+  }
+  reduce_tile(corner.xy, lane, farthest);
+}
+
+@compute @workgroup_size(64)
+fn reduce_layer(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let size = textureDimensions(depth_layers);
+  let texel = texel_of(corner.xy, lane);
+  var farthest = -1.0;
+  for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
+    farthest = max(farthest, farness(textureLoad(depth_layers, pixel_under(texel, index, size), layer, 0).x));
   }
   reduce_tile(corner.xy, lane, farthest);
 }

@@ -1,6 +1,6 @@
 // For views that output matrices: copies those of the listed ids, one LOD at a time.
 // #include ./ranks.wgsl
-// #include ../scene/matrix-window.wgsl
+// #include ../scene/record-window.wgsl
 
 override CAMERA_RELATIVE: bool = false;
 
@@ -23,7 +23,7 @@ fn relative_translation(id: u32, column: vec4u) -> vec4u {
 }
 
 fn emit(lod_start: u32, entry: u32, id: u32) {
-  let window = matrix_window;
+  let window = record_window;
   if entry - gather.first < gather.count && is_in_window(window, id) {
     var matrix = load_matrix(window, id);
     if CAMERA_RELATIVE {

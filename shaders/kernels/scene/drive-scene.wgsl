@@ -25,7 +25,7 @@ fn keep_matrix(id: u32, at: u32, matrix: RawMatrix) {
 @compute @workgroup_size(64)
 fn take_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   // Copied once, or software adapters fetch them again for every instance.
-  let window = matrix_window;
+  let window = record_window;
   let first_column = kept.first_column;
   let share = spread(window.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
@@ -40,16 +40,6 @@ fn take_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_work
   }
 }
 
-struct RecordWindow {
-  first_id: u32,
-  count: u32,
-  first_word: u32,
-  stride_words: u32,
-}
-
-@group(1) @binding(1) var<uniform> record_window: RecordWindow;
-@group(0) @binding(9) var<storage> record_words: array<u32>;
-
 @compute @workgroup_size(64)
 fn take_bounds(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let window = record_window;
@@ -58,7 +48,7 @@ fn take_bounds(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgr
     let id = window.first_id + index;
     if entry_of(id) >= DRIVEN {
       for (var word = 0u; word < 6u; word++) {
-        let bits = record_words[window.first_word + index * window.stride_words + word];
+        let bits = record_words[record_start(window, id) + word];
         // With -0 for 0, no box is taken for the lack of one.
         own_bounds[id * 6u + word] = select(bits, SIGN_BIT, bits == 0u);
       }
@@ -73,7 +63,7 @@ fn take_layers(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgr
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = window.first_id + index;
     if ((entry_of(id) & DRIVEN_LAYERS) != 0u) {
-      directory[scene.first_layers + id] = record_words[window.first_word + index * window.stride_words] ^ 1u;
+      directory[scene.first_layers + id] = record_words[record_start(window, id)] ^ 1u;
     }
   }
 }

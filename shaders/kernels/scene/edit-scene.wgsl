@@ -115,7 +115,7 @@ fn fill_slots(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
 fn make_boxes(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   // Copied once, or software adapters fetch them again for every instance.
   let ids = edit;
-  let window = matrix_window;
+  let window = record_window;
   let share = spread(ids.count, thread.x, groups.x);
   for (var index = share.first; index < share.end; index += SPREAD_STEP) {
     let id = edited_id(ids, index);

@@ -1,5 +1,5 @@
 // The scene's part in a sort: its positions go in, and each id's slot comes out.
-// #include ./matrix-window.wgsl
+// #include ./record-window.wgsl
 // #include ./writable.wgsl
 // #include ../lib/sort-points.wgsl
 
@@ -27,7 +27,7 @@ fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
 
 @compute @workgroup_size(64)
 fn locate_instances(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let window = matrix_window;
+  let window = record_window;
   let share = spread(window.count, thread.x, groups.x);
   for (var id = window.first_id + share.first; id < window.first_id + share.end; id += SPREAD_STEP) {
     points[id] = point_of(id, load_matrix(window, id));

@@ -1,5 +1,5 @@
 // Makes an instance's world box.
-// #include ./matrix-window.wgsl
+// #include ./record-window.wgsl
 // #include ./writable.wgsl
 
 // Covers a translation that is held as two f32: a cull pads for its distance from the camera.

@@ -4,40 +4,39 @@ import { bindable } from '../gpu/buffers.js';
 import type { Recording, Resources } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { windowLength } from '../gpu/windows.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
 
 const { structs } = shaderOf(source);
 
+export interface RecordWindow {
+  readonly first: number;
+  readonly count: number;
+  readonly resources: Resources<'columns' | 'record_words' | 'record_window'>;
+}
+
 /**
- * Binds `columns` and `matrix_window` for each run of the first `end` matrices that fits a binding.
- * The first matrix is that of `firstId`.
+ * Binds each run of the first `end` records that fits a binding. A record has `recordBytes`, and
+ * the first is that of `firstId`.
  */
-export function* matrixWindows(
+export function* recordWindows(
   recording: Recording,
-  matrices: Records,
-  end = matrices.count,
+  records: Records,
+  recordBytes: number,
+  end = records.count,
   firstId = 0,
-): Generator<{ first: number; count: number; resources: Resources<'columns' | 'matrix_window'> }> {
-  const { buffer, offset, stride } = matrices;
+): Generator<RecordWindow> {
+  const { buffer, offset, stride } = records;
   const length = windowLength(recording.device, stride);
   for (let first = 0; first < end; first += length) {
     // The binding does not follow `end`, so that its bind groups last.
-    const size = (Math.min(length, matrices.count - first) - 1) * stride + MATRIX_BYTES;
+    const size = (Math.min(length, records.count - first) - 1) * stride + recordBytes;
     const { binding, firstWord } = bindable({ buffer, offset: offset + first * stride, size });
     const count = Math.min(length, end - first);
-    const window = {
+    const record_window = recording.params(structs.RecordWindow, {
       first_id: firstId + first,
       count,
-      first_column: firstWord / 4,
-      stride_columns: stride / 16,
-    };
-    yield {
-      first,
-      count,
-      resources: {
-        columns: binding,
-        matrix_window: recording.params(structs.MatrixWindow, window),
-      },
-    };
+      first_word: firstWord,
+      stride_words: stride / 4,
+    });
+    yield { first, count, resources: { columns: binding, record_words: binding, record_window } };
   }
 }
