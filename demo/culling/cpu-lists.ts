@@ -2,6 +2,8 @@ import type { Draw, Mesh } from 'webgpu-cull';
 import type { Camera } from '../camera.js';
 import type { Scene } from '../scene/scene.js';
 
+const PLAIN_DRAW = { part: 0, batch: 0, indexed: true, gathered: [] };
+
 interface List {
   readonly draw: Draw;
   readonly ids: Uint32Array<ArrayBuffer>;
@@ -34,7 +36,7 @@ export class CpuLists {
         const ids = range(rooms[mesh] * 4);
         const args = range(20);
         device.queue.writeBuffer(args.buffer, 0, Uint32Array.of(indexCount, 0, firstIndex, 0, 0));
-        const draw = { mesh, lod, indexed: true, args, instances: ids, ids };
+        const draw = { ...PLAIN_DRAW, mesh, lod, args, instances: ids, ids };
         return {
           draw,
           ids: new Uint32Array(rooms[mesh]),

@@ -87,6 +87,14 @@ declare module '*/build-pyramid.wgsl?kernel' {
   export default kernel;
 }
 
+declare module '*/copy-args.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: { copy_args: { resources: 'table' | 'bins'; constants: 'PACKED' | 'BIN_WORDS' } };
+    structs: {};
+  }>;
+  export default kernel;
+}
+
 declare module '*/forget-lods.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
@@ -97,24 +105,33 @@ declare module '*/forget-lods.wgsl?kernel' {
   export default kernel;
 }
 
-declare module '*/gather-matrices.wgsl?kernel' {
+declare module '*/gather.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       gather_matrices: {
         resources:
           | 'scene'
-          | 'mesh_slots'
-          | 'nodes'
-          | 'directory'
           | 'lows'
           | 'work'
-          | 'rooms'
-          | 'gathered'
+          | 'ids'
+          | 'gathered_matrices'
           | 'columns'
           | 'view_params'
           | 'gather'
           | 'record_window';
-        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'LANES' | 'CAMERA_RELATIVE';
+        constants: 'PACKED' | 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'CAMERA_RELATIVE';
+      };
+      gather_words: {
+        resources:
+          | 'scene'
+          | 'work'
+          | 'ids'
+          | 'gathered_words'
+          | 'record_words'
+          | 'view_params'
+          | 'gather'
+          | 'record_window';
+        constants: 'PACKED' | 'GROUP_CLUSTERS' | 'LODS';
       };
     };
     structs: {
@@ -185,13 +202,17 @@ declare module '*/gather-matrices.wgsl?kernel' {
         room_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
       Gather: {
         eye_high: Record<'x' | 'y' | 'z', number>;
-        lod: number | boolean;
-        eye_low: Record<'x' | 'y' | 'z', number>;
         first: number | boolean;
+        eye_low: Record<'x' | 'y' | 'z', number>;
         count: number | boolean;
+        lod: number | boolean;
       };
       RecordWindow: {
         first_id: number | boolean;
@@ -207,14 +228,129 @@ declare module '*/gather-matrices.wgsl?kernel' {
 declare module '*/mark-drawn.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      copy_counts: { resources: 'args' | 'totals' | 'drawn'; constants: never };
-      mark_drawn: { resources: 'args' | 'ids' | 'totals' | 'bits' | 'drawn'; constants: never };
+      copy_counts: { resources: 'bins' | 'totals' | 'drawn'; constants: never };
+      mark_drawn: { resources: 'bins' | 'ids' | 'totals' | 'bits' | 'drawn'; constants: never };
+      mark_runs: { resources: 'bins' | 'ids' | 'bits' | 'runs'; constants: never };
     };
     structs: {
       DrawnLayout: {
         mesh_count: number | boolean;
         lod_stride: number | boolean;
         totals_stride: number | boolean;
+      };
+      Runs: { first_bin: number | boolean; entry_words: number | boolean };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/sort-draws.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      key_by_depth: {
+        resources:
+          | 'scene'
+          | 'directory'
+          | 'slot_boxes'
+          | 'lows'
+          | 'work'
+          | 'pairs'
+          | 'unused'
+          | 'view_params';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'BACK_TO_FRONT';
+      };
+      key_by_bin: {
+        resources:
+          'scene' | 'directory' | 'state' | 'work' | 'pairs' | 'spare' | 'unused' | 'view_params';
+        constants: 'PACKED' | 'GROUP_CLUSTERS' | 'LODS' | 'IS_LATE' | 'BACK_TO_FRONT';
+      };
+      write_sorted: {
+        resources:
+          | 'scene'
+          | 'state'
+          | 'work'
+          | 'rooms'
+          | 'ids'
+          | 'bins'
+          | 'pairs'
+          | 'unused'
+          | 'view_params';
+        constants:
+          | 'PACKED'
+          | 'BIN_WORDS'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'IS_LATE'
+          | 'GATHERS'
+          | 'BACK_TO_FRONT';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
     };
   }>;
@@ -243,7 +379,8 @@ declare module '*/test-early.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
       test_alone: {
         resources:
@@ -264,11 +401,12 @@ declare module '*/test-early.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
       roll_history: {
-        resources: 'scene' | 'state' | 'late_args' | 'view_params';
-        constants: 'LODS';
+        resources: 'state' | 'late_bins' | 'view_params' | 'bin_count';
+        constants: 'BIN_WORDS';
       };
     };
     structs: {
@@ -333,6 +471,10 @@ declare module '*/test-early.wgsl?kernel' {
         room_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
     };
   }>;
@@ -361,7 +503,8 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
       test_alone: {
         resources:
@@ -382,7 +525,8 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
     };
     structs: {
@@ -447,6 +591,10 @@ declare module '*/test-instances.wgsl?kernel' {
         room_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
     };
   }>;
@@ -477,7 +625,8 @@ declare module '*/test-late.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
       test_alone: {
         resources:
@@ -500,7 +649,8 @@ declare module '*/test-late.wgsl?kernel' {
           | 'MEASURES'
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
-          | 'OCCLUSION';
+          | 'OCCLUSION'
+          | 'MESHLETS';
       };
     };
     structs: {
@@ -565,6 +715,10 @@ declare module '*/test-late.wgsl?kernel' {
         room_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
       Projection: {
         clip: ArrayLike<number>;
@@ -596,9 +750,17 @@ declare module '*/write-draws.wgsl?kernel' {
           | 'work'
           | 'rooms'
           | 'ids'
-          | 'args'
+          | 'bins'
           | 'view_params';
-        constants: 'GROUP_CLUSTERS' | 'LODS' | 'LANES' | 'IS_LATE';
+        constants:
+          | 'PACKED'
+          | 'BIN_WORDS'
+          | 'GROUP_CLUSTERS'
+          | 'LODS'
+          | 'IS_LATE'
+          | 'GATHERS'
+          | 'LANES'
+          | 'STAGED';
       };
     };
     structs: {
@@ -663,6 +825,10 @@ declare module '*/write-draws.wgsl?kernel' {
         room_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
       };
     };
   }>;
@@ -819,6 +985,465 @@ declare module '*/gather-records.wgsl?kernel' {
   export default kernel;
 }
 
+declare module '*/expand-early.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      expand: {
+        resources:
+          | 'scene'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'meshlet_table'
+          | 'meshlet_list'
+          | 'own_bounds'
+          | 'meshlet_history'
+          | 'columns'
+          | 'view_params'
+          | 'meshlet_params'
+          | 'record_window';
+        constants: 'PACKED' | 'PRECISE' | 'LODS' | 'OWN_BOUNDS' | 'OCCLUSION';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
+      };
+      MeshletParams: {
+        first_source: number | boolean;
+        first_batch: number | boolean;
+        sources: number | boolean;
+        batches: number | boolean;
+        threads: number | boolean;
+        first_rank: number | boolean;
+        first_sum: number | boolean;
+        sums_stride: number | boolean;
+        first_count: number | boolean;
+        first_mask: number | boolean;
+        kept_words: number | boolean;
+        is_writing: number | boolean;
+        tests_cones: number | boolean;
+      };
+      RecordWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/expand-late.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      expand: {
+        resources:
+          | 'scene'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'meshlet_table'
+          | 'meshlet_list'
+          | 'own_bounds'
+          | 'meshlet_history'
+          | 'columns'
+          | 'view_params'
+          | 'projection'
+          | 'levels'
+          | 'meshlet_params'
+          | 'record_window';
+        constants: 'PRECISE' | 'LODS' | 'PACKED' | 'OWN_BOUNDS' | 'OCCLUSION';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
+      };
+      Projection: {
+        clip: ArrayLike<number>;
+        viewport: ArrayLike<number>;
+        depth_step: number | boolean;
+        margin: number | boolean;
+      };
+      Level: {
+        first: number | boolean;
+        width: number | boolean;
+        height: number | boolean;
+        shift: number | boolean;
+      };
+      MeshletParams: {
+        first_source: number | boolean;
+        first_batch: number | boolean;
+        sources: number | boolean;
+        batches: number | boolean;
+        threads: number | boolean;
+        first_rank: number | boolean;
+        first_sum: number | boolean;
+        sums_stride: number | boolean;
+        first_count: number | boolean;
+        first_mask: number | boolean;
+        kept_words: number | boolean;
+        is_writing: number | boolean;
+        tests_cones: number | boolean;
+      };
+      RecordWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/expand.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      expand: {
+        resources:
+          | 'scene'
+          | 'lows'
+          | 'state'
+          | 'work'
+          | 'meshlet_table'
+          | 'meshlet_list'
+          | 'own_bounds'
+          | 'meshlet_history'
+          | 'columns'
+          | 'view_params'
+          | 'meshlet_params'
+          | 'record_window';
+        constants: 'PACKED' | 'PRECISE' | 'LODS' | 'OWN_BOUNDS' | 'OCCLUSION';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
+      };
+      MeshletParams: {
+        first_source: number | boolean;
+        first_batch: number | boolean;
+        sources: number | boolean;
+        batches: number | boolean;
+        threads: number | boolean;
+        first_rank: number | boolean;
+        first_sum: number | boolean;
+        sums_stride: number | boolean;
+        first_count: number | boolean;
+        first_mask: number | boolean;
+        kept_words: number | boolean;
+        is_writing: number | boolean;
+        tests_cones: number | boolean;
+      };
+      RecordWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/plan-meshlets.wgsl?kernel' {
+  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      count_words: {
+        resources:
+          | 'scene'
+          | 'mesh_slots'
+          | 'state'
+          | 'work'
+          | 'meshlet_table'
+          | 'view_params'
+          | 'meshlet_params';
+        constants: 'GROUP_CLUSTERS' | 'LODS' | 'IS_LATE';
+      };
+      write_batches: {
+        resources: 'state' | 'work' | 'meshlet_table' | 'bins' | 'view_params' | 'meshlet_params';
+        constants: 'PACKED' | 'BIN_WORDS' | 'IS_LATE';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      Stretch: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_smallness: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        room_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
+      };
+      MeshletParams: {
+        first_source: number | boolean;
+        first_batch: number | boolean;
+        sources: number | boolean;
+        batches: number | boolean;
+        threads: number | boolean;
+        first_rank: number | boolean;
+        first_sum: number | boolean;
+        sums_stride: number | boolean;
+        first_count: number | boolean;
+        first_mask: number | boolean;
+        kept_words: number | boolean;
+        is_writing: number | boolean;
+        tests_cones: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
 declare module '*/order-tree.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
@@ -880,16 +1505,17 @@ declare module '*/compact.wgsl?kernel' {
 declare module '*/radix-sort.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      count_digits: { resources: 'unsorted' | 'tallies' | 'sorting'; constants: never };
-      add_runs: { resources: 'tallies' | 'offsets' | 'starts' | 'sorting'; constants: never };
+      count_digits: { resources: 'unsorted' | 'tallies' | 'unused' | 'sorting'; constants: never };
+      add_runs: {
+        resources: 'tallies' | 'offsets' | 'starts' | 'unused' | 'sorting';
+        constants: never;
+      };
       place_pairs: {
-        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'sorting';
+        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'unused' | 'sorting';
         constants: never;
       };
     };
-    structs: {
-      SortPass: { count: number | boolean; shift: number | boolean; batches: number | boolean };
-    };
+    structs: { SortPass: { most_pairs: number | boolean; shift: number | boolean } };
   }>;
   export default kernel;
 }

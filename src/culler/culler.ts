@@ -28,6 +28,7 @@ import type {
 } from './types.js';
 import { readCamera } from './views/camera.js';
 import { FILTER_NAMES, readFilters, readSettings } from './views/settings.js';
+import { checkSources } from './views/sources.js';
 import { CullerView } from './views/view.js';
 import { ViewState } from './views/view-state.js';
 
@@ -136,7 +137,8 @@ export class GpuCuller implements Culler {
 
   createView(options: ViewOptions = {}): View {
     const shared = this.#alive();
-    const settings = readSettings(options);
+    const settings = readSettings(shared.device, options);
+    checkSources('the view', shared, settings, settings.layers);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
     const state = new ViewState(shared, settings, lodFrom, options.lodScale);
@@ -162,6 +164,7 @@ export class GpuCuller implements Culler {
           `${name} has minPixels but no viewport; pass viewport: { width, height }`,
         );
       }
+      checkSources(`${name}.view`, this.#shared, view.settings, filters.layers);
       if (view.lodSource.destroyed)
         throw new CullError(
           'destroyed',
@@ -225,6 +228,7 @@ export class GpuCuller implements Culler {
 
   #putMeshes(meshes: ReadonlyMap<number, CheckedMesh | undefined>): number[] {
     const { scene, growth } = this.#shared;
+    scene.meshes.checkTotals(this.#shared.device, meshes);
     growth.growForMeshes(sizesHolding(scene.sizes, meshes));
     for (const [id, mesh] of meshes) scene.putMesh(id, mesh);
     const ids = [...meshes.keys()];

@@ -1,13 +1,14 @@
 import { Recording } from '../gpu/recording.js';
 import * as vec3 from '../math/vec3.js';
-import { packPlanes } from '../packing/planes.js';
+import { ORIGIN, packPlanes } from '../packing/planes.js';
 import { badArgument } from '../packing/validate.js';
 import { scanStride } from '../primitives/scan.js';
 import { NO_LIMIT } from '../scene/layout.js';
+import { planMeshlets } from './meshlets/passes.js';
 import { type Frame, recordPasses, type ViewParams } from './passes.js';
 import type { Shared } from './shared.js';
 import type { ViewFilters } from './types.js';
-import { type Camera, originOf } from './views/camera.js';
+import { type Camera, forwardOf, originOf } from './views/camera.js';
 import type { ViewState } from './views/view-state.js';
 
 /** A checked request. */
@@ -58,8 +59,11 @@ function paramsOf(
 ): ViewParams {
   const origin = originOf(camera, scene.slots.precise);
   const { hysteresis } = view.lodSource.settings;
-  const { lodStride, roomStep } = view.buffers.list;
-  const totalsStride = scanStride(scene.slots.layout.groupCount);
+  const { runLength, roomStep } = view.buffers.list.layout;
+  const { sort, output, maxVisible } = view.settings;
+  const { groupCount, clusterCount } = scene.slots.layout;
+  const { lodCount } = scene.sizes;
+  const totalsStride = scanStride(groupCount);
   return {
     frustum: packPlanes(camera.frustum, origin),
     origin,
@@ -79,11 +83,16 @@ function paramsOf(
     band: [1 + hysteresis, 1 - hysteresis],
     frame: view.frame,
     tested: scene.roster.count,
-    lod_stride: lodStride,
-    max_visible: Math.min(view.settings.maxVisible, lodStride),
+    lod_stride: runLength,
+    max_visible: Math.min(maxVisible, runLength),
     room_step: roomStep,
     totals_stride: totalsStride,
-    first_mask: scene.sizes.lodCount * totalsStride,
+    first_mask: lodCount * totalsStride,
+    first_listed: lodCount * (totalsStride + clusterCount * 4),
+    is_sorted: sort !== undefined,
+    forward: sort || output === 'meshlets' ? forwardOf(camera) : ORIGIN,
+    // Two lists, one after the other, would not be in order.
+    draws_all_late: sort === 'back-to-front',
   };
 }
 
@@ -106,16 +115,26 @@ export function recordCull(
     const { scale, owner } = lodScaleOf(view, shots);
     // With nothing in the late draws, it does no harm to draw them from where they were.
     const drawsAllEarly = view.beginFrame(camera, shot.lodScale);
+    const params = paramsOf(shared, shot, lodCameras[index], scale, drawsAllEarly);
+    const { output, sort, packed, gather } = view.settings;
+    const isStaged = sort !== undefined || output === 'meshlets';
+    const keepsListed = isStaged || (!packed && (output === 'matrices' || gather.length > 0));
+    const listedEnd = Number(params.first_listed) + (keepsListed ? scene.sizes.capacity : 0);
+    const meshlets =
+      output === 'meshlets' ? planMeshlets(recording, shared, view, camera, listedEnd) : undefined;
     const frame: Frame = {
       view,
       buffers: view.buffers,
-      params: paramsOf(shared, shot, lodCameras[index], scale, drawsAllEarly),
+      params,
+      isStaged,
+      workWords: meshlets?.end ?? listedEnd,
+      meshlets,
       rooms: rooms.table(recording),
       history: view.historyOf(owner.destroyed ? view : owner),
       precise,
       measures:
         scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,
-      matrices: view.settings.output === 'matrices' ? scene.lendMatrices() : undefined,
+      matrices: output === 'ids' ? undefined : scene.lendMatrices(),
       eye: view.settings.cameraRelative ? camera.position : undefined,
     };
     recordPasses(recording, shared, frame);

@@ -9,7 +9,10 @@ const MESH_GROWTH = 1.5;
 const LEAST_MESH_ROOM = 16;
 
 export const areSame = (a: Sizes, b: Sizes): boolean =>
-  a.capacity === b.capacity && a.meshRoom === b.meshRoom && a.lodCount === b.lodCount;
+  a.capacity === b.capacity &&
+  a.meshRoom === b.meshRoom &&
+  a.lodCount === b.lodCount &&
+  a.batchCount === b.batchCount;
 
 /**
  * Moves the scene and its views to larger buffers. They are used at once, though WebGPU says only

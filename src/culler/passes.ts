@@ -1,33 +1,31 @@
-// The dispatches of one view in one phase: test, scan, write, and gather if it outputs matrices.
+// The dispatches of one view in one phase: test, scan and write, and what its options add.
 
-import gatherSource from '../../shaders/kernels/culler/gather-matrices.wgsl?kernel';
 import earlySource from '../../shaders/kernels/culler/test-early.wgsl?kernel';
 import lateSource from '../../shaders/kernels/culler/test-late.wgsl?kernel';
 import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import type { Range } from '../gpu/buffers.js';
 import { shaderOf } from '../gpu/shader.js';
-import type { Recording, Resources } from '../gpu/recording.js';
+import type { Recording } from '../gpu/recording.js';
 import type { ValuesOf } from '../gpu/structs.js';
 import type { Tuning } from '../gpu/tuning.js';
-import { windowLength } from '../gpu/windows.js';
 import type { Vec3 } from '../math/types.js';
-import * as world from '../math/world.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
-import { ORIGIN } from '../packing/planes.js';
 import { scatterKernel } from '../primitives/journal.js';
 import { recordScan } from '../primitives/scan.js';
-import { recordWindows } from '../scene/record-windows.js';
+import { ARGS_WORDS } from '../scene/layout.js';
 import { orderKernels } from '../scene/order.js';
-import { slotKernels } from '../scene/slots.js';
+import { slotKernels, type Slots } from '../scene/slots.js';
 import { recordPyramid } from './depth-pyramid.js';
+import { recordDepthSort } from './depth-sort.js';
+import { recordGathers } from './gather.js';
+import { type MeshletPlan, recordMeshlets } from './meshlets/passes.js';
 import type { Shared } from './shared.js';
+import type { DrawList } from './views/draw-list.js';
 import type { ViewBuffers } from './views/view-buffers.js';
 import type { ViewState } from './views/view-state.js';
 
 const earlyShader = shaderOf(earlySource);
 const drawsShader = shaderOf(drawsSource);
-const gatherShader = shaderOf(gatherSource);
 const lateShader = shaderOf(lateSource);
 
 export type ViewParams = ValuesOf<typeof earlyShader.structs.ViewParams>;
@@ -43,7 +41,12 @@ export interface Frame {
   readonly precise: boolean;
   /** Some LOD or filter depends on distance or size. */
   readonly measures: boolean;
-  /** Set if the view outputs them. */
+  /** The ids are sorted or expanded before they are output. */
+  readonly isStaged: boolean;
+  /** Of working memory, before any pyramid. */
+  readonly workWords: number;
+  readonly meshlets?: MeshletPlan;
+  /** Set if the view outputs them, or meshlets. */
   readonly matrices?: Records;
   /** Subtracted from the matrices that are output. */
   readonly eye?: Vec3;
@@ -57,6 +60,24 @@ export interface Depth {
   readonly projection: ProjectionValues;
 }
 
+type ViewResources = Record<'view_params' | 'work' | 'state' | 'lod_history' | 'rooms', Range> &
+  Record<'LODS' | 'LANES', number> &
+  Record<keyof typeof UNSET | 'MEASURES' | 'CAMERA_RELATIVE', boolean>;
+
+/** What every pass of a view is given. */
+export type PassInputs = readonly [Slots['resources'], DrawList['resources'], ViewResources];
+
+/** The constants that are false for a view with the default options. */
+const UNSET = {
+  HAS_MARGIN: false,
+  HYSTERESIS: false,
+  OCCLUSION: false,
+  IS_LATE: false,
+  MESHLETS: false,
+  STAGED: false,
+  GATHERS: false,
+};
+
 function formOf({ barriers }: Tuning): { test: 'test_together' | 'test_alone'; LANES: number } {
   return barriers ? { test: 'test_together', LANES: 128 } : { test: 'test_alone', LANES: 1 };
 }
@@ -67,12 +88,11 @@ export async function warmUp({ device, scene, transients: { tuning } }: Shared):
   const [LODS, MEASURES] = [scene.sizes.lodCount, scene.meshes.hasThresholds];
   const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.slots.layout.groupClusters };
   const unset = {
+    ...UNSET,
     PRECISE: false,
     OWN_BOUNDS: false,
-    HAS_MARGIN: false,
-    HYSTERESIS: false,
-    OCCLUSION: false,
-    IS_LATE: false,
+    PACKED: false,
+    BIN_WORDS: ARGS_WORDS,
   };
   const kernels = [
     earlyShader.kernels[test],
@@ -94,93 +114,67 @@ export function recordPasses(
   depth?: Depth,
 ): void {
   const { view, buffers, params } = frame;
-  const { clusterCount, groupCount } = scene.slots.layout;
+  const { settings } = view;
+  const { groupCount } = scene.slots.layout;
   const { capacity, meshRoom: meshCount, lodCount } = buffers.sizes;
   const list = depth ? buffers.lateList! : buffers.list;
-  const rankWords = Number(params.first_mask) + lodCount * clusterCount * 4;
+  const start = frame.workWords;
   const pyramid =
-    depth &&
-    recordPyramid(recording, depth.texture, depth.reversed, {
-      start: rankWords,
-      layer: depth.layer,
-    });
-  const work = pyramid?.texels ?? recording.scratch(rankWords * 4);
+    depth && recordPyramid(recording, depth.texture, depth.reversed, { start, layer: depth.layer });
+  const work = pyramid?.texels ?? recording.scratch(start * 4);
   const { test, LANES } = formOf(recording.tuning);
-  const own = {
+  const own: ViewResources = {
     view_params: recording.params(earlyShader.structs.ViewParams, params),
     work,
     state: buffers.state,
     lod_history: frame.history,
     rooms: frame.rooms,
-    args: list.args,
-    ids: list.ids,
     LODS: lodCount,
     LANES,
     MEASURES: frame.measures,
     HAS_MARGIN: frame.measures && Boolean(params.margin || params.lod_margin),
     HYSTERESIS: view.lodSource.settings.hysteresis > 0,
-    OCCLUSION: view.settings.occlusion,
+    OCCLUSION: settings.occlusion,
     IS_LATE: depth !== undefined,
+    MESHLETS: depth !== undefined && frame.meshlets !== undefined,
+    STAGED: frame.isStaged,
+    GATHERS: list.outputs.length > 0,
     CAMERA_RELATIVE: frame.eye !== undefined,
   };
-  const inputs = [scene.slots.resources, own] as const;
+  const inputs: PassInputs = [scene.slots.resources, list.resources, own];
   const threads = groupCount * LANES;
+  const late = pyramid && {
+    levels: pyramid.table,
+    projection: recording.params(lateShader.structs.Projection, depth.projection),
+  };
 
-  if (pyramid) {
-    const levels = pyramid.table;
-    const projection = recording.params(lateShader.structs.Projection, depth.projection);
-    recording.dispatch(lateShader.kernels[test], threads, ...inputs, { levels, projection });
-  } else {
+  if (late) recording.dispatch(lateShader.kernels[test], threads, ...inputs, late);
+  else {
     if (buffers.lateList) {
+      const { binCount } = list.layout;
       recording.dispatch(
         earlyShader.kernels.roll_history,
-        Math.max(capacity / 32, meshCount * lodCount),
+        Math.max(capacity / 32, binCount),
         ...inputs,
-        { late_args: buffers.lateList.args },
+        {
+          late_bins: buffers.lateList.resources.bins,
+          bin_count: recording.upload(Uint32Array.of(binCount)),
+        },
       );
+      buffers.lateList.recordArgs(recording);
     }
     recording.dispatch(earlyShader.kernels[test], threads, ...inputs);
   }
   const totals = { buffer: work.buffer, offset: 0, size: Number(params.first_mask) * 4 };
   if (groupCount > 1) recordScan(recording, totals, lodCount);
   recording.dispatch(drawsShader.kernels.write_draws, threads + meshCount, ...inputs);
-  if (!frame.matrices) return;
-  for (const window of recordWindows(recording, frame.matrices, MATRIX_BYTES)) {
-    for (const output of gatherWindows(recording, list.gathered, list.lodStride, frame.eye)) {
-      recording.dispatch(
-        gatherShader.kernels.gather_matrices,
-        threads,
-        ...inputs,
-        window.resources,
-        output,
-      );
-    }
-  }
-}
 
-/** Binds each run of each LOD's output that fits a binding. */
-function* gatherWindows(
-  recording: Recording,
-  buffers: readonly GPUBuffer[],
-  entries: number,
-  eye = ORIGIN,
-): Generator<Resources<'gather' | 'gathered'>> {
-  const { high, low } = world.split(eye);
-  const length = windowLength(recording.device, MATRIX_BYTES);
-  for (const [lod, buffer] of buffers.entries()) {
-    for (let first = 0; first < entries; first += length) {
-      const count = Math.min(length, entries - first);
-      const gathered: Range = { buffer, offset: first * MATRIX_BYTES, size: count * MATRIX_BYTES };
-      yield {
-        gathered,
-        gather: recording.params(gatherShader.structs.Gather, {
-          eye_high: high,
-          eye_low: low,
-          lod,
-          first,
-          count,
-        }),
-      };
-    }
+  if (frame.meshlets) recordMeshlets(recording, frame, inputs, late);
+  if (settings.sort) {
+    // The sort takes the pyramid's place.
+    own.work = { ...work, size: start * 4 };
+    recordDepthSort(recording, frame, inputs, own.work.size);
   }
+  list.recordArgs(recording);
+  if (own.GATHERS) recordGathers(recording, frame, list, inputs);
 }

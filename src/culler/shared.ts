@@ -9,6 +9,7 @@ import { MeshTable, sizesHolding } from '../scene/meshes.js';
 import { Scene } from '../scene/scene.js';
 import type { Memory } from '../scene/storage.js';
 import { Growth } from './growth.js';
+import { MeshletTable } from './meshlets/table.js';
 import { Timer } from './timer.js';
 import type { CullerOptions } from './types.js';
 import { LodHistories } from './views/lod-histories.js';
@@ -32,6 +33,7 @@ export class Shared implements Memory {
   /** For what is recorded into the caller's encoders. */
   readonly transients: Transients;
   readonly lodHistories = new LodHistories(this.views);
+  readonly meshletTable = new MeshletTable(this);
   readonly timer?: Timer;
   readonly slips = new Slips();
   drawsVersion = 0;
@@ -43,8 +45,9 @@ export class Shared implements Memory {
   constructor(device: GPUDevice, { capacity, meshes }: CullerOptions) {
     const table = new MeshTable();
     const checked = table.read(meshes);
-    const sizes = sizesHolding({ capacity, meshRoom: 1, lodCount: 1 }, checked);
+    const sizes = sizesHolding({ capacity, meshRoom: 1, lodCount: 1, batchCount: 1 }, checked);
     checkLimits(device, capacity, sizes.meshRoom);
+    table.checkTotals(device, checked);
     this.device = device;
     this.allocation = this.allocate();
     this.scene = new Scene(this, sizes, table);

@@ -26,13 +26,31 @@ export interface ViewFilters {
   readonly margin?: number;
 }
 
+/** A record for each id, in a buffer of yours with `STORAGE` usage. Every cull reads it afresh. */
+export interface GatherBuffer {
+  /** Stays yours to write, and to destroy after the view. */
+  readonly buffer: GPUBuffer;
+  /** The bytes of a record: a multiple of 4, up to 2,048. */
+  readonly stride: number;
+  /** Bytes before the record of id 0, a multiple of 4. Default 0. */
+  readonly offset?: number;
+}
+
 /** Options of `createView`. */
 export interface ViewOptions extends ViewFilters {
-  /** What `draw.instances` holds: a u32 id (the default) or a mat4 for each visible instance. */
-  readonly output?: 'ids' | 'matrices';
+  /** What `draw.instances` holds: a u32 id (the default), a mat4, or an id and a meshlet's place. */
+  readonly output?: 'ids' | 'matrices' | 'meshlets';
+  /** Orders each draw by the view depth of the boxes' centres. With `maxVisible`, the nearest are kept. */
+  readonly sort?: 'back-to-front' | 'front-to-back';
+  /** Records of yours by id, which `draw.gathered` then has in the order of the draw. */
+  readonly gather?: readonly GatherBuffer[];
+  /** All draws share one list, with no gaps. The device needs `'indirect-first-instance'`. */
+  readonly packed?: boolean;
+  /** Leaves out meshlets that face away. Default true: turn it off where back faces are drawn. */
+  readonly coneCulling?: boolean;
   /** Subtracts the camera's position from the matrices that are output. */
   readonly cameraRelative?: boolean;
-  /** Reserves room for at most this many instances in each draw. `stats.overflow` counts the rest. */
+  /** The most instances or meshlets in each draw, or in all if `packed`. The rest count as `overflow`. */
   readonly maxVisible?: number;
   /** Chooses LODs as that view does, from its latest camera. */
   readonly lodFrom?: View;
@@ -94,18 +112,42 @@ export interface BufferRange {
 
 /** One indirect draw. */
 export interface Draw {
-  /** The mesh's id. */
+  /** The mesh's id, or -1 in a draw of meshlets. */
   readonly mesh: number;
-  /** An index into that mesh's `lods`. */
+  /** An index into that mesh's `lods`, or -1 in a draw of meshlets. */
   readonly lod: number;
+  /** An index into that LOD's `parts`, or 0 if it has none. */
+  readonly part: number;
+  /** The `batch` of its meshes. */
+  readonly batch: number;
   /** Whether `args` are for `drawIndexedIndirect` rather than `drawIndirect`. */
   readonly indexed: boolean;
-  /** The arguments of the indirect draw. Their first instance is 0. */
+  /** The arguments of the indirect draw. Their first instance is 0, unless the view is `packed`. */
   readonly args: BufferRange;
   /** The visible instances in the form of the view's `output`, for vertex or storage use. */
   readonly instances: BufferRange;
-  /** Their ids, in the same order. */
+  /** Their ids, in the same order. In a draw of meshlets it is the same as `instances`. */
   readonly ids: BufferRange;
+  /** Their records, in the same order: a range for each of the view's `gather`. */
+  readonly gathered: readonly BufferRange[];
+}
+
+/** What became of the meshlets of the visible instances. */
+export interface MeshletStats {
+  /** The sum of `visible`, `rejected` and `overflow`. */
+  readonly tested: number;
+  /** How many are drawn, in both phases. */
+  readonly visible: number;
+  /** How many the late phase found to have newly appeared. */
+  readonly late: number;
+  /** By the first reason that applies, in this order. */
+  readonly rejected: {
+    readonly frustum: number;
+    readonly cone: number;
+    readonly occlusion: number;
+  };
+  /** Not drawn for want of room: raise `maxVisible`. */
+  readonly overflow: number;
 }
 
 /** What one cull of a view did. Each tested instance is visible, rejected or overflow. */
@@ -130,6 +172,8 @@ export interface ViewStats {
   };
   /** Not drawn for want of room: raise `maxVisible`. */
   readonly overflow: number;
+  /** Only in a view that outputs meshlets. */
+  readonly meshlets?: MeshletStats;
   /** Instances with a NaN, an infinity or a magnitude over 2^40. They are kept. */
   readonly invalid: number;
   /** For all views of the call together. Only on a device with `'timestamp-query'`. */
@@ -138,7 +182,7 @@ export interface ViewStats {
 
 /** The output for one camera. */
 export interface View {
-  /** One for each mesh and LOD, in that order. They change only when `drawsVersion` rises. */
+  /** One for each mesh, LOD and part, or each batch of meshlets. They change only when `drawsVersion` rises. */
   readonly draws: readonly Draw[];
   /** The same for the late phase. Empty without `occlusion`. */
   readonly lateDraws: readonly Draw[];

@@ -6,6 +6,10 @@ export interface Tuning {
   readonly team: number;
   /** Items a thread, in kernels that do little for each. */
   readonly light: number;
+  /** Instances a thread if all are visible, in kernels that take only those that are. */
+  readonly listed: number;
+  /** The most threads that share a view's meshlets. */
+  readonly expanders: number;
   /** Boxes a thread, in multiples of 4. `marked` is at most 32. */
   readonly classified: number;
   readonly marked: number;
@@ -23,6 +27,8 @@ const HARDWARE: Tuning = {
   barriers: true,
   team: 32,
   light: 2,
+  listed: 8,
+  expanders: 65536,
   classified: 4,
   marked: 4,
   united: 64,
@@ -36,6 +42,8 @@ const SOFTWARE: Tuning = {
   barriers: false,
   team: 8,
   light: 32,
+  listed: 512,
+  expanders: 1024,
   classified: 128,
   marked: 32,
   united: 128,

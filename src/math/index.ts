@@ -12,6 +12,8 @@ export * as gjk from './gjk.js';
 export * as mat3 from './mat3.js';
 /** 4x4 matrices, views and projections. */
 export * as mat4 from './mat4.js';
+/** Whether triangles face away from a camera. */
+export * as normalCone from './normal-cone.js';
 /** Planes and the half-spaces in front of them. */
 export * as plane from './plane.js';
 /** Rotations as unit quaternions. */

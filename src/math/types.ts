@@ -58,6 +58,18 @@ export interface Plane {
   readonly offset: number;
 }
 
+/** A sphere round some triangles, and a cone round their normals. */
+export interface NormalCone {
+  /** Of the sphere. */
+  readonly center: Vec3;
+  /** Of the sphere. */
+  readonly radius: number;
+  /** The middle of the normals, of unit length or less. */
+  readonly axis: Vec3;
+  /** The sine of the cone's half angle. 1 means no cone. */
+  readonly cutoff: number;
+}
+
 /** Six planes with inward normals: near, far, left, right, top, bottom. Touching is inside. */
 export interface Frustum {
   /** Near, far, left, right, top, bottom. */

@@ -16,7 +16,7 @@ export const sortKernels = [...Object.values(kernels), scanKernel];
 /** The bytes of each array that a sort of up to `capacity` pairs works in. */
 export function sortSizes(
   capacity: number,
-): Record<'pairs' | 'spare' | 'tallies' | 'offsets' | 'starts', number> {
+): Record<'pairs' | 'spare' | 'tallies' | 'offsets' | 'starts' | 'unused', number> {
   const runs = alignUp(capacity, BATCH) / RUN;
   return {
     pairs: capacity * 8,
@@ -24,6 +24,7 @@ export function sortSizes(
     tallies: runs * DIGITS,
     offsets: runs * DIGITS * 4,
     starts: scanStride(1 + (runs * RUN * DIGITS) / BATCH) * 4,
+    unused: 4,
   };
 }
 
@@ -31,7 +32,8 @@ export type SortSpace = Record<keyof ReturnType<typeof sortSizes>, Range>;
 
 /**
  * Sorts pairs of a key and a value, stably, by the four bits from `shift` on. Passes go from the
- * lowest bits up. It swaps `pairs` and `spare`, so that `pairs` always holds the result.
+ * lowest bits up. It swaps `pairs` and `spare`, so that `pairs` always holds the result. The last
+ * `unused` of the `count` pairs are left out, and cost next to nothing.
  */
 export function recordSortPass(
   recording: Recording,
@@ -40,12 +42,12 @@ export function recordSortPass(
   shift: number,
 ): void {
   const batches = Math.ceil(count / BATCH);
-  const sorting = recording.params(structs.SortPass, { count, shift, batches });
-  const resources = { ...space, sorting, unsorted: space.pairs, sorted: space.spare };
+  const sorting = recording.params(structs.SortPass, { most_pairs: count, shift });
+  const resources = { sorting, unsorted: space.pairs, sorted: space.spare };
   const runs = (batches * BATCH) / RUN;
-  recording.dispatch(kernels.count_digits, runs, resources);
-  recording.dispatch(kernels.add_runs, batches * DIGITS, resources);
+  recording.dispatch(kernels.count_digits, runs, space, resources);
+  recording.dispatch(kernels.add_runs, batches * DIGITS, space, resources);
   recordScan(recording, space.starts);
-  recording.dispatch(kernels.place_pairs, runs, resources);
+  recording.dispatch(kernels.place_pairs, runs, space, resources);
   [space.pairs, space.spare] = [space.spare, space.pairs];
 }

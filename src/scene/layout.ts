@@ -28,6 +28,8 @@ export interface Sizes {
   readonly meshRoom: number;
   /** The most LODs that a mesh has had. */
   readonly lodCount: number;
+  /** The batches of meshlets are under this. */
+  readonly batchCount: number;
 }
 
 export interface SlotLayout {

@@ -10,16 +10,15 @@ import {
   describe,
 } from '../packing/validate.js';
 import { INVALID_EXTENT, MAX_LODS, NO_LIMIT } from './layout.js';
+import { type CheckedLod, readLod } from './lod-arguments.js';
 import type { Lod, Mesh } from './types.js';
 
-const MAX_U32 = 2 ** 32 - 1;
-const MESH_FIELDS = ['bounds', 'lods'];
-const INDEXED_FIELDS = ['indexCount', 'firstIndex', 'baseVertex', 'maxDistance', 'minPixels'];
-const PLAIN_FIELDS = ['vertexCount', 'firstVertex', 'maxDistance', 'minPixels'];
+const MAX_BATCH = 255;
+const MESH_FIELDS = ['bounds', 'lods', 'batch'];
 
 export interface CheckedLods {
-  /** For each, the five words of its draw, with an instance count and a first instance of zero. */
-  readonly draws: readonly { readonly indexed: boolean; readonly args: readonly number[] }[];
+  readonly levels: readonly CheckedLod[];
+  readonly hasMeshlets: boolean;
   readonly bySize: boolean;
   /** Rising, and `MAX_LODS` long: distances, or the inverses of sizes. */
   readonly limits: readonly number[];
@@ -30,6 +29,7 @@ export interface CheckedMesh {
   /** Empty bounds have negative extents, and invalid ones `INVALID_EXTENT`. */
   readonly box: CenteredBox;
   readonly lods: CheckedLods;
+  readonly batch: number;
 }
 
 const isCorner = (corner: Aabb['min']): boolean =>
@@ -48,17 +48,6 @@ function readBounds(name: string, bounds: Aabb): CenteredBox {
   if (aabb.isEmpty(bounds)) return cube(-1);
   if (!aabb.isInRange(bounds)) return cube(INVALID_EXTENT);
   return { center: aabb.center(bounds), extents: aabb.extents(bounds) };
-}
-
-function readDraw(name: string, lod: Lod): CheckedLods['draws'][number] {
-  const indexed = lod?.vertexCount === undefined;
-  checkObject(name, lod, indexed ? INDEXED_FIELDS : PLAIN_FIELDS);
-  const { indexCount, vertexCount, firstIndex = 0, firstVertex = 0, baseVertex = 0 } = lod;
-  const [count, first] = indexed ? [indexCount!, firstIndex] : [vertexCount!, firstVertex];
-  checkInteger(`${name}.${indexed ? 'indexCount' : 'vertexCount'}`, count, 0, MAX_U32);
-  checkInteger(`${name}.${indexed ? 'firstIndex' : 'firstVertex'}`, first, 0, MAX_U32);
-  checkInteger(`${name}.baseVertex`, baseVertex, -(2 ** 31), 2 ** 31 - 1);
-  return { indexed, args: [count, 0, first, baseVertex, 0] };
 }
 
 function thresholds(name: string, lods: readonly Lod[], bySize: boolean): number[] {
@@ -96,16 +85,21 @@ export function readLods(name: string, lods: readonly Lod[]): CheckedLods {
       'limit-exceeded',
       `${name} has ${lods.length} LODs; the limit is ${MAX_LODS}`,
     );
-  const draws = [...lods].map((lod, index) => readDraw(`${name}[${index}]`, lod));
+  const levels = [...lods].map((lod, index) => readLod(`${name}[${index}]`, lod));
+  const hasMeshlets = levels[0].meshlets !== undefined;
+  if (levels.some(({ meshlets }) => (meshlets !== undefined) !== hasMeshlets))
+    throw badArgument(`${name} has meshlets in some LODs only; give them to all or to none`);
   const bySize = lods.some((lod) => lod.minPixels !== undefined);
-  return { draws, bySize, limits: thresholds(name, lods, bySize) };
+  return { levels, hasMeshlets, bySize, limits: thresholds(name, lods, bySize) };
 }
 
 /** With `before`, what is left out stays as it is there. */
 export function readMesh(name: string, mesh: Partial<Mesh>, before?: CheckedMesh): CheckedMesh {
   checkObject(name, mesh, MESH_FIELDS);
-  const { bounds, lods } = mesh;
+  const { bounds, lods, batch = before?.batch ?? 0 } = mesh;
+  checkInteger(`${name}.batch`, batch, 0, MAX_BATCH);
   return {
+    batch,
     box: before && bounds === undefined ? before.box : readBounds(`${name}.bounds`, bounds!),
     lods: before && lods === undefined ? before.lods : readLods(`${name}.lods`, lods!),
   };

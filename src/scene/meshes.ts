@@ -1,9 +1,11 @@
 import source from '../../shaders/kernels/scene/edit-scene.wgsl?kernel';
 import { CullError } from '../errors.js';
+import { maxRangeBytes } from '../gpu/buffers.js';
 import { resized } from '../gpu/replaceable.js';
 import { shaderOf } from '../gpu/shader.js';
 import { badArgument, describe } from '../packing/validate.js';
 import { ARGS_WORDS, NO_LIMIT, type Sizes } from './layout.js';
+import { type CheckedLod, MESHLET_FLOATS } from './lod-arguments.js';
 import { type CheckedMesh, readMesh } from './mesh-arguments.js';
 import type { Mesh } from './types.js';
 
@@ -11,6 +13,18 @@ const { MeshRecord } = shaderOf(source).structs;
 
 export const MAX_MESHES = 65536;
 export const MESH_BYTES = MeshRecord.size;
+const MAX_DRAWS = 2 ** 21;
+/** The rest of their binding says which mesh and LOD has which. */
+const MESHLETS_SHARE = 7 / 8;
+
+function sumOver(mesh: CheckedMesh | undefined, of: (lod: CheckedLod) => number): number {
+  let sum = 0;
+  for (const lod of mesh?.lods.levels ?? []) sum += of(lod);
+  return sum;
+}
+
+const partsOf = ({ parts }: CheckedLod): number => parts.length;
+const meshletsOf = ({ meshlets }: CheckedLod): number => meshlets?.count ?? 0;
 
 /** The meshes from `first` to before `end`, which have changed since they were last sent. */
 export class ChangedMeshes {
@@ -40,13 +54,28 @@ export class MeshTable {
   readonly list: (CheckedMesh | undefined)[] = [];
   count = 0;
   records = new Uint32Array(0);
-  /** `lodCount` draws a mesh. */
+  /** Rises with every change. */
+  version = 0;
+  /** `lodCount` draws a mesh: the first part of each LOD. */
   args = new Uint32Array(0);
   readonly unsent = new ChangedMeshes();
   #floats = new Float32Array(0);
   #lodCount = 0;
   #withThresholds = 0;
   #bySize = 0;
+  #withMeshlets = 0;
+  #levels = 0;
+  #parts = 0;
+  #meshlets = 0;
+
+  /** Some LOD has several. */
+  get hasParts(): boolean {
+    return this.#parts > this.#levels;
+  }
+
+  get allHaveMeshlets(): boolean {
+    return this.#withMeshlets === this.count;
+  }
 
   get hasThresholds(): boolean {
     return this.#withThresholds > 0;
@@ -75,6 +104,21 @@ export class MeshTable {
     return byId;
   }
 
+  /** Throws if these changes would take all meshes together over a limit. */
+  checkTotals(device: GPUDevice, changes: ReadonlyMap<number, CheckedMesh | undefined>): void {
+    const mostMeshlets = Math.floor((maxRangeBytes(device) * MESHLETS_SHARE) / MESHLET_FLOATS / 4);
+    const check = (what: string, of: typeof partsOf, total: number, limit: number): void => {
+      for (const [id, mesh] of changes) total += sumOver(mesh, of) - sumOver(this.list[id], of);
+      if (total <= limit) return;
+      throw new CullError(
+        'limit-exceeded',
+        `the meshes would have ${total} ${what}, and this device allows ${limit}; use several cullers`,
+      );
+    };
+    check('draws', partsOf, this.#parts, MAX_DRAWS);
+    check('meshlets', meshletsOf, this.#meshlets, mostMeshlets);
+  }
+
   get(name: string, id: number): CheckedMesh {
     const mesh = typeof id === 'number' ? this.list[id] : undefined;
     if (mesh) return mesh;
@@ -85,6 +129,7 @@ export class MeshTable {
 
   /** Adds, replaces or removes a mesh. It must fit the sizes. */
   put(id: number, mesh: CheckedMesh | undefined): void {
+    this.version++;
     this.#tally(this.list[id], -1);
     this.#tally((this.list[id] = mesh), 1);
     while (this.list.length > 0 && !this.list.at(-1)) this.list.pop();
@@ -93,7 +138,7 @@ export class MeshTable {
     MeshRecord.write(this.records, this.#floats, (id * MESH_BYTES) / 4, {
       center: box.center,
       extents: box.extents,
-      lod_count: lods.draws.length,
+      lod_count: lods.levels.length,
       by_size: lods.bySize,
       first_thresholds: lods.limits.slice(0, 4),
       last_thresholds: lods.limits.slice(4),
@@ -107,13 +152,14 @@ export class MeshTable {
     this.#floats = new Float32Array(this.records.buffer);
     this.args = new Uint32Array(meshRoom * lodCount * ARGS_WORDS);
     this.#lodCount = lodCount;
+    this.version++;
     this.list.forEach((mesh, id) => mesh && this.#writeArgs(id, mesh));
     this.unsent.note(0, meshRoom);
   }
 
   #writeArgs(id: number, { lods }: CheckedMesh): void {
-    lods.draws.forEach(({ args }, lod) =>
-      this.args.set(args, (id * this.#lodCount + lod) * ARGS_WORDS),
+    lods.levels.forEach(({ parts }, lod) =>
+      this.args.set(parts[0].args, (id * this.#lodCount + lod) * ARGS_WORDS),
     );
   }
 
@@ -122,6 +168,10 @@ export class MeshTable {
     this.count += step;
     if (mesh.lods.limits[0] < NO_LIMIT) this.#withThresholds += step;
     if (mesh.lods.bySize) this.#bySize += step;
+    if (mesh.lods.hasMeshlets) this.#withMeshlets += step;
+    this.#levels += step * mesh.lods.levels.length;
+    this.#parts += step * sumOver(mesh, partsOf);
+    this.#meshlets += step * sumOver(mesh, meshletsOf);
   }
 }
 
@@ -130,11 +180,12 @@ export function sizesHolding(
   least: Sizes,
   meshes: Iterable<[number, CheckedMesh | undefined]>,
 ): Sizes {
-  let { meshRoom, lodCount } = least;
+  let { meshRoom, lodCount, batchCount } = least;
   for (const [id, mesh] of meshes) {
     if (!mesh) continue;
     meshRoom = Math.max(meshRoom, id + 1);
-    lodCount = Math.max(lodCount, mesh.lods.draws.length);
+    lodCount = Math.max(lodCount, mesh.lods.levels.length);
+    if (mesh.lods.hasMeshlets) batchCount = Math.max(batchCount, mesh.batch + 1);
   }
-  return { capacity: least.capacity, meshRoom, lodCount };
+  return { capacity: least.capacity, meshRoom, lodCount, batchCount };
 }

@@ -12,7 +12,21 @@ export interface MatrixBuffer {
   readonly count?: number;
 }
 
-/** One level of detail: what to draw, and while it is used. Give `indexCount` or `vertexCount`. */
+/** What one draw takes of your index or vertex buffer. Give `indexCount` or `vertexCount`. */
+export type Part = Pick<
+  Lod,
+  'indexCount' | 'firstIndex' | 'baseVertex' | 'vertexCount' | 'firstVertex'
+>;
+
+/** The meshlets of one LOD. */
+export interface Meshlets {
+  /** Eight numbers each, as meshoptimizer gives them: centre, radius, cone axis and cone cutoff. */
+  readonly bounds: ArrayLike<number>;
+  /** The place of the first one in your own table of meshlets. Default 0. */
+  readonly first?: number;
+}
+
+/** One level of detail: what to draw, and while it is used. Give `indexCount`, `vertexCount` or `parts`. */
 export interface Lod {
   /** How many indices an indexed draw uses. */
   readonly indexCount?: number;
@@ -24,6 +38,10 @@ export interface Lod {
   readonly vertexCount?: number;
   /** Where they start in the vertex buffer. Default 0. */
   readonly firstVertex?: number;
+  /** A draw for each, as for several materials. They share one list of instances. */
+  readonly parts?: readonly Part[];
+  /** For a view that outputs meshlets. `vertexCount` is then the most vertices that one draws. */
+  readonly meshlets?: Meshlets;
   /** Used up to this distance from the camera to the instance's box. Past the last, it is culled. */
   readonly maxDistance?: number;
   /** Instead of `maxDistance`: used down to this size on screen. Needs a `viewport`. */
@@ -36,6 +54,8 @@ export interface Mesh {
   readonly bounds: Aabb;
   /** From 1 to 8, finest first. */
   readonly lods: readonly Lod[];
+  /** From 0 (the default) to 255. The meshlets of a batch share a draw. */
+  readonly batch?: number;
 }
 
 /** All instances. An instance's id is its index. */

@@ -5,6 +5,7 @@ import centeredBoxModule from '../../shaders/math/centered-box.wgsl';
 import frustumModule from '../../shaders/math/frustum.wgsl';
 import mat3Module from '../../shaders/math/mat3.wgsl';
 import mat4Module from '../../shaders/math/mat4.wgsl';
+import normalConeModule from '../../shaders/math/normal-cone.wgsl';
 import planeModule from '../../shaders/math/plane.wgsl';
 import quatModule from '../../shaders/math/quat.wgsl';
 import scalarModule from '../../shaders/math/scalar.wgsl';
@@ -27,6 +28,8 @@ export const frustum: string = /* @__PURE__ */ publish(frustumModule);
 export const mat3: string = /* @__PURE__ */ publish(mat3Module);
 /** 4x4 matrices, views and projections, as `mat4x4f`. WGSL functions `mat4_*`. */
 export const mat4: string = /* @__PURE__ */ publish(mat4Module);
+/** Backface tests: the struct `NormalCone`. WGSL functions `normal_cone_*`. */
+export const normalCone: string = /* @__PURE__ */ publish(normalConeModule);
 /** Planes: the struct `Plane`. WGSL functions `plane_*`. */
 export const plane: string = /* @__PURE__ */ publish(planeModule);
 /** Rotations, as `vec4f`. WGSL functions `quat_*`. */

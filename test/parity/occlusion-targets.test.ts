@@ -6,6 +6,7 @@ import { depthTextureOf } from '../support/depth-textures.js';
 import { testDevice } from '../support/device.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { storedDepth } from '../support/occlusion-reference.js';
+import { gatherWarnings } from '../support/warnings.js';
 
 const SIDE = 64;
 const WALL = storedDepth(camera(), 3);
@@ -80,6 +81,7 @@ describe.each(['core', 'compatibility'] as const)('on a %s device', (featureLeve
   test('a layer or a flag that is wrong is refused', async () => {
     const { settle, layers } = await scene();
     const depthTexture = layers([1, 1]);
+    gatherWarnings();
     expect(() => settle({ depthTexture, layer: 2 })).toThrow('layer is 2; use a whole number');
     expect(() => settle({ depthTexture, layer: 0, flipY: 1 as never })).toThrow('flipY is 1');
   });

@@ -63,21 +63,67 @@ export async function checkedCuller(
     }
   }
 
+  function checkOrder(ids: Uint32Array, { eye, axes }: TestCamera, sign: number) {
+    let least = -Infinity;
+    for (const id of ids) {
+      const { box } = scene.instances.get(id)!;
+      if (box.kind === 'invalid') continue;
+      const offsets = eye.map((at, axis) => (box.min[axis] + box.max[axis]) / 2 - at);
+      const depth = -sign * offsets.reduce((sum, at, axis) => sum + at * axes[6 + axis], 0);
+      if (depth < least - 2e-4) throw new Error(`id ${id} at ${depth} follows one at ${least}`);
+      least = Math.max(least, depth);
+    }
+  }
+
   /** Checks the contents of each draw, and returns the LOD of each id and the draws that are full. */
   async function checkDraws({ view, camera }: Shot) {
-    const { output, cameraRelative, maxVisible = Infinity } = records.get(view)!.options;
+    const { options } = records.get(view)!;
+    const { output, cameraRelative, maxVisible = Infinity, packed, sort, gather = [] } = options;
     const lodOf = new Map<number, number>();
     const fullLods = Array.from(scene.meshes, () => 0);
-    for (const { draw, args, ids, instances } of await readDraws(device, {
-      draws: [...view.draws, ...view.lateDraws],
-    } as View)) {
-      const lod = scene.meshes[draw.mesh].lods[draw.lod];
+    const [read, ...sources] = await Promise.all([
+      readDraws(device, { draws: [...view.draws, ...view.lateDraws] } as View),
+      ...gather.map(async ({ buffer }) => new Uint32Array(await readBuffer(device, buffer))),
+    ]);
+    for (const list of packed ? [view.draws, view.lateDraws] : []) {
+      const filled = read.filter(
+        ({ draw, ids }) => list.includes(draw) && !draw.part && ids.length,
+      );
+      let end = 0;
+      for (const { first, ids } of filled.sort((a, b) => a.first - b.first)) {
+        if (first !== end)
+          throw new Error(`a draw starts at ${first}, and the last ends at ${end}`);
+        end += ids.length;
+      }
+      if (end > maxVisible) throw new Error('the list overran');
+      if (end === maxVisible) fullLods.fill(ANY_LOD);
+    }
+    for (const [place, { draw, args, first, ids, instances, gathered }] of read.entries()) {
+      const level = scene.meshes[draw.mesh].lods[draw.lod];
+      const lod = level.parts?.[draw.part] ?? level;
+      const start = packed ? first : 0;
       const wanted = draw.indexed
-        ? [lod.indexCount, ids.length, lod.firstIndex ?? 0, (lod.baseVertex ?? 0) >>> 0, 0]
-        : [lod.vertexCount, ids.length, lod.firstVertex ?? 0, 0];
+        ? [lod.indexCount, ids.length, lod.firstIndex ?? 0, (lod.baseVertex ?? 0) >>> 0, start]
+        : [lod.vertexCount, ids.length, lod.firstVertex ?? 0, start];
       if (args.join() !== wanted.join()) expect([...args]).toEqual(wanted);
       if (ids.length > Math.min(maxVisible, draw.ids.size / 4)) throw new Error('a draw overran');
       if (ids.length === maxVisible) fullLods[draw.mesh] |= 1 << draw.lod;
+      if (draw.part > 0) {
+        const { draw: own, ids: listed } = read[place - draw.part];
+        expect([draw.ids, draw.instances, ...draw.gathered].map(({ offset }) => offset)).toEqual(
+          [own.ids, own.instances, ...own.gathered].map(({ offset }) => offset),
+        );
+        expect(ids.join()).toBe(listed.join());
+        continue;
+      }
+      if (sort) checkOrder(ids, camera, sort === 'front-to-back' ? 1 : -1);
+      gather.forEach(({ stride, offset = 0 }, i) => {
+        const each = stride / 4;
+        const sourceOf = (at: number) =>
+          offset / 4 + ids[Math.floor(at / each)] * each + (at % each);
+        expect(gathered[i].length).toBe(ids.length * each);
+        expect(gathered[i].findIndex((word, at) => word !== sources[i][sourceOf(at)])).toBe(-1);
+      });
       const words = new Uint32Array(instances.buffer, instances.byteOffset, instances.length);
       ids.forEach((id, index) => {
         if (lodOf.has(id)) throw new Error(`id ${id} is drawn twice`);

@@ -1,4 +1,4 @@
-import type { Culler, CullRequest, Lod, Mesh, View } from 'webgpu-cull';
+import type { BufferRange, Culler, CullRequest, Lod, Mesh, View } from 'webgpu-cull';
 import { readBuffer } from './buffers.js';
 import { camera, lensOf } from './cameras.js';
 
@@ -37,16 +37,26 @@ export function submitCull(device: GPUDevice, culler: Culler, ...requests: CullR
 
 /** What a renderer would find in the buffers of each of a view's draws. */
 export async function readDraws(device: GPUDevice, view: View) {
-  const ranges = view.draws.flatMap((draw) => [draw.args, draw.ids, draw.instances]);
+  const ranges = view.draws.flatMap((draw) => [
+    draw.args,
+    draw.ids,
+    draw.instances,
+    ...draw.gathered,
+  ]);
   const buffers = [...new Set(ranges.map(({ buffer }) => buffer))];
   const read = await Promise.all(buffers.map((buffer) => readBuffer(device, buffer)));
   const bytesOf = ({ buffer }: { buffer: GPUBuffer }) => read[buffers.indexOf(buffer)];
   return view.draws.map((draw) => {
     const args = new Uint32Array(bytesOf(draw.args), draw.args.offset, draw.indexed ? 5 : 4);
-    const ids = new Uint32Array(bytesOf(draw.ids), draw.ids.offset, args[1]);
-    const floats = (args[1] * draw.instances.size) / draw.ids.size;
-    const instances = new Float32Array(bytesOf(draw.instances), draw.instances.offset, floats);
-    return { draw, args, ids, instances };
+    const first = args.at(-1)!;
+    const wordsIn = (range: BufferRange, each = range.size / draw.ids.size) => {
+      if ((first + args[1]) * each * 4 > range.size) throw new Error('a draw overran');
+      return new Uint32Array(bytesOf(range), range.offset + first * each * 4, args[1] * each);
+    };
+    const { buffer, byteOffset, length } = wordsIn(draw.instances);
+    const instances = new Float32Array(buffer, byteOffset, length);
+    const gathered = draw.gathered.map((range) => wordsIn(range));
+    return { draw, args, first, ids: wordsIn(draw.ids), instances, gathered };
   });
 }
 

@@ -40,6 +40,8 @@ export interface RendererOptions {
   readonly reversedDepth?: boolean;
   /** With 4, pixels on edges are blends that stand for no id. */
   readonly sampleCount?: 1 | 4;
+  /** Blends everything and writes no depth, so that the image shows the order of the draws. */
+  readonly transparent?: boolean;
 }
 
 export interface IndirectOptions {
@@ -164,11 +166,13 @@ export class Renderer {
   readonly height: number;
   /** Has `TEXTURE_BINDING` usage. */
   readonly depthTexture: GPUTexture;
+  /** The view-projection matrix, as a uniform. */
+  readonly camera: GPUBuffer;
   readonly #device: GPUDevice;
   readonly #reversedDepth: boolean;
+  readonly #transparent: boolean;
   readonly #image: GPUTexture;
   readonly #samples?: GPUTexture;
-  readonly #camera: GPUBuffer;
   readonly #vertices: GPUBuffer;
   readonly #indices: GPUBuffer;
   readonly #pipelines = new Map<Input, GPURenderPipeline>();
@@ -181,6 +185,7 @@ export class Renderer {
     this.height = height;
     this.#device = device;
     this.#reversedDepth = options.reversedDepth ?? false;
+    this.#transparent = options.transparent ?? false;
 
     const target = (format: GPUTextureFormat, samples: number, usage: number): GPUTexture =>
       this.#texture({
@@ -192,14 +197,14 @@ export class Renderer {
     this.depthTexture = target(depthFormat, sampleCount, TEXTURE_BINDING);
     this.#image = target(COLOR_FORMAT, 1, COPY_SRC);
     if (sampleCount > 1) this.#samples = target(COLOR_FORMAT, sampleCount, 0);
-    this.#camera = this.#buffer(new Float32Array(16), GPUBufferUsage.UNIFORM);
-    this.#vertices = this.#buffer(new Float32Array(VERTICES.flat()), GPUBufferUsage.VERTEX);
-    this.#indices = this.#buffer(new Uint16Array(INDICES), GPUBufferUsage.INDEX);
+    this.camera = this.upload(new Float32Array(16), GPUBufferUsage.UNIFORM);
+    this.#vertices = this.upload(new Float32Array(VERTICES.flat()), GPUBufferUsage.VERTEX);
+    this.#indices = this.upload(new Uint16Array(INDICES), GPUBufferUsage.INDEX);
   }
 
   /** Goes through the queue, so all passes of one submit have the same camera. */
   setCamera(viewProjection: ArrayLike<number>): void {
-    this.#device.queue.writeBuffer(this.#camera, 0, Float32Array.from(viewProjection));
+    this.#device.queue.writeBuffer(this.camera, 0, Float32Array.from(viewProjection));
   }
 
   /** A copy of these instances, drawn at their finest LOD with no culler. `ids` picks some. */
@@ -214,7 +219,7 @@ export class Renderer {
     const matrices = new Float32Array(sorted.length * 16);
     for (let i = 0; i < matrices.length; i++)
       matrices[i] = instances.matrices[sorted[i >> 4] * 16 + (i & 15)];
-    const buffers = [sorted, matrices].map((data) => this.#buffer(data, GPUBufferUsage.VERTEX));
+    const buffers = [sorted, matrices].map((data) => this.upload(data, GPUBufferUsage.VERTEX));
     const begin = this.#beginning('vertexMatrices');
     return {
       record: (target) => {
@@ -316,6 +321,7 @@ export class Renderer {
     });
     if (viewport)
       pass.setViewport(viewport.x ?? 0, viewport.y ?? 0, viewport.width, viewport.height, 0, 1);
+    pass.setBlendConstant([0.5, 0.5, 0.5, 0.5]);
     for (const batch of batches) batch.record(pass);
     pass.end();
   }
@@ -343,12 +349,31 @@ export class Renderer {
     return pixels;
   }
 
+  /** For these targets. The module's one fragment function paints. */
+  pipelineOf(vertex: GPUVertexState, primitive?: GPUPrimitiveState): GPURenderPipeline {
+    const mix: GPUBlendComponent = { srcFactor: 'constant', dstFactor: 'one-minus-constant' };
+    const blend = this.#transparent ? { color: mix, alpha: {} } : undefined;
+    return this.#device.createRenderPipeline({
+      layout: 'auto',
+      vertex,
+      primitive,
+      fragment: { module: vertex.module, targets: [{ format: COLOR_FORMAT, blend }] },
+      depthStencil: {
+        format: this.depthTexture.format,
+        depthWriteEnabled: !this.#transparent,
+        depthCompare: this.#reversedDepth ? 'greater' : 'less',
+      },
+      multisample: { count: this.depthTexture.sampleCount },
+    });
+  }
+
   /** Frees the textures and every batch. */
   destroy(): void {
     for (const resource of this.#owned.splice(0)) resource.destroy();
   }
 
-  #buffer(
+  /** A buffer that is freed with the renderer. */
+  upload(
     data: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer> | Uint16Array<ArrayBuffer>,
     usage: number,
   ): GPUBuffer {
@@ -394,17 +419,8 @@ export class Renderer {
     const known = this.#pipelines.get(input);
     if (known) return known;
     const module = this.#device.createShaderModule({ code: shaderFor(INPUTS[input]) });
-    const pipeline = this.#device.createRenderPipeline({
-      layout: 'auto',
-      vertex: { module, buffers: VERTEX_LAYOUTS.slice(0, INPUTS[input].buffers + 1) },
-      fragment: { module, targets: [{ format: COLOR_FORMAT }] },
-      depthStencil: {
-        format: this.depthTexture.format,
-        depthWriteEnabled: true,
-        depthCompare: this.#reversedDepth ? 'greater' : 'less',
-      },
-      multisample: { count: this.depthTexture.sampleCount },
-    });
+    const buffers = VERTEX_LAYOUTS.slice(0, INPUTS[input].buffers + 1);
+    const pipeline = this.pipelineOf({ module, buffers });
     this.#pipelines.set(input, pipeline);
     return pipeline;
   }
@@ -418,7 +434,7 @@ export class Renderer {
 
   /** Sets the state that all draws of a batch share. */
   #beginning(input: Input): (target: DrawEncoder) => void {
-    const camera = this.#bindGroup(input, 0, [{ buffer: this.#camera }]);
+    const camera = this.#bindGroup(input, 0, [{ buffer: this.camera }]);
     return (target) => {
       target.setPipeline(this.#pipeline(input));
       target.setBindGroup(0, camera);

@@ -3,6 +3,7 @@
 
 override HYSTERESIS: bool = false;
 override OCCLUSION: bool = false;
+override MESHLETS: bool = false;
 
 // Four bits an id: its last LOD plus one, or zero.
 @group(0) @binding(9) var<storage, read_write> lod_history: array<atomic<u32>>;
@@ -90,7 +91,7 @@ fn choose_lod(view: ViewParams, cluster_mesh: u32, box: CenteredBox, slot: u32) 
 }
 
 // The history is only a guess at what will be seen: whatever it says, an id goes to one phase.
-fn is_for_this_phase(id: u32, box: CenteredBox) -> bool {
+fn is_for_this_phase(id: u32, lod: u32, box: CenteredBox) -> bool {
   let bit = 1u << (id % 32u);
   let early = (atomicLoad(&state.history[id / 32u * 2u]) & bit) != 0u;
   if !LATE {
@@ -100,7 +101,12 @@ fn is_for_this_phase(id: u32, box: CenteredBox) -> bool {
     return false;
   }
   atomicOr(&state.history[id / 32u * 2u + 1u], bit);
-  return !early;
+  // An instance that was drawn early may have meshlets that were not. It must not count twice.
+  if MESHLETS && !early {
+    atomicAdd(&state.counters.late, 1u);
+    atomicAdd(&state.counters.visible[lod], 1u);
+  }
+  return MESHLETS || !early;
 }
 
 // Whether a slot that touches the frustum can end as anything but LOD 0.
@@ -114,7 +120,7 @@ fn judge_slot(view: ViewParams, cluster: Node, slot: u32, box: CenteredBox) -> u
   if ((cluster.all_layers & view.layers) != 0u || (layers_of(id_in(slot)) & view.layers) != 0u) {
     outcome = choose_lod(view, cluster.mesh, box, slot);
   }
-  if OCCLUSION && outcome < TOO_FAR && !is_for_this_phase(id_in(slot), box) {
+  if OCCLUSION && outcome < TOO_FAR && !is_for_this_phase(id_in(slot), outcome, box) {
     outcome = HELD_BACK;
   }
   tally(outcome, 1u);

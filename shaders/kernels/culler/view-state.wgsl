@@ -4,6 +4,11 @@
 // The most LODs that a mesh has.
 override LODS: u32 = 1u;
 
+// A staged id has its LOD above these.
+const ID_BITS = 24u;
+// A listed slot found no room.
+const NO_ENTRY = 0xffffffffu;
+
 // Everything in it is measured from the origin.
 struct ViewParams {
   frustum: Planes,
@@ -36,6 +41,13 @@ struct ViewParams {
   // Where the parts of `work` are.
   totals_stride: u32,
   first_mask: u32,
+  // A word for each listed slot, by rank: its id while it is staged, and its entry for a gather.
+  first_listed: u32,
+  is_sorted: u32,
+  // The direction of the view.
+  forward: vec3f,
+  // With occlusion: leaves nothing for the early phase, once a late one has run.
+  draws_all_late: u32,
 }
 
 // No command clears these. The test zeroes what the write adds to, and the write takes `pending`.
@@ -54,6 +66,15 @@ struct Counters {
   late_ran: u32,
   visible: array<atomic<u32>, 8>,
   pending: array<atomic<u32>, 5>,
+  // Whether this frame follows what the last one saw.
+  has_history: u32,
+  meshlets_outside: atomic<u32>,
+  meshlets_facing_away: atomic<u32>,
+  // As for instances.
+  meshlets_held_back: atomic<u32>,
+  meshlets_late: atomic<u32>,
+  meshlets_visible: atomic<u32>,
+  meshlets_overflow: atomic<u32>,
 }
 
 struct ViewState {
@@ -65,7 +86,7 @@ struct ViewState {
 
 @group(1) @binding(0) var<uniform> view_params: ViewParams;
 @group(0) @binding(7) var<storage, read_write> state: ViewState;
-// Working memory: the totals, the masks, and in a late phase the pyramid.
+// Working memory: the totals, the masks, the listed slots, and in a late phase the pyramid.
 @group(0) @binding(8) var<storage, read_write> work: array<u32>;
 
 // How many slots a group lists in a LOD, and after the scan those of the groups before it too.

@@ -1,34 +1,64 @@
-// Step 3 of a cull, after the scan: writes the ids, and with further threads the draws' arguments.
-// #include ./ranks.wgsl
+// Step 3 of a cull, after the scan: writes the ids, and with further threads the bins. An id goes to
+// its mesh's room, plus its rank, less the rank of the mesh's first slot.
+// #include ./output.wgsl
 
-override IS_LATE: bool = false;
+// Threads that share a group: 128 or 1.
+override LANES: u32 = 128u;
+// The ids only go to working memory, to be sorted or to have their meshlets tested.
+override STAGED: bool = false;
 
-const ARGS_WORDS = 5u;
-
-@group(0) @binding(10) var<storage, read_write> ids: array<u32>;
-// Mesh by mesh, with LODS draws each. Then, for reading back, where each mesh's room started.
-@group(0) @binding(11) var<storage, read_write> args: array<u32>;
-
-fn emit(lod_start: u32, entry: u32, id: u32) {
-  ids[lod_start + entry] = id;
-}
-
-fn write_args(view: ViewParams, mesh: u32) {
-  let slots = mesh_slots[mesh];
-  let room = room_of(view, mesh);
-  args[scene.mesh_count * LODS * ARGS_WORDS + mesh] = room.first;
-  for (var lod = 0u; lod < LODS; lod++) {
-    let count = rank_of(view, lod, slots.end) - rank_of(view, lod, slots.first);
-    let drawn = min(count, room.end - room.first);
-    args[(mesh * LODS + lod) * ARGS_WORDS + 1u] = drawn;
-    if drawn != 0u {
-      atomicAdd(&state.counters.visible[lod], drawn);
+// Writes a thread's share of a group's slots in one LOD.
+fn write_group(view: ViewParams, lod: u32, thread: u32) {
+  let group = thread / LANES;
+  let lane = thread % LANES;
+  let ranks = ranks_of_group(view, lod, group);
+  let own_bits = select(1u << (lane % 32u), 0xffffffffu, LANES == 1u);
+  let end_word = select((group + 1u) * 2u * GROUP_CLUSTERS, 0u, ranks.first == ranks.end);
+  var before = 0u;
+  if ((PACKED || STAGED || GATHERS) && end_word != 0u) {
+    before = listed_before(view, lod);
+  }
+  var mesh = MIXED_MESHES;
+  // What turns a rank into an entry, and where the room ends.
+  var shift = 0u;
+  var end = view.max_visible;
+  for (var word = group * 2u * GROUP_CLUSTERS + lane / 32u; word < end_word; word += max(LANES / 32u, 1u)) {
+    let mask = work[mask_index(view, lod, word)];
+    let cluster_mesh = nodes[word / 2u].mesh;
+    var rank = before + ranks.first + work[mask_index(view, lod, word) + 1u];
+    if LANES != 1u {
+      rank += countOneBits(mask & (own_bits - 1u));
     }
-    if count > drawn {
-      atomicAdd(&state.counters.overflow, count - drawn);
-    }
-    if IS_LATE && count != 0u {
-      atomicAdd(&state.counters.late, count);
+    // Each round takes the slots of one mesh. Most clusters have no other.
+    for (var left = mask & own_bits; left != 0u;) {
+      var run = left;
+      if !PACKED && !STAGED {
+        var next_mesh = cluster_mesh;
+        if cluster_mesh == MIXED_MESHES {
+          next_mesh = mesh_in(entry_of(id_in(word * 32u + lowest_bit(left))));
+        }
+        // A mesh that was added after this cull was recorded may be past its tables.
+        let is_known = next_mesh < scene.mesh_count;
+        let slots = mesh_slots[next_mesh];
+        if next_mesh != mesh {
+          let room = room_of(view, next_mesh);
+          mesh = next_mesh;
+          shift = lod * view.lod_stride + room.first - before - rank_of(view, lod, slots.first);
+          end = select(0u, lod * view.lod_stride + room.end, is_known);
+        }
+        let span = clamp(select(0u, slots.end - word * 32u, is_known), lowest_bit(left) + 1u, 32u);
+        run &= 0xffffffffu >> (32u - span);
+      }
+      left ^= run;
+      for (; run != 0u; run &= run - 1u) {
+        let id = id_in(word * 32u + lowest_bit(run));
+        if STAGED {
+          work[view.first_listed + rank] = id | (lod << ID_BITS);
+        } else {
+          write_entry(view, rank, select(NO_ENTRY, rank + shift, rank + shift < end), id);
+        }
+        rank++;
+      }
     }
   }
 }
@@ -49,10 +79,12 @@ fn write_draws(@builtin(global_invocation_id) id: vec3u) {
   let listing = scene.cluster_count / GROUP_CLUSTERS * LANES;
   // These are loops, not branches, as a software adapter runs both sides of a branch.
   for (var lod = select(LODS, 0u, id.x < listing); lod < LODS; lod++) {
-    emit_group(view, lod, id.x);
+    write_group(view, lod, id.x);
   }
   for (var mesh = id.x - listing; mesh < scene.mesh_count; mesh += scene.mesh_count) {
-    write_args(view, mesh);
+    for (var lod = 0u; lod < select(LODS, 0u, STAGED); lod++) {
+      write_bin(view, mesh, lod, ranks_of_bin(view, mesh, lod));
+    }
     if !IS_LATE && mesh == 0u {
       finish_counters(view);
     }

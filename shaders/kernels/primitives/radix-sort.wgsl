@@ -6,9 +6,8 @@ const BATCH_RUNS = 64u;
 const DIGITS = 16u;
 
 struct SortPass {
-  count: u32,
+  most_pairs: u32,
   shift: u32,
-  batches: u32,
 }
 
 @group(1) @binding(0) var<uniform> sorting: SortPass;
@@ -21,6 +20,16 @@ struct SortPass {
 @group(0) @binding(3) var<storage, read_write> offsets: array<u32>;
 // A zero, then digit by digit each batch's count. The scan makes them starts.
 @group(0) @binding(4) var<storage, read_write> starts: array<u32>;
+// How many pairs at the end are left out, where only the GPU knows.
+@group(0) @binding(5) var<storage, read_write> unused: u32;
+
+fn pair_count() -> u32 {
+  return sorting.most_pairs - unused;
+}
+
+fn batch_count() -> u32 {
+  return (pair_count() + RUN * BATCH_RUNS - 1u) / (RUN * BATCH_RUNS);
+}
 
 fn one_of(digit: u32) -> vec4u {
   return select(vec4u(), vec4u(1u << (digit % 4u * 8u)), vec4u(0u, 1u, 2u, 3u) == vec4u(digit / 4u));
@@ -34,19 +43,22 @@ fn count_in(tally: vec4u, digit: u32) -> u32 {
 @compute @workgroup_size(64)
 fn count_digits(@builtin(global_invocation_id) id: vec3u) {
   let shift = sorting.shift;
-  let end = min((id.x + 1u) * RUN, sorting.count);
+  let end = min((id.x + 1u) * RUN, pair_count());
   var tally = vec4u();
   for (var at = id.x * RUN; at < end; at++) {
     tally += one_of((unsorted[at].x >> shift) % DIGITS);
   }
-  tallies[id.x] = tally;
+  if id.x < batch_count() * BATCH_RUNS {
+    tallies[id.x] = tally;
+  }
 }
 
 @compute @workgroup_size(64)
 fn add_runs(@builtin(global_invocation_id) id: vec3u) {
   let batch = id.x / DIGITS;
   let digit = id.x % DIGITS;
-  if batch >= sorting.batches {
+  let batches = batch_count();
+  if batch >= batches {
     return;
   }
   var total = 0u;
@@ -54,7 +66,7 @@ fn add_runs(@builtin(global_invocation_id) id: vec3u) {
     offsets[run * DIGITS + digit] = total;
     total += count_in(tallies[run], digit);
   }
-  starts[1u + digit * sorting.batches + batch] = total;
+  starts[1u + digit * batches + batch] = total;
   if id.x == 0u {
     starts[0] = 0u;
   }
@@ -62,13 +74,14 @@ fn add_runs(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(64)
 fn place_pairs(@builtin(global_invocation_id) id: vec3u) {
-  let step = sorting;
-  let end = min((id.x + 1u) * RUN, step.count);
+  let shift = sorting.shift;
+  let batches = batch_count();
+  let end = min((id.x + 1u) * RUN, pair_count());
   var tally = vec4u();
   for (var at = id.x * RUN; at < end; at++) {
     let pair = unsorted[at];
-    let digit = (pair.x >> step.shift) % DIGITS;
-    let first = starts[digit * step.batches + id.x / BATCH_RUNS] + offsets[id.x * DIGITS + digit];
+    let digit = (pair.x >> shift) % DIGITS;
+    let first = starts[digit * batches + id.x / BATCH_RUNS] + offsets[id.x * DIGITS + digit];
     sorted[first + count_in(tally, digit)] = pair;
     tally += one_of(digit);
   }

@@ -60,10 +60,14 @@ function copyViewport(name: string, viewport: Viewport): Viewport {
   return { x, y, width, height };
 }
 
+function holdsEye(projection: readonly number[]): boolean {
+  const isPerspective = projection[3] || projection[7] || projection[11];
+  return Boolean(isPerspective && (projection[12] || projection[13] || projection[15]));
+}
+
 /** The apex of a perspective frustum, unless that is the origin of view space as usual. */
 function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | undefined {
-  const isPerspective = projection[3] || projection[7] || projection[11];
-  if (!isPerspective || !(projection[12] || projection[13] || projection[15])) return undefined;
+  if (!holdsEye(projection)) return undefined;
   // It is the one point whose clip x, y and w are all zero.
   const inverse = mat4.invert(clip);
   const eye = vec3.scale(vec3.fromArray(inverse, 8), 1 / inverse[11]);
@@ -124,4 +128,21 @@ export function readCamera(
 /** The point that a precise scene is measured from. */
 export function originOf(camera: Camera, precise: boolean): Vec3 {
   return precise ? world.split(camera.eye).high : ORIGIN;
+}
+
+/** The unit direction in which it looks, or zero if its matrices give none. */
+export function forwardOf({ projectionMatrix, viewMatrix, perspective, depth }: Camera): Vec3 {
+  const clip = mat4.mul(projectionMatrix, viewMatrix);
+  const [x, y, z, w] = [0, 1, 2, 3].map((row) => rowOf(clip, row));
+  const across = vec3.cross(x, y);
+  const side = Math.sign(vec3.dot(across, z)) * (depth === 'reversed' ? -1 : 1);
+  const along = perspective ? w : vec3.scale(across, side);
+  const length = vec3.length(along);
+  return length > 0 && length < Infinity ? vec3.scale(along, 1 / length) : ORIGIN;
+}
+
+/** Whether it is certain from where it looks, and that the sides which face it are the fronts. */
+export function seesFronts({ projectionMatrix, viewMatrix, eye, position }: Camera): boolean {
+  const hasEye = !holdsEye(projectionMatrix) || eye !== position;
+  return hasEye && mat4.determinant(viewMatrix) > 0;
 }

@@ -1,41 +1,40 @@
-import source from '../../../shaders/kernels/culler/mark-drawn.wgsl?kernel';
 import type { Allocation } from '../../gpu/allocation.js';
-import { alignUp, type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
-import { shaderOf } from '../../gpu/shader.js';
+import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { spreadThreads } from '../../gpu/windows.js';
-import { MATRIX_BYTES } from '../../packing/matrices.js';
-import { recordScan, scanStride } from '../../primitives/scan.js';
 import { ARGS_BYTES, ARGS_WORDS, type Sizes } from '../../scene/layout.js';
+import type { CheckedMesh } from '../../scene/mesh-arguments.js';
 import { ChangedMeshes } from '../../scene/meshes.js';
 import type { Meshes, Shared } from '../shared.js';
 import type { BufferRange, Draw } from '../types.js';
-import { ROOM_STEP, roomTotalFor } from './rooms.js';
+import { DrawTable, type TableRow } from './draw-table.js';
+import type { ListLayout } from './list-layout.js';
+import { ROOM_STEP } from './rooms.js';
 import type { ViewSettings } from './settings.js';
 
-const { kernels, structs } = shaderOf(source);
-
 const OUTPUT_USAGE = STORAGE_USAGE | Usage.VERTEX;
-const MARKED_A_THREAD = 64;
+const NOTHING_GATHERED: readonly never[] = Object.freeze([]);
 
-type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
-type MovableDraw = Draw & { ids: Mutable<BufferRange>; instances: Mutable<BufferRange> };
+type MovableRange = { -readonly [Key in keyof BufferRange]: BufferRange[Key] };
+type MovableDraw = Draw &
+  Record<'args' | 'ids' | 'instances', MovableRange> & { gathered: readonly MovableRange[] };
+
+function place(range: MovableRange, first: number, length: number, stride: number): void {
+  range.offset = first * stride;
+  range.size = length * stride;
+}
 
 /** The buffers that a view's draws read, and the `Draw` objects that point into them. */
 export class DrawList {
-  readonly args: Range;
-  readonly ids: Range;
-  /** A buffer for each LOD, if matrices are output. */
-  readonly gathered: readonly GPUBuffer[];
-  /** The entries of one LOD. */
-  readonly lodStride: number;
-  /** Not zero where `maxVisible` lets every mesh have a room of that length. */
-  readonly roomStep: number;
+  readonly layout: ListLayout;
+  readonly resources: { bins: Range; ids: Range; PACKED: boolean; BIN_WORDS: number };
+  /** For each of the layout's strides, a buffer for each run. */
+  readonly outputs: readonly (readonly GPUBuffer[])[];
   readonly #shared: Shared;
-  readonly #maxVisible: number;
-  /** Working space for reading back. */
-  readonly #totals: Range;
+  readonly #settings: ViewSettings;
   readonly #sizes: Sizes;
+  readonly #table: DrawTable;
+  /** As of the last `followMeshes`. */
+  readonly #meshes: (CheckedMesh | undefined)[] = [];
   readonly #drawsByMesh: MovableDraw[][] = [];
   #draws?: readonly Draw[];
   readonly #unsent = new ChangedMeshes();
@@ -46,54 +45,54 @@ export class DrawList {
     allocation: Allocation,
     sizes: Sizes,
     settings: ViewSettings,
-    lodStride: number,
+    layout: ListLayout,
   ) {
-    const { meshRoom, lodCount } = sizes;
+    const { hasRooms, binCount, binWords, runCount, runLength } = (this.layout = layout);
     this.#shared = shared;
     this.#sizes = sizes;
-    this.#maxVisible = settings.maxVisible;
-    this.lodStride = lodStride;
-    this.roomStep =
-      lodStride < roomTotalFor(shared.device, sizes) ? alignUp(settings.maxVisible, ROOM_STEP) : 0;
-    const argsBytes = meshRoom * (lodCount * ARGS_BYTES + 4);
-    this.args = whole(
-      allocation.create('draw arguments', argsBytes, STORAGE_USAGE | Usage.INDIRECT),
-    );
-    this.ids = whole(allocation.create('visible ids', lodCount * lodStride * 4, OUTPUT_USAGE));
-    const size = lodCount * scanStride(meshRoom) * 4;
-    this.#totals = { buffer: allocation.create('draw totals', size), offset: 0, size };
-    this.gathered = Array.from({ length: settings.output === 'matrices' ? lodCount : 0 }, () =>
-      allocation.create('visible matrices', lodStride * MATRIX_BYTES, OUTPUT_USAGE),
-    );
+    this.#settings = settings;
+    this.#table = new DrawTable(shared.device, allocation);
+    const binBytes = (binCount * binWords + (hasRooms ? sizes.meshRoom : 0)) * 4;
+    const idBytes = runCount * runLength * layout.entryBytes;
+    this.resources = {
+      bins: whole(allocation.create('draw arguments', binBytes, STORAGE_USAGE | Usage.INDIRECT)),
+      ids: whole(allocation.create('visible ids', idBytes, OUTPUT_USAGE)),
+      PACKED: settings.packed,
+      BIN_WORDS: binWords,
+    };
+    this.outputs = layout.strides.map((stride, index) => {
+      const isMatrices = index === 0 && settings.output === 'matrices';
+      const label = isMatrices ? 'visible matrices' : 'gathered records';
+      return Array.from({ length: runCount }, () =>
+        allocation.create(label, runLength * stride, OUTPUT_USAGE),
+      );
+    });
   }
 
   get draws(): readonly Draw[] {
     if (this.#draws) return this.#draws;
-    // `flat` takes ten times as long.
-    const draws: Draw[] = [];
-    for (const own of this.#drawsByMesh) for (const draw of own ?? []) draws.push(draw);
+    const rows: TableRow[] = [];
+    const isMeshlets = this.#settings.output === 'meshlets';
+    const draws = isMeshlets ? this.#batchDraws(rows) : this.#meshDraws(rows);
+    this.#table.lay(rows);
     return (this.#draws = Object.freeze(draws));
   }
 
   /** Makes the draws of some meshes anew. Their arguments follow with `sendArgs`. */
   followMeshes(meshes: Meshes): void {
     const { list } = this.#shared.scene.meshes;
-    const [args, ids] = [this.args.buffer, this.ids.buffer];
-    if (meshes === 'all') this.#drawsByMesh.length = 0;
-    for (const mesh of meshes === 'all' ? list.keys() : meshes) {
-      this.#drawsByMesh[mesh] = (list[mesh]?.lods.draws ?? []).map(({ indexed }, lod) => ({
-        mesh,
-        lod,
-        indexed,
-        args: {
-          buffer: args,
-          offset: (mesh * this.#sizes.lodCount + lod) * ARGS_BYTES,
-          size: ARGS_BYTES,
-        },
-        ids: { buffer: ids, offset: 0, size: 0 },
-        instances: { buffer: this.gathered[lod] ?? ids, offset: 0, size: 0 },
-      }));
-      if (list[mesh]) this.#unsent.note(mesh);
+    const { output } = this.#settings;
+    if (meshes === 'all') this.#drawsByMesh.length = this.#meshes.length = 0;
+    for (const id of meshes === 'all' ? list.keys() : meshes) {
+      const mesh = (this.#meshes[id] = list[id]);
+      const draws: MovableDraw[] = (this.#drawsByMesh[id] = []);
+      if (!mesh || output === 'meshlets') continue;
+      mesh.lods.levels.forEach(({ parts }, lod) =>
+        parts.forEach(({ indexed }, part) =>
+          draws.push(this.#newDraw(id, lod, part, mesh.batch, indexed)),
+        ),
+      );
+      if (this.layout.hasRooms) this.#unsent.note(id);
     }
     this.#draws = undefined;
     this.followRooms(meshes);
@@ -103,44 +102,91 @@ export class DrawList {
   sendArgs(): void {
     const { device, scene } = this.#shared;
     this.#unsent.send(scene.meshes.args, this.#sizes.lodCount * ARGS_WORDS, (offset, words) =>
-      writeBytes(device, this.args.buffer, offset, words),
+      writeBytes(device, this.resources.bins.buffer, offset, words),
     );
   }
 
-  /** Points the draws of some meshes at their rooms, as `room_of` in ranks.wgsl finds them. */
+  /** Follows whatever has written the bins. */
+  recordArgs(recording: Recording): void {
+    const isPlain = this.layout.hasRooms && !this.#shared.scene.meshes.hasParts;
+    // Making the draws lays the table.
+    if ((!isPlain || !this.#table.isEmpty) && this.draws)
+      this.#table.record(recording, this.resources);
+  }
+
+  /** Points the draws of some meshes at their rooms, as `room_of` in output.wgsl finds them. */
   followRooms(meshes: Meshes): void {
     const { rooms } = this.#shared;
-    const hasMatrices = this.gathered.length > 0;
+    const { hasRooms, roomStep, runLength } = this.layout;
     for (const mesh of meshes === 'all' ? this.#drawsByMesh.keys() : meshes) {
-      const first = this.roomStep > 0 ? mesh * this.roomStep : rooms.firstOf(mesh);
-      // A mesh with no instances may have no room, but an empty range cannot be bound.
-      const length = Math.min(rooms.lengthOf(mesh) || ROOM_STEP, this.#maxVisible);
-      for (const { lod, ids, instances } of this.#drawsByMesh[mesh] ?? []) {
-        ids.offset = (lod * this.lodStride + first) * 4;
-        ids.size = length * 4;
-        instances.offset = hasMatrices ? first * MATRIX_BYTES : ids.offset;
-        instances.size = hasMatrices ? length * MATRIX_BYTES : ids.size;
+      let [first, length] = [0, runLength];
+      if (hasRooms) {
+        first = roomStep > 0 ? mesh * roomStep : rooms.firstOf(mesh);
+        // A mesh with no instances may have no room, but an empty range cannot be bound.
+        length = Math.min(rooms.lengthOf(mesh) || ROOM_STEP, this.#settings.maxVisible);
       }
+      for (const draw of this.#drawsByMesh[mesh] ?? []) this.#point(draw, first, length);
     }
   }
 
-  /** Sets the bit of every id that the last cull to run has listed. */
-  recordMarks(recording: Recording, bits: Range): void {
-    const { meshRoom: count, lodCount: rows } = this.#sizes;
-    const stride = scanStride(count);
-    const totals = this.#totals;
-    const drawn = recording.params(structs.DrawnLayout, {
-      mesh_count: count,
-      lod_stride: this.lodStride,
-      totals_stride: stride,
+  #newDraw(mesh: number, lod: number, part: number, batch: number, indexed: boolean): MovableDraw {
+    const { bins, ids } = this.resources;
+    const run = this.layout.hasRooms ? lod : 0;
+    const outputs = this.outputs.map((buffers) => ({ buffer: buffers[run], offset: 0, size: 0 }));
+    const hasMatrices = this.#settings.output === 'matrices';
+    const offset = (mesh * this.#sizes.lodCount + lod) * ARGS_BYTES;
+    return {
+      mesh,
+      lod,
+      part,
+      batch,
+      indexed,
+      args: { buffer: bins.buffer, offset, size: ARGS_BYTES },
+      ids: { buffer: ids.buffer, offset: 0, size: 0 },
+      instances: hasMatrices ? outputs.shift()! : { buffer: ids.buffer, offset: 0, size: 0 },
+      gathered: outputs.length > 0 ? outputs : NOTHING_GATHERED,
+    };
+  }
+
+  #point({ lod, ids, instances, gathered }: MovableDraw, first: number, length: number): void {
+    const { hasRooms, runLength, entryBytes, strides } = this.layout;
+    const entry = (hasRooms ? lod * runLength : 0) + first;
+    place(ids, entry, length, entryBytes);
+    if (this.#settings.output === 'matrices') place(instances, first, length, strides[0]);
+    else place(instances, entry, length, entryBytes);
+    for (let i = 0; i < gathered.length; i++)
+      place(gathered[i], first, length, this.#settings.gather[i].stride);
+  }
+
+  #meshDraws(rows: TableRow[]): Draw[] {
+    // `flat` takes ten times as long.
+    const draws: Draw[] = [];
+    for (const own of this.#drawsByMesh) {
+      for (const draw of own ?? []) {
+        draws.push(draw);
+        const { mesh, lod, part, args } = draw;
+        if (part === 0 && this.layout.hasRooms) continue;
+        const bin = mesh * this.#sizes.lodCount + lod;
+        rows.push({ part: this.#meshes[mesh]!.lods.levels[lod].parts[part], bin, args });
+      }
+    }
+    return draws;
+  }
+
+  #batchDraws(rows: TableRow[]): Draw[] {
+    const vertexCounts: number[] = [];
+    for (const mesh of this.#meshes) {
+      if (!mesh?.lods.hasMeshlets) continue;
+      for (const { parts } of mesh.lods.levels)
+        vertexCounts[mesh.batch] = Math.max(vertexCounts[mesh.batch] ?? 0, parts[0].args[0]);
+    }
+    // It passes over the holes.
+    return vertexCounts.flatMap((vertexCount, batch) => {
+      const draw = this.#newDraw(-1, -1, 0, batch, false);
+      this.#point(draw, batch * this.layout.roomStep, this.#settings.maxVisible);
+      const part = { indexed: false, args: [vertexCount, 0, 0, 0, 0] };
+      rows.push({ part, bin: batch, args: draw.args });
+      return draw;
     });
-    const resources = { drawn, args: this.args, ids: this.ids, totals, bits };
-    recording.dispatch(kernels.copy_counts, [count, rows], resources);
-    if (count > 1) recordScan(recording, totals, rows);
-    recording.dispatch(
-      kernels.mark_drawn,
-      [spreadThreads(this.lodStride, MARKED_A_THREAD), rows],
-      resources,
-    );
   }
 }

@@ -1,3 +1,5 @@
+import { CullError } from '../../errors.js';
+import { readRecords, type Records } from '../../gpu/buffer-arguments.js';
 import {
   badArgument,
   checkChoice,
@@ -9,7 +11,7 @@ import {
   MAX_LAYERS,
   MIN_LAYERS,
 } from '../../packing/validate.js';
-import type { ViewFilters, ViewOptions } from '../types.js';
+import type { GatherBuffer, ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];
 const OPTION_NAMES = [
@@ -21,7 +23,13 @@ const OPTION_NAMES = [
   'hysteresis',
   'ignoreNearPlane',
   'occlusion',
+  'sort',
+  'gather',
+  'packed',
+  'coneCulling',
 ];
+/** No vertex buffer may have longer records. */
+const MAX_GATHER_STRIDE = 2048;
 const NO_FILTERS: Required<ViewFilters> = {
   layers: MAX_LAYERS,
   maxDistance: Infinity,
@@ -31,7 +39,11 @@ const NO_FILTERS: Required<ViewFilters> = {
 };
 
 /** A view's options, checked and with their defaults. */
-export type ViewSettings = Required<Omit<ViewOptions, 'lodFrom'>>;
+export interface ViewSettings extends Required<Omit<ViewOptions, 'lodFrom' | 'sort' | 'gather'>> {
+  readonly sort: ViewOptions['sort'];
+  /** Each with as many records as its buffer holds. */
+  readonly gather: readonly Records[];
+}
 
 function checkAmount(name: string, value: number): void {
   if (!(isCoordinate(value) && value >= 0))
@@ -57,7 +69,40 @@ export function readFilters(
   return { layers, maxDistance, minPixels, lodScale, margin };
 }
 
-export function readSettings(options: ViewOptions): ViewSettings {
+function readGather(gather: readonly GatherBuffer[]): Records[] {
+  if (!Array.isArray(gather))
+    throw badArgument(`options.gather is ${describe(gather)}; pass an array of { buffer, stride }`);
+  return Array.from(gather, (given: GatherBuffer, index) => {
+    const name = `options.gather[${index}]`;
+    checkObject(name, given, ['buffer', 'stride', 'offset']);
+    checkInteger(`${name}.stride`, given.stride, 4, MAX_GATHER_STRIDE);
+    const records = readRecords(name, given, { size: given.stride, alignment: 4, count: 1 });
+    const { buffer, offset, stride } = records;
+    return { ...records, count: Math.floor((buffer.size - offset) / stride) };
+  });
+}
+
+function checkCombination(device: GPUDevice, options: ViewOptions): void {
+  if (options.packed && !device.features.has('indirect-first-instance')) {
+    throw new CullError(
+      'unsupported',
+      "options.packed needs the 'indirect-first-instance' feature; add it to the device's requiredFeatures",
+    );
+  }
+  if (options.output !== 'meshlets') {
+    if (options.coneCulling)
+      throw badArgument("options.coneCulling is a test of meshlets; add output: 'meshlets'");
+    return;
+  }
+  if (!Number.isFinite(options.maxVisible))
+    throw badArgument("output: 'meshlets' needs options.maxVisible: how many a draw has room for");
+  if (options.sort)
+    throw badArgument('options.sort orders instances, not meshlets; use a view of ids for that');
+  if (options.gather?.length)
+    throw badArgument('options.gather does not apply to meshlets; read your data by their ids');
+}
+
+export function readSettings(device: GPUDevice, options: ViewOptions): ViewSettings {
   checkObject('options', options, OPTION_NAMES);
   const {
     output = 'ids',
@@ -66,9 +111,15 @@ export function readSettings(options: ViewOptions): ViewSettings {
     hysteresis = 0,
     ignoreNearPlane = false,
     occlusion = false,
+    packed = false,
+    coneCulling = true,
+    sort,
+    gather = [],
   } = options;
-  checkChoice('options.output', output, ['ids', 'matrices']);
-  for (const [name, flag] of Object.entries({ cameraRelative, ignoreNearPlane, occlusion }))
+  checkChoice('options.output', output, ['ids', 'matrices', 'meshlets']);
+  if (sort !== undefined) checkChoice('options.sort', sort, ['back-to-front', 'front-to-back']);
+  const flags = { cameraRelative, ignoreNearPlane, occlusion, packed, coneCulling };
+  for (const [name, flag] of Object.entries(flags))
     checkChoice(`options.${name}`, flag, [true, false]);
   if (maxVisible !== Infinity) checkInteger('options.maxVisible', maxVisible, 1, Infinity);
   if (typeof hysteresis !== 'number' || !(hysteresis >= 0 && hysteresis < 1)) {
@@ -80,13 +131,14 @@ export function readSettings(options: ViewOptions): ViewSettings {
     throw badArgument('options.hysteresis has no effect with lodFrom; set it on that view');
   if (cameraRelative && output !== 'matrices')
     throw badArgument("options.cameraRelative changes matrices; add output: 'matrices'");
+  checkCombination(device, options);
   return {
     ...readFilters('options', options, NO_FILTERS),
+    ...flags,
     output,
-    cameraRelative,
     maxVisible,
     hysteresis,
-    ignoreNearPlane,
-    occlusion,
+    sort,
+    gather: readGather(gather),
   };
 }

@@ -1,6 +1,6 @@
 import source from '../../../shaders/kernels/culler/write-draws.wgsl?kernel';
 import { alignUp } from '../../gpu/buffers.js';
-import type { ViewStats } from '../types.js';
+import type { MeshletStats, ViewStats } from '../types.js';
 
 const counters = source.structs.Counters;
 export const COUNTERS_BYTES = counters.size;
@@ -13,7 +13,29 @@ export const STATS_BYTES = TIMES_OFFSET + 2 * TIMES_BYTES;
 const sum = (values: readonly number[]): number =>
   values.reduce((total, value) => total + value, 0);
 
-export function decodeStats(bytes: ArrayBuffer, lodCount: number, timed: boolean): ViewStats {
+function meshletStats(counter: (name: string) => number): MeshletStats {
+  const [visible, late, overflow] = ['visible', 'late', 'overflow'].map((name) =>
+    counter(`meshlets_${name}`),
+  );
+  const rejected = {
+    frustum: counter('meshlets_outside'),
+    cone: counter('meshlets_facing_away'),
+    occlusion: Math.max(counter('meshlets_held_back') - late, 0),
+  };
+  return {
+    tested: sum([visible, overflow, ...Object.values(rejected)]),
+    visible,
+    late,
+    rejected,
+    overflow,
+  };
+}
+
+export function decodeStats(
+  bytes: ArrayBuffer,
+  lodCount: number,
+  { timed, meshlets }: { timed: boolean; meshlets: boolean },
+): ViewStats {
   const words = new Uint32Array(bytes);
   const counter = (name: string): number => words[counters.fields[name].offset / 4];
   const visibleByLod = Array.from(
@@ -38,6 +60,7 @@ export function decodeStats(bytes: ArrayBuffer, lodCount: number, timed: boolean
     late: counter('late'),
     rejected: { frustum, ...inFrustum },
     overflow,
+    ...(meshlets && { meshlets: meshletStats(counter) }),
     invalid: counter('invalid'),
     ...(timed && { gpuMilliseconds: Math.max(Number(end - begin + lateTime), 0) / 1e6 }),
   };

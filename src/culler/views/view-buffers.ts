@@ -1,39 +1,17 @@
-import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
-import { alignUp, maxRangeBytes, type Range, whole } from '../../gpu/buffers.js';
+import { type Range, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import { IndexListGuess } from '../../primitives/compact.js';
+import { scanStride } from '../../primitives/scan.js';
 import type { Sizes } from '../../scene/layout.js';
+import { checkMatricesFit } from '../meshlets/checks.js';
+import { historyBytes } from '../meshlets/history.js';
 import type { Shared } from '../shared.js';
 import { DrawList } from './draw-list.js';
-import { ROOM_STEP, roomTotalFor } from './rooms.js';
+import { listLayoutOf } from './list-layout.js';
 import type { ViewSettings } from './settings.js';
 import { COUNTERS_BYTES } from './stats.js';
-
-/** The entries that each LOD of a view needs, however the instances are shared among meshes. */
-function lodStrideOf(device: GPUDevice, sizes: Sizes, settings: ViewSettings): number {
-  const { meshRoom, lodCount } = sizes;
-  const entries = Math.min(
-    roomTotalFor(device, sizes),
-    meshRoom * alignUp(settings.maxVisible, ROOM_STEP),
-  );
-  const forIds = Math.floor(maxRangeBytes(device) / 4 / lodCount);
-  const limit =
-    settings.output === 'ids'
-      ? forIds
-      : Math.min(forIds, device.limits.maxBufferSize / MATRIX_BYTES);
-  if (entries <= limit) return entries;
-  const fitting = Math.floor(limit / meshRoom / ROOM_STEP) * ROOM_STEP;
-  const remedy =
-    fitting > 0
-      ? `set maxVisible to ${fitting} or less`
-      : `use several cullers of at most ${Math.floor(limit / ROOM_STEP)} meshes, and set maxVisible to ${ROOM_STEP}`;
-  throw new CullError(
-    'limit-exceeded',
-    `the view needs room for ${entries} ${settings.output} in each LOD, and this device allows ${limit}; ${remedy}`,
-  );
-}
 
 /** Those of a view's buffers whose size follows the scene's. */
 export class ViewBuffers {
@@ -45,11 +23,16 @@ export class ViewBuffers {
   /** The counters, and the history of occlusion. */
   readonly state: Range;
   readonly guess: IndexListGuess;
+  /** Working space for reading back, if meshes have rooms. */
+  readonly totals?: Range;
+  readonly meshletHistory?: Range;
   /** With hysteresis: four bits an id. */
   lodHistory?: Range;
 
   constructor(shared: Shared, allocate: () => Allocation, sizes: Sizes, settings: ViewSettings) {
-    const lodStride = lodStrideOf(shared.device, sizes, settings);
+    const layout = listLayoutOf(shared.device, sizes, settings);
+    const isMeshlets = settings.output === 'meshlets';
+    if (isMeshlets) checkMatricesFit(shared.device, sizes.capacity, MATRIX_BYTES);
     const seenWords = settings.occlusion ? 2 * Math.ceil(sizes.capacity / 32) : 0;
     const allocation = (this.allocation = allocate());
     this.sizes = sizes;
@@ -59,9 +42,17 @@ export class ViewBuffers {
     this.guess = new IndexListGuess(sizes.capacity);
     this.lists = Array.from(
       { length: settings.occlusion ? 2 : 1 },
-      () => new DrawList(shared, allocation, sizes, settings, lodStride),
+      () => new DrawList(shared, allocation, sizes, settings, layout),
     );
     [this.list, this.lateList] = this.lists;
+    if (layout.hasRooms) {
+      const size = sizes.lodCount * scanStride(sizes.meshRoom) * 4;
+      this.totals = { buffer: allocation.create('draw totals', size), offset: 0, size };
+    }
+    if (isMeshlets) {
+      const size = settings.occlusion ? historyBytes(settings.maxVisible, sizes.capacity) : 0;
+      this.meshletHistory = whole(allocation.create('meshlet history', size));
+    }
     if (settings.hysteresis > 0) this.makeLodHistory();
   }
 
@@ -72,7 +63,7 @@ export class ViewBuffers {
 
   /** Takes over what other buffers remember. */
   copyFrom(recording: Recording, other: ViewBuffers): void {
-    for (const name of ['state', 'lodHistory'] as const) {
+    for (const name of ['state', 'lodHistory', 'meshletHistory'] as const) {
       const [from, to] = [other[name], this[name]];
       if (from && to) recording.copy({ ...from, size: Math.min(from.size, to.size) }, to.buffer, 0);
     }

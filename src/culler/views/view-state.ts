@@ -37,8 +37,8 @@ export class ViewState {
   readonly givenLodScale?: number;
   lodScale?: number;
   frame = 0;
-  /** How often `beginFrame` has moved the late draws. */
-  lateMoves = 0;
+  /** How much more often its draws have changed than `Shared.drawsVersion` has risen. */
+  versionLead = 0;
   camera?: Camera;
   /** Set from a cull until its late phase. */
   early?: EarlyPhase;
@@ -121,6 +121,7 @@ export class ViewState {
    */
   follow(change: Change, meshes: Meshes): void {
     const { list, lateList } = this.buffers;
+    if (change === 'followRooms' && !list.layout.hasRooms) return void this.versionLead--;
     list[change](meshes);
     if (!this.early && !this.#lateLacks) lateList?.[change](meshes);
     // New rooms alone leave the array and its objects in place, and callers may hold on to those.
@@ -140,7 +141,7 @@ export class ViewState {
     }
     if (lacking) {
       this.#lateLacks = undefined;
-      this.lateMoves++;
+      this.versionLead++;
       buffers.lateList![lacking]('all');
     }
     for (const list of buffers.lists) list.sendArgs();
@@ -154,6 +155,8 @@ export class ViewState {
   }
 
   destroy(): void {
+    // Reading them later would make buffers that nothing frees.
+    for (const list of this.buffers.lists) void list.draws;
     this.destroyed = true;
     this.#shared.views.delete(this);
     this.#buffers.confirm();

@@ -5,6 +5,7 @@ import type { RequestOptions } from '../../gpu/scheduler-types.js';
 import { indexListBytes, recordCompaction } from '../../primitives/compact.js';
 import type { Shared } from '../shared.js';
 import type { Draw, View, ViewStats } from '../types.js';
+import { recordMarks } from './mark-drawn.js';
 import { COUNTERS_BYTES, decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
 import type { ViewState } from './view-state.js';
 
@@ -31,7 +32,7 @@ export class CullerView implements View {
   }
 
   get drawsVersion(): number {
-    return this.#shared.drawsVersion + this.#state.lateMoves;
+    return this.#shared.drawsVersion + this.#state.versionLead;
   }
 
   get frame(): number {
@@ -41,7 +42,8 @@ export class CullerView implements View {
   readVisible(options: RequestOptions = {}): Promise<Uint32Array<ArrayBuffer>> {
     this.#checkReadable(options);
     const { scheduler } = this.#shared;
-    const { sizes, guess, lists } = this.#state.culled;
+    const { culled } = this.#state;
+    const { sizes, guess, lists } = culled;
     const { capacity } = sizes;
     return scheduler.read(
       {
@@ -52,7 +54,7 @@ export class CullerView implements View {
         record: (recording, _, output) =>
           recordCompaction(recording, capacity, output, (bits) => {
             recording.clear(bits);
-            for (const list of lists) list.recordMarks(recording, bits);
+            for (const list of lists) recordMarks(recording, culled, list, bits);
           }),
         decode: (bytes) => new Uint32Array(bytes.slice(4)),
       },
@@ -63,7 +65,7 @@ export class CullerView implements View {
   readStats(options: RequestOptions = {}): Promise<ViewStats> {
     this.#checkReadable(options);
     const { scheduler, timer } = this.#shared;
-    const { culled, times, lateTimes } = this.#state;
+    const { culled, times, lateTimes, settings } = this.#state;
     const { state, sizes } = culled;
     return scheduler.read(
       {
@@ -76,7 +78,11 @@ export class CullerView implements View {
           recording.copy(times, buffer, offset + TIMES_OFFSET);
           recording.copy(lateTimes, buffer, offset + TIMES_OFFSET + times.size);
         },
-        decode: (bytes) => decodeStats(bytes, sizes.lodCount, timer?.writes !== undefined),
+        decode: (bytes) =>
+          decodeStats(bytes, sizes.lodCount, {
+            timed: timer?.writes !== undefined,
+            meshlets: settings.output === 'meshlets',
+          }),
       },
       options,
     );

@@ -157,6 +157,13 @@ export const anyCentered = record({
 export const solidBall = record({ center: vector, radius: between(0, 2) });
 export const ball = record({ center: anyVector, radius: plus(between(0, 2), -1, NaN, Infinity) });
 
+export const normalCone = record({
+  center: plus(plainVector, ...NOT_FINITE_VECTORS),
+  radius: plus(between(0, 0.5), -1, NaN),
+  axis: plus(direction, v(0), v(NaN)),
+  cutoff: plus(between(0, 0.5), 1, -1, Infinity),
+});
+
 export const halfSpace = plus(record({ normal: direction, offset: number }), plane.atInfinity(), {
   normal: v(0, 2, 0),
   offset: 1,

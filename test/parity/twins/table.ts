@@ -171,6 +171,12 @@ export const ROWS: Row[] = [
   ...rows('centeredBox', 'transform', ROUNDED, [is.centered, affine]),
   ...rows('centeredBox', 'distanceSq', ROUNDED, [is.anyCentered, vector]),
 
+  ...rows('normalCone', 'isBackfacing isBackfacingAlong', EXACT, [
+    is.normalCone,
+    is.anyMatrix,
+    is.plus(is.plainVector, is.v(NaN), is.v(2 ** 41)),
+  ]),
+
   ...rows('plane', 'atInfinity', EXACT, []),
   ...rows('plane', 'isValid isAtInfinity', EXACT, [is.anyHalfSpace]),
   ...rows('plane', 'equals', EXACT, [halfSpace, halfSpace]),

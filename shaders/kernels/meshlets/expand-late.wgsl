@@ -1,0 +1,3 @@
+// The meshlets of `cullLate`.
+// #include ../culler/depth-test.wgsl
+// #include ./expand.wgsl

@@ -1,0 +1,51 @@
+// Copies matrices and the caller's records into the order of a view's list.
+
+import source from '../../shaders/kernels/culler/gather.wgsl?kernel';
+import type { Recording } from '../gpu/recording.js';
+import { shaderOf } from '../gpu/shader.js';
+import { spreadThreads, windowLength } from '../gpu/windows.js';
+import * as world from '../math/world.js';
+import { MATRIX_BYTES } from '../packing/matrices.js';
+import { ORIGIN } from '../packing/planes.js';
+import { recordWindows } from '../scene/record-windows.js';
+import type { Frame, PassInputs } from './passes.js';
+import type { DrawList } from './views/draw-list.js';
+
+const { kernels, structs } = shaderOf(source);
+
+export function recordGathers(
+  recording: Recording,
+  { view, buffers, matrices, eye = ORIGIN }: Frame,
+  { layout: { runLength, strides }, outputs }: DrawList,
+  inputs: PassInputs,
+): void {
+  const { output, gather, packed } = view.settings;
+  const sources = output === 'matrices' ? [matrices!, ...gather] : gather;
+  const listed = packed ? runLength : buffers.sizes.capacity;
+  const threads = spreadThreads(listed, recording.tuning.listed);
+  const { high, low } = world.split(eye);
+  sources.forEach((records, index) => {
+    const isMatrices = records === matrices;
+    const kernel = (
+      isMatrices ? kernels.gather_matrices : kernels.gather_words
+    ) as typeof kernels.gather_matrices;
+    const stride = strides[index];
+    const length = windowLength(recording.device, stride);
+    const recordBytes = isMatrices ? MATRIX_BYTES : stride;
+    const end = Math.min(records.count, buffers.sizes.capacity);
+    for (const window of recordWindows(recording, records, recordBytes, end)) {
+      for (const [lod, buffer] of outputs[index].entries()) {
+        for (let first = 0; first < runLength; first += length) {
+          const count = Math.min(length, runLength - first);
+          const range = { buffer, offset: first * stride, size: count * stride };
+          const part = { eye_high: high, eye_low: low, lod, first: lod * runLength + first, count };
+          recording.dispatch(kernel, threads, ...inputs, window.resources, {
+            gather: recording.params(structs.Gather, part),
+            gathered_matrices: range,
+            gathered_words: range,
+          });
+        }
+      }
+    }
+  });
+}

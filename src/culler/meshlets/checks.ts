@@ -1,0 +1,29 @@
+import { CullError } from '../../errors.js';
+import { BINDING_ALIGNMENT, alignUp } from '../../gpu/buffers.js';
+import { windowLength } from '../../gpu/windows.js';
+import { badArgument, MAX_LAYERS } from '../../packing/validate.js';
+import type { MeshTable } from '../../scene/meshes.js';
+
+/** A view of meshlets draws nothing else, so its layers must be there to leave the rest out. */
+export function checkAllHaveMeshlets(name: string, meshes: MeshTable, layers: number): void {
+  if (meshes.allHaveMeshlets || layers >>> 0 !== MAX_LAYERS) return;
+  const id = meshes.list.findIndex((mesh) => mesh && !mesh.lods.hasMeshlets);
+  throw badArgument(
+    `${name} outputs meshlets, and mesh ${id} has none; give its LODs meshlets, or give the view layers that leave its instances out`,
+  );
+}
+
+/** Each thread reads the matrices of any instances, so one binding must hold them all. */
+export function checkMatricesFit(device: GPUDevice, count: number, stride: number): void {
+  const limit = windowLength(device, stride);
+  if (count <= limit) return;
+  const bytes = alignUp(count, 64) * stride + BINDING_ALIGNMENT;
+  const remedy =
+    count > windowLength(device, 0)
+      ? ''
+      : `, or request a maxStorageBufferBindingSize and a maxBufferSize of ${bytes}`;
+  throw new CullError(
+    'limit-exceeded',
+    `a view of meshlets needs all ${count} matrices in one binding, and this device allows ${limit}; use several cullers${remedy}`,
+  );
+}
