@@ -54,3 +54,30 @@ test.each(['uploaded', 'direct'])('2,097,153 %s matrices are all output', async 
   }
   expect(wrong).toBe(0);
 });
+
+test('2,097,153 records of 64 bytes are sorted, packed and gathered', async () => {
+  const count = 2_097_153;
+  const matrices = lattice(count);
+  for (let id = 0; id < count; id++) matrices[16 * id + 14] = -50 - (id % 4099) / 128;
+  const device = await testDevice({ requiredFeatures: ['indirect-first-instance'] });
+  const buffer = storageBuffer(device, matrices);
+  const culler = await createCuller(device, { capacity: count, meshes: [mesh()] });
+  onTestFinished(() => [culler, buffer].forEach((owned) => owned.destroy()));
+  culler.setInstances({ matrices: { buffer } });
+  const gather = [{ buffer, stride: 64 }];
+  const view = culler.createView({ gather, packed: true, sort: 'back-to-front' });
+  submitCull(device, culler, facing(view));
+  const [{ ids, gathered }] = await readDraws(device, view);
+  const words = new Uint32Array(matrices.buffer);
+  expect(
+    ids
+      .slice()
+      .sort()
+      .findIndex((id, index) => id !== index),
+  ).toBe(-1);
+  expect(ids.findIndex((id, index) => id % 4099 > ids[index - 1] % 4099)).toBe(-1);
+  expect(gathered[0].length).toBe(16 * count);
+  expect(gathered[0].findIndex((word, at) => word !== words[16 * ids[at >> 4] + (at & 15)])).toBe(
+    -1,
+  );
+});

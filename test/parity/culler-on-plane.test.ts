@@ -5,6 +5,8 @@ import { storageBuffer } from '../support/buffers.js';
 import { mesh, sequence, submitCull } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { exactBounds, exactPlane } from '../support/exact.js';
+import { cross, dot, turned } from '../support/meshlet-oracle.js';
+import { testCuller } from '../support/occlusion-frames.js';
 import { createRandom, randomRotation, type Random } from '../support/random.js';
 
 const COUNT = 6000;
@@ -33,7 +35,6 @@ const BOXES = [
 ];
 
 const snap = (value: number, bits: number) => Math.round(value * 2 ** bits) / 2 ** bits;
-const dot = (a: number[], b: number[]) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const toWorld = (local: number[]) =>
   sequence(3).map((i) =>
     dot(
@@ -47,6 +48,11 @@ function pointOnFace(random: Random, face: number): number[] {
   const local = [...[0, 1].map(() => snap(depth * random.range(-0.9, 0.9), 13)), -depth];
   if (face >= 2) local[(face >> 1) - 1] = face % 2 ? depth : -depth;
   return toWorld(local);
+}
+
+function viewFrom(eye: number[]): number[] {
+  const columns = sequence(3).flatMap((i) => [...ROWS.map((row) => row[i]), 0]);
+  return [...columns, ...ROWS.map((row) => -dot(row, eye)), 1];
 }
 
 function touching(random: Random, face: number, box: number[], eye: number[]): number[] {
@@ -101,8 +107,7 @@ test.each([
   const culler = await createCuller(device, { capacity: COUNT, meshes });
   onTestFinished(() => culler.destroy());
   const view = culler.createView();
-  const columns = sequence(3).flatMap((i) => [...ROWS.map((row) => row[i]), 0]);
-  const viewMatrix = [...columns, ...ROWS.map((row) => -dot(row, eye)), 1];
+  const viewMatrix = viewFrom(eye);
   const countVisible = async () => {
     submitCull(device, culler, { view, viewMatrix, projectionMatrix: PROJECTION });
     return (await view.readVisible()).length;
@@ -120,4 +125,44 @@ test.each([
   if (!buffer) culler.setInstances({ matrices: outside, meshIds });
   move(onPlane);
   expect(await countVisible()).toBe(COUNT);
+});
+
+test.each([
+  [Float32Array, [11.5, -7.25, 3]],
+  [Float64Array, [6.4e7 + 1.375, -6.4e7, 3e7 + 0.5]],
+])('sheared meshlets on a plane are kept, in a %O, seed 21', async (Numbers, eye) => {
+  const random = createRandom(21);
+  const device = await testDevice();
+  const [center, radius] = [[30, -41, 20.5], 1.5];
+  const exact = sequence(COUNT).flatMap((id) => {
+    // The first axis is the plane's normal and the others lie in the plane, so the sphere leads with +x.
+    const normal = toWorld(NORMALS[id % 6]);
+    const inPlane = () =>
+      cross(
+        normal,
+        sequence(3).map(() => snap(random.range(-0.1, 0.1), 9)),
+      );
+    const scale = snap(random.range(0.01, 0.2), 9);
+    const columns = [normal.map((part) => part * scale), inPlane(), inPlane()];
+    const linear = columns.flatMap((column) => [...column, 0]);
+    const lead = turned(linear, center.with(0, center[0] + radius));
+    const point = pointOnFace(random, id % 6);
+    return [...linear, ...point.map((at, row) => eye[row] + at - lead[row]), 1];
+  });
+  const onPlane = new Numbers(exact);
+  expect(exact.findIndex((value, at) => value !== onPlane[at])).toBe(-1);
+
+  const lods = [{ vertexCount: 3, meshlets: { bounds: [...center, radius, 0, 0, 0, 1] } }];
+  const culler = await testCuller(device, COUNT, [mesh(lods, [0, -70, 0, 60, 0, 50])]);
+  const view = culler.createView({ output: 'meshlets', maxVisible: COUNT });
+  const countVisible = async (matrices: typeof onPlane) => {
+    culler.setInstances({ matrices });
+    submitCull(device, culler, { view, viewMatrix: viewFrom(eye), projectionMatrix: PROJECTION });
+    return (await view.readStats()).meshlets!;
+  };
+  expect(await countVisible(onPlane)).toMatchObject({ tested: COUNT, visible: COUNT });
+  const outside = onPlane.map(
+    (value, at) => value - (toWorld(NORMALS[(at >> 4) % 6])[(at % 16) - 12] ?? 0) / 256,
+  );
+  expect(await countVisible(outside)).toMatchObject({ tested: COUNT, visible: 0 });
 });

@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { createCuller, mat4, type Mesh, vec3, type ViewOptions } from '../../src/index.js';
 import { testDevice } from '../support/device.js';
 import { createRandom, randomRotation } from '../support/random.js';
-import { idsInImage, Renderer, shapes } from '../support/render.js';
+import { differingPixels, idsInImage, Renderer, shapes } from '../support/render.js';
 
 const MESHES: Mesh[] = [shapes.box, shapes.unindexedQuad, shapes.quad, shapes.unindexedBox];
 const OUTPUTS = ['ids', 'matrices'] as const;
@@ -45,7 +45,7 @@ function cameraAt(angle, depth?) {
 function expectSameImage(actual, expected, leastIds = 100) {
   expect(idsInImage(expected).length).toBeGreaterThanOrEqual(leastIds);
   expect(idsInImage(actual)).toEqual(idsInImage(expected));
-  expect(actual.filter((pixel, index) => pixel !== expected[index]).length).toBe(0);
+  expect(differingPixels(actual, expected)).toBe(0);
 }
 
 async function expectMostCulled(view) {

@@ -12,9 +12,10 @@ import {
   MODEL_BOUNDS,
 } from '../support/meshlet-model.js';
 import { judgeMeshlets, readMeshlets } from '../support/meshlet-oracle.js';
-import { differingPixels, meshletRig } from '../support/meshlet-rig.js';
+import { meshletRig } from '../support/meshlet-rig.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom, type Random } from '../support/random.js';
+import { differingPixels } from '../support/render.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
 
 let model: MeshletModel;

@@ -1,6 +1,9 @@
 // A generated mesh, and its meshlets as the meshoptimizer package builds them.
 import { MeshoptClusterizer } from 'meshoptimizer';
 import type { Lod, Mesh } from 'webgpu-cull';
+import { camera } from './cameras.js';
+import { sequence } from './culler-scenes.js';
+import { createRandom } from './random.js';
 
 const [MOST_VERTICES, MOST_TRIANGLES, CONE_WEIGHT] = [64, 96, 0.5];
 
@@ -74,3 +77,20 @@ export const meshletMesh = (model: MeshletModel): Mesh => ({
   bounds: MODEL_BOUNDS,
   lods: [meshletLod(model)],
 });
+
+/** 400 upright rings that nearly touch, turned every way, and a camera among them. */
+export function ringField() {
+  const random = createRandom(160);
+  const matrices = sequence(400).flatMap((id) => {
+    const angle = random.range(0, Math.PI);
+    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    const [x, z] = [id % 20, Math.floor(id / 20)].map((cell) => 2.1 * (cell - 9.5));
+    return [cos, 0, -sin, 0, 0, 1, 0, 0, sin, 0, cos, 0, x, 0, z, 1];
+  });
+  const cameraAt = (angle: number) => {
+    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    const axes = [cos, 0, -sin, 0, 1, 0, sin, 0, cos];
+    return camera({ eye: [0, 0.8, 0], axes, window: [-0.8, 0.8, -0.45, 0.45], near: 0.1 });
+  };
+  return { matrices: Float32Array.from(matrices), cameraAt };
+}

@@ -69,6 +69,3 @@ export async function meshletRig(
     },
   };
 }
-
-export const differingPixels = (a: Uint32Array, b: Uint32Array) =>
-  a.filter((pixel, index) => pixel !== b[index]).length;

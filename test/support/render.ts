@@ -160,6 +160,9 @@ export function idsInImage(pixels: Uint32Array): number[] {
   return colors.map((color) => color & 0xffffff).toSorted((a, b) => a - b);
 }
 
+export const differingPixels = (a: Uint32Array, b: Uint32Array): number =>
+  a.filter((pixel, index) => pixel !== b[index]).length;
+
 /** Draws `shapes` into a colour and a depth texture of its own. Ids go up to 2^24 - 1. */
 export class Renderer {
   readonly width: number;
