@@ -37,3 +37,15 @@ export function upload(
   device.queue.writeBuffer(buffer, 0, data);
   return buffer;
 }
+
+/** A bind group with `resources` at bindings 0, 1, 2 and so on. */
+export function bind(
+  device: GPUDevice,
+  layout: GPUBindGroupLayout,
+  resources: GPUBufferBinding[],
+): GPUBindGroup {
+  return device.createBindGroup({
+    layout,
+    entries: resources.map((resource, binding) => ({ binding, resource })),
+  });
+}

@@ -16,17 +16,24 @@ export interface Cameras {
 export class Rig {
   private frozen?: { pose: Pose; aspect: number };
 
-  constructor(public pose: Pose) {}
+  /** Freezing flies out far enough to show `maxReach` units of the frustum. */
+  constructor(
+    public pose: Pose,
+    private readonly maxReach = 900,
+  ) {}
 
   reset(pose: Pose): void {
     this.pose = pose;
     this.frozen = undefined;
   }
 
-  cameras({ freeze, fov, far }: Settings, viewAspect: number): Cameras {
+  cameras(
+    { freeze, fov, far }: Pick<Settings, 'freeze' | 'fov' | 'far'>,
+    viewAspect: number,
+  ): Cameras {
     if (freeze && !this.frozen) {
       this.frozen = { pose: this.pose, aspect: viewAspect };
-      this.pose = overlook(this.pose, Math.min(far * 0.75, 900), 0.45, 0.75);
+      this.pose = overlook(this.pose, Math.min(far * 0.75, this.maxReach), 0.45, 0.75);
     } else if (!freeze && this.frozen) {
       this.reset(this.frozen.pose);
     }

@@ -1,6 +1,7 @@
-import { createCuller, type Culler, type CullRequest, type Mesh, type View } from 'webgpu-cull';
+import { createCuller, type Culler, type Mesh, type View } from 'webgpu-cull';
 import type { Camera } from './camera.js';
 import { CpuLists } from './culling/cpu-lists.js';
+import { cullRequest } from './culling/request.js';
 import type { Counts } from './culling/types.js';
 import { compareWithReference, judge, type Verdict } from './culling/verify.js';
 import type { Pipelines } from './render/pipelines.js';
@@ -21,20 +22,6 @@ export interface Frame {
 }
 
 type Lists = Pick<View, 'draws' | 'lateDraws'>;
-
-function request(
-  view: View,
-  { viewMatrix, projectionMatrix }: Camera,
-  { canvas }: Surface,
-): CullRequest {
-  return {
-    view,
-    viewMatrix,
-    projectionMatrix,
-    depth: 'reversed',
-    viewport: { width: canvas.width, height: canvas.height },
-  };
-}
 
 function finestOnly({ bounds, lods: [{ firstIndex, indexCount }] }: Mesh): Mesh {
   return { bounds, lods: [{ firstIndex, indexCount }] };
@@ -102,7 +89,7 @@ export class Stage {
 
     const start = performance.now();
     let byLod: number[] = [];
-    if (view) culler.cull(encoder, [request(view, subject, surface)]);
+    if (view) culler.cull(encoder, [cullRequest(view, subject, surface)]);
     else byLod = culling === 'cpu' ? cpuLists.cull(subject) : cpuLists.fill(subject, () => true);
     let cpuMilliseconds = performance.now() - start;
     const lists: Lists = view ?? { draws: cpuLists.draws, lateDraws: [] };
@@ -175,7 +162,7 @@ export class Stage {
   ): void {
     const { renderer, views } = this;
     renderer.markDrawn(encoder, [...draws, ...lateDraws]);
-    this.culler.cull(encoder, [request(views.observer, camera, surface)]);
+    this.culler.cull(encoder, [cullRequest(views.observer, camera, surface)]);
     const pass = surface.beginPass(encoder, 'clear', true);
     renderer.drawVisible(pass, 'observer', draws, false);
     renderer.drawVisible(pass, 'observer', lateDraws, true);

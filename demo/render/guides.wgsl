@@ -1,4 +1,5 @@
-// The frustum as an observer sees it, and the beam over the point that distances start from.
+// The frustum as an observer sees it.
+// #include frame.wgsl
 
 struct Guide {
   @builtin(position) clip: vec4f,
@@ -19,13 +20,6 @@ fn edge_vertex(@builtin(vertex_index) index: u32) -> Guide {
 fn side_vertex(@builtin(vertex_index) index: u32) -> Guide {
   let corner = array(0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 1)[index];
   return guide_at(frame.corners[corner].xyz, select(0.01, 0.1, corner == 0));
-}
-
-@vertex
-fn beam_vertex(@builtin(vertex_index) index: u32) -> Guide {
-  let corner = array(vec2f(0, 0), vec2f(3, 220), vec2f(-3, 220))[index];
-  let offset = normalize(frame.right) * corner.x + vec3f(0, corner.y, 0);
-  return guide_at(frame.point.xyz + offset, select(0.0, 1.0, index == 0u));
 }
 
 @fragment

@@ -66,10 +66,10 @@ fn material_color(material: f32, variety: f32) -> vec3f {
 }
 
 fn meaning_color(id: u32) -> vec3f {
-  if frame.color_mode == COLOR_CLASS { return class_color(id, PALETTE_INSIDE, PALETTE_INTERSECTING); }
-  if frame.color_mode == COLOR_LOD { return array(PALETTE_LOD0, PALETTE_LOD1, PALETTE_LOD2)[u32(draw_info.lod)]; }
-  if frame.color_mode == COLOR_PHASE { return mix(PALETTE_EARLY, PALETTE_LATE, draw_info.is_late); }
-  let t = 2.0 * sqrt(centered_box_distance_sq(world_box(id), frame.point.xyz)) / DISTANCE_RANGE;
+  if look.color_mode == COLOR_CLASS { return class_color(id, PALETTE_INSIDE, PALETTE_INTERSECTING); }
+  if look.color_mode == COLOR_LOD { return array(PALETTE_LOD0, PALETTE_LOD1, PALETTE_LOD2)[u32(draw_info.lod)]; }
+  if look.color_mode == COLOR_PHASE { return mix(PALETTE_EARLY, PALETTE_LATE, draw_info.is_late); }
+  let t = 2.0 * sqrt(centered_box_distance_sq(world_box(id), look.point)) / DISTANCE_RANGE;
   return mix(mix(PALETTE_NEAR, PALETTE_MIDDLE, saturate(t)), PALETTE_FAR, saturate(t - 1.0));
 }
 
@@ -85,7 +85,7 @@ fn place(vertex: Vertex) -> Fragment {
 @vertex
 fn drawn_vertex(vertex: Vertex) -> Fragment {
   var out = place(vertex);
-  if frame.color_mode == COLOR_LIT {
+  if look.color_mode == COLOR_LIT {
     out.color = material_color(vertex.material, out.style.y);
   } else {
     out.color = meaning_color(vertex.id);

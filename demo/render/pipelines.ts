@@ -5,18 +5,17 @@ import { MATERIALS, VERTEX_NUMBERS } from '../scene/geometry.js';
 import { CHOICES } from '../settings.js';
 import backdrop from './backdrop.wgsl?raw';
 import common from './common.wgsl?raw';
-import guides from './guides.wgsl?raw';
 import instances from './instances.wgsl?raw';
 import markDrawn from './mark-drawn.wgsl?raw';
-import { DEPTH_FORMAT } from './surface.js';
+import { createFrustumGuide, createPipeline, SHARED_CODE } from './program.js';
 
 export interface Pipelines {
-  readonly sampleCount: number;
+  readonly drawFrustum: (pass: GPURenderPassEncoder) => void;
   readonly frameLayout: GPUBindGroupLayout;
   readonly drawLayout: GPUBindGroupLayout;
   readonly mark: GPUComputePipeline;
   readonly render: Record<
-    'lit' | 'flat' | 'culled' | 'probe' | 'backdrop' | 'edges' | 'sides' | 'beam',
+    'lit' | 'flat' | 'culled' | 'probe' | 'backdrop' | 'beam',
     GPURenderPipeline
   >;
 }
@@ -56,10 +55,10 @@ function sharedConstants(): string {
 export const RENDER_CODE = [
   centeredBox,
   sharedConstants(),
+  SHARED_CODE,
   common,
   instances,
   backdrop,
-  guides,
 ].join('\n');
 
 export function createPipelines(device: GPUDevice, sampleCount: number): Pipelines {
@@ -70,59 +69,23 @@ export function createPipelines(device: GPUDevice, sampleCount: number): Pipelin
       { binding: 0, visibility: VERTEX | FRAGMENT, buffer: {} },
       { binding: 1, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
       { binding: 2, visibility: VERTEX, buffer: { type: 'read-only-storage' } },
+      { binding: 3, visibility: VERTEX | FRAGMENT, buffer: {} },
     ],
   });
   const drawLayout = device.createBindGroupLayout({
     entries: [{ binding: 0, visibility: VERTEX, buffer: { hasDynamicOffset: true } }],
   });
-  const format = navigator.gpu.getPreferredCanvasFormat();
-
-  /** Without a fragment stage, it only tests depth. */
-  function forInstances(vertex: string, fragment?: string): GPURenderPipeline {
-    return device.createRenderPipeline({
-      layout: device.createPipelineLayout({ bindGroupLayouts: [frameLayout, drawLayout] }),
-      vertex: { module, entryPoint: vertex, buffers: VERTEX_BUFFERS },
-      fragment: fragment ? { module, entryPoint: fragment, targets: [{ format }] } : undefined,
-      primitive: { cullMode: 'back' },
-      depthStencil: {
-        format: DEPTH_FORMAT,
-        depthCompare: 'greater',
-        depthWriteEnabled: fragment !== undefined,
-      },
-      multisample: { count: sampleCount },
-    });
-  }
-
-  function forOverlay(
-    vertex: string,
-    fragment: string,
-    topology: GPUPrimitiveTopology = 'triangle-list',
-  ): GPURenderPipeline {
-    const over: GPUBlendComponent = {
-      operation: 'add',
-      srcFactor: 'one',
-      dstFactor: 'one-minus-src-alpha',
-    };
-    return device.createRenderPipeline({
-      layout: device.createPipelineLayout({ bindGroupLayouts: [frameLayout] }),
-      vertex: { module, entryPoint: vertex },
-      fragment: {
-        module,
-        entryPoint: fragment,
-        targets: [{ format, blend: { color: over, alpha: over } }],
-      },
-      primitive: { topology },
-      depthStencil: {
-        format: DEPTH_FORMAT,
-        depthCompare: 'greater-equal',
-        depthWriteEnabled: false,
-      },
-      multisample: { count: sampleCount },
-    });
-  }
+  const program = { device, module, sampleCount, layouts: [frameLayout] };
+  const forInstances = (vertex: string, fragment?: string): GPURenderPipeline =>
+    createPipeline(
+      { ...program, layouts: [frameLayout, drawLayout] },
+      { vertex, fragment, buffers: VERTEX_BUFFERS, primitive: { cullMode: 'back' } },
+    );
+  const forOverlay = (vertex: string, fragment: string): GPURenderPipeline =>
+    createPipeline(program, { vertex, fragment, isBlended: true });
 
   return {
-    sampleCount,
+    drawFrustum: createFrustumGuide(program),
     frameLayout,
     drawLayout,
     mark: device.createComputePipeline({
@@ -135,8 +98,6 @@ export function createPipelines(device: GPUDevice, sampleCount: number): Pipelin
       culled: forInstances('culled_vertex', 'flat_fragment'),
       probe: forInstances('drawn_vertex'),
       backdrop: forOverlay('backdrop_vertex', 'backdrop_fragment'),
-      edges: forOverlay('edge_vertex', 'guide_fragment', 'line-list'),
-      sides: forOverlay('side_vertex', 'guide_fragment'),
       beam: forOverlay('beam_vertex', 'guide_fragment'),
     },
   };

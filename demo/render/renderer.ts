@@ -1,19 +1,18 @@
 import type { Draw } from 'webgpu-cull';
 import type { Camera } from '../camera.js';
-import { upload } from '../gpu.js';
+import { bind, upload } from '../gpu.js';
 import type { Scene } from '../scene/scene.js';
 import type { Settings } from '../settings.js';
+import { FRAME_BYTES, frameUniforms, type Role } from './frame.js';
 import type { Pipelines } from './pipelines.js';
 import {
   BINDING_ALIGNMENT,
   DRAW_INFO_BYTES,
   drawInfoOffset,
   drawInfos,
-  FRAME_BYTES,
-  frameUniforms,
+  LOOK_BYTES,
+  lookUniforms,
 } from './uniforms.js';
-
-type Role = 'subject' | 'observer';
 
 /** Instances that each thread of the marking pass takes, if all of them are in one draw. */
 const MARKS_PER_THREAD = 256;
@@ -21,7 +20,7 @@ const MARKS_PER_THREAD = 256;
 /** Draws one scene from lists of ids, wherever they were made. */
 export class Renderer {
   private readonly buffers: Record<
-    'vertices' | 'indices' | 'matrices' | 'isDrawn' | 'counts' | 'drawInfos' | Role,
+    'vertices' | 'indices' | 'matrices' | 'isDrawn' | 'counts' | 'drawInfos' | 'look' | Role,
     GPUBuffer
   >;
   private readonly groups: Record<Role | 'draw', GPUBindGroup>;
@@ -44,19 +43,25 @@ export class Renderer {
         size: drawCount * BINDING_ALIGNMENT,
         usage: STORAGE | COPY_DST,
       }),
+      look: device.createBuffer({ size: LOOK_BYTES, usage: UNIFORM | COPY_DST }),
       subject: device.createBuffer({ size: FRAME_BYTES, usage: UNIFORM | COPY_DST }),
       observer: device.createBuffer({ size: FRAME_BYTES, usage: UNIFORM | COPY_DST }),
     };
     const frameGroup = (role: Role): GPUBindGroup =>
-      this.bind(
+      bind(
+        device,
         pipelines.frameLayout,
-        [buffers[role], buffers.matrices, buffers.isDrawn].map((buffer) => ({ buffer })),
+        [buffers[role], buffers.matrices, buffers.isDrawn, buffers.look].map((buffer) => ({
+          buffer,
+        })),
       );
     this.buffers = buffers;
     this.groups = {
       subject: frameGroup('subject'),
       observer: frameGroup('observer'),
-      draw: this.bind(pipelines.drawLayout, [{ buffer: buffers.drawInfos, size: DRAW_INFO_BYTES }]),
+      draw: bind(device, pipelines.drawLayout, [
+        { buffer: buffers.drawInfos, size: DRAW_INFO_BYTES },
+      ]),
     };
   }
 
@@ -66,12 +71,9 @@ export class Renderer {
     this.color = settings.color;
     if (scene.movingCount > 0)
       device.queue.writeBuffer(buffers.matrices, 0, scene.matrices, 0, scene.movingCount * 16);
+    device.queue.writeBuffer(buffers.look, 0, lookUniforms(scene, settings));
     for (const role of ['subject', 'observer'] as const) {
-      device.queue.writeBuffer(
-        buffers[role],
-        0,
-        frameUniforms(cameras[role], cameras.subject, scene, settings),
-      );
+      device.queue.writeBuffer(buffers[role], 0, frameUniforms(cameras[role], cameras.subject));
     }
   }
 
@@ -92,7 +94,7 @@ export class Renderer {
 
   /** Draws the sky, the ground and the guides. It comes last, to shade only what is left. */
   drawSurroundings(pass: GPURenderPassEncoder, role: Role): void {
-    const { backdrop, beam, sides, edges } = this.pipelines.render;
+    const { backdrop, beam } = this.pipelines.render;
     const draw = (pipeline: GPURenderPipeline, vertexCount: number): void => {
       pass.setPipeline(pipeline);
       pass.draw(vertexCount);
@@ -100,10 +102,7 @@ export class Renderer {
     pass.setBindGroup(0, this.groups[role]);
     draw(backdrop, 3);
     if (this.color === 'distance') draw(beam, 3);
-    if (role === 'observer') {
-      draw(sides, 12);
-      draw(edges, 16);
-    }
+    if (role === 'observer') this.pipelines.drawFrustum(pass);
   }
 
   markDrawn(encoder: GPUCommandEncoder, draws: readonly Draw[]): void {
@@ -115,7 +114,11 @@ export class Renderer {
     const groups = draws.map(({ args, ids }, index) => {
       const offset = index * BINDING_ALIGNMENT;
       encoder.copyBufferToBuffer(args.buffer, args.offset + 4, counts, offset, 4);
-      return this.bind(layout, [{ buffer: counts, offset, size: 4 }, ids, { buffer: isDrawn }]);
+      return bind(this.device, layout, [
+        { buffer: counts, offset, size: 4 },
+        ids,
+        { buffer: isDrawn },
+      ]);
     });
     const pass = encoder.beginComputePass();
     pass.setPipeline(mark);
@@ -173,12 +176,5 @@ export class Renderer {
       pass.setVertexBuffer(1, instances.buffer, instances.offset, instances.size);
       pass.drawIndexedIndirect(args.buffer, args.offset);
     }
-  }
-
-  private bind(layout: GPUBindGroupLayout, resources: GPUBufferBinding[]): GPUBindGroup {
-    return this.device.createBindGroup({
-      layout,
-      entries: resources.map((resource, binding) => ({ binding, resource })),
-    });
   }
 }

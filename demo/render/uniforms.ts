@@ -1,40 +1,19 @@
-import { centeredBox, mat4, vec3, type Draw, type Mesh } from 'webgpu-cull';
-import { rayThrough, type Camera } from '../camera.js';
+import { centeredBox, vec3, type Draw, type Mesh } from 'webgpu-cull';
 import type { Scene } from '../scene/scene.js';
 import { CHOICES, type Settings } from '../settings.js';
 
-export const FRAME_BYTES = 320;
+export const LOOK_BYTES = 32;
 export const DRAW_INFO_BYTES = 32;
 export const BINDING_ALIGNMENT = 256;
 const MAX_LODS = 3;
-const IMAGE_CORNERS = [
-  [-1, -1],
-  [1, -1],
-  [1, 1],
-  [-1, 1],
-];
 
-/** The `Frame` of common.wgsl, for drawing from `camera` what was culled for `subject`. */
-export function frameUniforms(
-  camera: Camera,
-  subject: Camera,
+/** The `Look` of common.wgsl. */
+export function lookUniforms(
   scene: Scene,
-  settings: Settings,
+  { pointX, pointZ, color }: Settings,
 ): Float32Array<ArrayBuffer> {
-  const farCorners = IMAGE_CORNERS.map(([x, y]) =>
-    vec3.addScaled(subject.eye, rayThrough(subject, x, y), subject.far),
-  );
-  // prettier-ignore
-  return Float32Array.of(
-    ...mat4.mul(camera.projectionMatrix, camera.viewMatrix),
-    ...vec3.toArray(camera.eye), camera.far,
-    ...vec3.toArray(camera.forward), CHOICES.color.indexOf(settings.color),
-    ...vec3.toArray(camera.right), Number(camera !== subject),
-    ...vec3.toArray(camera.up), scene.name === 'city' ? scene.radius : 0,
-    settings.pointX, 0, settings.pointZ, 1,
-    ...subject.frustum.planes.flatMap(({ normal, offset }) => [...vec3.toArray(normal), offset]),
-    ...[subject.eye, ...farCorners].flatMap((corner) => [...vec3.toArray(corner), 1]),
-  );
+  const cityRadius = scene.name === 'city' ? scene.radius : 0;
+  return Float32Array.of(pointX, 0, pointZ, CHOICES.color.indexOf(color), cityRadius);
 }
 
 /** The byte offset of a draw's entry in `drawInfos`. */

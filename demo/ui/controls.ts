@@ -30,8 +30,8 @@ export class Controls {
   constructor(
     canvas: HTMLCanvasElement,
     private readonly rig: Rig,
-    private readonly settings: Settings,
-    onTap: (x: number, y: number) => void,
+    private readonly settings: Pick<Settings, 'controls'>,
+    onTap?: (x: number, y: number) => void,
   ) {
     canvas.addEventListener('pointerdown', (event) => {
       canvas.setPointerCapture(event.pointerId);
@@ -42,7 +42,7 @@ export class Controls {
     canvas.addEventListener('lostpointercapture', (event) => this.pointers.delete(event.pointerId));
     canvas.addEventListener('click', ({ offsetX, offsetY }) => {
       if (this.dragged > TAP_PIXELS) return;
-      onTap((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
+      onTap?.((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
     });
     canvas.addEventListener('contextmenu', (event) => event.preventDefault());
     canvas.addEventListener(

@@ -1,5 +1,6 @@
-import GUI, { type Controller } from 'lil-gui';
-import { RANGES, saveSetting, type Settings } from '../settings.js';
+import type { Controller, GUI } from 'lil-gui';
+import { RANGES, type Settings } from '../settings.js';
+import { createGui, isSmallScreen, keptInUrl } from './settings-gui.js';
 
 const COUNTS = [1e3, 2e3, 5e3, 2e4, 1e5, 25e4, 5e5, 1e6, 2e6, 4e6];
 
@@ -9,9 +10,7 @@ export function createPanel(
   maxCount: number,
   actions: { change: () => void; verify: () => void },
 ): void {
-  const gui = new GUI({ title: 'Settings' });
-  const smallScreen = matchMedia('(max-width: 600px)');
-  if (smallScreen.matches) gui.close();
+  const gui = createGui();
 
   function add(
     folder: GUI,
@@ -19,14 +18,10 @@ export function createPanel(
     name: string,
     options?: Record<string, unknown>,
   ): Controller {
-    const controller = folder.add(settings, key, options).name(name);
-    controller.domElement.dataset.setting = key;
-    return controller.onFinishChange(() => saveSetting(settings, key));
+    return keptInUrl(folder.add(settings, key, options).name(name));
   }
   function addSlider(folder: GUI, key: 'fov' | 'far', name: string): void {
-    const controller = folder.add(settings, key, RANGES[key][0], RANGES[key][1], 1).name(name);
-    controller.domElement.dataset.setting = key;
-    controller.onFinishChange(() => saveSetting(settings, key));
+    keptInUrl(folder.add(settings, key, RANGES[key][0], RANGES[key][1], 1).name(name));
   }
 
   const counts = [...COUNTS.filter((count) => count <= maxCount), settings.count].sort(
@@ -70,7 +65,7 @@ export function createPanel(
   gui.onChange(({ property }) => {
     if (property !== 'verify') refresh();
     // On a small screen the open panel covers the verdict.
-    else if (smallScreen.matches) gui.close();
+    else if (isSmallScreen()) gui.close();
   });
   refresh();
 }

@@ -1,0 +1,40 @@
+/** What a page's settings may be. One that is in neither table is a switch. */
+export interface Allowed {
+  readonly choices?: Partial<Record<string, readonly string[]>>;
+  readonly ranges: Partial<Record<string, readonly [number, number]>>;
+}
+
+/** The settings in the URL, with a complaint for each value that had to be passed over. */
+export function readSettings<Settings extends object>(
+  defaults: Settings,
+  { choices = {}, ranges }: Allowed,
+): { settings: Settings; complaints: string[] } {
+  const parameters = new URLSearchParams(location.search);
+  const settings = { ...defaults };
+  const complaints: string[] = [];
+  for (const key of Object.keys(defaults)) {
+    const text = parameters.get(key);
+    if (text === null) continue;
+    const range = ranges[key];
+    const allowed = choices[key] ?? ['0', '1'];
+    if (range) {
+      const value = Math.round(Number(text));
+      if (text !== '' && value >= range[0] && value <= range[1])
+        Object.assign(settings, { [key]: value });
+      else complaints.push(`Ignored ${key}=${text}: use a number from ${range[0]} to ${range[1]}.`);
+    } else if (allowed.includes(text)) {
+      Object.assign(settings, { [key]: key in choices ? text : text === '1' });
+    } else {
+      complaints.push(`Ignored ${key}=${text}: use one of ${allowed.join(', ')}.`);
+    }
+  }
+  return { settings, complaints };
+}
+
+/** Puts one setting in the URL, so that a link shows the same thing. */
+export function saveSetting<Settings>(settings: Settings, key: keyof Settings & string): void {
+  const url = new URL(location.href);
+  const value = settings[key];
+  url.searchParams.set(key, String(typeof value === 'boolean' ? Number(value) : value));
+  history.replaceState(null, '', url);
+}
