@@ -48,7 +48,7 @@ export interface Bench {
   /** The large scene. Cases share it, so they leave it as it is. */
   readonly scene: Scene;
   /** Measures the contenders and prints their table. */
-  compare(comparison: Comparison): Promise<void>;
+  compare(comparison: Comparison): Promise<Timing[]>;
   print(detail: string, body: string): void;
 }
 

@@ -6,6 +6,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { requestDevice, type RequestDeviceOptions } from 'webgpu-cull/node';
 import { cullerSuite } from './culler/suite.js';
+import { drawsSuite } from './draws/suite.js';
 import { gpuClock } from './gpu-clock.js';
 import { exactRounds, formatCount, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
@@ -20,6 +21,7 @@ const SUITES: Record<string, Suite> = {
   service: serviceSuite,
   culler: cullerSuite,
   occlusion: occlusionSuite,
+  draws: drawsSuite,
   queries: queriesSuite,
   three: threeSuite,
 };
@@ -102,7 +104,9 @@ function benchFor({ title }: Case, scene: Scene): Bench {
       const { warmUp = rounds.warmUp } = comparison;
       const own =
         rounds === ROUNDS && comparison.rounds ? exactRounds(comparison.rounds, warmUp) : rounds;
-      print(comparison.detail, report(comparison.contenders, await measure(comparison, own)));
+      const timings = await measure(comparison, own);
+      print(comparison.detail, report(comparison.contenders, timings));
+      return timings;
     },
   };
 }

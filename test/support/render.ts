@@ -232,6 +232,7 @@ export class Renderer {
         idsOfMesh.forEach(({ length }, mesh) => {
           const { indexCount, firstIndex, baseVertex, vertexCount, firstVertex } =
             meshes[mesh].lods[0];
+          if (length === 0) return;
           if (vertexCount !== undefined) target.draw(vertexCount, length, firstVertex ?? 0, first);
           else target.drawIndexed(indexCount!, length, firstIndex ?? 0, baseVertex ?? 0, first);
           first += length;
