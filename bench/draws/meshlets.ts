@@ -1,8 +1,13 @@
 // 400 instances of a mesh of 1M triangles, from a camera among them.
 
-import { createCuller, mat4, type View } from 'webgpu-cull';
+import { createCuller, type Culler, type CullRequest, mat4, type View } from 'webgpu-cull';
 import { facing } from '../../test/support/culler-scenes.js';
-import { meshletMesh, meshletModel, ringField } from '../../test/support/meshlet-model.js';
+import {
+  meshletMesh,
+  meshletModel,
+  type MeshletModel,
+  ringField,
+} from '../../test/support/meshlet-model.js';
 import { readMeshlets } from '../../test/support/meshlet-oracle.js';
 import { MeshletRenderer } from '../../test/support/meshlet-render.js';
 import { differingPixels, Renderer } from '../../test/support/render.js';
@@ -17,12 +22,20 @@ const LEAST_SAVING = 3;
 /** The pads keep a few that the baseline drops. */
 const MOST_EXTRA = 0.005;
 
-async function loaded({ device }: Bench) {
+interface Loaded {
+  readonly model: MeshletModel;
+  readonly culler: Culler;
+  /** A view of whole instances. */
+  readonly instances: View;
+  readonly requestAt: (view: View, frame: number) => CullRequest;
+}
+
+async function loaded({ device }: Bench): Promise<Loaded> {
   const model = await meshletModel(TRIANGLES);
   const { matrices, cameraAt } = ringField();
   const culler = await createCuller(device, { capacity: 400, meshes: [meshletMesh(model)] });
   culler.setInstances({ matrices });
-  const requestAt = (view: View, frame: number) => ({
+  const requestAt = (view: View, frame: number): CullRequest => ({
     ...facing(view, cameraAt(0.3 + frame / 200)),
     viewport: undefined,
   });

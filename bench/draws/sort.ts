@@ -1,6 +1,6 @@
 // A sorted view, against reading the visible ids back, sorting them and uploading them.
 
-import { createCuller, type CullRequest, mat4, vec3, type View } from 'webgpu-cull';
+import { createCuller, type Culler, type CullRequest, mat4, vec3, type View } from 'webgpu-cull';
 import { readBuffer, storageBuffer } from '../../test/support/buffers.js';
 import { mesh, readDraws } from '../../test/support/culler-scenes.js';
 import { createRandom } from '../../test/support/random.js';
@@ -31,7 +31,16 @@ function requestAt(view: View, frame: number): CullRequest {
   return { view, viewMatrix, projectionMatrix: PROJECTION };
 }
 
-async function loaded(device: GPUDevice, matrices: Float32Array) {
+interface Loaded {
+  readonly culler: Culler;
+  readonly plain: View;
+  readonly sorted: View;
+  /** Where the baseline uploads its ids. */
+  readonly list: GPUBuffer;
+  cull(view: View, frame: number): (encoder: GPUCommandEncoder) => void;
+}
+
+async function loaded(device: GPUDevice, matrices: Float32Array): Promise<Loaded> {
   const culler = await createCuller(device, { capacity: COUNT, meshes: [mesh()] });
   culler.setInstances({ matrices });
   const [plain, sorted] = [culler.createView(), culler.createView({ sort: 'back-to-front' })];
@@ -47,7 +56,8 @@ async function compareSorts(bench: Bench, visible: number): Promise<void> {
   const { matrices, centers } = sceneWith(visible);
   const [real, idle] = [await loaded(device, matrices), await loaded(nullDevice, matrices)];
   const cpu = new CpuSort(centers);
-  const viewMatrixAt = (frame: number) => requestAt(real.plain, frame).viewMatrix;
+  const viewMatrixAt = (frame: number): ArrayLike<number> =>
+    requestAt(real.plain, frame).viewMatrix;
   const detail = `${formatCount(visible)} visible of ${formatCount(COUNT)}`;
 
   function checkOrder(ids: Uint32Array, frame: number): void {

@@ -38,13 +38,20 @@ const code = `
     }
   }`;
 
+export interface UsualMeshlets {
+  /** Follows a cull of the instances. */
+  record(encoder: GPUCommandEncoder, request: CullRequest): void;
+  readPairs(): Promise<Uint32Array>;
+  destroy(): void;
+}
+
 export function usualMeshlets(
   device: GPUDevice,
   culler: Culler,
   { args, ids }: Draw,
   model: MeshletModel,
   room: number,
-) {
+): UsualMeshlets {
   const { UNIFORM, COPY_DST, STORAGE, INDIRECT } = GPUBufferUsage;
   const camera = device.createBuffer({ size: 112, usage: UNIFORM | COPY_DST });
   const size = device.createBuffer({ size: 16, usage: STORAGE | INDIRECT });
@@ -81,8 +88,7 @@ export function usualMeshlets(
     },
   );
   return {
-    /** Follows a cull of the instances. */
-    record(encoder: GPUCommandEncoder, { viewMatrix, projectionMatrix }: CullRequest): void {
+    record(encoder, { viewMatrix, projectionMatrix }) {
       const { planes } = frustum.fromMatrices(viewMatrix, projectionMatrix);
       const rows = planes.flatMap(({ normal: { x, y, z }, offset }) => [x, y, z, -offset]);
       device.queue.writeBuffer(

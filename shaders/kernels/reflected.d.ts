@@ -255,13 +255,20 @@ declare module '*/sort-draws.wgsl?kernel' {
           | 'lows'
           | 'work'
           | 'pairs'
-          | 'unused'
+          | 'pair_count'
           | 'view_params';
         constants: 'PRECISE' | 'GROUP_CLUSTERS' | 'LODS' | 'BACK_TO_FRONT';
       };
       key_by_bin: {
         resources:
-          'scene' | 'directory' | 'state' | 'work' | 'pairs' | 'spare' | 'unused' | 'view_params';
+          | 'scene'
+          | 'directory'
+          | 'state'
+          | 'work'
+          | 'pairs'
+          | 'spare'
+          | 'pair_count'
+          | 'view_params';
         constants: 'PACKED' | 'GROUP_CLUSTERS' | 'LODS' | 'IS_LATE' | 'BACK_TO_FRONT';
       };
       write_sorted: {
@@ -273,7 +280,7 @@ declare module '*/sort-draws.wgsl?kernel' {
           | 'ids'
           | 'bins'
           | 'pairs'
-          | 'unused'
+          | 'pair_count'
           | 'view_params';
         constants:
           | 'PACKED'
@@ -1505,17 +1512,16 @@ declare module '*/compact.wgsl?kernel' {
 declare module '*/radix-sort.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      count_digits: { resources: 'unsorted' | 'tallies' | 'unused' | 'sorting'; constants: never };
-      add_runs: {
-        resources: 'tallies' | 'offsets' | 'starts' | 'unused' | 'sorting';
+      count_digits: {
+        resources: 'unsorted' | 'offsets' | 'starts' | 'key_shift' | 'pair_count';
         constants: never;
       };
       place_pairs: {
-        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'unused' | 'sorting';
+        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'key_shift' | 'pair_count';
         constants: never;
       };
     };
-    structs: { SortPass: { most_pairs: number | boolean; shift: number | boolean } };
+    structs: {};
   }>;
   export default kernel;
 }

@@ -73,7 +73,7 @@ export function recordPyramid(
   const constants = { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed };
   const tiles = [Math.ceil(width / TILE) * TILE * TILE, Math.ceil(height / TILE)] as const;
   if (dimension === '2d-array') {
-    const layered = { depth_layers: view, layer: recording.upload(Uint32Array.of(layer)) };
+    const layered = { depth_layers: view, layer: recording.word(layer) };
     recording.dispatch(kernels.reduce_layer, tiles, resources, constants, layered);
   } else if (texture.sampleCount > 1)
     recording.dispatch(kernels.reduce_samples, tiles, resources, constants);

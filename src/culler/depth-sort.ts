@@ -16,7 +16,7 @@ const DEPTH_BITS = 32;
 /** It works in scratch memory, past the first `usedBytes`. */
 export function recordDepthSort(
   recording: Recording,
-  { view, buffers: { sizes } }: Frame,
+  { view, buffers: { sizes, pairCount } }: Frame,
   inputs: PassInputs,
   usedBytes: number,
 ): void {
@@ -26,15 +26,16 @@ export function recordDepthSort(
     { used: usedBytes, ...sortSizes(most) },
     (size) => recording.scratch(size).buffer,
   );
-  const order = { BACK_TO_FRONT: view.settings.sort === 'back-to-front' };
+  const pair_count = pairCount!;
+  const own = { pair_count, BACK_TO_FRONT: view.settings.sort === 'back-to-front' };
   const threads = spreadThreads(Math.max(most, bins), recording.tuning.listed);
 
-  recording.dispatch(kernels.key_by_depth, threads, ...inputs, space, order);
+  recording.dispatch(kernels.key_by_depth, threads, ...inputs, space, own);
   for (let shift = 0; shift < DEPTH_BITS; shift += DIGIT_BITS)
-    recordSortPass(recording, space, most, shift);
-  recording.dispatch(kernels.key_by_bin, threads, ...inputs, space, order);
+    recordSortPass(recording, space, most, shift, pair_count);
+  recording.dispatch(kernels.key_by_bin, threads, ...inputs, space, own);
   [space.pairs, space.spare] = [space.spare, space.pairs];
   for (let shift = 0; (bins - 1) >> shift > 0; shift += DIGIT_BITS)
-    recordSortPass(recording, space, most, shift);
-  recording.dispatch(kernels.write_sorted, threads, ...inputs, space, order);
+    recordSortPass(recording, space, most, shift, pair_count);
+  recording.dispatch(kernels.write_sorted, threads, ...inputs, space, own);
 }

@@ -158,7 +158,7 @@ export function recordPasses(
         ...inputs,
         {
           late_bins: buffers.lateList.resources.bins,
-          bin_count: recording.upload(Uint32Array.of(binCount)),
+          bin_count: recording.word(binCount),
         },
       );
       buffers.lateList.recordArgs(recording);

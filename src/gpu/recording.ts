@@ -55,6 +55,11 @@ export class Recording {
     );
   }
 
+  /** A parameter that is one u32. */
+  word(value: number): Range {
+    return this.#transients.stage(4, (words, _, first) => (words[first] = value));
+  }
+
   scratch(size: number): Range {
     return this.#transients.scratch(size);
   }

@@ -170,7 +170,7 @@ describe('the image is that of every triangle', () => {
     culler.removeInstances([0]);
     expect(differingPixels(await culled(view, camera()), await whole(camera(), [1, 2]))).toBe(0);
     const late = await pairsOf(view.lateDraws);
-    expect([...new Set(late.map((pair) => parseInt(pair)))].sort()).toEqual([1, 2]);
+    expect(new Set(late.map((pair) => parseInt(pair)))).toEqual(new Set([1, 2]));
     expect(await view.readStats()).toMatchObject({
       visible: 2,
       late: 1,

@@ -57,10 +57,10 @@ export async function meshletModel(leastTriangles: number): Promise<MeshletModel
     triangles.forEach((corner, at) => (indices[starts[index] + at] = vertices[corner]));
     starts[index + 1] = starts[index] + triangles.length;
   }
-  const bounds = MeshoptClusterizer.computeMeshletBounds(built, positions, 3).flatMap((one) => [
-    ...[one.centerX, one.centerY, one.centerZ, one.radius],
-    ...[one.coneAxisX, one.coneAxisY, one.coneAxisZ, one.coneCutoff],
-  ]);
+  const bounds = MeshoptClusterizer.computeMeshletBounds(built, positions, 3).flatMap((one) => {
+    const sphere = [one.centerX, one.centerY, one.centerZ, one.radius];
+    return [...sphere, one.coneAxisX, one.coneAxisY, one.coneAxisZ, one.coneCutoff];
+  });
   const triangles = indices.length / 3;
   return { positions, indices, starts, bounds: Float32Array.from(bounds), count, triangles };
 }

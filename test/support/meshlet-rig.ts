@@ -38,11 +38,11 @@ export async function meshletRig(
     createView: (options: ViewOptions = {}) =>
       culler.createView({ output: 'meshlets', maxVisible: count * model.count, ...options }),
     /** The pairs that a cull lists. */
-    cull(view: View, camera: TestCamera) {
+    cull: (view: View, camera: TestCamera) => {
       submitCull(device, culler, facing(view, camera));
       return pairsOf(view.draws);
     },
-    painter(options: RendererOptions = {}, primitive?: GPUPrimitiveState) {
+    painter: (options: RendererOptions = {}, primitive?: GPUPrimitiveState) => {
       const renderer = new Renderer(device, options);
       const painter = new MeshletRenderer(device, renderer, model, culler.matrixBuffer, primitive);
       onTestFinished(() => renderer.destroy());

@@ -10,8 +10,7 @@ const UNKNOWN_MESH = 0xffffffffu;
 
 @group(0) @binding(12) var<storage, read_write> pairs: array<vec2u>;
 @group(0) @binding(13) var<storage, read_write> spare: array<vec2u>;
-// How many pairs at the end the sort leaves out.
-@group(0) @binding(14) var<storage, read_write> unused: u32;
+@group(0) @binding(14) var<storage, read_write> pair_count: u32;
 
 fn staged_id(staged: u32) -> u32 {
   return staged & ((1u << ID_BITS) - 1u);
@@ -31,7 +30,7 @@ fn key_by_depth(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
   let view = view_params;
   let listed = listed_before(view, LODS);
   if thread.x == 0u {
-    unused = arrayLength(&pairs) - listed;
+    pair_count = listed;
   }
   let share = spread(listed, thread.x, groups.x);
   for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
@@ -54,7 +53,7 @@ fn key_by_bin(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
   }
   let kept = select(known, min(known, view.max_visible), PACKED);
   if thread.x == 0u {
-    unused = arrayLength(&pairs) - kept;
+    pair_count = kept;
     count_undrawn(known - kept);
   }
   let share = spread(kept, thread.x, groups.x);
@@ -72,7 +71,7 @@ fn ranks_with(bin: u32, count: u32) -> Stretch {
 @compute @workgroup_size(64)
 fn write_sorted(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let view = view_params;
-  let count = arrayLength(&pairs) - unused;
+  let count = pair_count;
   for (var bin = thread.x; bin < scene.mesh_count * LODS; bin += groups.x * 64u) {
     write_bin(view, bin / LODS, bin % LODS, ranks_with(bin, count));
   }

@@ -1,34 +1,26 @@
 // One pass of a stable radix sort, on four bits of the keys. A thread takes a run of 64 pairs, and
-// 64 runs make a batch. With no barriers, it suits software adapters as well as GPUs.
+// a workgroup a batch of 64 runs. With one barrier a batch, it suits software adapters as well as GPUs.
 
 const RUN = 64u;
 const BATCH_RUNS = 64u;
 const DIGITS = 16u;
 
-struct SortPass {
-  most_pairs: u32,
-  shift: u32,
-}
-
-@group(1) @binding(0) var<uniform> sorting: SortPass;
+@group(1) @binding(0) var<uniform> key_shift: u32;
+// A kernel may have written it. Workgroups past it return at once.
+@group(1) @binding(1) var<uniform> pair_count: u32;
 // A key and a value each.
 @group(0) @binding(0) var<storage, read_write> unsorted: array<vec2u>;
 @group(0) @binding(1) var<storage, read_write> sorted: array<vec2u>;
-// For each run, a byte a digit: how often it occurs.
-@group(0) @binding(2) var<storage, read_write> tallies: array<vec4u>;
 // For each run and digit: how often it occurs in the batch's earlier runs.
 @group(0) @binding(3) var<storage, read_write> offsets: array<u32>;
 // A zero, then digit by digit each batch's count. The scan makes them starts.
 @group(0) @binding(4) var<storage, read_write> starts: array<u32>;
-// How many pairs at the end are left out, where only the GPU knows.
-@group(0) @binding(5) var<storage, read_write> unused: u32;
 
-fn pair_count() -> u32 {
-  return sorting.most_pairs - unused;
-}
+// For each run, a byte a digit: how often it occurs.
+var<workgroup> tallies: array<vec4u, 64>;
 
 fn batch_count() -> u32 {
-  return (pair_count() + RUN * BATCH_RUNS - 1u) / (RUN * BATCH_RUNS);
+  return (pair_count + RUN * BATCH_RUNS - 1u) / (RUN * BATCH_RUNS);
 }
 
 fn one_of(digit: u32) -> vec4u {
@@ -41,42 +33,41 @@ fn count_in(tally: vec4u, digit: u32) -> u32 {
 }
 
 @compute @workgroup_size(64)
-fn count_digits(@builtin(global_invocation_id) id: vec3u) {
-  let shift = sorting.shift;
-  let end = min((id.x + 1u) * RUN, pair_count());
-  var tally = vec4u();
-  for (var at = id.x * RUN; at < end; at++) {
-    tally += one_of((unsorted[at].x >> shift) % DIGITS);
-  }
-  if id.x < batch_count() * BATCH_RUNS {
-    tallies[id.x] = tally;
-  }
-}
-
-@compute @workgroup_size(64)
-fn add_runs(@builtin(global_invocation_id) id: vec3u) {
-  let batch = id.x / DIGITS;
-  let digit = id.x % DIGITS;
+fn count_digits(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let batch = workgroup_id.x;
   let batches = batch_count();
   if batch >= batches {
     return;
   }
-  var total = 0u;
-  for (var run = batch * BATCH_RUNS; run < (batch + 1u) * BATCH_RUNS; run++) {
-    offsets[run * DIGITS + digit] = total;
-    total += count_in(tallies[run], digit);
+  let shift = key_shift;
+  let first = (batch * BATCH_RUNS + lane) * RUN;
+  let end = min(first + RUN, pair_count);
+  var tally = vec4u();
+  for (var at = first; at < end; at++) {
+    tally += one_of((unsorted[at].x >> shift) % DIGITS);
   }
-  starts[1u + digit * batches + batch] = total;
-  if id.x == 0u {
+  tallies[lane] = tally;
+  workgroupBarrier();
+
+  // A thread for each digit.
+  var total = 0u;
+  for (var run = select(BATCH_RUNS, 0u, lane < DIGITS); run < BATCH_RUNS; run++) {
+    offsets[(batch * BATCH_RUNS + run) * DIGITS + lane] = total;
+    total += count_in(tallies[run], lane);
+  }
+  if lane < DIGITS {
+    starts[1u + lane * batches + batch] = total;
+  }
+  if batch + lane == 0u {
     starts[0] = 0u;
   }
 }
 
 @compute @workgroup_size(64)
 fn place_pairs(@builtin(global_invocation_id) id: vec3u) {
-  let shift = sorting.shift;
+  let shift = key_shift;
   let batches = batch_count();
-  let end = min((id.x + 1u) * RUN, pair_count());
+  let end = min((id.x + 1u) * RUN, pair_count);
   var tally = vec4u();
   for (var at = id.x * RUN; at < end; at++) {
     let pair = unsorted[at];

@@ -70,6 +70,11 @@ export class DrawList {
   }
 
   get draws(): readonly Draw[] {
+    return this.layOut();
+  }
+
+  /** Brings the array of draws, and the table of their arguments, up to date with the meshes. */
+  layOut(): readonly Draw[] {
     if (this.#draws) return this.#draws;
     const rows: TableRow[] = [];
     const isMeshlets = this.#settings.output === 'meshlets';
@@ -109,9 +114,9 @@ export class DrawList {
   /** Follows whatever has written the bins. */
   recordArgs(recording: Recording): void {
     const isPlain = this.layout.hasRooms && !this.#shared.scene.meshes.hasParts;
-    // Making the draws lays the table.
-    if ((!isPlain || !this.#table.isEmpty) && this.draws)
-      this.#table.record(recording, this.resources);
+    if (isPlain && this.#table.isEmpty) return;
+    this.layOut();
+    this.#table.record(recording, this.resources);
   }
 
   /** Points the draws of some meshes at their rooms, as `room_of` in output.wgsl finds them. */

@@ -1,5 +1,5 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { type Range, whole } from '../../gpu/buffers.js';
+import { type Range, Usage, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../packing/matrices.js';
 import { IndexListGuess } from '../../primitives/compact.js';
@@ -25,6 +25,8 @@ export class ViewBuffers {
   readonly guess: IndexListGuess;
   /** Working space for reading back, if meshes have rooms. */
   readonly totals?: Range;
+  /** With `sort`: how many ids there are to sort. */
+  readonly pairCount?: Range;
   readonly meshletHistory?: Range;
   /** With hysteresis: four bits an id. */
   lodHistory?: Range;
@@ -48,6 +50,10 @@ export class ViewBuffers {
     if (layout.hasRooms) {
       const size = sizes.lodCount * scanStride(sizes.meshRoom) * 4;
       this.totals = { buffer: allocation.create('draw totals', size), offset: 0, size };
+    }
+    if (settings.sort) {
+      const buffer = allocation.create('sorted count', 4, Usage.STORAGE | Usage.UNIFORM);
+      this.pairCount = { buffer, offset: 0, size: 4 };
     }
     if (isMeshlets) {
       const size = settings.occlusion ? historyBytes(settings.maxVisible, sizes.capacity) : 0;

@@ -121,7 +121,10 @@ export class ViewState {
    */
   follow(change: Change, meshes: Meshes): void {
     const { list, lateList } = this.buffers;
-    if (change === 'followRooms' && !list.layout.hasRooms) return void this.versionLead--;
+    if (change === 'followRooms' && !list.layout.hasRooms) {
+      this.versionLead--;
+      return;
+    }
     list[change](meshes);
     if (!this.early && !this.#lateLacks) lateList?.[change](meshes);
     // New rooms alone leave the array and its objects in place, and callers may hold on to those.
@@ -156,7 +159,7 @@ export class ViewState {
 
   destroy(): void {
     // Reading them later would make buffers that nothing frees.
-    for (const list of this.buffers.lists) void list.draws;
+    for (const list of this.buffers.lists) list.layOut();
     this.destroyed = true;
     this.#shared.views.delete(this);
     this.#buffers.confirm();
