@@ -1,4 +1,4 @@
-import { MeshoptClusterizer } from 'meshoptimizer/clusterizer';
+import { MeshoptClusterizer, type Bounds } from 'meshoptimizer/clusterizer';
 import { aabb, vec3, type Lod, type Mesh, type Vec3 } from 'webgpu-cull';
 import { SHAPES, type Shape } from './shapes.js';
 
@@ -69,6 +69,12 @@ function tessellate(
   return { points, vertices, indices: Uint32Array.from(indices) };
 }
 
+/** The eight numbers that the culler takes for a meshlet. */
+function toNumbers(bounds: Bounds): number[] {
+  const { centerX, centerY, centerZ, radius, coneAxisX, coneAxisY, coneAxisZ, coneCutoff } = bounds;
+  return [centerX, centerY, centerZ, radius, coneAxisX, coneAxisY, coneAxisZ, coneCutoff];
+}
+
 /** Splits each shape's LODs into meshlets, and describes them for the culler. */
 export async function buildSculptures(): Promise<Sculptures> {
   await MeshoptClusterizer.ready;
@@ -95,10 +101,7 @@ export async function buildSculptures(): Promise<Sculptures> {
       starts.push(allIndices.length);
     }
     const bounds = MeshoptClusterizer.computeMeshletBounds(built, vertices, VERTEX_NUMBERS).flatMap(
-      (one) => [
-        ...[one.centerX, one.centerY, one.centerZ, one.radius],
-        ...[one.coneAxisX, one.coneAxisY, one.coneAxisZ, one.coneCutoff],
-      ],
+      toNumbers,
     );
     return { vertexCount: 3 * MAX_TRIANGLES, maxDistance, meshlets: { bounds, first } };
   }
