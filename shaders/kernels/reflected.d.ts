@@ -387,7 +387,7 @@ declare module '*/test-early.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
       test_alone: {
         resources:
@@ -409,7 +409,7 @@ declare module '*/test-early.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
       roll_history: {
         resources: 'state' | 'late_bins' | 'view_params' | 'bin_count';
@@ -511,7 +511,7 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
       test_alone: {
         resources:
@@ -533,7 +533,7 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
     };
     structs: {
@@ -633,7 +633,7 @@ declare module '*/test-late.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
       test_alone: {
         resources:
@@ -657,7 +657,7 @@ declare module '*/test-late.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'MESHLETS';
+          | 'LISTS_EARLY_AGAIN';
       };
     };
     structs: {

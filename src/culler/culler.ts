@@ -28,7 +28,7 @@ import type {
 } from './types.js';
 import { readCamera } from './views/camera.js';
 import { FILTER_NAMES, readFilters, readSettings } from './views/settings.js';
-import { checkSources } from './views/sources.js';
+import { checkOutputs } from './views/check-outputs.js';
 import { CullerView } from './views/view.js';
 import { ViewState } from './views/view-state.js';
 
@@ -138,7 +138,7 @@ export class GpuCuller implements Culler {
   createView(options: ViewOptions = {}): View {
     const shared = this.#alive();
     const settings = readSettings(shared.device, options);
-    checkSources('the view', shared, settings, settings.layers);
+    checkOutputs('the view', shared, settings, settings.layers);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
     const state = new ViewState(shared, settings, lodFrom, options.lodScale);
@@ -164,7 +164,7 @@ export class GpuCuller implements Culler {
           `${name} has minPixels but no viewport; pass viewport: { width, height }`,
         );
       }
-      checkSources(`${name}.view`, this.#shared, view.settings, filters.layers);
+      checkOutputs(`${name}.view`, this.#shared, view.settings, filters.layers);
       if (view.lodSource.destroyed)
         throw new CullError(
           'destroyed',

@@ -1,7 +1,7 @@
 // Sorts a view's staged ids by depth, and writes them out: see sort-draws.wgsl.
 
 import source from '../../shaders/kernels/culler/sort-draws.wgsl?kernel';
-import { carve } from '../gpu/buffers.js';
+import { alignUp, BINDING_ALIGNMENT, carve } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads } from '../gpu/windows.js';
@@ -13,19 +13,27 @@ const { kernels } = shaderOf(source);
 /** All of an f32, so that the order is that of a comparison. */
 const DEPTH_BITS = 32;
 
-/** It works in scratch memory, past the first `usedBytes`. */
-export function recordDepthSort(
-  recording: Recording,
-  { view, buffers: { sizes, pairCount } }: Frame,
-  inputs: PassInputs,
-  usedBytes: number,
-): void {
+function sizesOf({ workWords, buffers }: Frame): ReturnType<typeof sortSizes> & { work: number } {
+  return { work: workWords * 4, ...sortSizes(Math.max(buffers.sizes.capacity, 1)) };
+}
+
+/** The working memory of a frame, with that of its sort if it has one. */
+export function scratchWordsOf(frame: Frame): number {
+  if (!frame.view.settings.sort) return frame.workWords;
+  return Object.values(sizesOf(frame)).reduce(
+    (sum, size) => sum + alignUp(size, BINDING_ALIGNMENT) / 4,
+    0,
+  );
+}
+
+export function recordDepthSort(recording: Recording, frame: Frame, inputs: PassInputs): void {
+  const {
+    view,
+    buffers: { sizes, pairCount },
+  } = frame;
   const most = Math.max(sizes.capacity, 1);
   const bins = sizes.meshRoom * sizes.lodCount;
-  const space = carve(
-    { used: usedBytes, ...sortSizes(most) },
-    (size) => recording.scratch(size).buffer,
-  );
+  const { work: _, ...space } = carve(sizesOf(frame), (size) => recording.scratch(size).buffer);
   const pair_count = pairCount!;
   const own = { pair_count, BACK_TO_FRONT: view.settings.sort === 'back-to-front' };
   const threads = spreadThreads(Math.max(most, bins), recording.tuning.listed);

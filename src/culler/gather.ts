@@ -22,7 +22,6 @@ export function recordGathers(
   const { output, gather, packed } = view.settings;
   const sources = output === 'matrices' ? [matrices!, ...gather] : gather;
   const listed = packed ? runLength : buffers.sizes.capacity;
-  const threads = spreadThreads(listed, recording.tuning.listed);
   const { high, low } = world.split(eye);
   sources.forEach((records, index) => {
     const isMatrices = records === matrices;
@@ -31,6 +30,9 @@ export function recordGathers(
     ) as typeof kernels.gather_matrices;
     const stride = strides[index];
     const length = windowLength(recording.device, stride);
+    // Long records get more threads, as each thread copies its own word by word.
+    const each = Math.ceil(recording.tuning.listed * Math.min(MATRIX_BYTES / stride, 1));
+    const threads = spreadThreads(listed, each);
     const recordBytes = isMatrices ? MATRIX_BYTES : stride;
     const end = Math.min(records.count, buffers.sizes.capacity);
     for (const window of recordWindows(recording, records, recordBytes, end)) {

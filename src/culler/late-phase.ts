@@ -3,7 +3,8 @@ import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
 import { badArgument, checkChoice, checkInteger, describe } from '../packing/validate.js';
-import { viewDimensionOf } from './depth-pyramid.js';
+import { type Pyramid, recordPyramid, viewDimensionOf } from './depth-pyramid.js';
+import { scratchWordsOf } from './depth-sort.js';
 import { type ProjectionValues, recordPasses } from './passes.js';
 import type { Shared } from './shared.js';
 import type { LateRequest } from './types.js';
@@ -143,6 +144,11 @@ function packProjection({ early, texture, flipY, viewport }: LateShot): Projecti
   return { clip, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
 }
 
+const isReversed = ({ early }: LateShot): boolean => early.camera.depth === 'reversed';
+
+const shareDepth = (a: LateShot, b: LateShot): boolean =>
+  a.texture === b.texture && a.layer === b.layer && isReversed(a) === isReversed(b);
+
 /** Records one call of `cullLate`. */
 export function recordLatePhase(
   shared: Shared,
@@ -150,15 +156,13 @@ export function recordLatePhase(
   shots: readonly LateShot[],
 ): void {
   const recording = new Recording(shared.transients, encoder, shared.timer?.writes);
-  for (const shot of shots) {
+  const start = Math.max(...shots.map(({ early }) => scratchWordsOf(early.frame)));
+  let pyramid: Pyramid | undefined;
+  for (const [index, shot] of shots.entries()) {
     const { view, early, texture, layer } = shot;
-    const reversed = early.camera.depth === 'reversed';
-    recordPasses(recording, shared, early.frame, {
-      texture,
-      layer,
-      reversed,
-      projection: packProjection(shot),
-    });
+    if (!pyramid || !shareDepth(shot, shots[index - 1]))
+      pyramid = recordPyramid(recording, texture, isReversed(shot), { start, layer });
+    recordPasses(recording, shared, early.frame, { pyramid, projection: packProjection(shot) });
     view.early = undefined;
   }
   recording.end();

@@ -15,7 +15,7 @@ import { recordScan } from '../primitives/scan.js';
 import { ARGS_WORDS } from '../scene/layout.js';
 import { orderKernels } from '../scene/order.js';
 import { slotKernels, type Slots } from '../scene/slots.js';
-import { recordPyramid } from './depth-pyramid.js';
+import type { Pyramid } from './depth-pyramid.js';
 import { recordDepthSort } from './depth-sort.js';
 import { recordGathers } from './gather.js';
 import { type MeshletPlan, recordMeshlets } from './meshlets/passes.js';
@@ -43,7 +43,7 @@ export interface Frame {
   readonly measures: boolean;
   /** The ids are sorted or expanded before they are output. */
   readonly isStaged: boolean;
-  /** Of working memory, before any pyramid. */
+  /** Of working memory, before any sort's or pyramid's. */
   readonly workWords: number;
   readonly meshlets?: MeshletPlan;
   /** Set if the view outputs them, or meshlets. */
@@ -54,9 +54,7 @@ export interface Frame {
 
 /** The depth that a late phase tests against. */
 export interface Depth {
-  readonly texture: GPUTexture;
-  readonly layer: number;
-  readonly reversed: boolean;
+  readonly pyramid: Pyramid;
   readonly projection: ProjectionValues;
 }
 
@@ -73,7 +71,7 @@ const UNSET = {
   HYSTERESIS: false,
   OCCLUSION: false,
   IS_LATE: false,
-  MESHLETS: false,
+  LISTS_EARLY_AGAIN: false,
   STAGED: false,
   GATHERS: false,
 };
@@ -118,10 +116,7 @@ export function recordPasses(
   const { groupCount } = scene.slots.layout;
   const { capacity, meshRoom: meshCount, lodCount } = buffers.sizes;
   const list = depth ? buffers.lateList! : buffers.list;
-  const start = frame.workWords;
-  const pyramid =
-    depth && recordPyramid(recording, depth.texture, depth.reversed, { start, layer: depth.layer });
-  const work = pyramid?.texels ?? recording.scratch(start * 4);
+  const work = depth?.pyramid.texels ?? recording.scratch(frame.workWords * 4);
   const { test, LANES } = formOf(recording.tuning);
   const own: ViewResources = {
     view_params: recording.params(earlyShader.structs.ViewParams, params),
@@ -136,15 +131,15 @@ export function recordPasses(
     HYSTERESIS: view.lodSource.settings.hysteresis > 0,
     OCCLUSION: settings.occlusion,
     IS_LATE: depth !== undefined,
-    MESHLETS: depth !== undefined && frame.meshlets !== undefined,
+    LISTS_EARLY_AGAIN: depth !== undefined && frame.meshlets !== undefined,
     STAGED: frame.isStaged,
     GATHERS: list.outputs.length > 0,
     CAMERA_RELATIVE: frame.eye !== undefined,
   };
   const inputs: PassInputs = [scene.slots.resources, list.resources, own];
   const threads = groupCount * LANES;
-  const late = pyramid && {
-    levels: pyramid.table,
+  const late = depth && {
+    levels: depth.pyramid.table,
     projection: recording.params(lateShader.structs.Projection, depth.projection),
   };
 
@@ -171,9 +166,9 @@ export function recordPasses(
 
   if (frame.meshlets) recordMeshlets(recording, frame, inputs, late);
   if (settings.sort) {
-    // The sort takes the pyramid's place.
-    own.work = { ...work, size: start * 4 };
-    recordDepthSort(recording, frame, inputs, own.work.size);
+    // It must not overlap what the sort binds.
+    own.work = { ...work, size: frame.workWords * 4 };
+    recordDepthSort(recording, frame, inputs);
   }
   list.recordArgs(recording);
   if (own.GATHERS) recordGathers(recording, frame, list, inputs);

@@ -146,7 +146,7 @@ export interface MeshletStats {
     readonly cone: number;
     readonly occlusion: number;
   };
-  /** Not drawn for want of room: raise `maxVisible`. */
+  /** Not drawn for want of room: raise `maxVisible`. Also about how many were too many to test. */
   readonly overflow: number;
 }
 

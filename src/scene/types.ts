@@ -20,7 +20,7 @@ export type Part = Pick<
 
 /** The meshlets of one LOD. */
 export interface Meshlets {
-  /** Eight numbers each, as meshoptimizer gives them: centre, radius, cone axis and cone cutoff. */
+  /** Eight numbers each, with meshoptimizer's meanings: centre, radius, cone axis and cone cutoff. */
   readonly bounds: ArrayLike<number>;
   /** The place of the first one in your own table of meshlets. Default 0. */
   readonly first?: number;

@@ -128,6 +128,19 @@ test('draws go by mesh, LOD and part, and packed arguments lie side by side', as
   expect(draws.map(({ args }) => args.offset)).toEqual(sequence(7).map((index) => 20 * index));
 });
 
+test.each([false, true])('old draws outlast a change of meshes, packed: %s', async (packed) => {
+  const device = await packingDevice();
+  const culler = await testCuller(device, 1, [PARTED, mesh()]);
+  culler.setInstances({ matrices: placement(0, 0, -9) });
+  const view = culler.createView({ packed });
+  submitCull(device, culler, facing(view));
+  const { draws } = view;
+  culler.updateMesh(1, { lods: [{ vertexCount: 3 }] });
+  expect(view.draws).not.toBe(draws);
+  const counts = (await readDraws(device, { draws } as never)).map(({ ids }) => ids.length);
+  expect(counts).toEqual([1, 1, 1, 0, 0, 0, 0]);
+});
+
 describe.each(['front-to-back', 'back-to-front'] as const)('%s', (sort) => {
   const inOrder = (ids: number[]) => (sort === 'front-to-back' ? ids : ids.toReversed());
   async function scene(depths: number[], meshIds?: number[]) {

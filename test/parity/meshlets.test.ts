@@ -17,6 +17,7 @@ import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom, type Random } from '../support/random.js';
 import { differingPixels } from '../support/render.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
+import { gatherWarnings } from '../support/warnings.js';
 
 let model: MeshletModel;
 beforeAll(async () => {
@@ -266,6 +267,12 @@ describe('meshlets whose bounds cannot be trusted are kept', () => {
     expect(counts.slice(1)).toEqual([model.count, model.count, model.count]);
   });
 
+  test('those of a mesh whose bounds are endless', async () => {
+    const endless = mesh([meshletLod(model)], [-1, -1, -1, Infinity, 1, 1]);
+    const { createView, cull } = await meshletRig(model, AHEAD, { meshes: [endless] });
+    expect(await cull(createView(), NARROW)).toEqual(pairsFor(0));
+  });
+
   test('those with numbers that are not valid', async () => {
     const [outside, away] = [[50, 0, 0, 0.1], [0, 0, -1, 0]]; // prettier-ignore
     const here = [0, 0, 0, 0.1];
@@ -286,12 +293,16 @@ describe('meshlets whose bounds cannot be trusted are kept', () => {
     expect(await cull(createView(), camera())).toEqual(pairsFor(0, 7, 2));
   });
 
-  test('cones, under a margin or a mirrored camera', async () => {
+  test('cones, under a margin, or a view matrix that mirrors or projects', async () => {
     const { device, culler, createView, cull } = await meshletRig(model, AHEAD);
     const view = createView();
     expect((await cull(view, camera())).length).toBeLessThan(model.count);
     expect(await cull(view, camera({ axes: [-1, 0, 0, 0, 1, 0, 0, 0, 1] }))).toEqual(pairsFor(0));
     submitCull(device, culler, { ...facing(view), margin: 0.01 });
+    expect((await view.readStats()).meshlets!.visible).toBe(model.count);
+    gatherWarnings();
+    const { projectionMatrix: viewMatrix, depth } = lensOf(camera({ depth: 'reversed' }));
+    submitCull(device, culler, { view, viewMatrix, projectionMatrix: mat4.identity(), depth });
     expect((await view.readStats()).meshlets!.visible).toBe(model.count);
   });
 });
@@ -370,7 +381,11 @@ test('layers keep meshes without meshlets out of the view', async () => {
   const meshes = [mesh(), meshletMesh(model)];
   const rig = await meshletRig(model, [AHEAD, AHEAD].flat(), { meshes, meshIds: [0, 1] });
   expect(() => rig.createView()).toThrow('mesh 0 has none');
+  expect(() => rig.createView({ layers: 3 })).toThrow('mesh 0 has none');
   rig.culler.updateInstances({ ids: [1], layers: [2] });
+  const leaky = rig.createView({ layers: 3 });
+  await rig.cull(leaky, camera());
+  expect(await leaky.readStats()).toMatchObject({ visible: 1, overflow: 1 });
   const view = rig.createView({ layers: 2, coneCulling: false });
   expect(await rig.cull(view, camera())).toEqual(pairsFor(1));
   expect(() => submitCull(rig.device, rig.culler, { ...facing(view), layers: -1 })).toThrow(

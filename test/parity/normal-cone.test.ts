@@ -41,14 +41,12 @@ function grazingCase(random: Random, isOrthographic: boolean) {
     : along(translation, turned(linear, along(corner, toEye, 1)), 1);
   if (dot(normal, normal) === 0 || !isF32(viewer)) return grazingCase(random, isOrthographic);
 
-  // The axis leans away from the eye, and the sphere lies behind the triangle.
+  // The axis leans away from the eye, and the sphere lies before the triangle.
   const lean = random.index(3) ? random.range(0, 1.5) : 0;
   const tilted = along(unit(normal), unit(sub([0, 0, 0], toEye)), Math.tan(lean));
   const axis = unit(tilted).map((part) => Math.fround(part * (1 - 2 ** -23)));
   if (!(dot(axis, unit(normal)) > 0.05)) return grazingCase(random, isOrthographic);
-  const center = along(corner, unit(normal), -random.index(2) * random.range(0, 5)).map(
-    Math.fround,
-  );
+  const center = along(corner, unit(normal), random.index(2) * random.range(0, 5)).map(Math.fround);
   const cone: NormalCone = {
     center: vector(center),
     radius: roundedUp(Math.hypot(...sub(center, corner))),

@@ -1,12 +1,14 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { LateRequest, Viewport } from 'webgpu-cull';
+import { requestDevice } from 'webgpu-cull/node';
 import { camera } from '../support/cameras.js';
-import { facing } from '../support/culler-scenes.js';
+import { facing, sequence } from '../support/culler-scenes.js';
 import { depthTextureOf } from '../support/depth-textures.js';
 import { testDevice } from '../support/device.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { storedDepth } from '../support/occlusion-reference.js';
 import { gatherWarnings } from '../support/warnings.js';
+import { watchDevice } from '../support/watch-device.js';
 
 const SIDE = 64;
 const WALL = storedDepth(camera(), 3);
@@ -85,4 +87,44 @@ describe.each(['core', 'compatibility'] as const)('on a %s device', (featureLeve
     expect(() => settle({ depthTexture, layer: 2 })).toThrow('layer is 2; use a whole number');
     expect(() => settle({ depthTexture, layer: 0, flipY: 1 as never })).toThrow('flipY is 1');
   });
+});
+
+test('views with one depth share its pyramid, which a sort between them leaves whole', async () => {
+  const device = await requestDevice();
+  const watch = watchDevice(device);
+  const culler = await testCuller(device, 3000);
+  onTestFinished(() => device.destroy());
+  const matrices = sequence(3000).flatMap((id) => boxMatrix([0, id % 2 ? -5 : 5, -10 - id / 1000]));
+  culler.setInstances({ matrices });
+  const [upper, lower] = [0, 1].map((half) => {
+    const depths = new Float32Array(SIDE * SIDE).fill(1);
+    depths.fill(WALL, (half * SIDE * SIDE) / 2, ((half + 1) * SIDE * SIDE) / 2);
+    return depthTextureOf(device, { width: SIDE, height: SIDE, samples: [depths] });
+  });
+  const views = ([undefined, 'back-to-front', undefined] as const).map((sort) =>
+    culler.createView({ sort, occlusion: true }),
+  );
+  async function frame(...textures: GPUTexture[]) {
+    const [encoder, before] = [device.createCommandEncoder(), watch.calls.dispatches];
+    const lens = camera({ viewport: { width: SIDE, height: SIDE } });
+    for (const _ of sequence(2)) {
+      culler.cull(
+        encoder,
+        views.map((view) => facing(view, lens)),
+      );
+      culler.cullLate(
+        encoder,
+        views.map((view, index) => ({ view, depthTexture: textures[index] })),
+      );
+    }
+    const dispatches = (watch.calls.dispatches - before) / 2;
+    device.queue.submit([encoder.finish()]);
+    const lists = await Promise.all(views.map((view) => view.readVisible()));
+    return { dispatches, sides: lists.map((ids) => [ids.length, ids[0]]) };
+  }
+  await frame(upper, upper, upper);
+  const [shared, apart] = [await frame(upper, upper, upper), await frame(upper, lower, upper)];
+  expect(shared.sides).toEqual([BELOW, BELOW, BELOW].map((id) => [1500, id]));
+  expect(apart.sides).toEqual([BELOW, ABOVE, BELOW].map((id) => [1500, id]));
+  expect([apart.dispatches - shared.dispatches, watch.uncaptured]).toEqual([4, []]);
 });

@@ -24,9 +24,7 @@ test('400 instances of 1M triangles draw the same image from a third of the tria
     const image = await culled(view, lens);
     submitCull(device, culler, facing(instances, lens));
     const ids = await instances.readVisible();
-    expect(differingPixels(image, await whole(lens, leastSaving < 3 ? sequence(400) : ids))).toBe(
-      0,
-    );
+    expect(differingPixels(image, await whole(lens, sequence(400)))).toBe(0);
 
     const pairs = await pairsOf([...view.draws, ...view.lateDraws]);
     // With the triangles that pad the smaller meshlets.

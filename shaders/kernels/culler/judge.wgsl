@@ -3,7 +3,8 @@
 
 override HYSTERESIS: bool = false;
 override OCCLUSION: bool = false;
-override MESHLETS: bool = false;
+// In a late phase of meshlets: an instance that was drawn early may have some that were not.
+override LISTS_EARLY_AGAIN: bool = false;
 
 // Four bits an id: its last LOD plus one, or zero.
 @group(0) @binding(9) var<storage, read_write> lod_history: array<atomic<u32>>;
@@ -101,12 +102,12 @@ fn is_for_this_phase(id: u32, lod: u32, box: CenteredBox) -> bool {
     return false;
   }
   atomicOr(&state.history[id / 32u * 2u + 1u], bit);
-  // An instance that was drawn early may have meshlets that were not. It must not count twice.
-  if MESHLETS && !early {
+  // The list's length would then count some twice.
+  if LISTS_EARLY_AGAIN && !early {
     atomicAdd(&state.counters.late, 1u);
     atomicAdd(&state.counters.visible[lod], 1u);
   }
-  return MESHLETS || !early;
+  return LISTS_EARLY_AGAIN || !early;
 }
 
 // Whether a slot that touches the frustum can end as anything but LOD 0.

@@ -14,20 +14,20 @@ override OCCLUSION: bool = false;
 var<private> rejected: vec3u;
 
 // The meshlets of a word that this phase draws.
-fn test_word(view: ViewParams, plan: MeshletParams, source: Source, id: u32, part: u32, word: u32) -> u32 {
+fn test_word(view: ViewParams, plan: MeshletParams, source: Source, id: u32, piece: u32, word: u32) -> u32 {
   let lod = source.bin % LODS;
-  let first = source.first_bounds + part * 64u;
-  let count = min(source.count - part * 32u, 32u);
-  let instance = instance_of(view, id, plan.tests_cones != 0u);
+  let first = source.first_bounds + piece * 64u;
+  let count = min(source.count - piece * 32u, 32u);
+  let instance = instance_of(view, source, id, plan.tests_cones != 0u);
   let sifted = sift_meshlets(instance, first, count);
   let facing = (0xffffffffu >> (32u - count)) & ~(sifted.x | sifted.y);
   if !OCCLUSION {
     rejected += countOneBits(vec3u(sifted, 0u));
     return facing;
   }
-  let guess = guess_seen(view, plan, id, lod, part);
+  let guess = guess_seen(view, plan, id, lod, piece);
   if !LATE {
-    if part == 0u {
+    if piece == 0u {
       note_early(plan, id, lod);
     }
     rejected += countOneBits(vec3u(sifted, facing & ~guess));
@@ -35,7 +35,7 @@ fn test_word(view: ViewParams, plan: MeshletParams, source: Source, id: u32, par
   }
   let seen = facing & ~hidden_among(instance, first, facing);
   let is_new = !was_early(plan, id, lod);
-  note_seen(view, plan, id, lod, part, word, seen);
+  note_seen(view, plan, id, lod, piece, word, seen);
   rejected += select(vec3u(), countOneBits(vec3u(sifted, facing)), is_new);
   return seen & select(~guess, 0xffffffffu, is_new);
 }
@@ -89,20 +89,20 @@ fn expand(@builtin(global_invocation_id) thread: vec3u) {
     let first_listed = view.first_listed + work[plan.first_rank + index];
     for (let stop = min(end, words_before(plan, index + 1u)); word < stop; word++) {
       let id = work[first_listed + (word - first_word) / each] % (1u << ID_BITS);
-      let part = (word - first_word) % each;
+      let piece = (word - first_word) % each;
       let is_kept = word < plan.kept_words;
       var mask = 0u;
       if is_writing && is_kept {
         mask = work[plan.first_mask + word];
       } else {
-        mask = test_word(view, plan, source, id, part, word);
+        mask = test_word(view, plan, source, id, piece, word);
       }
       if !is_writing && is_kept {
         work[plan.first_mask + word] = mask;
       }
       found += countOneBits(mask);
       for (; mask != 0u && entries.first < entries.end; mask &= mask - 1u) {
-        meshlet_list[entries.first] = vec2u(id, source.first_place + part * 32u + lowest_bit(mask));
+        meshlet_list[entries.first] = vec2u(id, source.first_place + piece * 32u + lowest_bit(mask));
         entries.first++;
       }
     }

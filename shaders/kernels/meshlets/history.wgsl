@@ -10,11 +10,11 @@ fn record_of(plan: MeshletParams, id: u32) -> u32 {
   return 2u * plan.kept_words + 3u * id;
 }
 
-// `part` is the word's place among those of its instance.
-fn guess_seen(view: ViewParams, plan: MeshletParams, id: u32, lod: u32, part: u32) -> u32 {
+// `piece` is the word's place among those of its instance.
+fn guess_seen(view: ViewParams, plan: MeshletParams, id: u32, lod: u32, piece: u32) -> u32 {
   let side = 1u - view.frame % 2u;
   let record = meshlet_history[record_of(plan, id) + side];
-  let word = record / 8u - 1u + part;
+  let word = record / 8u - 1u + piece;
   let seen = select(0u, meshlet_history[side * plan.kept_words + min(word, plan.kept_words)], word < plan.kept_words);
   return select(0xffffffffu, seen, state.counters.has_history != 0u && record != 0u && record % 8u == lod);
 }
@@ -29,9 +29,9 @@ fn was_early(plan: MeshletParams, id: u32, lod: u32) -> bool {
   return is_listed && meshlet_history[record_of(plan, id) + 2u] == lod;
 }
 
-fn note_seen(view: ViewParams, plan: MeshletParams, id: u32, lod: u32, part: u32, word: u32, seen: u32) {
+fn note_seen(view: ViewParams, plan: MeshletParams, id: u32, lod: u32, piece: u32, word: u32, seen: u32) {
   let side = view.frame % 2u;
-  if part == 0u {
+  if piece == 0u {
     meshlet_history[record_of(plan, id) + side] = (word + 1u) * 8u + lod;
   }
   if word < plan.kept_words {

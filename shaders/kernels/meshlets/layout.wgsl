@@ -36,6 +36,9 @@ struct Source {
   count: u32,
   // In the caller's table.
   first_place: u32,
+  // The mesh has no meshlets, or its bounds are not valid.
+  is_lacking: bool,
+  is_unbounded: bool,
 }
 
 @group(1) @binding(3) var<uniform> meshlet_params: MeshletParams;
@@ -43,7 +46,7 @@ struct Source {
 
 fn source_at(plan: MeshletParams, index: u32) -> Source {
   let words = meshlet_table[plan.first_source + index];
-  return Source(words.x, words.y, words.z, words.w);
+  return Source(words.x >> 2u, words.y, words.z, words.w, (words.x & 1u) != 0u, (words.x & 2u) != 0u);
 }
 
 // How many words precede a source, if that is not far past MAX_WORDS.

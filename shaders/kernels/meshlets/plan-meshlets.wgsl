@@ -32,7 +32,12 @@ fn count_words(@builtin(global_invocation_id) id: vec3u) {
   work[plan.first_rank + id.x] = ranks.first;
   work[plan.first_sum + id.x] = words >> LOW_BITS;
   work[plan.first_sum + plan.sums_stride + id.x] = words % (1u << LOW_BITS);
-  if !IS_LATE && ranks.end != ranks.first {
+  if IS_LATE || ranks.end == ranks.first {
+    return;
+  }
+  if source.is_lacking {
+    atomicAdd(&state.counters.overflow, ranks.end - ranks.first);
+  } else {
     atomicAdd(&state.counters.visible[source.bin % LODS], ranks.end - ranks.first);
   }
 }
@@ -52,7 +57,8 @@ fn write_batches(@builtin(global_invocation_id) id: vec3u) {
   let drawn = min(found, view.max_visible - taken);
   bins[id.x * BIN_WORDS] = select(id.x * view.room_step, taken, PACKED);
   bins[count_word(id.x)] = drawn;
-  let untested = select(0u, max(words_before(plan, plan.sources), MAX_WORDS) - MAX_WORDS, id.x == 0u);
+  // It is an estimate, and must not wrap.
+  let untested = select(0u, 32u * (clamp(words_before(plan, plan.sources), MAX_WORDS, 8u * MAX_WORDS) - MAX_WORDS), id.x == 0u);
   atomicAdd(&state.counters.meshlets_visible, drawn);
   atomicAdd(&state.counters.meshlets_overflow, found - drawn + untested);
   if IS_LATE {

@@ -62,9 +62,9 @@ fn is_posed(id: u32) -> bool {
   return bits != 0u;
 }
 
-fn instance_of(view: ViewParams, id: u32, tests_cones: bool) -> Instance {
+fn instance_of(view: ViewParams, source: Source, id: u32, tests_cones: bool) -> Instance {
   let raw = load_matrix(record_window, id);
-  let is_exempt = !columns_are_valid(raw.x, raw.y, raw.z, raw.w) || is_posed(id);
+  let is_exempt = !columns_are_valid(raw.x, raw.y, raw.z, raw.w) || source.is_unbounded || is_posed(id);
   let linear = mat3x3f(bitcast<vec3f>(raw.x.xyz), bitcast<vec3f>(raw.y.xyz), bitcast<vec3f>(raw.z.xyz));
   var translation = bitcast<vec3f>(raw.w.xyz);
   var size = abs(translation);

@@ -2,12 +2,17 @@ import { CullError } from '../../errors.js';
 import { BINDING_ALIGNMENT, alignUp } from '../../gpu/buffers.js';
 import { windowLength } from '../../gpu/windows.js';
 import { badArgument, MAX_LAYERS } from '../../packing/validate.js';
-import type { MeshTable } from '../../scene/meshes.js';
+import type { Scene } from '../../scene/scene.js';
 
 /** A view of meshlets draws nothing else, so its layers must be there to leave the rest out. */
-export function checkAllHaveMeshlets(name: string, meshes: MeshTable, layers: number): void {
-  if (meshes.allHaveMeshlets || layers >>> 0 !== MAX_LAYERS) return;
-  const id = meshes.list.findIndex((mesh) => mesh && !mesh.lods.hasMeshlets);
+export function checkAllHaveMeshlets(name: string, scene: Scene, layers: number): void {
+  const { meshes, roster, hasLayers } = scene;
+  const isAll = layers >>> 0 === MAX_LAYERS;
+  if (meshes.allHaveMeshlets || (!isAll && (hasLayers || !(layers & 1)))) return;
+  const id = meshes.list.findIndex(
+    (mesh, index) => mesh && !mesh.lods.hasMeshlets && (isAll || roster.counts[index] > 0),
+  );
+  if (id < 0) return;
   throw badArgument(
     `${name} outputs meshlets, and mesh ${id} has none; give its LODs meshlets, or give the view layers that leave its instances out`,
   );

@@ -1,8 +1,9 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import type { Sizes } from '../../scene/layout.js';
+import { INVALID_EXTENT, type Sizes } from '../../scene/layout.js';
 import type { CheckedMeshlets } from '../../scene/lod-arguments.js';
+import type { CheckedMesh } from '../../scene/mesh-arguments.js';
 import type { MeshTable } from '../../scene/meshes.js';
 import type { Memory } from '../../scene/storage.js';
 
@@ -19,6 +20,10 @@ export interface MeshletIndex {
   /** The most meshlets that a source has. */
   readonly largest: number;
 }
+
+/** As `source_at` reads them. */
+const flagsOf = ({ box, lods }: CheckedMesh): number =>
+  Number(!lods.hasMeshlets) + 2 * Number(box.extents.x === INVALID_EXTENT);
 
 interface Held {
   readonly allocation: Allocation;
@@ -42,6 +47,10 @@ export class MeshletTable {
     this.#memory = memory;
   }
 
+  get allocation(): Allocation | undefined {
+    return this.#held?.allocation;
+  }
+
   index(recording: Recording, meshes: MeshTable, { lodCount, batchCount }: Sizes): MeshletIndex {
     // One that found no memory spoils its culls, and no more.
     if (this.#version === meshes.version && !this.#held!.allocation.failure) return this.#index!;
@@ -50,7 +59,7 @@ export class MeshletTable {
         (mesh, id) =>
           mesh?.lods.levels.map(({ meshlets }, lod) => ({
             batch: mesh.batch,
-            bin: id * lodCount + lod,
+            head: (id * lodCount + lod) * 4 + flagsOf(mesh),
             meshlets,
           })) ?? [],
       )
@@ -65,8 +74,8 @@ export class MeshletTable {
 
     held.allocation.guard(() => {
       for (const one of all) if (!held.firsts.has(one)) held.firsts.set(one, append(one.bounds));
-      sources.forEach(({ bin, meshlets: own }, index) =>
-        words.set(own ? [bin, held.firsts.get(own)!, own.count, own.first] : [bin], index * 4),
+      sources.forEach(({ head, meshlets: own }, index) =>
+        words.set(own ? [head, held.firsts.get(own)!, own.count, own.first] : [head], index * 4),
       );
       for (let batch = 0, first = 0; batch <= batchCount; batch++) {
         while (sources[first]?.batch < batch) first++;

@@ -144,5 +144,7 @@ export function forwardOf({ projectionMatrix, viewMatrix, perspective, depth }: 
 /** Whether it is certain from where it looks, and that the sides which face it are the fronts. */
 export function seesFronts({ projectionMatrix, viewMatrix, eye, position }: Camera): boolean {
   const hasEye = !holdsEye(projectionMatrix) || eye !== position;
-  return hasEye && mat4.determinant(viewMatrix) > 0;
+  const isAffine =
+    !(viewMatrix[3] || viewMatrix[7] || viewMatrix[11]) && Math.abs(viewMatrix[15] - 1) < 2 ** -20;
+  return hasEye && isAffine && mat4.determinant(viewMatrix) > 0;
 }

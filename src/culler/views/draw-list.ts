@@ -77,8 +77,7 @@ export class DrawList {
   layOut(): readonly Draw[] {
     if (this.#draws) return this.#draws;
     const rows: TableRow[] = [];
-    const isMeshlets = this.#settings.output === 'meshlets';
-    const draws = isMeshlets ? this.#batchDraws(rows) : this.#meshDraws(rows);
+    const draws = this.layout.hasMeshlets ? this.#batchDraws(rows) : this.#meshDraws(rows);
     this.#table.lay(rows);
     return (this.#draws = Object.freeze(draws));
   }
@@ -86,12 +85,11 @@ export class DrawList {
   /** Makes the draws of some meshes anew. Their arguments follow with `sendArgs`. */
   followMeshes(meshes: Meshes): void {
     const { list } = this.#shared.scene.meshes;
-    const { output } = this.#settings;
     if (meshes === 'all') this.#drawsByMesh.length = this.#meshes.length = 0;
     for (const id of meshes === 'all' ? list.keys() : meshes) {
       const mesh = (this.#meshes[id] = list[id]);
       const draws: MovableDraw[] = (this.#drawsByMesh[id] = []);
-      if (!mesh || output === 'meshlets') continue;
+      if (!mesh || this.layout.hasMeshlets) continue;
       mesh.lods.levels.forEach(({ parts }, lod) =>
         parts.forEach(({ indexed }, part) =>
           draws.push(this.#newDraw(id, lod, part, mesh.batch, indexed)),
@@ -168,9 +166,14 @@ export class DrawList {
     const draws: Draw[] = [];
     for (const own of this.#drawsByMesh) {
       for (const draw of own ?? []) {
-        draws.push(draw);
-        const { mesh, lod, part, args } = draw;
-        if (part === 0 && this.layout.hasRooms) continue;
+        const { mesh, lod, part } = draw;
+        if (part === 0 && this.layout.hasRooms) {
+          draws.push(draw);
+          continue;
+        }
+        // A new object, as the old one still serves a cull that has the old table.
+        const args = { ...draw.args };
+        draws.push({ ...draw, args });
         const bin = mesh * this.#sizes.lodCount + lod;
         rows.push({ part: this.#meshes[mesh]!.lods.levels[lod].parts[part], bin, args });
       }

@@ -9,6 +9,7 @@ import type { ViewSettings } from './settings.js';
 export interface ListLayout {
   /** Each mesh has a room in each LOD. Otherwise all LODs are in one run. */
   readonly hasRooms: boolean;
+  readonly hasMeshlets: boolean;
   readonly runCount: number;
   /** The entries of one run. */
   readonly runLength: number;
@@ -22,8 +23,7 @@ export interface ListLayout {
   readonly strides: readonly number[];
 }
 
-export const hasRooms = ({ packed, output }: ViewSettings): boolean =>
-  !packed && output !== 'meshlets';
+const hasRooms = ({ packed, output }: ViewSettings): boolean => !packed && output !== 'meshlets';
 
 /** How many rooms of `maxVisible` a run needs, and the most entries that can ever be listed. */
 function demandOf(device: GPUDevice, sizes: Sizes, settings: ViewSettings): [number, number] {
@@ -39,7 +39,8 @@ export function listLayoutOf(device: GPUDevice, sizes: Sizes, settings: ViewSett
   const room = alignUp(settings.maxVisible, ROOM_STEP);
   const runLength = Math.min(most, rooms * room);
   const runCount = hasRooms(settings) ? sizes.lodCount : 1;
-  const entryBytes = output === 'meshlets' ? 8 : 4;
+  const hasMeshlets = output === 'meshlets';
+  const entryBytes = hasMeshlets ? 8 : 4;
   const strides = gather.map(({ stride }) => stride);
   if (output === 'matrices') strides.unshift(MATRIX_BYTES);
 
@@ -51,9 +52,11 @@ export function listLayoutOf(device: GPUDevice, sizes: Sizes, settings: ViewSett
   );
   if (runLength > limit) {
     const fitting = Math.floor(limit / rooms / ROOM_STEP) * ROOM_STEP;
+    const orBatches =
+      hasMeshlets && rooms > 1 ? `, or use fewer than these ${rooms} batches, numbered from 0` : '';
     const remedy =
       fitting > 0
-        ? `set maxVisible to ${fitting} or less`
+        ? `set maxVisible to ${fitting} or less${orBatches}`
         : `use several cullers of at most ${Math.floor(limit / ROOM_STEP)} meshes, and set maxVisible to ${ROOM_STEP}`;
     throw new CullError(
       'limit-exceeded',
@@ -63,11 +66,12 @@ export function listLayoutOf(device: GPUDevice, sizes: Sizes, settings: ViewSett
   const meshBins = sizes.meshRoom * sizes.lodCount;
   return {
     hasRooms: hasRooms(settings),
+    hasMeshlets,
     runCount,
     runLength,
     entryBytes,
     roomStep: !packed && runLength < most ? room : 0,
-    binCount: output === 'meshlets' ? sizes.batchCount : meshBins + Number(packed),
+    binCount: hasMeshlets ? sizes.batchCount : meshBins + Number(packed),
     binWords: hasRooms(settings) ? ARGS_WORDS : 2,
     strides,
   };

@@ -21,7 +21,7 @@ export function recordMarks(
   const { runLength, runCount: rows, binCount, entryBytes } = layout;
   if (!totals) {
     // Meshlets have a bin for each batch, and packed ids a last one for all of them.
-    const firstBin = entryBytes > 4 ? 0 : binCount - 1;
+    const firstBin = layout.hasMeshlets ? 0 : binCount - 1;
     const runs = recording.params(structs.Runs, {
       first_bin: firstBin,
       entry_words: entryBytes / 4,

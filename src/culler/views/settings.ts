@@ -96,8 +96,7 @@ function checkCombination(device: GPUDevice, options: ViewOptions): void {
   }
   if (!Number.isFinite(options.maxVisible))
     throw badArgument("output: 'meshlets' needs options.maxVisible: how many a draw has room for");
-  if (options.sort)
-    throw badArgument('options.sort orders instances, not meshlets; use a view of ids for that');
+  if (options.sort) throw badArgument('options.sort orders instances, not meshlets; leave it out');
   if (options.gather?.length)
     throw badArgument('options.gather does not apply to meshlets; read your data by their ids');
 }

@@ -33,8 +33,7 @@ export class ViewBuffers {
 
   constructor(shared: Shared, allocate: () => Allocation, sizes: Sizes, settings: ViewSettings) {
     const layout = listLayoutOf(shared.device, sizes, settings);
-    const isMeshlets = settings.output === 'meshlets';
-    if (isMeshlets) checkMatricesFit(shared.device, sizes.capacity, MATRIX_BYTES);
+    if (layout.hasMeshlets) checkMatricesFit(shared.device, sizes.capacity, MATRIX_BYTES);
     const seenWords = settings.occlusion ? 2 * Math.ceil(sizes.capacity / 32) : 0;
     const allocation = (this.allocation = allocate());
     this.sizes = sizes;
@@ -55,7 +54,7 @@ export class ViewBuffers {
       const buffer = allocation.create('sorted count', 4, Usage.STORAGE | Usage.UNIFORM);
       this.pairCount = { buffer, offset: 0, size: 4 };
     }
-    if (isMeshlets) {
+    if (layout.hasMeshlets) {
       const size = settings.occlusion ? historyBytes(settings.maxVisible, sizes.capacity) : 0;
       this.meshletHistory = whole(allocation.create('meshlet history', size));
     }

@@ -98,7 +98,9 @@ export class CullerView implements View {
     const { allocation, culled } = this.#state;
     const { instances, meshes } = this.#shared.scene.slots;
     // A failed buffer also fails the edits, so it comes first: it is the cause.
-    return [instances, meshes, this.#shared, { allocation }, culled].map((part) => part.allocation);
+    const parts = [instances, meshes, this.#shared, { allocation }, culled];
+    const table = culled.list.layout.hasMeshlets && this.#shared.meshletTable.allocation;
+    return [...parts.map((part) => part.allocation), ...(table ? [table] : [])];
   }
 
   #checkReadable(options: RequestOptions): void {

@@ -4,14 +4,14 @@ import type { Shared } from '../shared.js';
 import type { ViewSettings } from './settings.js';
 
 /** Throws unless every instance that the view may list has what the view outputs of it. */
-export function checkSources(
+export function checkOutputs(
   name: string,
   { device, scene }: Shared,
   { output, gather }: ViewSettings,
   layers: number,
 ): void {
   if (output === 'meshlets') {
-    checkAllHaveMeshlets(name, scene.meshes, layers);
+    checkAllHaveMeshlets(name, scene, layers);
     const { borrowed } = scene;
     if (borrowed) checkMatricesFit(device, borrowed.count, borrowed.stride);
   }
