@@ -8,6 +8,8 @@ export interface Tuning {
   readonly light: number;
   /** Instances a thread if all are visible, in kernels that take only those that are. */
   readonly listed: number;
+  /** The most threads that count a sort's digits. A software adapter pays dearly for idle ones. */
+  readonly counters: number;
   /** The most threads that share a view's meshlets. */
   readonly expanders: number;
   /** Boxes a thread, in multiples of 4. `marked` is at most 32. */
@@ -28,6 +30,7 @@ const HARDWARE: Tuning = {
   team: 32,
   light: 2,
   listed: 8,
+  counters: Infinity,
   expanders: 65536,
   classified: 4,
   marked: 4,
@@ -43,6 +46,7 @@ const SOFTWARE: Tuning = {
   team: 8,
   light: 32,
   listed: 512,
+  counters: 256,
   expanders: 1024,
   classified: 128,
   marked: 32,

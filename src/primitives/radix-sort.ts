@@ -47,7 +47,12 @@ export function recordSortPass(
     sorted: space.spare,
   };
   const runs = alignUp(count, BATCH) / RUN;
-  recording.dispatch(kernels.count_digits, runs, space, resources);
+  recording.dispatch(
+    kernels.count_digits,
+    Math.min(runs, recording.tuning.counters),
+    space,
+    resources,
+  );
   recordScan(recording, space.starts);
   recording.dispatch(kernels.place_pairs, runs, space, resources);
   [space.pairs, space.spare] = [space.spare, space.pairs];

@@ -1,12 +1,12 @@
 // One pass of a stable radix sort, on four bits of the keys. A thread takes a run of 64 pairs, and
-// a workgroup a batch of 64 runs. With one barrier a batch, it suits software adapters as well as GPUs.
+// a workgroup a batch of 64 runs. With two barriers a batch, it suits software adapters as well as GPUs.
 
 const RUN = 64u;
 const BATCH_RUNS = 64u;
 const DIGITS = 16u;
 
 @group(1) @binding(0) var<uniform> key_shift: u32;
-// A kernel may have written it. Workgroups past it return at once.
+// A kernel may have written it. Threads past it have nothing to do.
 @group(1) @binding(1) var<uniform> pair_count: u32;
 // A key and a value each.
 @group(0) @binding(0) var<storage, read_write> unsorted: array<vec2u>;
@@ -32,13 +32,7 @@ fn count_in(tally: vec4u, digit: u32) -> u32 {
   return (select(pair.x, pair.y, (digit & 4u) != 0u) >> (digit % 4u * 8u)) & 255u;
 }
 
-@compute @workgroup_size(64)
-fn count_digits(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let batch = workgroup_id.x;
-  let batches = batch_count();
-  if batch >= batches {
-    return;
-  }
+fn count_batch(batch: u32, batches: u32, lane: u32) {
   let shift = key_shift;
   let first = (batch * BATCH_RUNS + lane) * RUN;
   let end = min(first + RUN, pair_count);
@@ -58,7 +52,16 @@ fn count_digits(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invoc
   if lane < DIGITS {
     starts[1u + lane * batches + batch] = total;
   }
-  if batch + lane == 0u {
+}
+
+@compute @workgroup_size(64)
+fn count_digits(@builtin(workgroup_id) own: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let batches = batch_count();
+  for (var batch = own.x; batch < batches; batch += groups.x) {
+    count_batch(batch, batches, lane);
+    workgroupBarrier();
+  }
+  if own.x + lane == 0u {
     starts[0] = 0u;
   }
 }
