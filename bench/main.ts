@@ -15,7 +15,7 @@ import { queriesSuite } from './queries/suite.js';
 import { createScene } from './scene.js';
 import type { Scene } from './scene.js';
 import { serviceSuite } from './service.js';
-import { threeSuite } from './three.js';
+import { threeSuite } from './three/suite.js';
 
 const SUITES: Record<string, Suite> = {
   service: serviceSuite,

@@ -4,5 +4,5 @@ export type { RequestOptions, SchedulerCounters } from './gpu/scheduler-types.js
 export type { BoxLayout } from './packing/boxes.js';
 export { createBoundsService } from './service/index.js';
 export type * from './service/types.js';
-export { createCuller } from './culler/index.js';
+export { createCuller, createCullerSync } from './culler/index.js';
 export type * from './culler/types.js';

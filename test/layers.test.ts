@@ -18,6 +18,8 @@ const LAYERS = [
   'src/culler',
   'src/service',
   'src/index',
+  'shaders/engines',
+  'src/engines',
   'src/three',
   'src/node',
 ];
@@ -60,6 +62,16 @@ test('only the adapters import packages, each its own', () => {
       !isRelative && !PACKAGES_OF_LAYER[layerOf(file)]?.test(target),
   );
   expect(offenders).toEqual([]);
+});
+
+test('the adapters use the core through its public exports only', () => {
+  const isAdapter = (path) => rankOf(path) > rankOf('src/index.') && layerOf(path) !== 'src/node';
+  const others = libraryImports
+    .filter(({ file, target, isRelative }) => isAdapter(file) && isRelative && !isAdapter(target))
+    .filter(({ target }) => target !== 'src/index.js')
+    .map(({ file, target }) => `${file} ${target}`);
+  // Those are checks of arguments, which know nothing of the culler.
+  expect(others).toEqual(['src/engines/arguments.ts src/packing/validate.js']);
 });
 
 test('the demo and the example use public exports only', () => {

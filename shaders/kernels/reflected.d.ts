@@ -979,19 +979,6 @@ declare module '*/fit-tree.wgsl?kernel' {
   export default kernel;
 }
 
-declare module '*/gather-records.wgsl?kernel' {
-  const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
-    entries: {
-      gather_records: {
-        resources: 'args' | 'ids' | 'records' | 'gathered' | 'record';
-        constants: never;
-      };
-    };
-    structs: { RecordLayout: { words: number | boolean; first_word: number | boolean } };
-  }>;
-  export default kernel;
-}
-
 declare module '*/expand-early.wgsl?kernel' {
   const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<{
     entries: {

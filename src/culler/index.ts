@@ -19,8 +19,12 @@ export async function createCuller(device: GPUDevice, options: CullerOptions): P
   return culler;
 }
 
-/** @internal Makes a culler without waiting to hear whether its buffers were allocated. */
-export function startCuller(
+/** As `createCuller`, where nothing can be awaited. Shaders compile on first use, and a lack of memory shows at a later call. */
+export function createCullerSync(device: GPUDevice, options: CullerOptions): Culler {
+  return startCuller(device, options).culler;
+}
+
+function startCuller(
   device: GPUDevice,
   options: CullerOptions,
 ): { culler: Culler; shared: Shared } {

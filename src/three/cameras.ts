@@ -1,10 +1,10 @@
-import { type Camera, Matrix4, WebGPUCoordinateSystem } from 'three/webgpu';
-import type { CullRequest } from '../culler/types.js';
-import * as mat4 from '../math/mat4.js';
-import type { DepthConvention } from '../math/types.js';
+import { type Camera, Matrix4, type PerspectiveCamera, WebGPUCoordinateSystem } from 'three/webgpu';
+import type { Lens } from '../engines/lists.js';
+import { type DepthConvention, mat4, type Vec3 } from '../index.js';
+import type { RenderContext } from './internals.js';
 
 const REACH = 2 ** 41;
-const EVERYTHING = mat4.orthographic({
+const EVERYTHING = /* @__PURE__ */ mat4.orthographic({
   left: -REACH,
   right: REACH,
   bottom: -REACH,
@@ -13,7 +13,7 @@ const EVERYTHING = mat4.orthographic({
   far: REACH,
 });
 
-const modelView = new Matrix4();
+const view = /* @__PURE__ */ new Matrix4();
 
 /** The renderer rewrites a camera's projection when it first meets it, so this is read every time. */
 function depthOf(camera: Camera): DepthConvention {
@@ -21,32 +21,20 @@ function depthOf(camera: Camera): DepthConvention {
   return camera.coordinateSystem === WebGPUCoordinateSystem ? 'zero-to-one' : 'minus-one-to-one';
 }
 
-/** The camera in the mesh's own space, where the instances are. `seesAll` if it cannot be put there. */
-export function localCamera(
-  camera: Camera,
-  matrixWorld: Matrix4,
-): { request: Omit<CullRequest, 'view'>; seesAll: boolean } {
-  modelView.multiplyMatrices(camera.matrixWorldInverse, matrixWorld);
-  const eye = mat4.invert(modelView.elements).slice(12, 15);
-  const lodScale = Math.cbrt(Math.abs(matrixWorld.determinant()));
-  // A mesh that is scaled flat, or to nothing, has no such space.
-  if (!(lodScale > 0 && Math.hypot(...eye) < REACH / 4 && modelView.determinant() !== 0)) {
-    return {
-      request: { viewMatrix: mat4.identity(), projectionMatrix: EVERYTHING, lodScale: 0 },
-      seesAll: true,
-    };
-  }
-  const viewMatrix = modelView.toArray();
+/** A copy of the camera as it is now, in a space whose zero is `origin`. */
+export function lensOf(camera: Camera, { viewportValue }: RenderContext, origin: Vec3): Lens {
+  view.makeTranslation(origin.x, origin.y, origin.z).premultiply(camera.matrixWorldInverse);
+  const [viewMatrix, projectionMatrix] = [view.toArray(), camera.projectionMatrix.toArray()];
+  const { x, y, z: width, w: height } = viewportValue;
+  const viewport = { x, y, width: Math.max(width, 1), height: Math.max(height, 1) };
+  const { zoom: given = 1 } = camera as PerspectiveCamera;
+  const zoom = given > 2 ** -40 && given < Infinity ? given : 1;
+  const isPlaced =
+    Math.abs(view.determinant()) > 2 ** -100 &&
+    Math.hypot(...view.invert().elements.slice(12, 15)) < REACH / 4;
   // One list serves all the cameras of an array, and they need not look the same way.
-  if ('isArrayCamera' in camera)
-    return { request: { viewMatrix, projectionMatrix: EVERYTHING, lodScale }, seesAll: true };
-  return {
-    request: {
-      viewMatrix,
-      projectionMatrix: camera.projectionMatrix.toArray(),
-      depth: depthOf(camera),
-      lodScale,
-    },
-    seesAll: false,
-  };
+  if (isPlaced && !('isArrayCamera' in camera) && projectionMatrix.every(Number.isFinite))
+    return { viewMatrix, projectionMatrix, depth: depthOf(camera), viewport, zoom, seesAll: false };
+  const placed = isPlaced ? viewMatrix : mat4.identity();
+  return { viewMatrix: placed, projectionMatrix: EVERYTHING, viewport, zoom, seesAll: true };
 }

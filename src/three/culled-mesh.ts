@@ -1,37 +1,37 @@
 import {
+  AttachedBindMode,
   Box3,
   type BufferGeometry,
-  type Camera,
   type Color,
+  Frustum,
+  type FrustumArray,
   InstancedMesh,
   type Material,
   type Matrix4,
   Object3D,
+  type SkinnedMesh,
   type WebGPURenderer,
 } from 'three/webgpu';
-import { readLods as checkLods } from '../scene/mesh-arguments.js';
-import type { Lod } from '../culler/types.js';
-import { CullError } from '../errors.js';
-import {
-  badArgument,
-  checkInteger,
-  checkObject,
-  checkThreshold,
-  describe,
-} from '../packing/validate.js';
+import { badArgument, checkInteger, checkObject, describe } from '../engines/arguments.js';
+import { CullError, type ViewStats } from '../index.js';
 import { Driver } from './driver.js';
-import { checkRenderer, drawThroughChildren, isShadowPass, renderCountOf } from './internals.js';
-import { checkGeometry, checkPerInstance, Level } from './level.js';
+import { Edits } from './edits.js';
+import type { InstancedSubject } from './instanced-subject.js';
+import { checkInternals, isOnWebGpu } from './internals.js';
+import {
+  checkMaterial,
+  type CulledMeshLod,
+  type MeshCullOptions,
+  readLods,
+  readOptions,
+} from './settings.js';
+import { materialsOf } from './subject.js';
 
-/** One level of detail of a `CulledMesh`. */
-export interface CulledMeshLod {
-  /** What an instance looks like at this level. */
-  readonly geometry: BufferGeometry;
-  /** Default: the mesh's. */
-  readonly material?: Material | Material[];
-  /** Used up to this distance from the camera. Past the last LOD's, an instance is not drawn. */
-  readonly maxDistance?: number;
-}
+const HOOKS = ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'] as const;
+/** Covers three.js placing vertices in f32. */
+const RENDERING_ERROR = 2 ** -19;
+
+const box = /* @__PURE__ */ new Box3();
 
 /** Options of `CulledMesh.from`. */
 export interface CulledMeshFromOptions {
@@ -51,51 +51,47 @@ export interface CulledMeshOptions extends CulledMeshFromOptions {
   readonly geometry?: BufferGeometry;
 }
 
-function checkMaterial(name: string, material: Material | Material[]): void {
-  if (![material].flat().every((one) => one?.isMaterial))
-    throw badArgument(`${name} is ${describe(material)}; pass a Material or an array of them`);
-}
-
-function readLods(options: CulledMeshOptions): readonly CulledMeshLod[] {
-  checkObject('options', options, ['count', 'material', 'geometry', 'lods', 'margin']);
-  checkInteger('options.count', options.count, 0, 2 ** 24);
-  const { geometry, lods = [{ geometry: geometry! }], material } = options;
-  if (geometry && options.lods)
-    throw badArgument('options has both geometry and lods; make that geometry the first LOD');
-  checkMaterial('options.material', material);
-  if (!Array.isArray(lods) || lods.length === 0)
-    throw badArgument(
-      `options.lods is ${describe(lods)}; pass one or more { geometry, maxDistance }`,
+export function checkRenderer(renderer: WebGPURenderer): void {
+  if (!isOnWebGpu(renderer)) {
+    throw new CullError(
+      'unsupported',
+      'this needs a WebGPURenderer that runs on WebGPU; cullScene and occlusionPass also run on WebGL',
     );
-  return lods.map((lod: CulledMeshLod, index) => {
-    checkObject(`options.lods[${index}]`, lod, ['geometry', 'material', 'maxDistance']);
-    if (!lod.geometry?.isBufferGeometry)
-      throw badArgument(
-        `the geometry of LOD ${index} is ${describe(lod.geometry)}; pass a BufferGeometry`,
-      );
-    checkGeometry(lod.geometry);
-    if (lod.material !== undefined) checkMaterial(`options.lods[${index}].material`, lod.material);
-    return { ...lod };
-  });
+  }
+  checkInternals(renderer);
 }
 
-function refuseBundle(ancestor: Object3D): void {
-  if (!('isBundleGroup' in ancestor)) return;
-  throw new CullError(
-    'unsupported',
-    'a CulledMesh is inside a BundleGroup, which replays its draws without culling again; move it outside',
-  );
+/** Refuses at once what would later be drawn without culling. */
+function checkGeometry({ attributes, morphAttributes }: BufferGeometry): void {
+  const [morphed] = Object.keys(morphAttributes);
+  if (morphed) {
+    throw badArgument(
+      `the geometry has morph targets for '${morphed}', which cannot follow culled instances; remove them, or use an InstancedMesh`,
+    );
+  }
+  for (const [name, attribute] of Object.entries(attributes)) {
+    if (!('isInstancedBufferAttribute' in attribute) || attribute.array.BYTES_PER_ELEMENT === 4)
+      continue;
+    throw badArgument(
+      `the attribute '${name}' is not of 32-bit numbers; use those, or an InstancedMesh and cullScene`,
+    );
+  }
+}
+
+function copySkin(target: Object3D, source: Object3D): void {
+  if (!('isSkinnedMesh' in source)) return;
+  const { isSkinnedMesh, skeleton, bindMode, bindMatrix, bindMatrixInverse } =
+    source as SkinnedMesh;
+  const matrices = { bindMatrix: bindMatrix.clone(), bindMatrixInverse: bindMatrixInverse.clone() };
+  Object.assign(target, { isSkinnedMesh, skeleton, bindMode, ...matrices });
 }
 
 /** An `InstancedMesh` that draws only the instances that each camera sees, culled on the GPU. */
 export class CulledMesh extends InstancedMesh {
   readonly #renderer: WebGPURenderer;
-  readonly #lods: readonly CulledMeshLod[];
-  readonly #thresholds: readonly Lod[];
-  readonly #margin: number;
-  readonly #levels: readonly Level[];
-  #driver?: Driver;
-  #lastRender = -1;
+  readonly #driver: Driver;
+  readonly #options: MeshCullOptions;
+  #hadColors?: boolean;
 
   /** Takes the place of an `InstancedMesh`, sharing its geometry, material, matrices and colours. */
   static from(
@@ -106,7 +102,6 @@ export class CulledMesh extends InstancedMesh {
     checkObject('options', options, ['lods', 'margin']);
     if (!source?.isInstancedMesh)
       throw badArgument(`source is ${describe(source)}; pass an InstancedMesh`);
-    checkPerInstance('instanceMatrix', source.instanceMatrix);
     const geometry = options.lods ? undefined : source.geometry;
     const mesh = new CulledMesh(renderer, {
       ...options,
@@ -115,43 +110,42 @@ export class CulledMesh extends InstancedMesh {
       material: source.material,
     });
     Object3D.prototype.copy.call(mesh, source, false);
-    const { instanceMatrix, instanceColor, count, userData } = source;
+    const { instanceMatrix, instanceColor = null, count, userData } = source;
     Object.assign(mesh, { instanceMatrix, instanceColor, count, userData });
-    for (const hook of [
-      'onBeforeRender',
-      'onAfterRender',
-      'onBeforeShadow',
-      'onAfterShadow',
-    ] as const) {
+    for (const hook of HOOKS)
       if (Object.hasOwn(source, hook)) Object.assign(mesh, { [hook]: source[hook] });
-    }
+    // What the user has added is for their object uniforms.
+    for (const [name, value] of Object.entries(source))
+      if (!(name in mesh) && !name.startsWith('_'))
+        Object.assign(mesh, { [name]: value as unknown });
+    copySkin(mesh, source);
     return mesh;
   }
 
   /** The mesh can be drawn by this renderer only. */
   constructor(renderer: WebGPURenderer, options: CulledMeshOptions) {
     checkRenderer(renderer);
-    const lods = readLods(options);
-    const { margin = 0 } = options;
-    checkThreshold('options.margin', margin);
-    // The counts are filled in for each material group as it is drawn.
-    const thresholds = lods.map(({ maxDistance }) => ({ indexCount: 0, maxDistance }));
-    checkLods('options.lods', thresholds);
-    super(lods[0].geometry, options.material, options.count);
+    checkObject('options', options, ['count', 'material', 'geometry', 'lods', 'margin']);
+    const { count, material, geometry, lods: given, margin = 0 } = options;
+    checkInteger('options.count', count, 0, 2 ** 24);
+    if (geometry && given)
+      throw badArgument('options has both geometry and lods; make that geometry the first LOD');
+    checkMaterial('options.material', material);
+    const lods = readLods(given === undefined ? [{ geometry: geometry! }] : given);
+    for (const lod of lods) checkGeometry(lod.geometry);
+    const checked = readOptions({ margin, lods: given });
+    super(lods[0].geometry, material, count);
     this.#renderer = renderer;
-    this.#lods = lods;
-    this.#thresholds = thresholds;
-    this.#margin = margin;
-    this.#levels = lods.map((_, lod) => this.#createLevel(lod));
-    drawThroughChildren(this);
+    this.#options = checked;
+    this.#driver = Driver.of(renderer);
+    this.#driver.own(this, { options: checked, beforeDraw: () => this.#sendEdits() });
   }
 
   /** Shows in the next render, with or without `instanceMatrix.needsUpdate`. */
   override setMatrixAt(index: number, matrix: Matrix4): this {
     checkInteger('index', index, 0, this.instanceMatrix.count - 1);
     super.setMatrixAt(index, matrix);
-    // The base constructor calls this too, before the fields here exist.
-    if (#driver in this) this.#driver?.data.mark(this.instanceMatrix, index);
+    Edits.of(this.instanceMatrix).mark(index);
     this.boundingSphere = this.boundingBox = null;
     return this;
   }
@@ -160,109 +154,89 @@ export class CulledMesh extends InstancedMesh {
   override setColorAt(index: number, color: Color): this {
     checkInteger('index', index, 0, this.instanceMatrix.count - 1);
     super.setColorAt(index, color);
-    this.#driver?.data.mark(this.instanceColor!, index);
+    Edits.of(this.instanceColor!).mark(index);
     return this;
   }
 
-  /** @internal The renderer calls this for each camera. */
-  update(camera: Camera): void {
-    this.traverseAncestors(refuseBundle);
-    this.#lastRender = renderCountOf(this.#renderer);
-    const bounds = new Box3();
-    for (const geometry of this.#followLevels()) {
-      if (geometry.boundingBox === null) geometry.computeBoundingBox();
-      bounds.union(geometry.boundingBox!);
-    }
-    bounds.expandByScalar(this.#margin);
-    if (!this.#driver?.suits(bounds)) {
-      this.#driver?.destroy();
-      this.#driver = undefined;
-      this.#driver = new Driver(this.#renderer, this, {
-        bounds,
-        lods: this.#thresholds,
-        levels: this.#levels,
-        margin: this.#margin,
-      });
-    }
-    this.#driver.visit(camera);
+  /** The counts of this mesh's instances, for the camera of its scene's latest render. */
+  readStats(): Promise<ViewStats> {
+    return this.#driver.readStats(this.#driver.subjects.get(this)?.scene, this);
+  }
+
+  /** @internal Unlike three.js's own test, it needs no `boundingSphere` to be kept fresh. */
+  override intersectsFrustum(frustum: Frustum | FrustumArray): boolean {
+    const subject = this.#driver.subjects.get(this) as InstancedSubject | undefined;
+    // A hook may yet move instances into view.
+    if (!subject?.isReady || !(frustum instanceof Frustum) || Object.hasOwn(this, 'onBeforeRender'))
+      return true;
+    const { min, max } = subject.bounds;
+    const radius = Math.hypot(
+      Math.max(-min.x, max.x),
+      Math.max(-min.y, max.y),
+      Math.max(-min.z, max.z),
+    );
+    const bounds = Edits.of(this.instanceMatrix)
+      .boundsOfMatrices(radius, box)
+      ?.applyMatrix4(this.matrixWorld);
+    if (!bounds) return true;
+    const reach = bounds.min.length() + bounds.max.length();
+    return (
+      !(reach < Infinity) ||
+      frustum.intersectsBox(bounds.expandByScalar(subject.margin + RENDERING_ERROR * reach))
+    );
+  }
+
+  /** @internal */
+  override onBeforeRender(renderer: object): void {
+    if (renderer === this.#renderer) return;
+    throw badArgument(
+      'a CulledMesh belongs to the renderer that it was made with; make one for each',
+    );
   }
 
   override updateMatrixWorld(force?: boolean): void {
     super.updateMatrixWorld(force);
-    // On a layer that only shadow cameras see, this is the one call before the mesh is drawn.
-    if (this.castShadow) this.#followLevels();
+    if (!('isSkinnedMesh' in this)) return;
+    const { bindMode, bindMatrix, bindMatrixInverse } = this as Object3D as SkinnedMesh;
+    bindMatrixInverse.copy(bindMode === AttachedBindMode ? this.matrixWorld : bindMatrix).invert();
   }
 
   override clone(recursive = true): this {
-    const lods = this.#lods.map((lod, index) =>
-      index === 0 ? { ...lod, geometry: this.geometry } : lod,
-    );
-    const copy = new CulledMesh(this.#renderer, {
-      count: 0,
-      material: this.material,
-      lods,
-      margin: this.#margin,
-    });
+    const { lods, margin } = this.#options;
+    const { geometry, material } = this;
+    const shape = lods ? { lods: [{ ...lods[0], geometry }, ...lods.slice(1)] } : { geometry };
+    const copy = new CulledMesh(this.#renderer, { count: 0, material, margin, ...shape });
     copy.instanceMatrix = this.instanceMatrix.clone() as typeof this.instanceMatrix;
     return copy.copy(this, recursive) as this;
   }
 
   override copy(source: this, recursive = true): this {
-    super.copy(source, false);
-    this.#release();
-    const children = recursive ? source.children.filter((child) => !(child instanceof Level)) : [];
-    for (const child of children) this.add(child.clone());
+    super.copy(source, recursive);
+    copySkin(this, source);
+    // The matrices may now be of another length, which takes another buffer.
+    this.instanceMatrix.dispose();
+    this.instanceMatrix.needsUpdate = true;
     return this;
   }
 
   /** Frees the GPU memory of the culling. Geometries and materials stay yours. A later render makes it again. */
   override dispose(): void {
-    this.#release();
     super.dispose();
   }
 
-  /** Returns the geometry of each level. */
-  #followLevels(): BufferGeometry[] {
-    return this.#levels.map((level, lod) => {
-      const geometry = lod === 0 ? this.geometry : this.#lods[lod].geometry;
-      level.follow(this, geometry, this.#lods[lod].material ?? this.material);
-      if (level.parent !== this) this.add(level);
-      return geometry;
-    });
-  }
-
-  #release(): void {
-    this.#driver?.destroy();
-    this.#driver = undefined;
-    this.remove(...this.#levels);
-    for (const level of this.#levels) level.dispose();
-  }
-
-  /** The level's own hooks do the culling, which leaves this mesh's to the user. */
-  #createLevel(lod: number): Level {
-    const level = new Level(lod);
-    level.onBeforeRender = (renderer, scene, camera, _, material, group) => {
-      if ((renderer as object) !== this.#renderer)
-        throw badArgument(
-          'a CulledMesh belongs to the renderer that it was made with; make one for each',
-        );
-      if (isShadowPass(scene) && this.#lastRender !== renderCountOf(this.#renderer))
-        this.update(camera);
-      if (lod === 0) this.onBeforeRender(renderer, scene, camera, this.geometry, material, group);
-      this.#driver?.beginDraw(
-        level,
-        scene,
-        material,
-        Math.max((level.geometry.groups as readonly unknown[]).indexOf(group), 0),
-      );
-    };
-    level.onAfterRender = (renderer, scene, camera, _, material, group) => {
-      this.#driver?.endDraw();
-      if (lod === 0) this.onAfterRender(renderer, scene, camera, this.geometry, material, group);
-    };
-    if (lod > 0) return level;
-    level.onBeforeShadow = (...args) => this.onBeforeShadow(...args);
-    level.onAfterShadow = (...args) => this.onAfterShadow(...args);
-    return level;
+  #sendEdits(): void {
+    const { instanceMatrix, instanceColor } = this;
+    for (const attribute of [instanceMatrix, instanceColor])
+      if (attribute) Edits.of(attribute).send(this.#renderer);
+    // three.js looks for colours only when a material has changed.
+    if (this.#hadColors === (instanceColor === null)) {
+      const lods: readonly Pick<CulledMeshLod, 'material'>[] = [
+        this,
+        ...(this.#options.lods ?? []),
+      ];
+      for (const material of lods.flatMap((lod) => materialsOf(lod.material ?? [])))
+        material.needsUpdate = true;
+    }
+    this.#hadColors = instanceColor !== null;
   }
 }

@@ -1,141 +1,246 @@
-import type {
-  Box3,
-  BufferAttribute,
-  Camera,
-  InstancedMesh,
-  Material,
-  Scene,
-  WebGPURenderer,
-} from 'three/webgpu';
-import { startCuller } from '../culler/index.js';
-import type { Culler, Lod } from '../culler/types.js';
-import { ARGS_BYTES } from '../scene/layout.js';
-import type { DrawBuffers } from './draw-buffers.js';
-import { InstanceData } from './instance-data.js';
-import { deviceOf, isBlended, isShadowPass, nestingOf, setBuffer } from './internals.js';
-import type { Level } from './level.js';
-import { Lists, type Visit } from './lists.js';
-import { type OcclusionFrame, occlusionFrameOf } from './occlusion.js';
+import type { Camera, Material, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
+import { NO_STATS, readStats, StatsQueue } from '../engines/stats.js';
+import type { ViewStats } from '../index.js';
+import { standIns } from './instanced-subject.js';
+import {
+  type DrawCall,
+  type Hooks,
+  installHooks,
+  type RenderContext,
+  type RenderItem,
+  type Uploaded,
+} from './internals.js';
+import { isOrderFree } from './materials.js';
+import { Render } from './render.js';
+import { NO_OPTIONS, type Own, scan, type Session } from './scan.js';
+import type { Subject } from './subject.js';
+import { Subjects } from './subjects.js';
 
-export interface DriverSettings {
-  readonly bounds: Box3;
-  readonly lods: readonly Lod[];
-  readonly levels: readonly Level[];
-  readonly margin: number;
-}
+const drivers = new WeakMap<WebGPURenderer, Driver>();
 
-interface OpenDraw {
-  readonly level: Level;
-  readonly buffers?: DrawBuffers;
-  readonly group: number;
-}
-
-function drawnCount({ count, instanceMatrix }: InstancedMesh): number {
-  return Math.min(Math.max(Math.floor(count) || 0, 0), instanceMatrix.count);
-}
-
-/** The GPU side of one `CulledMesh`: it follows the renders, and points each draw at its list. */
-export class Driver {
-  readonly data: InstanceData;
+/** Follows a renderer's renders, for all of its culled scenes and meshes. */
+export class Driver implements Hooks {
+  readonly subjects: Subjects;
+  /** The next render of this scene and camera has occlusion. */
+  occlusion?: { scene: Object3D; camera: Camera; afterDraws?(): void };
   readonly #renderer: WebGPURenderer;
-  readonly #mesh: InstancedMesh;
-  readonly #matrices: BufferAttribute;
-  readonly #settings: DriverSettings;
-  readonly #culler: Culler;
-  readonly #lists: Lists;
-  /** Behind the attributes between draws, so that three.js cannot destroy a buffer in use. */
-  readonly #placeholder: GPUBuffer;
-  readonly #visits: Visit[] = [];
-  /** A shadow map can be rendered in the middle of a draw, which then needs its buffers back. */
-  readonly #open: OpenDraw[] = [];
-  #frame?: OcclusionFrame;
+  readonly #uninstall: () => void;
+  readonly #sessions = new Map<Object3D, Session>();
+  readonly #owned = new WeakMap<Object3D, Own>();
+  #hasOwned = false;
+  /** Renders nest, for shadows, mirrors and post-processing. Each is empty until it has a camera. */
+  readonly #open: (Render | undefined)[] = [];
+  /** The latest outermost render of each scene that has had subjects. */
+  readonly #latest = new WeakMap<Object3D, Render>();
+  readonly #statsQueue = new StatsQueue();
+  #scans = 0;
+  #isFrame = false;
 
-  constructor(renderer: WebGPURenderer, mesh: InstancedMesh, settings: DriverSettings) {
-    const { bounds, lods, levels, margin } = settings;
-    const { culler, shared } = startCuller(deviceOf(renderer), {
-      capacity: mesh.instanceMatrix.count,
-      meshes: [{ bounds, lods }],
-    });
+  static of(renderer: WebGPURenderer): Driver {
+    return drivers.get(renderer) ?? new Driver(renderer);
+  }
+
+  static find(renderer: WebGPURenderer): Driver | undefined {
+    return drivers.get(renderer);
+  }
+
+  private constructor(renderer: WebGPURenderer) {
     this.#renderer = renderer;
-    this.#mesh = mesh;
-    this.#matrices = mesh.instanceMatrix;
-    this.#settings = settings;
-    this.#culler = culler;
-    this.data = new InstanceData(culler, shared, mesh.instanceMatrix, drawnCount(mesh));
-    this.#lists = new Lists(culler, shared, this.data, levels, margin);
-    this.#placeholder = shared.allocation.create('placeholder', 0);
+    this.subjects = new Subjects(renderer, (object) =>
+      this.release((subject) => subject.object === object),
+    );
+    this.#uninstall = installHooks(renderer, this);
+    drivers.set(renderer, this);
   }
 
-  /** Whether it was made for these bounds and the mesh's present matrices. */
-  suits(bounds: Box3): boolean {
+  own(mesh: Object3D, own: Own): void {
+    this.#owned.set(mesh, own);
+    this.#hasOwned = true;
+  }
+
+  ownOf(mesh: Object3D): Own | undefined {
+    return this.#owned.get(mesh);
+  }
+
+  hasSession(scene: Object3D): boolean {
+    return this.#sessions.has(scene);
+  }
+
+  beginSession(scene: Object3D, session: Session): void {
+    this.#sessions.set(scene, session);
+  }
+
+  endSession(scene: Object3D): void {
+    this.#sessions.get(scene)?.lookAlikes.destroy();
+    this.#sessions.delete(scene);
+    this.release((subject) => subject.scene === scene && !this.#owned.has(subject.object));
+  }
+
+  /** Frees what some subjects hold, as soon as no render is under way. */
+  release(isLeaving: (subject: Subject) => boolean): void {
+    this.subjects.dismiss(isLeaving);
+    if (this.#open.length === 0) this.#tidy();
+  }
+
+  /** Whether the scene's latest render had the object's instances in the culler. */
+  isCulled(scene: Object3D, object: Object3D): boolean {
+    const render = this.#latest.get(scene);
+    const subject = this.subjects.get(render?.lookAlikes?.meshFor(object) ?? object);
     return (
-      this.#matrices === this.#mesh.instanceMatrix &&
-      JSON.stringify(bounds) === JSON.stringify(this.#settings.bounds)
+      subject !== undefined &&
+      render !== undefined &&
+      subject.scene === scene &&
+      render.culls(subject)
     );
   }
 
-  /** A render has reached the mesh. */
-  visit(camera: Camera): void {
-    const nesting = nestingOf(this.#renderer);
-    const frame = occlusionFrameOf(this.#renderer);
-    const resumed = frame !== undefined && frame === this.#frame;
-    this.#frame = frame;
-    // Both phases of a frame must see the same instances.
-    if (!resumed) this.#follow();
-    if (nesting === 0) this.#open.length = 0;
-    if (!(resumed && frame.late && nesting === frame.nesting))
-      this.#visits[nesting] = { camera, nesting };
+  /** For the camera of the scene's latest render: over one mesh, or all. */
+  readStats(scene: Object3D | undefined, only?: Object3D): Promise<ViewStats> {
+    return this.#statsQueue.run(only ?? scene ?? this, () => this.#readStats(scene, only));
   }
 
-  beginDraw(level: Level, scene: Scene, material: Material, group: number): void {
-    const nesting = nestingOf(this.#renderer);
-    const visit = this.#visits[nesting];
-    const frame = this.#frame;
-    const { matrixWorld } = this.#mesh;
-    // The user's onBeforeRender has run since the visit, and may have edited instances.
-    const mayEdit = !frame || (frame.nesting === nesting && !frame.late);
-    if (visit && !visit.plain && !visit.occluded && mayEdit) this.#follow();
-    // Without a visit this is no render, but a compile ahead of one.
-    let lists: readonly DrawBuffers[] | undefined;
-    if (visit && frame?.nesting === nesting && !isBlended(material))
-      lists = this.#lists.occluded(visit, frame, scene, matrixWorld);
-    else if (visit)
-      lists = this.#lists.plain(
-        visit,
-        isShadowPass(scene) ? this.#visits[nesting - 1] : undefined,
-        scene,
-        matrixWorld,
+  #readStats(scene: Object3D | undefined, only?: Object3D): Promise<ViewStats> {
+    const [render, pool] = [scene && this.#latest.get(scene), this.subjects.pool];
+    if (!render || !pool) return Promise.resolve({ ...NO_STATS, frame: render?.frame ?? 0 });
+    const asked = render.subjects.filter(
+      (subject) =>
+        subject.crowd &&
+        render.culls(subject) &&
+        (only ?? subject.object) === subject.object &&
+        subject.object.layers.test(render.camera.layers),
+    );
+    const crowds = asked.map(({ crowd }) => crowd!);
+    return readStats(pool, crowds, render, (encoder) =>
+      asked.forEach((subject) => subject.record(encoder)),
+    );
+  }
+
+  render(proceed: () => unknown): unknown {
+    this.#open.push(undefined);
+    try {
+      return proceed();
+    } finally {
+      this.#open.pop();
+      if (this.#open.length === 0) {
+        if (this.#isFrame) this.subjects.age();
+        this.#isFrame = false;
+        this.#tidy();
+      }
+    }
+  }
+
+  list(scene: Object3D, camera: Camera, context: RenderContext, list: object): void {
+    // Bundles and compiles ask for lists too.
+    if (this.#open.length === 0 || this.#open.at(-1)) return;
+    const outers = this.#open.filter((render) => render !== undefined);
+    const render = new Render(this.#renderer, scene, camera, context, list, outers.at(-1));
+    this.#open[this.#open.length - 1] = render;
+    render.wantsOcclusion = this.occlusion?.scene === scene && this.occlusion.camera === camera;
+    if (render.served === render) this.#scan(render, outers);
+    if (render.served.subjects.length > 0) render.begin(this.subjects.pool!);
+  }
+
+  push(list: object, item: RenderItem, proceed: (item: RenderItem) => void): void {
+    const render = this.#open.at(-1);
+    if (render?.list !== list || render.served.subjects.length === 0) return proceed(item);
+    const [object, geometry, material, groupOrder, z, , clipping] = item;
+    const shared = render.served.lookAlikes?.meshFor(object);
+    const subject = this.subjects.get(shared ?? object);
+    if (!subject || !render.culls(subject) || !(shared || subject.options.lods))
+      return proceed(item);
+    // The mesh comes once for each of its groups, and a shared one for each that it stands for.
+    if (render.listed.has(subject.object)) return;
+    render.listed.add(subject.object);
+    if (shared) proceed([shared, geometry, material, groupOrder, z, null, clipping]);
+    else subject.itemsFor(item).forEach(proceed);
+  }
+
+  object(object: Object3D, material: Material, proceed: () => void): void {
+    const render = this.#open.at(-1);
+    if (!render) return proceed();
+    if (render.awaitsLatePhase && !isOrderFree(material)) render.runLatePhase();
+    const standIn = standIns.get(object);
+    const subject = standIn?.subject ?? this.subjects.get(object);
+    this.#owned.get(subject?.object ?? object)?.beforeDraw();
+    if (!subject) return proceed();
+    const lod = standIn?.lod ?? 0;
+    const ignoresOrder = render.isShadow && !this.#renderer.shadowMap.transmitted;
+    const isWanted = render.culls(subject) && subject.suits(material, ignoresOrder);
+    subject.around(isWanted, (isCulled) => {
+      render.drawing = isCulled ? { object, subject, lod, material } : undefined;
+      // Without culling, the finest LOD draws every instance.
+      if (isCulled || lod === 0) proceed();
+      render.drawing = undefined;
+    });
+  }
+
+  upload(attribute: Uploaded): void {
+    this.subjects.uploads.note(attribute);
+  }
+
+  draw(call: DrawCall): boolean {
+    const render = this.#open.at(-1);
+    const drawing = render?.drawing;
+    return drawing?.object === call[0].object && (render!.draw(call, drawing) || drawing.lod > 0);
+  }
+
+  finish(context: RenderContext): void {
+    const render = this.#open.at(-1);
+    if (render?.context !== context) return;
+    if (render.awaitsLatePhase) render.runLatePhase();
+    render.submit();
+    if (render.wantsOcclusion) this.occlusion?.afterDraws?.();
+  }
+
+  #scan(render: Render, outers: readonly Render[]): void {
+    const { scene } = render;
+    const session = this.#sessions.get(scene);
+    if (!session && !this.#hasOwned) return;
+    const isOutermost = !outers.some((outer) => outer.scene === scene);
+    const { overrideMaterial } = scene as Scene;
+    // Each of these may depend on an object's own matrix.
+    const keepsObjects =
+      overrideMaterial || this.#renderer.highPrecision || this.#renderer.getMRT()?.has('velocity');
+    const lookAlikes = isOutermost && !keepsObjects ? session?.lookAlikes : undefined;
+    const subjects: Subject[] = [];
+    lookAlikes?.begin();
+    scan(scene, {
+      session,
+      lookAlikes,
+      owned: this.#owned,
+      isKnown: (mesh) => this.subjects.get(mesh) !== undefined,
+      found: (mesh, options) =>
+        subjects.push(this.subjects.meet(mesh, options, this.#owned.has(mesh))),
+    });
+    for (const mesh of lookAlikes?.end(session!.minInstances) ?? [])
+      subjects.push(
+        Object.assign(this.subjects.meet(mesh, NO_OPTIONS, false), { standsForOthers: true }),
       );
-    const draw = { level, buffers: lists?.[level.lod], group };
-    this.#open.push(draw);
-    this.#point(draw);
+
+    const latest = this.#latest.get(scene);
+    if (subjects.length === 0 && !latest && !session) return;
+    Object.assign(render, {
+      scan: ++this.#scans,
+      subjects,
+      lookAlikes,
+      frame: (latest?.frame ?? 0) + 1,
+    });
+    for (const subject of subjects) [subject.scan, subject.scene] = [render.scan, scene];
+    this.subjects.follow(subjects, {
+      frame: this.subjects.frame,
+      mayEdit: !outers.some((outer) => outer.hasDraws),
+      hasWireframeOverride: Boolean(
+        overrideMaterial && 'wireframe' in overrideMaterial && overrideMaterial.wireframe,
+      ),
+    });
+    if (isOutermost) this.#latest.set(scene, render);
+    this.#isFrame = true;
   }
 
-  endDraw(): void {
-    const ended = this.#open.pop();
-    if (!ended) return;
-    for (const attribute of ended.buffers?.bindings.keys() ?? [])
-      setBuffer(this.#renderer, attribute, this.#placeholder);
-    const outer = this.#open.at(-1);
-    if (outer) this.#point(outer);
-  }
-
-  destroy(): void {
-    this.data.destroy();
-    this.#culler.destroy();
-  }
-
-  #follow(): void {
-    const attributes = new Set(
-      this.#settings.levels.flatMap((level) => [...level.standIns.keys()]),
-    );
-    this.data.follow(drawnCount(this.#mesh), [...attributes]);
-  }
-
-  #point({ level, buffers, group }: OpenDraw): void {
-    level.count = buffers ? 1 : 0;
-    level.geometry.indirectOffset = group * ARGS_BYTES;
-    for (const [attribute, buffer] of buffers?.bindings ?? [])
-      setBuffer(this.#renderer, attribute, buffer);
+  #tidy(): void {
+    this.subjects.tidy();
+    if (this.#hasOwned || this.#sessions.size > 0 || drivers.get(this.#renderer) !== this) return;
+    this.#uninstall();
+    drivers.delete(this.#renderer);
   }
 }

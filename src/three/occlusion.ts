@@ -1,29 +1,35 @@
-import type { Camera, RenderTarget, Scene, WebGPURenderer } from 'three/webgpu';
-import type { Viewport } from '../culler/types.js';
-import { CullError } from '../errors.js';
-import { badArgument, describe } from '../packing/validate.js';
-import { checkRenderer, depthTextureOf, isBlended, nestingOf } from './internals.js';
-import { Level } from './level.js';
+import {
+  type Camera,
+  type NodeFrame,
+  type Object3D,
+  PassNode,
+  type RenderTarget,
+  type Scene,
+  type WebGPURenderer,
+} from 'three/webgpu';
+import { badArgument, describe } from '../engines/arguments.js';
+import { CullError } from '../index.js';
+import { checkRenderer } from './culled-mesh.js';
+import { Driver } from './driver.js';
 
-/** One call of `renderWithOcclusion`, as the meshes that it draws see it. */
-export interface OcclusionFrame {
-  readonly camera: Camera;
-  readonly nesting: number;
-  readonly viewport: Viewport;
-  /** What each mesh has to do between the two renders. */
-  readonly latePhases: ((depth: GPUTexture) => void)[];
-  late: boolean;
-}
-
-const frames = new WeakMap<WebGPURenderer, OcclusionFrame>();
-
-export function occlusionFrameOf(renderer: WebGPURenderer): OcclusionFrame | undefined {
-  return frames.get(renderer);
+function withOcclusion(
+  renderer: WebGPURenderer,
+  occlusion: Driver['occlusion'],
+  render: () => void,
+): void {
+  const driver = Driver.find(renderer);
+  const outer = driver?.occlusion;
+  if (driver) driver.occlusion = occlusion;
+  try {
+    render();
+  } finally {
+    if (driver) driver.occlusion = outer;
+  }
 }
 
 /**
- * Renders a scene to a target as `renderer.render` would, leaving out the opaque `CulledMesh`
- * instances that are hidden. Everything opaque in the scene acts as an occluder.
+ * Renders a scene to a target as `renderer.render` would, leaving out the opaque culled instances that
+ * are hidden. Everything opaque in the scene acts as an occluder.
  */
 export function renderWithOcclusion(
   renderer: WebGPURenderer,
@@ -43,44 +49,36 @@ export function renderWithOcclusion(
       'occlusion cannot read a logarithmic depth buffer; use reversedDepthBuffer instead',
     );
   }
-  const { x, y, width, height } = target.viewport.clone().floor();
-  const frame: OcclusionFrame = {
-    camera,
-    nesting: nestingOf(renderer) + 1,
-    viewport: { x, y, width, height },
-    latePhases: [],
-    late: false,
-  };
-  const { background, backgroundNode } = scene;
   const { autoClear } = renderer;
   const previousTarget = renderer.getRenderTarget();
-  const previousFunction = renderer.getRenderObjectFunction();
-  const draw = previousFunction ?? renderer.renderObject.bind(renderer);
-
-  // Opaque things go first, and blended ones last, so that they lie over what appears late.
-  renderer.setRenderObjectFunction(
-    (object, drawnScene, drawnCamera, geometry, material, ...rest) => {
-      const wanted = isBlended(material) ? frame.late : !frame.late || object instanceof Level;
-      if (wanted || nestingOf(renderer) !== frame.nesting)
-        draw(object, drawnScene, drawnCamera, geometry, material, ...rest);
-    },
-  );
-  frames.set(renderer, frame);
+  // The scene's `onAfterRender` can tell by this that the late phase is drawn, and add to the picture.
+  const afterDraws = (): void => void (renderer.autoClear = false);
   try {
     renderer.setRenderTarget(target);
-    renderer.render(scene, camera);
-    const depth = depthTextureOf(renderer, target);
-    for (const latePhase of frame.latePhases) latePhase(depth);
-    frame.late = true;
-    // A background colour would clear the target whatever autoClear says.
-    Object.assign(scene, { background: null, backgroundNode: null });
-    renderer.autoClear = false;
-    renderer.render(scene, camera);
+    withOcclusion(renderer, { scene, camera, afterDraws }, () => renderer.render(scene, camera));
   } finally {
-    frames.delete(renderer);
-    Object.assign(scene, { background, backgroundNode });
     renderer.autoClear = autoClear;
-    renderer.setRenderObjectFunction(previousFunction);
     renderer.setRenderTarget(previousTarget);
   }
+}
+
+class OcclusionPassNode extends PassNode {
+  override updateBefore(frame: NodeFrame): undefined {
+    const { scene, camera } = this;
+    withOcclusion(frame.renderer as WebGPURenderer, { scene, camera }, () =>
+      super.updateBefore(frame),
+    );
+  }
+}
+
+/** In place of TSL's `pass`: it also leaves out the culled instances that are hidden. */
+export function occlusionPass(
+  scene: Object3D,
+  camera: Camera,
+  options?: ConstructorParameters<typeof PassNode>[3],
+): PassNode {
+  if (!scene?.isObject3D)
+    throw badArgument(`scene is ${describe(scene)}; pass the Scene to render`);
+  if (!camera?.isCamera) throw badArgument(`camera is ${describe(camera)}; pass a Camera`);
+  return new OcclusionPassNode(PassNode.COLOR, scene, camera, options);
 }

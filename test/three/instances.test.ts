@@ -1,10 +1,11 @@
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import { CulledMesh } from '../../src/three/index.js';
+import { readBuffer } from '../support/buffers.js';
 import { watchDevice } from '../support/watch-device.js';
 import { at, basic, COUNT, differing, field, MIDDLE, openStudio } from './stage.js';
 
-const { device, renderer, stage } = await openStudio();
+const { device, renderer, draws, stage } = await openStudio();
 const watch = watchDevice(device);
 
 /** Two meshes that share nothing that an edit touches, both rendered once. */
@@ -219,4 +220,50 @@ test('visible and layers hide it', async () => {
   await edit((mesh) => (mesh.visible = false));
   await edit((mesh) => (mesh.visible = true));
   await edit((mesh) => mesh.layers.set(2));
+});
+
+test('on screen, a few edits are a small upload, and a whole array is sent once', async () => {
+  const { view, culled, stock } = await twins();
+  let bytes = 0;
+  const { queue } = device;
+  const write = queue.writeBuffer.bind(queue);
+  async function uploadOf(edit: (mesh: THREE.InstancedMesh) => unknown) {
+    for (const mesh of [stock, culled]) edit(mesh);
+    stock.instanceMatrix.needsUpdate = stock.instanceColor!.needsUpdate = true;
+    bytes = 0;
+    queue.writeBuffer = (buffer, to, data: Uint8Array, from = 0, size) => {
+      bytes += size === undefined ? data.byteLength : size * (data.BYTES_PER_ELEMENT ?? 1);
+      return write(buffer, to, data, from, size);
+    };
+    await view.shot(culled);
+    queue.writeBuffer = write;
+    await view.same(stock, culled);
+    return bytes;
+  }
+  const raise = (mesh: THREE.InstancedMesh, id: number) =>
+    mesh.setMatrixAt(id, at(id, 2, 0)).setColorAt(id, new THREE.Color('white'));
+  expect(await uploadOf((mesh) => raise(mesh, 0))).toBeLessThan(4096);
+  expect(await uploadOf((mesh) => (raise(mesh, 2).instanceMatrix.needsUpdate = true))).toBeLessThan(
+    4096,
+  );
+  expect(await uploadOf((mesh) => mesh.translateX(1))).toBeLessThan(16 * COUNT);
+  expect(await uploadOf((mesh) => (mesh.instanceMatrix.needsUpdate = true))).toBeLessThan(
+    80 * COUNT,
+  );
+});
+
+test('readStats counts this mesh alone, among those of its renderer', async () => {
+  const view = stage();
+  const meshes = [0, 20, 500].map((x) => CulledMesh.from(renderer, field().translateX(x)));
+  expect(await meshes[0].readStats()).toMatchObject({ frame: 0, tested: 0 });
+  meshes[1].count = 700;
+  await view.shot(new THREE.Group().add(...meshes));
+  const counts: number[] = [];
+  for (const [buffer, offset] of draws)
+    counts.push(new Uint32Array(await readBuffer(device, buffer))[offset / 4 + 1]);
+  const stats = await Promise.all(meshes.map((mesh) => mesh.readStats()));
+  expect(stats.map(({ tested }) => tested)).toEqual([COUNT, 700, COUNT]);
+  expect(new Set(stats.map(({ visible }) => visible))).toEqual(new Set(counts));
+  expect(new Set(counts).size).toBe(3);
+  expect(stats[2]).toMatchObject({ frame: 1, visible: 0, rejected: { frustum: COUNT } });
 });

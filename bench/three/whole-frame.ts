@@ -1,8 +1,8 @@
 import * as THREE from 'three/webgpu';
 import { CulledMesh } from 'webgpu-cull/three';
-import { createRenderer, nextFrame } from '../test/support/three.js';
-import { formatCount, formatShare } from './harness.js';
-import type { Bench, Contender, Suite } from './harness.js';
+import { createRenderer, nextFrame } from '../../test/support/three.js';
+import { formatCount, formatShare } from '../harness.js';
+import type { Bench, Case, Contender } from '../harness.js';
 
 const IMAGE_SIZE = 512;
 
@@ -101,13 +101,7 @@ async function compareFrames(
   await renderer.dispose();
 }
 
-export const threeSuite: Suite = {
-  counts: [200_000],
-  cases: [
-    {
-      title: 'Whole frame, few visible',
-      run: (bench) => compareFrames(bench, 0.05, { speedup: 5 }),
-    },
-    { title: 'Whole frame, all visible', run: (bench) => compareFrames(bench, 1.1) },
-  ],
-};
+export const wholeFrameCases: readonly Case[] = [
+  { title: 'Whole frame, few visible', run: (bench) => compareFrames(bench, 0.05, { speedup: 6 }) },
+  { title: 'Whole frame, all visible', run: (bench) => compareFrames(bench, 1.1) },
+];

@@ -1,0 +1,153 @@
+// Ordinary meshes that share a geometry and a material, as a loaded glTF has them, drawn as the instances of one.
+
+import {
+  type BufferGeometry,
+  InstancedMesh,
+  type Material,
+  type Mesh,
+  Object3D,
+} from 'three/webgpu';
+import { ignoresObject, isOrderFree, movesVertices } from './materials.js';
+
+const HOOKS = ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'] as const;
+/** Instancing takes one of the eight vertex buffers. */
+const MAX_ATTRIBUTES = 7;
+
+/** Whether the mesh is no more than a matrix. One that mirrors would need the other winding. */
+export function isPlain(mesh: Mesh): boolean {
+  const { material, renderOrder, matrixWorld, count = 1 } = mesh;
+  const m = matrixWorld.elements;
+  if (count !== 1 || renderOrder !== 0 || Array.isArray(material) || mesh.morphTargetInfluences)
+    return false;
+  if (
+    'isSkinnedMesh' in mesh ||
+    mesh.occlusionTest ||
+    m[3] !== 0 ||
+    m[7] !== 0 ||
+    m[11] !== 0 ||
+    m[15] !== 1
+  )
+    return false;
+  const volume =
+    m[0] * (m[5] * m[10] - m[6] * m[9]) +
+    m[1] * (m[6] * m[8] - m[4] * m[10]) +
+    m[2] * (m[4] * m[9] - m[5] * m[8]);
+  return volume > 0 && HOOKS.every((hook) => mesh[hook] === Object3D.prototype[hook]);
+}
+
+function canInstance(geometry: BufferGeometry, material: Material): boolean {
+  const attributes = Object.values(geometry.attributes);
+  const isInstanced =
+    'isInstancedBufferGeometry' in geometry ||
+    attributes.some((one) => 'isInstancedBufferAttribute' in one);
+  if (isInstanced || attributes.length > MAX_ATTRIBUTES) return false;
+  return isOrderFree(material) && !movesVertices(material) && ignoresObject(material);
+}
+
+const flagsOf = ({ layers, castShadow, receiveShadow }: Mesh): number =>
+  (layers.mask >>> 0) * 4 + Number(castShadow) * 2 + Number(receiveShadow);
+
+class Kind {
+  readonly flags: number;
+  members: Mesh[] = [];
+  /** It is in no scene. */
+  mesh?: InstancedMesh;
+  isDrawn = false;
+
+  constructor(flags: number) {
+    this.flags = flags;
+  }
+
+  /** Copies the members' matrices, and has three.js upload those that differ. */
+  fill(): InstancedMesh {
+    const { members } = this;
+    const [{ geometry, material, layers, castShadow, receiveShadow, name }] = members;
+    if (!this.mesh || this.mesh.instanceMatrix.count < members.length) {
+      const room = Math.ceil(members.length * (this.mesh ? 1.5 : 1));
+      this.mesh?.dispose();
+      this.mesh = Object.assign(new InstancedMesh(geometry, material, room), {
+        castShadow,
+        receiveShadow,
+        name,
+      });
+      this.mesh.layers.mask = layers.mask;
+    }
+    const { instanceMatrix } = this.mesh;
+    const { array, updateRanges } = instanceMatrix;
+    let changed = 0;
+    members.forEach(({ matrixWorld: { elements } }, index) => {
+      let same = 0;
+      while (same < 15 && array[16 * index + same] === Math.fround(elements[same])) same++;
+      if (same === 15) return;
+      array.set(elements, 16 * index);
+      changed++;
+      // Ranges wait while the mesh is off screen, so their number needs a bound.
+      if (updateRanges.length < 256) instanceMatrix.addUpdateRange(16 * index, 16);
+      else Object.assign(updateRanges[0], { start: 0, count: array.length });
+    });
+    if (changed > 0) instanceMatrix.needsUpdate = true;
+    this.mesh.count = members.length;
+    return this.mesh;
+  }
+}
+
+/** Those of one scene. They are gathered afresh for each frame. */
+export class LookAlikes {
+  readonly #kinds = new Map<Material, Map<BufferGeometry, Kind[]>>();
+  readonly #found = new WeakMap<Object3D, { kind: Kind; round: number }>();
+  #round = 0;
+
+  begin(): void {
+    this.#round++;
+    for (const kind of this.#all()) [kind.members.length, kind.isDrawn] = [0, false];
+  }
+
+  add(mesh: Mesh): void {
+    const flags = flagsOf(mesh);
+    const material = mesh.material as Material;
+    let byGeometry = this.#kinds.get(material);
+    if (!byGeometry) this.#kinds.set(material, (byGeometry = new Map()));
+    let kinds = byGeometry.get(mesh.geometry);
+    if (!kinds) byGeometry.set(mesh.geometry, (kinds = []));
+    const kind = kinds.find((one) => one.flags === flags) ?? kinds[kinds.push(new Kind(flags)) - 1];
+    kind.members.push(mesh);
+    const found = this.#found.get(mesh);
+    if (found) [found.kind, found.round] = [kind, this.#round];
+    else this.#found.set(mesh, { kind, round: this.#round });
+  }
+
+  /** Gives a mesh for each kind that has enough members, and forgets the kinds that have none. */
+  end(least: number): InstancedMesh[] {
+    const meshes: InstancedMesh[] = [];
+    for (const [material, byGeometry] of this.#kinds) {
+      for (const [geometry, kinds] of byGeometry) {
+        for (const kind of kinds) {
+          kind.isDrawn =
+            kind.members.length >= Math.max(least, 2) && canInstance(geometry, material);
+          if (kind.isDrawn) meshes.push(kind.fill());
+        }
+        if (kinds.some(({ members }) => members.length > 0)) continue;
+        for (const { mesh } of kinds) mesh?.dispose();
+        byGeometry.delete(geometry);
+      }
+      if (byGeometry.size === 0) this.#kinds.delete(material);
+    }
+    return meshes;
+  }
+
+  /** The mesh that draws this one in the present frame. */
+  meshFor(object: Object3D): InstancedMesh | undefined {
+    const found = this.#found.get(object);
+    return found?.round === this.#round && found.kind.isDrawn ? found.kind.mesh : undefined;
+  }
+
+  destroy(): void {
+    this.begin();
+    this.end(Infinity);
+  }
+
+  *#all(): Generator<Kind> {
+    for (const byGeometry of this.#kinds.values())
+      for (const kinds of byGeometry.values()) yield* kinds;
+  }
+}

@@ -1,0 +1,66 @@
+// What a material lets culling do without changing the picture.
+
+import {
+  LessDepth,
+  LessEqualDepth,
+  type Material,
+  type MeshPhysicalNodeMaterial,
+  NoBlending,
+  NodeMaterial,
+  NormalBlending,
+  ObjectSpaceNormalMap,
+} from 'three/webgpu';
+
+type AnyMaterial = Material & Partial<MeshPhysicalNodeMaterial>;
+
+/** A subclass that replaces one of these may put vertices anywhere, as sprites and wide lines do. */
+const PLACING_STEPS = [
+  'setupVertex',
+  'setupPosition',
+  'setupPositionView',
+  'setupModelViewProjection',
+] as const;
+
+/** Whether it may draw outside the geometry's bounds. */
+export function movesVertices(material: Material): boolean {
+  const own = material as AnyMaterial;
+  if (own.positionNode || own.vertexNode || own.geometryNode || own.castShadowPositionNode)
+    return true;
+  if (own.contextNode || own.displacementMap) return true;
+  return (
+    own.isNodeMaterial === true &&
+    PLACING_STEPS.some((step) => own[step] !== NodeMaterial.prototype[step])
+  );
+}
+
+/** Whether the nearest surface wins, in whatever order they are drawn. */
+export function isOrderFree(material: Material): boolean {
+  const { transparent, transmission = 0, transmissionNode, backdropNode } = material as AnyMaterial;
+  const { blending, depthTest, depthWrite, depthFunc, colorWrite, stencilWrite } = material;
+  if (transparent || transmission > 0 || transmissionNode || backdropNode || stencilWrite)
+    return false;
+  const replaces = blending === NormalBlending || blending === NoBlending;
+  const testsDepth = depthTest && (depthFunc === LessEqualDepth || depthFunc === LessDepth);
+  return replaces && testsDepth && depthWrite && colorWrite;
+}
+
+/** Whether nothing of it shows when its box is hidden. */
+export function canBeOccluded(material: Material): boolean {
+  const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;
+  return isOrderFree(material) && !depthNode && !polygonOffset && !wireframe;
+}
+
+/** Whether it looks the same when an instance's matrix takes the place of an object's. */
+export function ignoresObject(material: Material): boolean {
+  const { type, alphaHash, normalMapType, isNodeMaterial } = material as AnyMaterial;
+  const isBuiltIn = !isNodeMaterial || Object.hasOwn(material.constructor, 'type');
+  if (
+    !isBuiltIn ||
+    !/^Mesh(Basic|Lambert|Phong|Standard|Physical|Toon|Matcap|Normal)(Node)?Material$/.test(type)
+  )
+    return false;
+  const hasNodes = Object.values(material).some(
+    (value: { isNode?: boolean } | null) => value?.isNode,
+  );
+  return !hasNodes && !alphaHash && normalMapType !== ObjectSpaceNormalMap;
+}

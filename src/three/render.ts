@@ -1,0 +1,238 @@
+import type { Camera, Material, Object3D, WebGPURenderer } from 'three/webgpu';
+import type { Crowd } from '../engines/crowd.js';
+import type { Lens, ListKind, Lists } from '../engines/lists.js';
+import type { Mirror } from '../engines/mirror.js';
+import type { Pool } from '../engines/pool.js';
+import { PullingPipeline } from '../engines/pulling-pipeline.js';
+import type { Shot } from '../engines/stats.js';
+import type { CullRequest } from '../index.js';
+import { lensOf } from './cameras.js';
+import {
+  type DrawCall,
+  interruptPass,
+  isShadowPass,
+  readableDepthOf,
+  recipeOf,
+  type RenderContext,
+  type RenderObject,
+  setDrawState,
+} from './internals.js';
+import type { LookAlikes } from './look-alikes.js';
+import { canBeOccluded } from './materials.js';
+import type { Subject } from './subject.js';
+
+/** three.js places vertices in f32, which errs by a few steps of the largest coordinate. */
+const RENDERING_ERROR = 2 ** -20;
+
+/** `null` where three.js's pipeline cannot have one. */
+const pipelines = new WeakMap<GPURenderPipeline, PullingPipeline | null>();
+
+interface Bound {
+  readonly pipeline: PullingPipeline;
+  readonly crowd: Crowd;
+  readonly mirrors: readonly Mirror[];
+  readonly bindGroup: GPUBindGroup;
+}
+const bindings = new WeakMap<RenderObject, Bound>();
+
+/** One draw of three.js, as the culler makes it. */
+interface CulledDraw extends Bound {
+  readonly call: DrawCall;
+  readonly subject: Subject;
+  readonly lod: number;
+  readonly part: number;
+}
+
+/** The part of a mesh that three.js is about to draw. */
+export interface Drawing {
+  readonly object: Object3D;
+  readonly subject: Subject;
+  readonly lod: number;
+  readonly material: Material;
+}
+
+function distanceFromOrigin({ matrixWorld: { elements } }: Object3D): number {
+  return Math.abs(elements[12]) + Math.abs(elements[13]) + Math.abs(elements[14]);
+}
+
+/**
+ * One call of `renderer.render`. Its draws are recorded first, and its cull is submitted just ahead of
+ * them. So only what is drawn is followed, with every edit that the hooks have made.
+ */
+export class Render implements Shot {
+  readonly scene: Object3D;
+  readonly camera: Camera;
+  readonly context: RenderContext;
+  readonly list: object;
+  readonly isShadow: boolean;
+  /** The render that it is a shadow map for, or else itself. */
+  readonly served: Render;
+  /** The scan whose subjects it culls, those subjects, and the ordinary meshes that they stand for. */
+  scan = Infinity;
+  subjects: readonly Subject[] = [];
+  lookAlikes?: LookAlikes;
+  frame = 0;
+  wantsOcclusion = false;
+  drawing?: Drawing;
+  hasDraws = false;
+  /** Those that it has listed in a way of its own. */
+  readonly listed = new Set<Object3D>();
+  readonly #renderer: WebGPURenderer;
+  #pool?: Pool;
+  #lens?: Lens;
+  #depth?: GPUTexture | null;
+  /** What the next submit must bring up to date, and cull. */
+  readonly #drawn = new Set<Subject>();
+  readonly #due = new Map<Lists, Set<ListKind>>();
+  #late: CulledDraw[] = [];
+  readonly #occluded = new Set<Crowd>();
+
+  constructor(
+    renderer: WebGPURenderer,
+    scene: Object3D,
+    camera: Camera,
+    context: RenderContext,
+    list: object,
+    outer?: Render,
+  ) {
+    this.#renderer = renderer;
+    this.scene = scene;
+    this.camera = camera;
+    this.context = context;
+    this.list = list;
+    this.isShadow = isShadowPass(scene);
+    this.served = this.isShadow && outer?.scene === scene ? outer.served : this;
+  }
+
+  /** The camera as it was in this render. */
+  get lens(): Lens {
+    return this.#lens!;
+  }
+
+  get awaitsLatePhase(): boolean {
+    return this.#late.length > 0;
+  }
+
+  begin(pool: Pool): void {
+    this.#pool = pool;
+    this.#lens = lensOf(this.camera, this.context, pool.origin);
+  }
+
+  culls(subject: Subject): boolean {
+    return subject.isReady === true && subject.scan >= this.served.scan && this.#pool !== undefined;
+  }
+
+  marginOf(lists: Lists): number {
+    let [margin, reach] = [0, 0];
+    for (const subject of this.served.subjects) {
+      if (subject.crowd?.lists !== lists) continue;
+      margin = Math.max(margin, subject.margin || 0);
+      reach = Math.max(reach, distanceFromOrigin(subject.object) || 0);
+    }
+    return Math.min(
+      margin + RENDERING_ERROR * (reach + (distanceFromOrigin(this.camera) || 0)),
+      2 ** 40,
+    );
+  }
+
+  wasOccluded(crowd: Crowd): boolean {
+    return this.#occluded.has(crowd);
+  }
+
+  /** Returns false if three.js must make the draw as it stands. */
+  draw(call: DrawCall, { subject, lod, material }: Drawing): boolean {
+    const part = subject.partOf(lod, call);
+    const bound = part < 0 ? undefined : this.#bind(call, subject);
+    if (!bound) return false;
+    const { lists } = bound.crowd;
+    const isOccluded = !lists.style.sort && this.#canOcclude() && canBeOccluded(material);
+    const kind = this.isShadow ? 'shadow' : isOccluded ? 'occluded' : 'plain';
+    const draw = { ...bound, call, subject, lod, part };
+    this.#record(draw, kind, false);
+    this.#drawn.add(subject);
+    this.#due.set(lists, (this.#due.get(lists) ?? new Set<ListKind>()).add(kind));
+    if (isOccluded) this.#late.push(draw);
+    return (this.hasDraws = true);
+  }
+
+  /** Draws what has newly appeared. Whatever follows in this render is culled by the frustum alone. */
+  runLatePhase(): void {
+    const [draws, depthTexture] = [this.#late, this.#depth!];
+    [this.#late, this.#depth] = [[], null];
+    this.submit();
+    const views = new Set(draws.map(({ crowd }) => crowd.lists.get('occluded', this.camera).view));
+    const requests = [...views].map((view) => ({ view, depthTexture }));
+    interruptPass(this.#renderer, this.context, (encoder) =>
+      this.#pool!.culler.cullLate(encoder, requests),
+    );
+    for (const draw of draws) {
+      this.#record(draw, 'occluded', true);
+      this.#occluded.add(draw.crowd);
+    }
+  }
+
+  submit(): void {
+    if (this.#due.size === 0) return;
+    const { camera, lens: lodLens } = this.served;
+    const requests: CullRequest[] = [];
+    for (const [lists, kinds] of this.#due)
+      for (const kind of kinds)
+        requests.push(...lists.requests(kind, camera, this.lens, lodLens, this.marginOf(lists)));
+    this.#pool!.submit((encoder) => {
+      for (const subject of this.#drawn) subject.record(encoder);
+      return requests;
+    });
+    this.#drawn.clear();
+    this.#due.clear();
+  }
+
+  #canOcclude(): boolean {
+    if (this.#depth === undefined) {
+      const isWanted =
+        this.wantsOcclusion && !this.lens.seesAll && !this.#renderer.logarithmicDepthBuffer;
+      this.#depth = (isWanted && readableDepthOf(this.#renderer, this.context)) || null;
+    }
+    return this.#depth !== null;
+  }
+
+  #record(
+    { call, pipeline, bindGroup, crowd, subject, lod, part }: CulledDraw,
+    kind: ListKind,
+    isLate: boolean,
+  ): void {
+    const draws = crowd.lists.get(kind, this.served.camera).draws(isLate);
+    const encoder = setDrawState(this.#renderer, call, pipeline, isLate);
+    pipeline.draw(encoder, bindGroup, subject.drawsIn(draws, lod, part));
+  }
+
+  #bind([renderObject, , , stock, , buffers]: DrawCall, subject: Subject): Bound | undefined {
+    let pipeline = pipelines.get(stock);
+    if (pipeline === undefined) {
+      pipeline =
+        PullingPipeline.from(this.#pool!.device, recipeOf(this.#renderer, renderObject)) ?? null;
+      pipelines.set(stock, pipeline);
+    }
+    const mirrors = pipeline?.pulled.map(({ slot, stride }) =>
+      subject.mirrors.of(buffers[slot], stride),
+    );
+    if (!pipeline || !mirrors?.every((mirror) => mirror !== undefined)) {
+      subject.giveUp("its shader or its instance data leave no room within the device's limits");
+      return undefined;
+    }
+    const [known, crowd] = [bindings.get(renderObject), subject.crowd!];
+    if (
+      known?.pipeline === pipeline &&
+      known.crowd === crowd &&
+      known.mirrors.every((one, at) => one === mirrors[at])
+    )
+      return known;
+    const bound = {
+      pipeline,
+      crowd,
+      mirrors,
+      bindGroup: pipeline.bindGroup(crowd.uniform, mirrors),
+    };
+    bindings.set(renderObject, bound);
+    return bound;
+  }
+}
