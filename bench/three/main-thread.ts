@@ -74,7 +74,7 @@ export async function compareMainThread(
   }));
   await bench.compare({
     detail: `${detail}, on the null back end`,
-    warmUp: 100,
+    warmUp: 300,
     contenders: [stock, ...others(sides[0]), { ...culled, target }],
     async prepare(frame) {
       nextFrame();

@@ -79,8 +79,8 @@ function caseOf(name: string, layout: Layout): Case {
 }
 
 export const manyMeshCases: readonly Case[] = [
-  caseOf('200 scattered kinds', { meshes: 200 }),
-  caseOf('200 tiles', { meshes: 200, isTiled: true }),
+  caseOf('200 scattered kinds, no shadows', { meshes: 200 }),
+  caseOf('200 tiles, no shadows', { meshes: 200, isTiled: true }),
   caseOf('200 scattered kinds, three cascades', { meshes: 200, cascades: 3 }),
   caseOf('200 tiles, three cascades', { meshes: 200, isTiled: true, cascades: 3 }),
   caseOf('one mesh, all moving', { meshes: 1, isMoving: true }),

@@ -69,9 +69,7 @@ export class PullingPipeline {
         })),
       ],
     });
-    const buffers = original.map((layout): GPUVertexBufferLayout =>
-      layout.stepMode === 'instance' ? { arrayStride: 0, attributes: [] } : layout,
-    );
+    const buffers = original.map((layout) => (layout.stepMode === 'instance' ? null : layout));
     const id: GPUVertexAttribute = { shaderLocation: idLocation, offset: 0, format: 'uint32' };
     buffers[idSlot] = { arrayStride: 4, stepMode: 'instance', attributes: [id] };
     this.pipeline = device.createRenderPipeline({

@@ -17,12 +17,13 @@ function decode(word: string, bit: number, kind: string, bits: number): string {
   return `unpack${32 / bits}x${bits}${kind}(${word})[${bit / bits}]`;
 }
 
-/** The value that a parameter of this type would have been given, or nothing for a packed format. */
+/** The value that a parameter of this type would have been given, or nothing for a packed format. It adds to `loads`. */
 function fetchOf(
   { format, offset }: GPUVertexAttribute,
   type: string,
   stride: number,
   mirror: string,
+  loads: Set<string>,
 ): string | undefined {
   const [, kind, size, count = '1'] = FORMAT.exec(format) ?? [];
   if (!kind) return undefined;
@@ -30,8 +31,10 @@ function fetchOf(
   const parts = Array.from({ length: Number(/^vec(\d)/.exec(type)?.[1] ?? 1) }, (_, part) => {
     if (part >= Number(count)) return part === 3 ? '1' : '0';
     const byte = offset + (part * bits) / 8;
-    const texel = `culled_index * ${stride / texelBytes}u + ${Math.floor(byte / texelBytes)}u`;
-    const word = `culled_texel(${mirror}, ${texel})[${Math.floor((byte % texelBytes) / 4)}]`;
+    const texel = Math.floor(byte / texelBytes);
+    const place = `culled_index * ${stride / texelBytes}u + ${texel}u`;
+    loads.add(`let ${mirror}_${texel} = culled_texel(${mirror}, ${place});`);
+    const word = `${mirror}_${texel}[${Math.floor((byte % texelBytes) / 4)}]`;
     return decode(word, (byte % 4) * 8, kind, bits);
   });
   return `${type}(${parts.join(', ')})`;
@@ -50,7 +53,7 @@ export function pullingShader(
   const entry = ENTRY_POINT.exec(code);
   if (!entry) return undefined;
   const parameters = [`@location(${idLocation}) culled_id : u32`];
-  const statements = ['let culled_index = culled_id - culled_crowd.first_id;'];
+  const statements = new Set(['let culled_index = culled_id - culled_crowd.first_id;']);
   for (const text of entry[2].split(',').map((one) => one.trim())) {
     if (text === '') continue;
     const [, kind, place, name, type] = PARAMETER.exec(text) ?? [];
@@ -59,16 +62,22 @@ export function pullingShader(
       [...layout.attributes].find(({ shaderLocation }) => String(shaderLocation) === place),
     );
     const mirror = attributes.findIndex(Boolean);
-    if (place === 'instance_index') statements.push(`let ${name} = culled_index;`);
+    if (place === 'instance_index') statements.add(`let ${name} = culled_index;`);
     else if (mirror < 0) parameters.push(text);
     else {
       const { arrayStride } = pulled[mirror];
-      const value = fetchOf(attributes[mirror]!, type, arrayStride, `culled_mirror_${mirror}`);
+      const value = fetchOf(
+        attributes[mirror]!,
+        type,
+        arrayStride,
+        `culled_mirror_${mirror}`,
+        statements,
+      );
       if (!value) return undefined;
-      statements.push(`let ${name} = ${value};`);
+      statements.add(`let ${name} = ${value};`);
     }
   }
-  const head = `${entry[1]}${parameters.join(', ')}${entry[3]}\n${statements.join('\n')}`;
+  const head = `${entry[1]}${parameters.join(', ')}${entry[3]}\n${[...statements].join('\n')}`;
   return [
     code.replace(ENTRY_POINT, () => head),
     mirrorModule.source,

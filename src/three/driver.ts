@@ -86,12 +86,9 @@ export class Driver implements Hooks {
   isCulled(scene: Object3D, object: Object3D): boolean {
     const render = this.#latest.get(scene);
     const subject = this.subjects.get(render?.lookAlikes?.meshFor(object) ?? object);
-    return (
-      subject !== undefined &&
-      render !== undefined &&
-      subject.scene === scene &&
-      render.culls(subject)
-    );
+    if (!render || subject?.scene !== scene) return false;
+    this.#follow(render, [subject]);
+    return render.culls(subject);
   }
 
   /** For the camera of the scene's latest render: over one mesh, or all. */
@@ -102,7 +99,9 @@ export class Driver implements Hooks {
   #readStats(scene: Object3D | undefined, only?: Object3D): Promise<ViewStats> {
     const [render, pool] = [scene && this.#latest.get(scene), this.subjects.pool];
     if (!render || !pool) return Promise.resolve({ ...NO_STATS, frame: render?.frame ?? 0 });
-    const asked = render.subjects.filter(
+    const kept = render.subjects.filter((subject) => this.subjects.get(subject.object) === subject);
+    this.#follow(render, kept);
+    const asked = kept.filter(
       (subject) =>
         subject.crowd &&
         render.culls(subject) &&
@@ -146,6 +145,7 @@ export class Driver implements Hooks {
     const [object, geometry, material, groupOrder, z, , clipping] = item;
     const shared = render.served.lookAlikes?.meshFor(object);
     const subject = this.subjects.get(shared ?? object);
+    if (subject && !subject.isFollowed) this.#follow(render, [subject]);
     if (!subject || !render.culls(subject) || !(shared || subject.options.lods))
       return proceed(item);
     // The mesh comes once for each of its groups, and a shared one for each that it stands for.
@@ -225,16 +225,32 @@ export class Driver implements Hooks {
       lookAlikes,
       frame: (latest?.frame ?? 0) + 1,
     });
-    for (const subject of subjects) [subject.scan, subject.scene] = [render.scan, scene];
-    this.subjects.follow(subjects, {
-      frame: this.subjects.frame,
-      mayEdit: !outers.some((outer) => outer.hasDraws),
-      hasWireframeOverride: Boolean(
-        overrideMaterial && 'wireframe' in overrideMaterial && overrideMaterial.wireframe,
-      ),
-    });
+    for (const subject of subjects) {
+      subject.scan = render.scan;
+      subject.scene = scene;
+    }
+    render.hasWireframeOverride = Boolean(
+      overrideMaterial && 'wireframe' in overrideMaterial && overrideMaterial.wireframe,
+    );
+    this.#follow(
+      render,
+      subjects.filter(({ canWait }) => !canWait),
+    );
     if (isOutermost) this.#latest.set(scene, render);
     this.#isFrame = true;
+  }
+
+  /** Most meshes are followed only once they are listed, so those off screen cost next to nothing. */
+  #follow(render: Render, subjects: readonly Subject[]): void {
+    const due = subjects.filter(
+      (subject) => !subject.isFollowed && subject.scan >= render.served.scan,
+    );
+    if (due.length === 0) return;
+    this.subjects.follow(due, {
+      frame: this.subjects.frame,
+      mayEdit: !this.#open.some((outer) => outer?.hasDraws),
+      hasWireframeOverride: render.served.hasWireframeOverride,
+    });
   }
 
   #tidy(): void {

@@ -68,6 +68,11 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     return Math.floor(this.object.instanceMatrix.array.length / 16);
   }
 
+  /** A `CulledMesh` needs its bounds to tell whether it is on screen. */
+  override get canWait(): boolean {
+    return !this.isOwn && super.canWait;
+  }
+
   override itemsFor([, , , groupOrder, z, , clipping]: RenderItem): RenderItem[] {
     const items = this.#levels().map((level, lod): RenderItem[] => {
       const { geometry, material } = level;

@@ -15,7 +15,7 @@ import {
   type Vector4,
   type WebGPURenderer,
 } from 'three/webgpu';
-import type { DrawEncoder, PipelineRecipe } from '../engines/pulling-pipeline.js';
+import type { DrawEncoder, PipelineRecipe, PullingPipeline } from '../engines/pulling-pipeline.js';
 import { CullError } from '../index.js';
 
 /** What three.js keeps a `GPUBuffer` for. */
@@ -284,12 +284,12 @@ const UNCOUNTED = { update: (): void => {} };
 
 /**
  * Sets all that three.js would for a draw, with another pipeline, and returns the encoder. The caller
- * then sets the given vertex slot and bind group. With `isResumed` it is in the pass that is open now.
+ * then sets that one's own vertex slot and bind group. With `isResumed` it is in the pass that is open now.
  */
 export function setDrawState(
   renderer: WebGPURenderer,
   call: DrawCall,
-  own: { readonly pipeline: GPURenderPipeline; readonly idSlot: number; readonly group: number },
+  own: PullingPipeline,
   isResumed: boolean,
 ): DrawEncoder {
   const [renderObject, , pass, , bindings, buffers, range, , , cameraSlot] = call;
@@ -297,7 +297,8 @@ export function setDrawState(
   const state = isResumed ? pass.currentSets : call[8];
   const target = stateOnly as unknown as DrawEncoder;
   stateOnly.target = encoder as GPURenderPassEncoder;
-  state.attributes[own.idSlot] = buffers[own.idSlot];
+  // It then skips the buffers that are pulled.
+  for (const { slot } of own.pulled) state.attributes[slot] = buffers[slot];
   stockDraws.get(renderer)!(
     renderObject,
     UNCOUNTED,
@@ -310,6 +311,7 @@ export function setDrawState(
     state,
     cameraSlot,
   );
+  for (const { slot } of own.pulled) state.attributes[slot] = undefined;
   state.attributes[own.idSlot] = state.bindingGroups[own.group] = undefined;
   return encoder;
 }

@@ -1,6 +1,6 @@
 import type { Camera, Material, Object3D, WebGPURenderer } from 'three/webgpu';
 import type { Crowd } from '../engines/crowd.js';
-import type { Lens, ListKind, Lists } from '../engines/lists.js';
+import type { Lens, List, ListKind, Lists } from '../engines/lists.js';
 import type { Mirror } from '../engines/mirror.js';
 import type { Pool } from '../engines/pool.js';
 import { PullingPipeline } from '../engines/pulling-pipeline.js';
@@ -36,7 +36,8 @@ interface Bound {
 const bindings = new WeakMap<RenderObject, Bound>();
 
 /** One draw of three.js, as the culler makes it. */
-interface CulledDraw extends Bound {
+interface CulledDraw {
+  readonly bound: Bound;
   readonly call: DrawCall;
   readonly subject: Subject;
   readonly lod: number;
@@ -71,6 +72,7 @@ export class Render implements Shot {
   scan = Infinity;
   subjects: readonly Subject[] = [];
   lookAlikes?: LookAlikes;
+  hasWireframeOverride = false;
   frame = 0;
   wantsOcclusion = false;
   drawing?: Drawing;
@@ -83,7 +85,7 @@ export class Render implements Shot {
   #depth?: GPUTexture | null;
   /** What the next submit must bring up to date, and cull. */
   readonly #drawn = new Set<Subject>();
-  readonly #due = new Map<Lists, Set<ListKind>>();
+  readonly #due = new Map<Lists, Map<ListKind, List>>();
   #late: CulledDraw[] = [];
   readonly #occluded = new Set<Crowd>();
 
@@ -119,7 +121,8 @@ export class Render implements Shot {
   }
 
   culls(subject: Subject): boolean {
-    return subject.isReady === true && subject.scan >= this.served.scan && this.#pool !== undefined;
+    const isFound = subject.scan >= this.served.scan && this.#pool !== undefined;
+    return isFound && subject.isFollowed && subject.isReady === true;
   }
 
   marginOf(lists: Lists): number {
@@ -147,10 +150,9 @@ export class Render implements Shot {
     const { lists } = bound.crowd;
     const isOccluded = !lists.style.sort && this.#canOcclude() && canBeOccluded(material);
     const kind = this.isShadow ? 'shadow' : isOccluded ? 'occluded' : 'plain';
-    const draw = { ...bound, call, subject, lod, part };
-    this.#record(draw, kind, false);
+    const draw = { bound, call, subject, lod, part };
+    this.#record(draw, this.#listOf(lists, kind), false);
     this.#drawn.add(subject);
-    this.#due.set(lists, (this.#due.get(lists) ?? new Set<ListKind>()).add(kind));
     if (isOccluded) this.#late.push(draw);
     return (this.hasDraws = true);
   }
@@ -160,15 +162,16 @@ export class Render implements Shot {
     const [draws, depthTexture] = [this.#late, this.#depth!];
     [this.#late, this.#depth] = [[], null];
     this.submit();
-    const views = new Set(draws.map(({ crowd }) => crowd.lists.get('occluded', this.camera).view));
+    const lists = draws.map(({ bound }) => bound.crowd.lists.get('occluded', this.camera));
+    const views = new Set(lists.map(({ view }) => view));
     const requests = [...views].map((view) => ({ view, depthTexture }));
     interruptPass(this.#renderer, this.context, (encoder) =>
       this.#pool!.culler.cullLate(encoder, requests),
     );
-    for (const draw of draws) {
-      this.#record(draw, 'occluded', true);
-      this.#occluded.add(draw.crowd);
-    }
+    draws.forEach((draw, index) => {
+      this.#record(draw, lists[index], true);
+      this.#occluded.add(draw.bound.crowd);
+    });
   }
 
   submit(): void {
@@ -176,7 +179,7 @@ export class Render implements Shot {
     const { camera, lens: lodLens } = this.served;
     const requests: CullRequest[] = [];
     for (const [lists, kinds] of this.#due)
-      for (const kind of kinds)
+      for (const kind of kinds.keys())
         requests.push(...lists.requests(kind, camera, this.lens, lodLens, this.marginOf(lists)));
     this.#pool!.submit((encoder) => {
       for (const subject of this.#drawn) subject.record(encoder);
@@ -195,14 +198,18 @@ export class Render implements Shot {
     return this.#depth !== null;
   }
 
-  #record(
-    { call, pipeline, bindGroup, crowd, subject, lod, part }: CulledDraw,
-    kind: ListKind,
-    isLate: boolean,
-  ): void {
-    const draws = crowd.lists.get(kind, this.served.camera).draws(isLate);
-    const encoder = setDrawState(this.#renderer, call, pipeline, isLate);
-    pipeline.draw(encoder, bindGroup, subject.drawsIn(draws, lod, part));
+  /** Notes that the next submit must cull it. */
+  #listOf(lists: Lists, kind: ListKind): List {
+    let due = this.#due.get(lists);
+    if (!due) this.#due.set(lists, (due = new Map()));
+    let list = due.get(kind);
+    if (!list) due.set(kind, (list = lists.get(kind, this.served.camera)));
+    return list;
+  }
+
+  #record({ bound, call, subject, lod, part }: CulledDraw, list: List, isLate: boolean): void {
+    const encoder = setDrawState(this.#renderer, call, bound.pipeline, isLate);
+    bound.pipeline.draw(encoder, bound.bindGroup, subject.drawsIn(list.draws(isLate), lod, part));
   }
 
   #bind([renderObject, , , stock, , buffers]: DrawCall, subject: Subject): Bound | undefined {

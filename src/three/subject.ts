@@ -1,4 +1,4 @@
-import { type BufferGeometry, Material, type Mesh, type Object3D } from 'three/webgpu';
+import { type BufferGeometry, type Material, type Mesh, type Object3D } from 'three/webgpu';
 import type { Crowd } from '../engines/crowd.js';
 import { Mirror } from '../engines/mirror.js';
 import type { Pool } from '../engines/pool.js';
@@ -19,7 +19,7 @@ export interface Moment {
 }
 
 export const materialsOf = (material: Material | Material[]): Material[] =>
-  material instanceof Material ? [material] : [material].flat().filter(Boolean);
+  Array.isArray(material) ? material.filter(Boolean) : [material];
 
 /** The range that three.js draws for these vertices or indices. A wireframe has two for each. */
 export function partOf(
@@ -60,6 +60,7 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   /** Matrices that three.js has no buffer for. */
   #sent?: Mirror;
   #hasFailed = false;
+  #followedIn = 0;
 
   constructor(object: Of, pool: Pool, uploads: Uploads) {
     this.object = object;
@@ -77,7 +78,17 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   /** The ids that it will ask the pool for. */
   abstract get length(): number;
 
+  get isFollowed(): boolean {
+    return this.#followedIn === this.scan;
+  }
+
+  /** Whether it can be followed as late as when it is listed, since three.js would draw the same. */
+  get canWait(): boolean {
+    return this.crowd !== undefined && !changesPicture(this.options);
+  }
+
   follow(moment: Moment): void {
+    this.#followedIn = this.scan;
     try {
       this.isReady = !this.#hasFailed && this.length > 0 && this.followShapes(moment);
     } catch (error) {

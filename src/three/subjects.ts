@@ -43,8 +43,10 @@ export class Subjects {
   /** Notes that a scan has found a mesh. */
   meet(mesh: Mesh, options: MeshCullOptions, isOwn: boolean): Subject {
     const subject = this.#byObject.get(mesh) ?? this.#add(mesh, isOwn);
-    this.#leaving.delete(mesh);
-    return Object.assign(subject, { options, frame: this.frame });
+    if (this.#leaving.size > 0) this.#leaving.delete(mesh);
+    subject.options = options;
+    subject.frame = this.frame;
+    return subject;
   }
 
   follow(subjects: readonly Subject[], moment: Moment): void {
