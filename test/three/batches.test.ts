@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { renderWithOcclusion } from '../../src/three/index.js';
 import { sequence } from '../support/culler-scenes.js';
 import { at, COUNT, field, MIDDLE } from './stage.js';
-import { openTwins, type Side, sunlit } from './twins.js';
+import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);
@@ -31,7 +31,9 @@ describe.each([
       mesh.setColorAt(id, source.getColorAt(id, new THREE.Color()));
     }
     sunlit(side);
-    side.scene.add(Object.assign(mesh, { castShadow: true, frustumCulled: false }));
+    // r187 has one list of draws for the mesh and its shadow.
+    const castShadow = !(IS_R187 && flags.sortObjects);
+    side.scene.add(Object.assign(mesh, { castShadow, frustumCulled: false }));
     return mesh;
   }
 
@@ -54,6 +56,7 @@ describe.each([
     await rig.shows((mesh) => mesh.translateX(5).rotateY(1));
     await rig.shows((mesh) => {
       mesh.setInstanceCount(2 * COUNT);
+      if (IS_R187) mesh.material.needsUpdate = true;
       for (const id of sequence(COUNT))
         mesh.setMatrixAt(
           mesh.addInstance(0),

@@ -111,7 +111,7 @@ describe.each(WAYS)('%s', (way) => {
     await rig.expectCulled();
   });
 
-  test('a material that asks about LODs', async () => {
+  test.runIf('lodDither' in TSL)('a material that asks about LODs', async () => {
     const rig = await twins((side) => side.add(field(nodes({ maskNode: TSL.lodDither() }))), {
       way,
     });

@@ -7,7 +7,7 @@ import { createRenderer, renderPixels } from '../support/three.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { afterCall, watchDevice } from '../support/watch-device.js';
 import { at, basic, COUNT, differing, field, lambert, MIDDLE } from './stage.js';
-import { openTwins, type Side, sunlit } from './twins.js';
+import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);
@@ -142,7 +142,7 @@ describe('what is left to three.js', () => {
     const warnings = gatherWarnings();
     const rig = await twins((side) => {
       const mesh = field(new THREE.MeshBasicNodeMaterial(), { colors: false });
-      const spares = sequence(7).map(
+      const spares = sequence(IS_R187 ? 6 : 7).map(
         (i) => (
           mesh.geometry.setAttribute(`s${i}`, mesh.geometry.attributes.uv.clone()),
           TSL.attribute<'vec2'>(`s${i}`, 'vec2')

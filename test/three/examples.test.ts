@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { sequence } from '../support/culler-scenes.js';
 import { createRandom } from '../support/random.js';
 import { field } from './stage.js';
-import { openTwins, type Side, skinnedCrowd, sunlit } from './twins.js';
+import { IS_R187, openTwins, type Side, skinnedCrowd, sunlit } from './twins.js';
 
 const twins = await openTwins({ antialias: true });
 
@@ -72,26 +72,30 @@ test('dancers on one skeleton, as in webgpu_skinning_instancing', async () => {
   await rig.expectCulled();
 });
 
-test('a herd with a pose each, as in webgpu_instancing_morph, is left to three.js', async () => {
-  const rig = await animate((side) => {
-    const geometry = new THREE.BoxGeometry(0.6, 0.6, 0.6);
-    geometry.morphAttributes.position = [geometry.clone().translate(9, 1, 0).attributes.position];
-    const [mesh, pose] = [
-      field(new THREE.MeshStandardMaterial({ flatShading: true }), { geometry }),
-      new THREE.Mesh(geometry),
-    ];
-    sunlit(side);
-    side.scene.add(Object.assign(mesh, { castShadow: true }));
-    return (time) => {
-      for (const id of sequence(mesh.count)) {
-        pose.morphTargetInfluences![0] = Math.abs(Math.sin(id + time));
-        mesh.setMorphAt(id, pose);
-      }
-      mesh.morphTexture!.needsUpdate = true;
-    };
-  });
-  expect((await rig.stats()).tested).toBe(0);
-});
+// r187 throws for any morphed instances.
+test.skipIf(IS_R187)(
+  'a herd with a pose each, as in webgpu_instancing_morph, is left to three.js',
+  async () => {
+    const rig = await animate((side) => {
+      const geometry = new THREE.BoxGeometry(0.6, 0.6, 0.6);
+      geometry.morphAttributes.position = [geometry.clone().translate(9, 1, 0).attributes.position];
+      const [mesh, pose] = [
+        field(new THREE.MeshStandardMaterial({ flatShading: true }), { geometry }),
+        new THREE.Mesh(geometry),
+      ];
+      sunlit(side);
+      side.scene.add(Object.assign(mesh, { castShadow: true }));
+      return (time) => {
+        for (const id of sequence(mesh.count)) {
+          pose.morphTargetInfluences![0] = Math.abs(Math.sin(id + time));
+          mesh.setMorphAt(id, pose);
+        }
+        mesh.morphTexture!.needsUpdate = true;
+      };
+    });
+    expect((await rig.stats()).tested).toBe(0);
+  },
+);
 
 test('a cloud of three shapes of which a few turn, as in webgpu_mesh_batch', async () => {
   const rig = await animate(({ scene }) => {

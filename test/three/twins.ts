@@ -6,6 +6,9 @@ import { testDevice } from '../support/device.js';
 import { createRenderer, type RendererOptions, renderPixels } from '../support/three.js';
 import { differing } from './stage.js';
 
+/** `npm run test:oldest-three` runs these tests on it. Where its own picture is wrong, it is no oracle. */
+export const IS_R187 = THREE.REVISION.startsWith('187');
+
 export const WAYS = ['cullScene', 'CulledMesh'] as const;
 
 export interface Side {
