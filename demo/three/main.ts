@@ -1,6 +1,6 @@
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { PerspectiveCamera, Vector3, WebGPURenderer } from 'three/webgpu';
-import { CulledMesh } from 'webgpu-cull/three';
+import { cullScene, type MeshCullOptions } from 'webgpu-cull/three';
 import { connect } from '../gpu.js';
 import { createFir, createForest } from './forest.js';
 
@@ -37,12 +37,17 @@ async function main(): Promise<void> {
     { geometry: createFir(3, 6), maxDistance: 180 },
     { geometry: createFir(1, 4) },
   ];
-  const meshes = {
-    stock: trees,
-    culled: CulledMesh.from(renderer, trees),
-    lods: CulledMesh.from(renderer, trees, { lods }),
+  const modes: Record<string, MeshCullOptions> = {
+    stock: { enabled: false },
+    culled: { enabled: true, lods: null },
+    lods: { enabled: true, lods },
   };
-  scene.add(...Object.values(meshes));
+  const culling = cullScene(renderer, scene.add(trees));
+  for (const [id, options] of Object.entries(modes)) {
+    const radio = element<HTMLInputElement>(id);
+    radio.addEventListener('change', () => culling.configure(trees, options));
+    if (radio.checked) culling.configure(trees, options);
+  }
 
   const camera = new PerspectiveCamera(50, 1, 0.5, 600);
   camera.position.set(30, 26, 62);
@@ -62,8 +67,6 @@ async function main(): Promise<void> {
 
   const times: number[] = [];
   for (let frame = 1; document.body.dataset.state !== 'unsupported'; frame++) {
-    for (const [id, mesh] of Object.entries(meshes))
-      mesh.visible = element<HTMLInputElement>(id).checked;
     sun.target.position.copy(controls.target);
     sun.position.addVectors(controls.target, TO_SUN);
     // Waiting for the GPU gives the frame's own time, not the display's interval.
@@ -72,6 +75,8 @@ async function main(): Promise<void> {
     await device.queue.onSubmittedWorkDone();
     if (times.push(performance.now() - start) > 9) times.shift();
     element('time').textContent = times.toSorted((a, b) => a - b)[times.length >> 1].toFixed(1);
+    const drawn = culling.isCulled(trees) ? (await culling.readStats()).visible : count;
+    element('drawn').textContent = drawn.toLocaleString('en');
     if (frame === 1) document.body.dataset.state = 'running';
     document.body.dataset.frame = String(frame);
     element('notice').hidden = document.body.dataset.state === 'running';

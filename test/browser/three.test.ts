@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { wgsl } from '../../scripts/wgsl-plugin.js';
 import {
   changedShare,
   colorCount,
@@ -37,7 +38,7 @@ async function pictureWith(page, mesh) {
   return screenshot(page, '#view');
 }
 
-test('CulledMesh draws the pixels of InstancedMesh, shadows included', async () => {
+test('cullScene draws the pixels of three.js alone, shadows included', async () => {
   const { page, errors } = await open();
   await page.goto(`${site.url}three.html?count=600`);
   await page.waitForSelector('body:not([data-state="building"])');
@@ -46,6 +47,7 @@ test('CulledMesh draws the pixels of InstancedMesh, shadows included', async () 
   const stock = await pictureWith(page, 'stock');
   const culled = await pictureWith(page, 'culled');
 
+  expect(Number(await page.innerText('#drawn'))).toSatisfy((drawn) => drawn > 0 && drawn < 600);
   expect(colorCount(stock)).toBeGreaterThan(150);
   expect(changedShare(culled, stock, 0)).toBe(0);
   // Distant trees are coarser, which also shows that the switch works.
@@ -67,4 +69,20 @@ test('both pages say when there is no WebGPU, and link to each other', async () 
     expect(await page.innerText('#message')).toContain('needs WebGPU');
   }
   expect(errors).toEqual([]);
+});
+
+test('on the WebGL fallback, the same calls draw what three.js draws', async () => {
+  const built = await serveBuilt({
+    configFile: false,
+    root: 'test/browser/fallback',
+    plugins: [wgsl()],
+  });
+  onTestFinished(() => built.close());
+  const { page, errors } = await open();
+  await page.addInitScript('delete Navigator.prototype.gpu');
+  await page.goto(built.url);
+  const [stock, culled] = [await page.evaluate('draw(false)'), await page.evaluate('draw(true)')];
+  expect(new Set(stock.pixels).size).toBeGreaterThan(5);
+  expect(culled).toEqual({ isWebGl: true, tested: 0, pixels: stock.pixels });
+  expect(errors.filter((text) => !String(text).includes('WebGL2 backend'))).toEqual([]);
 });
