@@ -3,7 +3,7 @@ import type { Culler, Driven } from '../index.js';
 import type { Crowd } from './crowd.js';
 import type { Mirror } from './mirror.js';
 
-const MATRIX_BYTES = 64;
+export const MATRIX_BYTES = 64;
 /** A storage binding starts at a multiple of this many matrices. */
 const ALIGNED_IDS = 4;
 /** A crowd that has been still for this many frames goes back into clusters. */

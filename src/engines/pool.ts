@@ -1,7 +1,7 @@
 import { createCullerSync, type Culler, CullError, type CullRequest, type Vec3 } from '../index.js';
 import type { Crowd } from './crowd.js';
 import { Lists, type Style } from './lists.js';
-import { Movers } from './movers.js';
+import { MATRIX_BYTES, Movers } from './movers.js';
 
 /** The layer of the instances whose stats are asked for. The other 31 are for styles. */
 export const PROBE_LAYER = 2 ** 31;
@@ -95,7 +95,7 @@ export class Pool {
   #reserve(needed: number): void {
     const { capacity } = this.culler;
     if (needed <= capacity) return;
-    const most = Math.floor(this.device.limits.maxBufferSize / 64);
+    const most = Math.floor(this.device.limits.maxBufferSize / MATRIX_BYTES);
     void this.culler.reserve(Math.max(needed, Math.min(Math.ceil(capacity * GROWTH), most / 2)));
   }
 }

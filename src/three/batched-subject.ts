@@ -1,24 +1,25 @@
-import { type BatchedMesh, Box3, type DataTexture, type Material } from 'three/webgpu';
+import type { BatchedMesh, Box3, DataTexture, Material } from 'three/webgpu';
 import { Crowd } from '../engines/crowd.js';
 import type { Draw, Mesh } from '../index.js';
-import { type Batch, type DrawCall, openBatch } from './internals.js';
+import { BatchDraws } from './batch-draws.js';
+import { BatchBounds } from './bounds.js';
+import type { Batch, DrawCall } from './internals.js';
 import { isOrderFree } from './materials.js';
 import { type MeshCullOptions, styleOf } from './settings.js';
-import { materialsOf, type Moment, partOf, Subject } from './subject.js';
+import { materialsOf, type Moment, rangeOf, Subject } from './subject.js';
 
 /** A `BatchedMesh`. Each of its geometries is a shape, and so one indirect draw. */
 export class BatchedSubject extends Subject<BatchedMesh> {
-  readonly #batch: Batch = openBatch(this.object);
+  readonly #draws = BatchDraws.hold(this.object);
+  readonly #batch: Batch = this.#draws.batch;
+  readonly #bounds = new BatchBounds(this.object, this.#batch);
+  #edits = 0;
   #followed?: MeshCullOptions;
   #shapes: string[] = [];
   #shapeOf = new Uint32Array();
   #hasWireframe = false;
-  /** It has been edited since it was followed. three.js's own flag is cleared by whoever reads it first. */
+  /** It has been edited since it was followed. */
   #isStale = true;
-  /** three.js's own list of draws is not up to date. */
-  #isStockStale = false;
-  /** Those of its textures of draws in which each draw is the instance of the same number. */
-  #plainTextures = new WeakSet<DataTexture>();
   #seen?: { texture: DataTexture; version: number };
 
   get length(): number {
@@ -31,25 +32,9 @@ export class BatchedSubject extends Subject<BatchedMesh> {
   }
 
   around(isWanted: boolean, draw: (isCulled: boolean) => void): void {
-    const batch = this.#batch;
     this.#noteEdits();
-    if (!isWanted || this.#isStale) {
-      this.#handBack();
-      draw(false);
-      return;
-    }
-    const isOwn = Object.hasOwn(batch, '_updateDrawParameters');
-    // oxlint-disable-next-line typescript/unbound-method -- It is only put back.
-    const stock = batch._updateDrawParameters;
-    batch._updateDrawParameters = (...args) => this.#makePlain(args[4] ?? batch._indirectTexture);
-    this.#makePlain(batch._indirectTexture);
-    [batch._mergedDrawCount, this.#isStockStale] = [0, true];
-    try {
-      draw(true);
-    } finally {
-      if (isOwn) batch._updateDrawParameters = stock;
-      else delete batch._updateDrawParameters;
-    }
+    const isCulled = isWanted && !this.#isStale;
+    this.#draws.around(isCulled, () => draw(isCulled));
   }
 
   partOf(_: number, [renderObject]: DrawCall): number {
@@ -66,10 +51,10 @@ export class BatchedSubject extends Subject<BatchedMesh> {
 
   override destroy(): void {
     super.destroy();
-    this.#handBack();
+    this.#draws.release();
   }
 
-  protected followShapes({ mayEdit, hasWireframeOverride }: Moment): boolean {
+  protected followShapes({ frame, mayEdit, hasWireframeOverride }: Moment): boolean {
     const { object, options, length } = this;
     const materials = materialsOf(object.material);
     const hadWireframe = this.#hasWireframe;
@@ -77,6 +62,7 @@ export class BatchedSubject extends Subject<BatchedMesh> {
       hasWireframeOverride || materials.some((one) => 'wireframe' in one && one.wireframe);
     this.#noteEdits();
     this.#isStale ||=
+      this.#bounds.hasChanged(frame) ||
       options !== this.#followed ||
       hadWireframe !== this.#hasWireframe ||
       this.crowd?.length !== length;
@@ -84,7 +70,7 @@ export class BatchedSubject extends Subject<BatchedMesh> {
       return false;
     if (!this.#isStale || !mayEdit) return !this.#isStale;
 
-    const shapes = this.#batch._geometryInfo.map((_, shape) => this.#shapeAt(shape));
+    const shapes = this.#bounds.measure(frame).map((bounds, shape) => this.#shapeAt(shape, bounds));
     const keys = shapes.map((shape) => JSON.stringify(shape));
     if (this.crowd?.length === length) {
       shapes.forEach(
@@ -113,14 +99,13 @@ export class BatchedSubject extends Subject<BatchedMesh> {
     this.moveFromCpu(texture.image.data as Float32Array<ArrayBuffer>, isEdited);
   }
 
-  #shapeAt(shape: number): Mesh {
+  #shapeAt(shape: number, own: Box3): Mesh {
     const { object } = this;
-    const { active, start, count } = this.#batch._geometryInfo[shape];
-    const bounds = new Box3();
-    if (active) object.getBoundingBoxAt(shape, bounds)!.expandByScalar(this.options.margin ?? 0);
+    const { start, count } = this.#batch._geometryInfo[shape];
+    const bounds = own.clone().expandByScalar(this.options.margin ?? 0);
     const kinds = this.#hasWireframe ? [false, true] : [false];
     const parts = kinds.map((isWireframe) =>
-      partOf(object.geometry, start, start + count, isWireframe),
+      rangeOf(object.geometry, start, start + count, isWireframe),
     );
     return { bounds, lods: [{ parts }] };
   }
@@ -147,24 +132,8 @@ export class BatchedSubject extends Subject<BatchedMesh> {
   }
 
   #noteEdits(): void {
-    const batch = this.#batch;
-    if (batch._visibilityChanged) this.#isStale = this.#isStockStale = true;
-    batch._visibilityChanged = false;
-  }
-
-  #handBack(): void {
-    const batch = this.#batch;
-    if (this.#isStockStale) batch._visibilityChanged = batch._indirectTexture.needsUpdate = true;
-    this.#isStockStale = false;
-    this.#plainTextures = new WeakSet();
-  }
-
-  /** The shader then finds an instance by the index that the culler's list gives it. */
-  #makePlain(texture: DataTexture): void {
-    if (this.#plainTextures.has(texture)) return;
-    const entries = texture.image.data as Uint32Array;
-    for (let index = 0; index < entries.length; index++) entries[index] = index;
-    texture.needsUpdate = true;
-    this.#plainTextures.add(texture);
+    const edits = this.#draws.countEdits();
+    this.#isStale ||= edits !== this.#edits;
+    this.#edits = edits;
   }
 }

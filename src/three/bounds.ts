@@ -1,6 +1,7 @@
 // Boxes round what a geometry draws. They come from its vertices, as three.js never asks that its own be fresh.
 
 import {
+  type BatchedMesh,
   Box3,
   type BufferGeometry,
   DynamicDrawUsage,
@@ -8,7 +9,7 @@ import {
   type SkinnedMesh,
   Vector3,
 } from 'three/webgpu';
-import type { Uploaded } from './internals.js';
+import type { Batch, Uploaded } from './internals.js';
 
 type Attribute = BufferGeometry['attributes'][string];
 
@@ -19,7 +20,7 @@ export const isStorage = (attribute: object): boolean =>
   'isStorageBufferAttribute' in attribute || 'isStorageInstancedBufferAttribute' in attribute;
 
 /** Remembers what is made from some attributes, until one of them may have changed. */
-class Derived<Value> {
+export class Derived<Value> {
   readonly #known = new WeakMap<Attribute, { value: Value; stamp: unknown[] }>();
 
   get(attributes: readonly Attribute[], frame: number, make: () => Value): Value {
@@ -46,18 +47,63 @@ function readPoint(position: Attribute, index: number): Vector3 {
   return point.set(position.getX(index), position.getY(index), z);
 }
 
+function measure(position: Attribute, first: number, count: number): Box3 {
+  const bounds = new Box3();
+  for (let index = first; index < first + count; index++)
+    bounds.expandByPoint(readPoint(position, index));
+  return bounds;
+}
+
 /** Nothing if the CPU cannot know where the vertices are. */
 export function vertexBounds(
   { attributes: { position } }: BufferGeometry,
   frame: number,
 ): Box3 | undefined {
   if (!position || isStorage(position)) return undefined;
-  return boxes.get([position], frame, () => {
-    const bounds = new Box3();
-    for (let index = 0; index < position.count; index++)
-      bounds.expandByPoint(readPoint(position, index));
-    return bounds;
-  });
+  return boxes.get([position], frame, () => measure(position, 0, position.count));
+}
+
+/** Those of each geometry of a `BatchedMesh`. */
+export class BatchBounds {
+  readonly #mesh: BatchedMesh;
+  readonly #batch: Batch;
+  /** By three.js's own box, which is replaced whenever a geometry is set. */
+  #measured = new WeakMap<Box3, Box3>();
+  #seen?: { position: Attribute; version: number; frame: number };
+
+  constructor(mesh: BatchedMesh, batch: Batch) {
+    this.#mesh = mesh;
+    this.#batch = batch;
+  }
+
+  hasChanged(frame: number): boolean {
+    return this.#editsBy(frame) > 0;
+  }
+
+  /** Setting a geometry is one edit. If there were others, any vertex may have moved. */
+  measure(frame: number): Box3[] {
+    const { position } = this.#mesh.geometry.attributes;
+    const infos = this.#batch._geometryInfo;
+    const set = infos.filter((one) => one.active && !this.#measured.has(one.boundingBox!));
+    if (this.#editsBy(frame) > set.length) this.#measured = new WeakMap();
+    this.#seen = { position, version: uploadedOf(position).version, frame };
+    return infos.map((info, shape) => {
+      if (!info.active) return new Box3();
+      this.#mesh.getBoundingBoxAt(shape, box);
+      const bounds =
+        this.#measured.get(info.boundingBox!) ??
+        measure(position, info.vertexStart, info.vertexCount);
+      this.#measured.set(info.boundingBox!, bounds);
+      return bounds;
+    });
+  }
+
+  #editsBy(frame: number): number {
+    const [{ position }, seen] = [this.#mesh.geometry.attributes, this.#seen];
+    if (!seen || position !== seen.position) return Infinity;
+    const { version, usage } = uploadedOf(position);
+    return usage === DynamicDrawUsage && frame !== seen.frame ? Infinity : version - seen.version;
+  }
 }
 
 /** The bounds that were set by hand, or that three.js has worked out. */

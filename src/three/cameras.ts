@@ -27,7 +27,7 @@ export function lensOf(camera: Camera, { viewportValue }: RenderContext, origin:
   const [viewMatrix, projectionMatrix] = [view.toArray(), camera.projectionMatrix.toArray()];
   const { x, y, z: width, w: height } = viewportValue;
   const viewport = { x, y, width: Math.max(width, 1), height: Math.max(height, 1) };
-  const { zoom: given = 1 } = camera as PerspectiveCamera;
+  const { zoom: given } = camera as PerspectiveCamera;
   const zoom = given > 2 ** -40 && given < Infinity ? given : 1;
   const isPlaced =
     Math.abs(view.determinant()) > 2 ** -100 &&

@@ -26,8 +26,10 @@ export interface SceneCulling {
   dispose(): void;
 }
 
-function checkApplies(mesh: Object3D, { enabled: _, ...options }: MeshCullOptions): void {
-  const given = Object.entries(options).flatMap(([name, value]) => (value ? name : []));
+function checkApplies(mesh: Object3D, options: MeshCullOptions): void {
+  const given = Object.entries(options).flatMap(([name, value]) =>
+    value && name !== 'enabled' ? name : [],
+  );
   if (!hasInstances(mesh) && given.length > 0)
     throw badArgument(
       `options.${given[0]} is for a mesh with instances; an ordinary mesh takes only enabled`,

@@ -18,6 +18,7 @@ import { Driver } from './driver.js';
 import { Edits } from './edits.js';
 import type { InstancedSubject } from './instanced-subject.js';
 import { checkInternals, isOnWebGpu } from './internals.js';
+import { RENDERING_ERROR } from './render.js';
 import {
   checkMaterial,
   type CulledMeshLod,
@@ -25,11 +26,7 @@ import {
   readLods,
   readOptions,
 } from './settings.js';
-import { materialsOf } from './subject.js';
-
-const HOOKS = ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'] as const;
-/** Covers three.js placing vertices in f32. */
-const RENDERING_ERROR = 2 ** -19;
+import { HOOKS, materialsOf } from './subject.js';
 
 const box = /* @__PURE__ */ new Box3();
 
@@ -110,8 +107,8 @@ export class CulledMesh extends InstancedMesh {
       material: source.material,
     });
     Object3D.prototype.copy.call(mesh, source, false);
-    const { instanceMatrix, instanceColor = null, count, userData } = source;
-    Object.assign(mesh, { instanceMatrix, instanceColor, count, userData });
+    const { instanceMatrix, instanceColor, count, userData } = source;
+    Object.assign(mesh, { instanceMatrix, instanceColor: instanceColor ?? null, count, userData });
     for (const hook of HOOKS)
       if (Object.hasOwn(source, hook)) Object.assign(mesh, { [hook]: source[hook] });
     // What the user has added is for their object uniforms.
@@ -167,8 +164,8 @@ export class CulledMesh extends InstancedMesh {
   override intersectsFrustum(frustum: Frustum | FrustumArray): boolean {
     const subject = this.#driver.subjects.get(this) as InstancedSubject | undefined;
     // A hook may yet move instances into view.
-    if (!subject?.isReady || !(frustum instanceof Frustum) || Object.hasOwn(this, 'onBeforeRender'))
-      return true;
+    const isHooked = this.onBeforeRender !== CulledMesh.prototype.onBeforeRender;
+    if (!subject?.isReady || !(frustum instanceof Frustum) || isHooked) return true;
     const { min, max } = subject.bounds;
     const radius = Math.hypot(
       Math.max(-min.x, max.x),
@@ -182,7 +179,7 @@ export class CulledMesh extends InstancedMesh {
     const reach = bounds.min.length() + bounds.max.length();
     return (
       !(reach < Infinity) ||
-      frustum.intersectsBox(bounds.expandByScalar(subject.margin + RENDERING_ERROR * reach))
+      frustum.intersectsBox(bounds.expandByScalar(subject.margin + 2 * RENDERING_ERROR * reach))
     );
   }
 

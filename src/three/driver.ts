@@ -10,6 +10,7 @@ import {
   type RenderItem,
   type Uploaded,
 } from './internals.js';
+import { asksForObjects } from './look-alikes.js';
 import { isOrderFree } from './materials.js';
 import { Render } from './render.js';
 import { NO_OPTIONS, type Own, scan, type Session } from './scan.js';
@@ -163,6 +164,8 @@ export class Driver implements Hooks {
     const subject = standIn?.subject ?? this.subjects.get(object);
     this.#owned.get(subject?.object ?? object)?.beforeDraw();
     if (!subject) return proceed();
+    // A nested render may have met it again since it was listed.
+    if (!subject.isFollowed) this.#follow(render, [subject]);
     const lod = standIn?.lod ?? 0;
     const ignoresOrder = render.isShadow && !this.#renderer.shadowMap.transmitted;
     const isWanted = render.culls(subject) && subject.suits(material, ignoresOrder);
@@ -184,6 +187,11 @@ export class Driver implements Hooks {
     return drawing?.object === call[0].object && (render!.draw(call, drawing) || drawing.lod > 0);
   }
 
+  read(context: RenderContext): void {
+    const render = this.#open.at(-1);
+    if (render?.context === context && render.awaitsLatePhase) render.runLatePhase();
+  }
+
   finish(context: RenderContext): void {
     const render = this.#open.at(-1);
     if (render?.context !== context) return;
@@ -192,16 +200,22 @@ export class Driver implements Hooks {
     if (render.wantsOcclusion) this.occlusion?.afterDraws?.();
   }
 
+  dispose(): void {
+    for (const scene of this.#sessions.keys()) this.endSession(scene);
+    this.#hasOwned = false;
+    this.release(() => true);
+  }
+
   #scan(render: Render, outers: readonly Render[]): void {
     const { scene } = render;
     const session = this.#sessions.get(scene);
     if (!session && !this.#hasOwned) return;
     const isOutermost = !outers.some((outer) => outer.scene === scene);
     const { overrideMaterial } = scene as Scene;
-    // Each of these may depend on an object's own matrix.
-    const keepsObjects =
-      overrideMaterial || this.#renderer.highPrecision || this.#renderer.getMRT()?.has('velocity');
-    const lookAlikes = isOutermost && !keepsObjects ? session?.lookAlikes : undefined;
+    const lookAlikes =
+      session && isOutermost && !asksForObjects(this.#renderer, scene as Scene)
+        ? session.lookAlikes
+        : undefined;
     const subjects: Subject[] = [];
     lookAlikes?.begin();
     scan(scene, {

@@ -8,24 +8,19 @@ import {
   type SkinnedMesh,
 } from 'three/webgpu';
 import { Crowd, indicesFrom } from '../engines/crowd.js';
+import { MATRIX_BYTES } from '../engines/movers.js';
 import type { Draw, Lod, Part } from '../index.js';
 import { isStorage, posedBounds, statedBounds, vertexBounds } from './bounds.js';
-import type { DrawCall, RenderItem } from './internals.js';
-import { type MeshCullOptions, styleOf } from './settings.js';
-import { MATRIX_BYTES, materialsOf, type Moment, partOf, Subject } from './subject.js';
-import type { Ranges } from './uploads.js';
+import { type DrawCall, heirOf, type RenderItem } from './internals.js';
+import { isLayered } from './layering.js';
+import { changesPicture, type MeshCullOptions, styleOf } from './settings.js';
+import { HOOKS, materialsOf, type Moment, rangeOf, Subject } from './subject.js';
+import { type Ranges, UNSEEN } from './uploads.js';
 
 /** Up to this share of the instances are moved one by one, and the others keep their clusters. */
 const FEW_MOVED = 1 / 16;
 /** A pose gets this much room, so that an animation seldom changes the bounds. */
 const POSE_SLACK = 0.1;
-
-const NO_HOOKS = Object.fromEntries(
-  ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'].map((name) => [
-    name,
-    () => {},
-  ]),
-);
 
 /** The subject and LOD that an object stands for, where it is not the mesh itself. */
 export const standIns = new WeakMap<Object3D, { subject: Subject; lod: number }>();
@@ -45,6 +40,9 @@ function indicesIn(ranges: Ranges, length: number): Uint32Array | undefined {
   return Uint32Array.from(indices);
 }
 
+const isEmpty = ({ attributes, index, drawRange }: BufferGeometry): boolean =>
+  !attributes.position && !index && drawRange.count === Infinity;
+
 const isSamePart = (a: Part, b: Part): boolean =>
   a.indexCount === b.indexCount &&
   a.firstIndex === b.firstIndex &&
@@ -53,8 +51,6 @@ const isSamePart = (a: Part, b: Part): boolean =>
 
 /** An `InstancedMesh`, or any mesh that three.js draws as one. */
 export class InstancedSubject extends Subject<InstancedMesh> {
-  /** A `CulledMesh`: its first LOD is its own geometry, and bounds set by hand count. */
-  isOwn = false;
   readonly bounds = new Box3();
   #followed?: MeshCullOptions;
   #parts: Part[][] = [];
@@ -62,7 +58,12 @@ export class InstancedSubject extends Subject<InstancedMesh> {
   #geometry?: BufferGeometry;
   #vertexBounds?: Box3;
   readonly #standIns: InstancedMesh[] = [];
-  #seen?: { attribute: InstancedBufferAttribute; version: number; revision: number };
+  #seen?: {
+    attribute: InstancedBufferAttribute;
+    version: number;
+    revision: number;
+    buffer?: GPUBuffer;
+  };
 
   get length(): number {
     return Math.floor(this.object.instanceMatrix.array.length / 16);
@@ -76,6 +77,7 @@ export class InstancedSubject extends Subject<InstancedMesh> {
   override itemsFor([, , , groupOrder, z, , clipping]: RenderItem): RenderItem[] {
     const items = this.#levels().map((level, lod): RenderItem[] => {
       const { geometry, material } = level;
+      if (lod > 0 && isEmpty(geometry)) return [];
       const object = this.#objectFor(level, lod);
       const parts = Array.isArray(material)
         ? geometry.groups.map((group) => [material[group.materialIndex!], group] as const)
@@ -92,7 +94,13 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const { object, crowd } = this;
     // The mesh's `onBeforeRender` may have changed it since it was followed.
     const isSame = isWanted && object.geometry === this.#geometry && this.length === crowd!.length;
-    draw(isSame && vertexBounds(object.geometry, this.frame) === this.#vertexBounds);
+    const wasStatic = object.static;
+    if (this.isOwn) object.static = false;
+    try {
+      draw(isSame && vertexBounds(object.geometry, this.frame) === this.#vertexBounds);
+    } finally {
+      object.static = wasStatic;
+    }
   }
 
   partOf(lod: number, [renderObject, , , , , , { vertexCount, firstVertex }]: DrawCall): number {
@@ -110,7 +118,10 @@ export class InstancedSubject extends Subject<InstancedMesh> {
 
   override destroy(): void {
     super.destroy();
-    for (const standIn of this.#standIns) standIns.delete(standIn);
+    this.#standIns.forEach((standIn) => {
+      standIns.delete(standIn);
+      standIn.dispatchEvent({ type: 'dispose' });
+    });
   }
 
   protected followShapes({ frame, mayEdit, hasWireframeOverride }: Moment): boolean {
@@ -118,6 +129,8 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const levels = this.#levels();
     const bounds = this.#boundsOf(levels, frame);
     if (!bounds || !levels.every((level) => this.#canDraw(level))) return false;
+    const isAsked = this.isOwn || options.enabled === true || changesPicture(options);
+    if (!isAsked && isLayered(object, bounds, frame)) return false;
     this.#hasWireframe ||=
       hasWireframeOverride ||
       levels.some(({ material }) =>
@@ -153,8 +166,13 @@ export class InstancedSubject extends Subject<InstancedMesh> {
       const source = { matrices: attribute.array, length, parent: matrixWorld.elements };
       this.crowd = new Crowd(this.pool, { ...source, shapes: [shape], style });
       // What the CPU has of storage says nothing.
-      const revision = isStorage(attribute) ? -2 : this.uploads.revisionOf(attribute);
-      this.#seen = { attribute, version: attribute.version, revision };
+      const revision = isStorage(attribute) ? UNSEEN : this.uploads.revisionOf(attribute);
+      this.#seen = {
+        attribute,
+        version: attribute.version,
+        revision,
+        buffer: this.uploads.bufferOf(attribute),
+      };
     }
     this.bounds.copy(bounds);
     [this.#followed, this.#parts] = [options, parts];
@@ -179,12 +197,17 @@ export class InstancedSubject extends Subject<InstancedMesh> {
       attribute.version !== seen.version ||
       revision !== seen.revision;
     // A few matrices may be drawn from a uniform, which follows the array with no version.
-    const isOnCpu = !this.uploads.bufferOf(attribute);
-    if (!hasMoved && !isEdited && !isOnCpu) return;
+    const buffer = this.uploads.bufferOf(attribute);
+    if (!hasMoved && !isEdited && buffer && buffer === seen.buffer) return;
     const isLoose = !hasMoved && !crowd.isMoving && attribute === seen.attribute;
-    const ranges = isLoose ? this.uploads.rangesSince(attribute, seen.revision) : undefined;
-    const few = ranges && indicesIn(ranges, crowd.length);
-    this.#seen = { attribute, version: attribute.version, revision };
+    const ranges =
+      isLoose && buffer === seen.buffer && this.uploads.rangesSince(attribute, seen.revision);
+    // A new buffer takes the array as it is then, with no `needsUpdate`. That is no sign that they will move.
+    const isRefilled = isLoose && !isEdited && buffer;
+    const few = ranges
+      ? indicesIn(ranges, crowd.length)
+      : isRefilled && indicesFrom(0, crowd.length);
+    this.#seen = { attribute, version: attribute.version, revision, buffer };
     const mirror = few ? undefined : this.mirrors.of(attribute, MATRIX_BYTES);
     if (few) crowd.moveSome(matrices, few);
     else if (mirror) crowd.moveAll(mirror, matrices);
@@ -209,6 +232,7 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const { object, options } = this;
     const bounds = new Box3();
     for (const { geometry } of levels) {
+      if (isEmpty(geometry)) continue;
       const own =
         'isSkinnedMesh' in object
           ? posedBounds(geometry, object as Object3D as SkinnedMesh, frame)
@@ -239,8 +263,8 @@ export class InstancedSubject extends Subject<InstancedMesh> {
         Math.max(start, group.start),
         Math.min(start + count, group.start + group.count),
       ];
-      parts.push(partOf(geometry, first, end, false));
-      if (this.#hasWireframe) parts.push(partOf(geometry, first, end, true));
+      parts.push(rangeOf(geometry, first, end, false));
+      if (this.#hasWireframe) parts.push(rangeOf(geometry, first, end, true));
     }
     return parts;
   }
@@ -250,15 +274,13 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const { object } = this;
     if (lod === 0 && geometry === object.geometry) return object;
     if (!this.#standIns[lod]) {
-      const hooks = Object.keys(NO_HOOKS).map((name) => [
-        name,
-        (...args: unknown[]): unknown => Reflect.apply(Reflect.get(object, name), object, args),
-      ]);
-      const standIn = Object.assign(
-        Object.create(object),
-        lod > 0 ? NO_HOOKS : Object.fromEntries(hooks),
-      );
-      standIns.set((this.#standIns[lod] = standIn as InstancedMesh), { subject: this, lod });
+      const standIn = heirOf(object);
+      for (const hook of HOOKS) {
+        standIn[hook] = (...args: unknown[]): void => {
+          if (lod === 0) Reflect.apply(Reflect.get(object, hook), object, args);
+        };
+      }
+      standIns.set((this.#standIns[lod] = standIn), { subject: this, lod });
     }
     return Object.assign(this.#standIns[lod], { geometry, material });
   }

@@ -91,6 +91,7 @@ interface Backend {
   updateAttribute(attribute: Uploaded): void;
   updateViewport(context: RenderContext): void;
   updateScissor(context: RenderContext): void;
+  copyFramebufferToTexture(texture: object, context: RenderContext, rectangle: Vector4): void;
   finishRender(context: RenderContext): void;
 }
 
@@ -116,8 +117,12 @@ export interface Hooks {
   upload(attribute: Uploaded): void;
   /** Says whether it has made the draw itself. */
   draw(call: DrawCall): boolean;
+  /** A material is about to read what has been drawn so far. */
+  read(context: RenderContext): void;
   /** The render is about to be submitted. */
   finish(context: RenderContext): void;
+  /** The renderer is about to be disposed of. */
+  dispose(): void;
 }
 
 const open = (renderer: WebGPURenderer): Internals => renderer as unknown as Internals;
@@ -145,6 +150,7 @@ export function checkInternals(renderer: WebGPURenderer): void {
     'get',
     'updateAttribute',
     'updateViewport',
+    'copyFramebufferToTexture',
     'finishRender',
     '_resetRenderContextData',
   ];
@@ -158,7 +164,7 @@ const stockDraws = new WeakMap<WebGPURenderer, Backend['_draw']>();
 export function installHooks(renderer: WebGPURenderer, hooks: Hooks): () => void {
   const inner = open(renderer);
   const undos: (() => void)[] = [];
-  let isActive = true;
+  let [isActive, hasParts] = [true, false];
   function wrap<Owner extends object, Name extends keyof Owner>(
     owner: Owner,
     name: Name,
@@ -205,6 +211,10 @@ export function installHooks(renderer: WebGPURenderer, hooks: Hooks): () => void
       stockDraws.set(renderer, stock);
       return (...call) => hooks.draw(call) || stock(...call);
     });
+    wrap(backend, 'copyFramebufferToTexture', (stock) => (texture, context, rectangle) => {
+      hooks.read(context);
+      stock(texture, context, rectangle);
+    });
     wrap(backend, 'finishRender', (stock) => (context) => {
       hooks.finish(context);
       stock(context);
@@ -213,8 +223,13 @@ export function installHooks(renderer: WebGPURenderer, hooks: Hooks): () => void
 
   wrap(inner, '_renderScene', (stock) => (...args) => {
     if (!isActive || !isOnWebGpu(renderer)) return stock(...args);
-    if (undos.length === 1) hookParts();
+    if (!hasParts) hookParts();
+    hasParts = true;
     return hooks.render(() => stock(...args));
+  });
+  wrap(renderer, 'dispose', (stock) => () => {
+    if (isActive) hooks.dispose();
+    return stock();
   });
   return () => {
     isActive = false;
@@ -227,6 +242,11 @@ export const deviceOf = (renderer: WebGPURenderer): GPUDevice => open(renderer).
 /** Nothing until three.js has drawn from it as a vertex or storage buffer. */
 export function bufferOf(renderer: WebGPURenderer, attribute: Uploaded): GPUBuffer | undefined {
   return open(renderer).backend.get(attribute).buffer;
+}
+
+/** An object that inherits all from this one but its listeners, which expect their own target. */
+export function heirOf<Of extends Object3D>(object: Of): Of {
+  return Object.create(object, { _listeners: { value: undefined, writable: true } }) as Of;
 }
 
 export function isShadowPass(scene: Object3D): boolean {
@@ -366,6 +386,8 @@ export interface Batch {
     active: boolean;
     start: number;
     count: number;
+    vertexStart: number;
+    vertexCount: number;
     boundingBox: Box3 | null;
   }[];
   readonly _matricesTexture: DataTexture;
@@ -375,13 +397,13 @@ export interface Batch {
   _visibilityChanged: boolean;
   _mergedDrawCount: number;
   /** Culls and sorts on the CPU, and fills the texture. */
-  _updateDrawParameters?(
+  _updateDrawParameters?: (
     camera: Camera,
     geometry: BufferGeometry,
     material: Material,
     format: string,
     texture?: DataTexture,
-  ): void;
+  ) => void;
 }
 
 export function openBatch(mesh: BatchedMesh): Batch {

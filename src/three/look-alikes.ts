@@ -1,21 +1,36 @@
 // Ordinary meshes that share a geometry and a material, as a loaded glTF has them, drawn as the instances of one.
 
+import { diffuseColor, emissive, normalView, output } from 'three/tsl';
 import {
   type BufferGeometry,
   InstancedMesh,
   type Material,
   type Mesh,
   Object3D,
+  type Scene,
+  type WebGPURenderer,
 } from 'three/webgpu';
 import { ignoresObject, isOrderFree, movesVertices } from './materials.js';
+import { HOOKS } from './subject.js';
 
-const HOOKS = ['onBeforeRender', 'onAfterRender', 'onBeforeShadow', 'onAfterShadow'] as const;
 /** Instancing takes one of the eight vertex buffers. */
 const MAX_ATTRIBUTES = 7;
 
+/** Outputs that are the same for an instance as for an object. */
+const SURFACE_OUTPUTS: readonly unknown[] = [output, diffuseColor, emissive, normalView];
+
+/** Whether a render runs code beyond the materials' own, which may tell one object from another. */
+export function asksForObjects(renderer: WebGPURenderer, scene: Scene): boolean {
+  if (scene.overrideMaterial || scene.fogNode || scene.environmentNode) return true;
+  if (renderer.getRenderObjectFunction() || renderer.highPrecision) return true;
+  const outputs = Object.values(renderer.getMRT()?.outputNodes ?? {});
+  const context = Object.values((renderer.contextNode.value ?? {}) as object);
+  return context.some(Boolean) || !outputs.every((node) => SURFACE_OUTPUTS.includes(node));
+}
+
 /** Whether the mesh is no more than a matrix. One that mirrors would need the other winding. */
 export function isPlain(mesh: Mesh): boolean {
-  const { material, renderOrder, matrixWorld, count = 1 } = mesh;
+  const { material, renderOrder, matrixWorld, count } = mesh;
   const m = matrixWorld.elements;
   if (count !== 1 || renderOrder !== 0 || Array.isArray(material) || mesh.morphTargetInfluences)
     return false;

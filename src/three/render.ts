@@ -22,7 +22,7 @@ import { canBeOccluded } from './materials.js';
 import type { Subject } from './subject.js';
 
 /** three.js places vertices in f32, which errs by a few steps of the largest coordinate. */
-const RENDERING_ERROR = 2 ** -20;
+export const RENDERING_ERROR = 2 ** -20;
 
 /** `null` where three.js's pipeline cannot have one. */
 const pipelines = new WeakMap<GPURenderPipeline, PullingPipeline | null>();
@@ -161,7 +161,7 @@ export class Render implements Shot {
   runLatePhase(): void {
     const [draws, depthTexture] = [this.#late, this.#depth!];
     [this.#late, this.#depth] = [[], null];
-    this.submit();
+    this.submit('occluded');
     const lists = draws.map(({ bound }) => bound.crowd.lists.get('occluded', this.camera));
     const views = new Set(lists.map(({ view }) => view));
     const requests = [...views].map((view) => ({ view, depthTexture }));
@@ -174,19 +174,24 @@ export class Render implements Shot {
     });
   }
 
-  submit(): void {
+  /** Lists of other kinds are shared with the renders that nest, so they wait for the last submit. */
+  submit(only?: 'occluded'): void {
     if (this.#due.size === 0) return;
     const { camera, lens: lodLens } = this.served;
     const requests: CullRequest[] = [];
-    for (const [lists, kinds] of this.#due)
-      for (const kind of kinds.keys())
+    for (const [lists, kinds] of this.#due) {
+      for (const kind of kinds.keys()) {
+        if (only && kind !== only) continue;
         requests.push(...lists.requests(kind, camera, this.lens, lodLens, this.marginOf(lists)));
+        kinds.delete(kind);
+      }
+      if (kinds.size === 0) this.#due.delete(lists);
+    }
     this.#pool!.submit((encoder) => {
       for (const subject of this.#drawn) subject.record(encoder);
       return requests;
     });
-    this.#drawn.clear();
-    this.#due.clear();
+    if (this.#due.size === 0) this.#drawn.clear();
   }
 
   #canOcclude(): boolean {

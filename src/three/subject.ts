@@ -1,6 +1,7 @@
-import { type BufferGeometry, type Material, type Mesh, type Object3D } from 'three/webgpu';
+import type { BufferGeometry, Material, Matrix4, Mesh, Object3D } from 'three/webgpu';
 import type { Crowd } from '../engines/crowd.js';
 import { Mirror } from '../engines/mirror.js';
+import { MATRIX_BYTES } from '../engines/movers.js';
 import type { Pool } from '../engines/pool.js';
 import { CullError, type Draw, type Part } from '../index.js';
 import type { DrawCall, RenderItem } from './internals.js';
@@ -8,7 +9,12 @@ import { isOrderFree, movesVertices } from './materials.js';
 import { changesPicture, type MeshCullOptions } from './settings.js';
 import { Mirrors, type Uploads } from './uploads.js';
 
-export const MATRIX_BYTES = 64;
+export const HOOKS = [
+  'onBeforeRender',
+  'onAfterRender',
+  'onBeforeShadow',
+  'onAfterShadow',
+] as const;
 
 /** What a subject is followed with. */
 export interface Moment {
@@ -22,7 +28,7 @@ export const materialsOf = (material: Material | Material[]): Material[] =>
   Array.isArray(material) ? material.filter(Boolean) : [material];
 
 /** The range that three.js draws for these vertices or indices. A wireframe has two for each. */
-export function partOf(
+export function rangeOf(
   geometry: BufferGeometry,
   first: number,
   end: number,
@@ -49,6 +55,8 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   frame = 0;
   scene?: Object3D;
   options: MeshCullOptions = {};
+  /** A `CulledMesh`: its first LOD is its own geometry, bounds set by hand count, and `static` does not. */
+  isOwn = false;
   /** It is no mesh of the user's, but draws ordinary ones that look alike. */
   standsForOthers = false;
   /** Whether its crowd matches it. Unknown until it is first followed. */
@@ -60,6 +68,9 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   /** Matrices that three.js has no buffer for. */
   #sent?: Mirror;
   #hasFailed = false;
+  #hasWarned = false;
+  /** Where it was when it was found to be `static`. */
+  #pinned?: Matrix4;
   #followedIn = 0;
 
   constructor(object: Of, pool: Pool, uploads: Uploads) {
@@ -90,7 +101,12 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   follow(moment: Moment): void {
     this.#followedIn = this.scan;
     try {
-      this.isReady = !this.#hasFailed && this.length > 0 && this.followShapes(moment);
+      const canBeCulled = !this.#hasFailed && this.length > 0 && !this.#hasSlipped();
+      this.isReady = canBeCulled && this.followShapes(moment);
+      if (canBeCulled && !this.isReady && moment.mayEdit && changesPicture(this.options))
+        this.#warn(
+          'its bounds are not known, so its options have no effect; if its material moves vertices, give it a margin',
+        );
     } catch (error) {
       if (!(error instanceof CullError) || error.code !== 'limit-exceeded') throw error;
       this.giveUp(error.message);
@@ -99,10 +115,7 @@ export abstract class Subject<Of extends Mesh = Mesh> {
 
   /** Leaves it to three.js from now on. */
   giveUp(reason: string): void {
-    if (!this.#hasFailed)
-      console.warn(
-        `webgpu-cull: the mesh '${this.object.name}' is drawn without culling: ${reason}`,
-      );
+    this.#warn(reason);
     this.#hasFailed = true;
     this.isReady = false;
   }
@@ -152,5 +165,20 @@ export abstract class Subject<Of extends Mesh = Mesh> {
     this.#sent ??= new Mirror(this.pool.device, this.crowd!.length * MATRIX_BYTES, MATRIX_BYTES);
     if (isNew || hasChanged) this.#sent.write(matrices);
     this.crowd!.moveAll(this.#sent, matrices);
+  }
+
+  /** three.js may go on drawing a `static` mesh where it was. */
+  #hasSlipped(): boolean {
+    const { static: isStatic, matrixWorld } = this.object;
+    this.#pinned = isStatic && !this.isOwn ? (this.#pinned ?? matrixWorld.clone()) : undefined;
+    return this.#pinned?.equals(matrixWorld) === false;
+  }
+
+  #warn(reason: string): void {
+    if (!this.#hasWarned)
+      console.warn(
+        `webgpu-cull: the mesh '${this.object.name}' is drawn without culling: ${reason}`,
+      );
+    this.#hasWarned = true;
   }
 }

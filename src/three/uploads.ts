@@ -9,6 +9,8 @@ import { bufferOf, type Uploaded } from './internals.js';
 /** In elements of the attribute's array. */
 export type Ranges = readonly { readonly start: number; readonly count: number }[];
 
+/** No attribute has this revision, or the next. */
+export const UNSEEN = -2;
 const NEVER = { revision: 0, ranges: [] };
 
 /** How often each attribute has been uploaded again, and the parts of its last upload. */
@@ -72,7 +74,10 @@ export class Mirrors {
       if (!buffer || !Mirror.fits(device, buffer.size, stride)) return undefined;
       if (copy) this.#pool.retire(copy.mirror);
       const mirror = new Mirror(device, buffer.size, stride);
-      this.#copies.set(attribute, (copy = { mirror, buffer, stride, revision: -2, isUsed: true }));
+      this.#copies.set(
+        attribute,
+        (copy = { mirror, buffer, stride, revision: UNSEEN, isUsed: true }),
+      );
     }
     copy.isUsed = true;
     return copy.mirror;

@@ -74,6 +74,7 @@ test('both pages say when there is no WebGPU, and link to each other', async () 
 test('on the WebGL fallback, the same calls draw what three.js draws', async () => {
   const built = await serveBuilt({
     configFile: false,
+    base: './',
     root: 'test/browser/fallback',
     plugins: [wgsl()],
   });

@@ -1,10 +1,12 @@
 // `BatchedMesh`, and ordinary meshes that look alike.
+import { outline } from 'three/addons/tsl/display/OutlineNode.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, test } from 'vitest';
 import { renderWithOcclusion } from '../../src/three/index.js';
 import { sequence } from '../support/culler-scenes.js';
-import { at, COUNT, field, MIDDLE } from './stage.js';
+import { createRenderer, renderPixels } from '../support/three.js';
+import { at, COUNT, differing, field, MIDDLE } from './stage.js';
 import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
@@ -81,6 +83,39 @@ describe.each([
       await rig.shows((mesh) => material(mesh, { wireframe }));
     rig.culling.dispose();
     await rig.shows(turn);
+  });
+
+  test('keeps an edit that a compile or another renderer has seen first', async () => {
+    const rig = await twins(batch);
+    const [other, target] = [await createRenderer(rig.device), new THREE.RenderTarget(64, 64)];
+    const elsewhere = ({ scene, camera }: Side) =>
+      renderPixels(other, target, () => other.render(scene, camera));
+    await rig.shows();
+    await rig.shows(
+      (mesh, { renderer, scene, camera }) =>
+        mesh.setVisibleAt(MIDDLE, false) && renderer.compileAsync(scene, camera),
+    );
+    await rig.shows((mesh, side) => mesh.setVisibleAt(MIDDLE, true) && elsewhere(side));
+    expect(differing(await elsewhere(rig.culled), await elsewhere(rig.stock))).toBe(0);
+    await rig.same();
+    await rig.expectCulled();
+  });
+
+  test.runIf(!flags.perObjectFrustumCulled)('takes its bounds from its vertices', async () => {
+    const rig = await twins(batch);
+    const moveAll = ({ attributes: { position } }: THREE.BufferGeometry, offset: number) => {
+      position.applyMatrix4(at(offset, 0, 0)).clearUpdateRanges();
+      position.needsUpdate = true;
+    };
+    await rig.shows();
+    await rig.shows((mesh) => moveAll(mesh.geometry, 7.3));
+    await rig.shows((mesh) => {
+      const stale = new THREE.BoxGeometry(0.5, 0.5, 0.5);
+      stale.computeBoundingBox();
+      moveAll(stale, -9.1);
+      mesh.setGeometryAt(0, stale);
+    });
+    await rig.expectCulled();
   });
 
   test('is hidden by a wall', async () => {
@@ -167,6 +202,31 @@ describe('ordinary meshes that share a geometry and a material', () => {
       false,
       COUNT - 1,
     ]);
+  });
+
+  const through = (side: Side, node: THREE.Node) => {
+    const pipeline = new THREE.RenderPipeline(side.renderer, node);
+    side.draw = () => pipeline.render();
+  };
+  const ASKING: Record<string, (side: Side, all: THREE.Mesh[]) => void> = {
+    'an outline': (side, all) => {
+      const { visibleEdge } = outline(side.scene, side.camera, { selectedObjects: [all[MIDDLE]] });
+      through(side, TSL.pass(side.scene, side.camera).add(TSL.vec4(0, 0, visibleEdge.mul(5), 0)));
+    },
+    'an output': (side) => {
+      const pass = TSL.pass(side.scene, side.camera);
+      pass.setMRT(
+        TSL.mrt({ output: TSL.output, own: TSL.vec4(TSL.modelPosition.div(9).abs(), 1) }),
+      );
+      through(side, pass.getTextureNode('own'));
+    },
+    'a fog': ({ scene }) =>
+      (scene.fogNode = TSL.fog(TSL.color(0xffffff), TSL.modelViewPosition.z.div(-20))),
+  };
+  test.each(Object.keys(ASKING))('stay objects for %s that tells them apart', async (name) => {
+    const rig = await twins((side) => ASKING[name](side, meshes(side)), { isExact: false });
+    await rig.shows();
+    expect(await rig.same()).toBe(0);
   });
 
   test('are left alone if their material has nodes, which may ask for the object', async () => {

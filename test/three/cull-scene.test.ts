@@ -73,7 +73,7 @@ describe('objects are followed', () => {
         () => mesh.geometry.setDrawRange(12, 6),
         () => (mesh.geometry = new THREE.BoxGeometry().translate(9, 0, 0)),
       ];
-      mesh.onBeforeRender = () => void steps.shift()?.();
+      mesh.onBeforeRender = () => steps.shift()?.();
     });
     for (const _ of sequence(3)) await rig.shows();
     await rig.same();

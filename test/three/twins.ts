@@ -17,7 +17,7 @@ export interface Side {
   readonly target: THREE.RenderTarget;
   readonly isCulled: boolean;
   camera: THREE.PerspectiveCamera;
-  draw(): void;
+  draw: () => void;
   /** Adds a mesh, as a `CulledMesh` where that is the way. Returns what was added. */
   add(mesh: THREE.InstancedMesh, margin?: number): THREE.InstancedMesh;
 }
@@ -67,7 +67,9 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       way === 'cullScene' ? cullScene(culled.renderer, culled.scene, options) : undefined;
     onTestFinished(() => {
       culling?.dispose();
-      for (const { scene } of [stock, culled]) scene.traverse((object) => object.dispose());
+      const objects: THREE.Object3D[] = [];
+      for (const { scene } of [stock, culled]) scene.traverse((object) => objects.push(object));
+      for (const object of objects) object.dispose();
     });
     const made = [await build(stock), await build(culled)];
     const shoot = (side: Side) => renderPixels(side.renderer, side.target, () => side.draw());
