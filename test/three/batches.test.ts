@@ -101,8 +101,11 @@ describe.each([
     await rig.expectCulled();
   });
 
-  test.runIf(!flags.perObjectFrustumCulled)('takes its bounds from its vertices', async () => {
-    const rig = await twins(batch);
+  test('takes its bounds from its vertices', async () => {
+    // three.js's own test would go by the stale bounds.
+    const rig = await twins((side) =>
+      Object.assign(batch(side), { perObjectFrustumCulled: false }),
+    );
     const moveAll = ({ attributes: { position } }: THREE.BufferGeometry, offset: number) => {
       position.applyMatrix4(at(offset, 0, 0)).clearUpdateRanges();
       position.needsUpdate = true;
