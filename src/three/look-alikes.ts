@@ -8,6 +8,7 @@ import {
   type Mesh,
   Object3D,
   type Scene,
+  StandardDrawingPipeline,
   type WebGPURenderer,
 } from 'three/webgpu';
 import { ignoresObject, isOrderFree, movesVertices } from './materials.js';
@@ -23,6 +24,8 @@ const SURFACE_OUTPUTS: readonly unknown[] = [output, diffuseColor, emissive, nor
 export function asksForObjects(renderer: WebGPURenderer, scene: Scene): boolean {
   if (scene.overrideMaterial || scene.fogNode || scene.environmentNode) return true;
   if (renderer.getRenderObjectFunction() || renderer.highPrecision) return true;
+  // Another may draw some of them itself, and they would show twice.
+  if (renderer.drawingPipeline.constructor !== StandardDrawingPipeline) return true;
   const outputs = Object.values(renderer.getMRT()?.outputNodes ?? {});
   const context = Object.values((renderer.contextNode.value ?? {}) as object);
   return context.some(Boolean) || !outputs.every((node) => SURFACE_OUTPUTS.includes(node));

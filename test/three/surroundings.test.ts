@@ -1,7 +1,8 @@
 // What else goes on in a frame: hooks, mirrors, other passes, and uploads that nobody asked for.
+import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { CulledMesh, cullScene, renderWithOcclusion } from '../../src/three/index.js';
 import { sequence } from '../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../support/three.js';
@@ -37,6 +38,32 @@ describe.each(WAYS)('%s', (way) => {
       mesh.instanceMatrix.dispose();
     });
     await rig.expectCulled();
+  });
+
+  test("beside three.js's meshlet add-on", async () => {
+    const rig = await twins(
+      async (side) => {
+        const { renderer, scene, camera } = side;
+        const material = new THREE.MeshNormalMaterial();
+        const ball = new THREE.SphereGeometry(0.3, 24, 12);
+        const balls = sequence(300).map((id) =>
+          new THREE.Mesh(ball, material).translateX(id - 150).translateY(1.5),
+        );
+        renderer.drawingPipeline = new MeshletDrawingPipeline();
+        onTestFinished(() => void (renderer.drawingPipeline = new THREE.StandardDrawingPipeline()));
+        const mesh = side.add(field(material));
+        await renderer.compileAsync(scene.add(...balls), camera);
+        return mesh;
+      },
+      { way, isExact: false },
+    );
+    await rig.shows();
+    await rig.same();
+    await rig.shows((mesh, { isCulled }) => {
+      mesh.setMatrixAt(0, at(0, 2.5, 0));
+      if (!isCulled || way === 'cullScene') mesh.instanceMatrix.needsUpdate = true;
+    });
+    expect((await rig.stats()).tested).toBe(COUNT);
   });
 
   test('a mirror that renders after the late phase', async () => {
