@@ -2,13 +2,11 @@ import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { PerspectiveCamera, Vector3, WebGPURenderer } from 'three/webgpu';
 import { cullScene, type MeshCullOptions } from 'webgpu-cull/three';
 import { connect } from '../gpu.js';
+import { element } from '../ui/page.js';
 import { createFir, createForest } from './forest.js';
 
 const MAX_COUNT = 1_000_000;
 const TO_SUN = new Vector3(-150, 90, 20);
-
-const element = <Type extends HTMLElement>(id: string): Type =>
-  document.querySelector<Type>(`#${id}`)!;
 
 function stop(message: string): void {
   document.body.dataset.state = 'unsupported';

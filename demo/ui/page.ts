@@ -1,4 +1,4 @@
-// Fills the cards that the main page and the meshlet page both have.
+// Fills the cards that the pages have in common.
 import { PALETTE } from '../palette.js';
 import type { Settings } from '../settings.js';
 

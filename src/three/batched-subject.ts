@@ -4,7 +4,7 @@ import type { Draw, Mesh } from '../index.js';
 import { BatchDraws } from './batch-draws.js';
 import { BatchBounds } from './bounds.js';
 import type { Batch, DrawCall } from './internals.js';
-import { isOrderFree } from './materials.js';
+import { isOrderFree, isWireframe } from './materials.js';
 import { type MeshCullOptions, styleOf } from './settings.js';
 import { materialsOf, type Moment, rangeOf, Subject } from './subject.js';
 
@@ -38,8 +38,8 @@ export class BatchedSubject extends Subject<BatchedMesh> {
   }
 
   partOf(_: number, [renderObject]: DrawCall): number {
-    const isWireframe = renderObject.getIndex() !== this.object.geometry.index;
-    return isWireframe && !this.#hasWireframe ? -1 : Number(isWireframe);
+    const isLines = renderObject.getIndex() !== this.object.geometry.index;
+    return isLines && !this.#hasWireframe ? -1 : Number(isLines);
   }
 
   drawsIn(draws: Draw[][][], _: number, part: number): Draw[] {
@@ -58,8 +58,7 @@ export class BatchedSubject extends Subject<BatchedMesh> {
     const { object, options, length } = this;
     const materials = materialsOf(object.material);
     const hadWireframe = this.#hasWireframe;
-    this.#hasWireframe ||=
-      hasWireframeOverride || materials.some((one) => 'wireframe' in one && one.wireframe);
+    this.#hasWireframe ||= hasWireframeOverride || materials.some(isWireframe);
     this.#noteEdits();
     this.#isStale ||=
       this.#bounds.hasChanged(frame) ||
@@ -104,9 +103,7 @@ export class BatchedSubject extends Subject<BatchedMesh> {
     const { start, count } = this.#batch._geometryInfo[shape];
     const bounds = own.clone().expandByScalar(this.options.margin ?? 0);
     const kinds = this.#hasWireframe ? [false, true] : [false];
-    const parts = kinds.map((isWireframe) =>
-      rangeOf(object.geometry, start, start + count, isWireframe),
-    );
+    const parts = kinds.map((isLines) => rangeOf(object.geometry, start, start + count, isLines));
     return { bounds, lods: [{ parts }] };
   }
 

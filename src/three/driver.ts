@@ -11,7 +11,7 @@ import {
   type Uploaded,
 } from './internals.js';
 import { asksForObjects } from './look-alikes.js';
-import { isOrderFree } from './materials.js';
+import { isOrderFree, isWireframe } from './materials.js';
 import { Render } from './render.js';
 import { NO_OPTIONS, type Own, scan, type Session } from './scan.js';
 import type { Subject } from './subject.js';
@@ -211,7 +211,6 @@ export class Driver implements Hooks {
     const session = this.#sessions.get(scene);
     if (!session && !this.#hasOwned) return;
     const isOutermost = !outers.some((outer) => outer.scene === scene);
-    const { overrideMaterial } = scene as Scene;
     const lookAlikes =
       session && isOutermost && !asksForObjects(this.#renderer, scene as Scene)
         ? session.lookAlikes
@@ -243,9 +242,7 @@ export class Driver implements Hooks {
       subject.scan = render.scan;
       subject.scene = scene;
     }
-    render.hasWireframeOverride = Boolean(
-      overrideMaterial && 'wireframe' in overrideMaterial && overrideMaterial.wireframe,
-    );
+    render.hasWireframeOverride = isWireframe((scene as Scene).overrideMaterial);
     this.#follow(
       render,
       subjects.filter(({ canWait }) => !canWait),

@@ -13,6 +13,7 @@ import type { Draw, Lod, Part } from '../index.js';
 import { isStorage, posedBounds, statedBounds, vertexBounds } from './bounds.js';
 import { type DrawCall, heirOf, type RenderItem } from './internals.js';
 import { isLayered } from './layering.js';
+import { isWireframe } from './materials.js';
 import { changesPicture, type MeshCullOptions, styleOf } from './settings.js';
 import { HOOKS, materialsOf, type Moment, rangeOf, Subject } from './subject.js';
 import { type Ranges, UNSEEN } from './uploads.js';
@@ -133,9 +134,7 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     if (!isAsked && isLayered(object, bounds, frame)) return false;
     this.#hasWireframe ||=
       hasWireframeOverride ||
-      levels.some(({ material }) =>
-        materialsOf(material).some((one) => 'wireframe' in one && one.wireframe),
-      );
+      levels.some(({ material }) => materialsOf(material).some(isWireframe));
     const parts = levels.map((level) => this.#partsOf(level));
     const isSame =
       options === this.#followed &&

@@ -44,6 +44,9 @@ export function isOrderFree(material: Material): boolean {
   return replaces && testsDepth && depthWrite && colorWrite;
 }
 
+export const isWireframe = (material: Material | null | undefined): boolean =>
+  Boolean((material as AnyMaterial | null | undefined)?.wireframe);
+
 /** Whether nothing of it shows when its box is hidden. */
 export function canBeOccluded(material: Material): boolean {
   const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;

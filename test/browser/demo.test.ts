@@ -13,13 +13,10 @@ import {
   changedShare,
   colorCount,
   deviceCount,
-  LAUNCH_TIMEOUT,
-  launchBrowser,
   loseDevice,
-  openPage,
   screenshot,
-  serveBuilt,
 } from '../support/browser.js';
+import { demoSite } from '../support/demo-site.js';
 
 // A small still scene: frames are quick, and pixels and counts change only when a test acts.
 const START = {
@@ -39,19 +36,9 @@ const START = {
 const VIEWPORT = { width: 320, height: 240 };
 const PATIENCE = { timeout: 30_000, interval: 50 };
 
-let site, browser;
+const site = demoSite();
 let page: Page;
 let errors: string[];
-
-beforeAll(async () => {
-  browser = await launchBrowser();
-  site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
-}, LAUNCH_TIMEOUT);
-
-afterAll(async () => {
-  await browser?.close();
-  await site?.close();
-});
 
 afterEach(() => expect([...new Set(errors.splice(0))]).toEqual([]));
 
@@ -132,7 +119,7 @@ const expectScene = (image) => expect(colorCount(image)).toBeGreaterThan(150);
 describe('with WebGPU', () => {
   // One load for all, because each compiles every shader again.
   beforeAll(async () => {
-    ({ page, errors } = await openPage(browser, { viewport: VIEWPORT }));
+    ({ page, errors } = await site.openPage({ viewport: VIEWPORT }));
     await page.goto(`${site.url}?${new URLSearchParams(START).toString()}`);
   });
   beforeEach(restoreSettings);
@@ -267,7 +254,7 @@ describe('with WebGPU', () => {
 });
 
 test('says so where the browser has no WebGPU', async () => {
-  ({ page, errors } = await openPage(browser));
+  ({ page, errors } = await site.openPage());
   await page.addInitScript('delete Navigator.prototype.gpu');
   await page.goto(site.url);
   await eventually(() => page.getAttribute('body', 'data-state')).toBe('unsupported');

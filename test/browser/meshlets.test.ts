@@ -4,29 +4,16 @@ import {
   changedShare,
   colorCount,
   deviceCount,
-  LAUNCH_TIMEOUT,
-  launchBrowser,
   loseDevice,
-  openPage,
   screenshot,
-  serveBuilt,
 } from '../support/browser.js';
+import { demoSite } from '../support/demo-site.js';
 
 const VIEWPORT = { width: 320, height: 240 };
 
-let site, browser;
+const site = demoSite();
 let page: Page;
 let errors: string[];
-
-beforeAll(async () => {
-  browser = await launchBrowser();
-  site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
-}, LAUNCH_TIMEOUT);
-
-afterAll(async () => {
-  await browser?.close();
-  await site?.close();
-});
 
 afterEach(() => expect([...new Set(errors.splice(0))]).toEqual([]));
 
@@ -75,7 +62,7 @@ describe('with WebGPU', () => {
 
   // One load for all, because each compiles every shader again.
   beforeAll(async () => {
-    ({ page, errors } = await openPage(browser, { viewport: VIEWPORT }));
+    ({ page, errors } = await site.openPage({ viewport: VIEWPORT }));
     await page.goto(`${site.url}meshlets.html?rings=2&dropped=0&sort=maybe`);
     await settle();
     [start, picture] = [await counts(), await view()];
@@ -145,7 +132,7 @@ describe('with WebGPU', () => {
 });
 
 test('says when there is no WebGPU, and links to the other pages and back', async () => {
-  ({ page, errors } = await openPage(browser));
+  ({ page, errors } = await site.openPage());
   await page.addInitScript('delete Navigator.prototype.gpu');
   const follow = async (name) =>
     page.goto(await page.$eval(`h1 a[href$="${name}"]`, (link: HTMLAnchorElement) => link.href));

@@ -1,29 +1,12 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { wgsl } from '../../scripts/wgsl-plugin.js';
-import {
-  changedShare,
-  colorCount,
-  LAUNCH_TIMEOUT,
-  launchBrowser,
-  openPage,
-  screenshot,
-  serveBuilt,
-} from '../support/browser.js';
+import { changedShare, colorCount, screenshot, serveBuilt } from '../support/browser.js';
+import { demoSite } from '../support/demo-site.js';
 
-let site, browser;
-
-beforeAll(async () => {
-  browser = await launchBrowser();
-  site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
-}, LAUNCH_TIMEOUT);
-
-afterAll(async () => {
-  await browser?.close();
-  await site?.close();
-});
+const site = demoSite();
 
 async function open() {
-  const opened = await openPage(browser, { viewport: { width: 240, height: 180 } });
+  const opened = await site.openPage({ viewport: { width: 240, height: 180 } });
   onTestFinished(() => opened.page.close());
   return opened;
 }

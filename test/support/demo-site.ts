@@ -1,0 +1,22 @@
+import type { BrowserContextOptions } from 'playwright-core';
+import { afterAll, beforeAll } from 'vitest';
+import { LAUNCH_TIMEOUT, launchBrowser, openPage, serveBuilt } from './browser.js';
+
+/** Serves the built demo, with a browser to visit it, for the tests of one file. */
+export function demoSite() {
+  let site, browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+    site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
+  }, LAUNCH_TIMEOUT);
+  afterAll(async () => {
+    await browser?.close();
+    await site?.close();
+  });
+  return {
+    get url(): string {
+      return site.url;
+    },
+    openPage: (options?: BrowserContextOptions) => openPage(browser, options),
+  };
+}
