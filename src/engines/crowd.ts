@@ -1,15 +1,18 @@
 import type { Mesh } from '../index.js';
+import { isSameMatrix } from './lens.js';
 import type { Lists, Style } from './lists.js';
 import type { Mirror } from './mirror.js';
 import { type Pool, PROBE_LAYER } from './pool.js';
 
 /** Of `CulledCrowd` in mirror.wgsl. */
 const UNIFORM_WORDS = 20;
+/** Up to this share of the instances are moved one by one, and the others keep their clusters. */
+export const FEW_MOVED = 1 / 16;
 
 /** What a crowd starts as. */
 export interface CrowdSource {
-  /** 16 numbers an instance, in the space of `parent`. */
-  readonly matrices: ArrayLike<number>;
+  /** 16 numbers an instance, in the space of `parent`. Without them, it must be moved before it is shown. */
+  readonly matrices?: ArrayLike<number>;
   readonly length: number;
   readonly parent: ArrayLike<number>;
   /** What its instances can draw. They all start as the first, and hidden. */
@@ -58,7 +61,7 @@ export class Crowd {
     const indices = indicesFrom(0, length);
     pool.culler.updateInstances({
       ids: this.#idsOf(indices),
-      matrices: this.#placed(matrices, indices),
+      matrices: matrices ? this.#placed(matrices, indices) : new Float32Array(16 * length),
       meshIds: new Uint32Array(length).fill(this.meshIds[0]),
       layers: new Uint32Array(length),
     });
@@ -100,19 +103,30 @@ export class Crowd {
     this.#sendLayers(indices);
   }
 
+  /** For an engine that draws the first `count`. */
+  showFirst(count: number): void {
+    const [wanted, shown] = [
+      Math.min(Math.max(Math.floor(count) || 0, 0), this.length),
+      this.shownCount,
+    ];
+    if (wanted !== shown)
+      this.toggle(indicesFrom(Math.min(wanted, shown), Math.max(wanted, shown)));
+  }
+
   setProbed(isProbed: boolean): void {
     if (this.#isProbed === isProbed) return;
     this.#isProbed = isProbed;
     this.#sendLayers(indicesFrom(0, this.length));
   }
 
+  hasParent(parent: ArrayLike<number>): boolean {
+    return isSameMatrix(this.#parent, parent);
+  }
+
   /** Says whether it has changed. All instances must then be moved. */
   setParent(parent: ArrayLike<number>): boolean {
-    const own = this.#parent;
-    let same = 0;
-    while (same < 16 && own[same] === parent[same]) same++;
-    if (same === 16) return false;
-    own.set(parent);
+    if (this.hasParent(parent)) return false;
+    this.#parent.set(parent);
     const words = new Uint32Array(UNIFORM_WORDS);
     new Float32Array(words.buffer).set(this.#relativeParent());
     words.set([this.first, this.length], 16);
@@ -120,9 +134,9 @@ export class Crowd {
     return true;
   }
 
-  /** Moves a few instances, which leaves the others in their clusters. */
-  moveSome(matrices: ArrayLike<number>, indices: Uint32Array): void {
-    const update = { ids: this.#idsOf(indices), matrices: this.#placed(matrices, indices) };
+  /** Moves a few instances, which leaves the others in their clusters. `places` are theirs in `matrices`. */
+  moveSome(matrices: ArrayLike<number>, indices: Uint32Array, places = indices): void {
+    const update = { ids: this.#idsOf(indices), matrices: this.#placed(matrices, places) };
     this.#pool.culler.updateInstances(update);
   }
 

@@ -1,5 +1,8 @@
+import type { MatrixSource } from './movers.js';
+
 /** The same number as in mirror.wgsl. No device has a lower limit. */
 const ROW_TEXELS = 4096;
+const STAGE = { entryPoint: 'place_mirrored' };
 
 /** Records whose size allows it take four words a texel. */
 export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16 : 4);
@@ -9,7 +12,8 @@ export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16
  * engine's vertex buffers cannot be bound as storage, and compatibility mode has no storage in the
  * vertex stage at all.
  */
-export class Mirror {
+export class Mirror implements MatrixSource {
+  readonly stage = STAGE;
   readonly view: GPUTextureView;
   readonly #device: GPUDevice;
   readonly #texture: GPUTexture;
@@ -32,6 +36,10 @@ export class Mirror {
       usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
     });
     this.view = this.#texture.createView();
+  }
+
+  get entry(): GPUBindGroupEntry {
+    return { binding: 2, resource: this.view };
   }
 
   /** Copies the rows that hold the bytes from `first` to before `end`. */

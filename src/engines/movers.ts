@@ -1,7 +1,7 @@
 import placeModule from '../../shaders/engines/place.wgsl';
 import type { Culler, Driven } from '../index.js';
 import type { Crowd } from './crowd.js';
-import type { Mirror } from './mirror.js';
+import { madeOnce, moduleOf } from './shaders.js';
 
 export const MATRIX_BYTES = 64;
 /** A storage binding starts at a multiple of this many matrices. */
@@ -10,21 +10,24 @@ const ALIGNED_IDS = 4;
 const STILL_FRAMES = 30;
 const MAX_WORKGROUPS = 1024;
 
-const pipelines = new WeakMap<GPUDevice, GPUComputePipeline>();
-
-function pipelineOf(device: GPUDevice): GPUComputePipeline {
-  const known = pipelines.get(device);
-  if (known) return known;
-  const label = 'webgpu-cull place';
-  const code = [...placeModule.imports, placeModule].map(({ source }) => source).join('\n');
-  const module = device.createShaderModule({ label, code });
-  const pipeline = device.createComputePipeline({ label, layout: 'auto', compute: { module } });
-  pipelines.set(device, pipeline);
-  return pipeline;
+/** Where place.wgsl finds a crowd's matrices. */
+export interface MatrixSource {
+  readonly stage: Pick<GPUProgrammableStage, 'entryPoint' | 'constants'>;
+  /** It may change only when the culler's capacity does. */
+  readonly entry: GPUBindGroupEntry;
 }
 
+const pipelineOf = (device: GPUDevice, { stage }: MatrixSource): GPUComputePipeline =>
+  madeOnce(device, stage, () =>
+    device.createComputePipeline({
+      label: 'webgpu-cull place',
+      layout: 'auto',
+      compute: { module: moduleOf(device, placeModule), ...stage },
+    }),
+  );
+
 interface Mover {
-  mirror: Mirror;
+  source: MatrixSource;
   bindGroup?: GPUBindGroup;
   isStale: boolean;
   stillFor: number;
@@ -56,11 +59,11 @@ export class Movers {
     return (length + ALIGNED_IDS) * MATRIX_BYTES <= this.#device.limits.maxStorageBufferBindingSize;
   }
 
-  /** The mirror must be up to date before `record`. */
-  note(crowd: Crowd, mirror: Mirror): void {
+  /** The source must be up to date before `record`. */
+  note(crowd: Crowd, source: MatrixSource): void {
     const known = this.#movers.get(crowd);
-    const bindGroup = known?.mirror === mirror ? known.bindGroup : undefined;
-    this.#movers.set(crowd, { mirror, bindGroup, isStale: true, stillFor: 0 });
+    const bindGroup = known?.source === source ? known.bindGroup : undefined;
+    this.#movers.set(crowd, { source, bindGroup, isStale: true, stillFor: 0 });
     this.#areRunsStale ||= !known;
   }
 
@@ -86,10 +89,13 @@ export class Movers {
     if (this.#movers.size === 0) return;
     const placed = this.#makeRoom();
     let pass: GPUComputePassEncoder | undefined;
+    let stage: MatrixSource['stage'] | undefined;
     for (const [crowd, mover] of this.#movers) {
       if (!mover.isStale) continue;
-      if (!pass) (pass = encoder.beginComputePass()).setPipeline(pipelineOf(this.#device));
-      pass.setBindGroup(0, (mover.bindGroup ??= this.#bind(crowd, mover.mirror, placed)));
+      pass ??= encoder.beginComputePass();
+      if (mover.source.stage !== stage) pass.setPipeline(pipelineOf(this.#device, mover.source));
+      stage = mover.source.stage;
+      pass.setBindGroup(0, (mover.bindGroup ??= this.#bind(crowd, mover.source, placed)));
       pass.dispatchWorkgroups(Math.min(Math.ceil(crowd.length / 256), MAX_WORKGROUPS));
       mover.isStale = false;
     }
@@ -115,7 +121,7 @@ export class Movers {
     return (this.#placed = this.#device.createBuffer({ label: 'webgpu-cull movers', size, usage }));
   }
 
-  #bind({ first, length, uniform }: Crowd, mirror: Mirror, buffer: GPUBuffer): GPUBindGroup {
+  #bind({ first, length, uniform }: Crowd, source: MatrixSource, buffer: GPUBuffer): GPUBindGroup {
     const lead = first % ALIGNED_IDS;
     const own = {
       buffer,
@@ -123,11 +129,12 @@ export class Movers {
       size: (lead + length) * MATRIX_BYTES,
     };
     return this.#device.createBindGroup({
-      layout: pipelineOf(this.#device).getBindGroupLayout(0),
-      entries: [{ buffer: uniform }, mirror.view, own].map((resource, binding) => ({
-        binding,
-        resource,
-      })),
+      layout: pipelineOf(this.#device, source).getBindGroupLayout(0),
+      entries: [
+        { binding: 0, resource: { buffer: uniform } },
+        { binding: 1, resource: own },
+        source.entry,
+      ],
     });
   }
 

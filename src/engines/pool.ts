@@ -1,13 +1,13 @@
 import { createCullerSync, type Culler, CullError, type CullRequest, type Vec3 } from '../index.js';
 import type { Crowd } from './crowd.js';
-import { Lists, type Style } from './lists.js';
+import { Lists, type Output, type Style } from './lists.js';
 import { MATRIX_BYTES, Movers } from './movers.js';
 
 /** The layer of the instances whose stats are asked for. The other 31 are for styles. */
 export const PROBE_LAYER = 2 ** 31;
 const GROWTH = 1.5;
 
-/** The one culler of an engine's renderer, and the crowds that share it. */
+/** A culler, and the crowds that share it. */
 export class Pool {
   readonly device: GPUDevice;
   readonly culler: Culler;
@@ -17,9 +17,11 @@ export class Pool {
   /** In the order of their ids. */
   readonly crowds: Crowd[] = [];
   readonly #lists = new Map<string, Lists>();
+  readonly #output?: Output;
   #retired: { destroy(): void }[] = [];
 
-  constructor(device: GPUDevice, origin: Vec3) {
+  constructor(device: GPUDevice, origin: Vec3, output?: Output) {
+    this.#output = output;
     this.device = device;
     this.origin = origin;
     this.culler = createCullerSync(device, { capacity: 0, meshes: [] });
@@ -58,7 +60,7 @@ export class Pool {
         'the meshes have more than 31 combinations of hysteresis, minPixels and sort; give them fewer values',
       );
     }
-    const lists = new Lists(this.culler, style, layer);
+    const lists = new Lists(this.culler, style, layer, this.#output);
     this.#lists.set(key, lists);
     return lists;
   }
@@ -81,8 +83,8 @@ export class Pool {
   tidy(): void {
     for (const resource of this.#retired.splice(0)) resource.destroy();
     for (const [key, lists] of this.#lists) {
-      lists.trim(lists.users > 0 ? undefined : 0);
-      if (lists.users === 0) this.#lists.delete(key);
+      if (lists.users > 0) lists.trim();
+      else if (this.#lists.delete(key)) lists.clear();
     }
   }
 

@@ -2,7 +2,8 @@
 
 import type { Draw, ViewStats } from '../index.js';
 import type { Crowd } from './crowd.js';
-import type { Lens, Lists } from './lists.js';
+import type { Lens } from './lens.js';
+import type { Lists } from './lists.js';
 import { type Pool, PROBE_LAYER } from './pool.js';
 
 /** What a camera's latest render culled with. */
@@ -112,6 +113,30 @@ export async function readStats(
     late,
     rejected,
     invalid: stats[0].invalid,
+  };
+}
+
+/** The stats of several pools as one. */
+export function addStats(all: readonly ViewStats[], frame: number): ViewStats {
+  const sum = (of: (one: ViewStats) => number): number => sumOf(all, of);
+  const lods = Math.max(1, ...all.map(({ visibleByLod }) => visibleByLod.length));
+  return {
+    ...NO_STATS,
+    frame,
+    tested: sum((one) => one.tested),
+    visible: sum((one) => one.visible),
+    visibleByLod: Array.from({ length: lods }, (_, lod) =>
+      sum((one) => one.visibleByLod[lod] ?? 0),
+    ),
+    late: sum((one) => one.late),
+    rejected: {
+      frustum: sum((one) => one.rejected.frustum),
+      layers: 0,
+      distance: sum((one) => one.rejected.distance),
+      size: sum((one) => one.rejected.size),
+      occlusion: sum((one) => one.rejected.occlusion),
+    },
+    invalid: sum((one) => one.invalid),
   };
 }
 

@@ -1,11 +1,12 @@
 import type { BatchedMesh, Box3, DataTexture, Material } from 'three/webgpu';
 import { Crowd } from '../engines/crowd.js';
+import { styleOf } from '../engines/settings.js';
 import type { Draw, Mesh } from '../index.js';
 import { BatchDraws } from './batch-draws.js';
 import { BatchBounds } from './bounds.js';
 import type { Batch, DrawCall } from './internals.js';
 import { isOrderFree, isWireframe } from './materials.js';
-import { type MeshCullOptions, styleOf } from './settings.js';
+import type { MeshCullOptions } from './settings.js';
 import { materialsOf, type Moment, rangeOf, Subject } from './subject.js';
 
 /** A `BatchedMesh`. Each of its geometries is a shape, and so one indirect draw. */

@@ -13,19 +13,14 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import { badArgument, checkInteger, checkObject, describe } from '../engines/arguments.js';
+import { RENDERING_ERROR } from '../engines/lens.js';
+import { readLods, readOptions } from '../engines/settings.js';
 import { CullError, type ViewStats } from '../index.js';
 import { Driver } from './driver.js';
 import { Edits } from './edits.js';
 import type { InstancedSubject } from './instanced-subject.js';
 import { checkInternals, isOnWebGpu } from './internals.js';
-import { RENDERING_ERROR } from './render.js';
-import {
-  checkMaterial,
-  type CulledMeshLod,
-  type MeshCullOptions,
-  readLods,
-  readOptions,
-} from './settings.js';
+import { checkMaterial, type CulledMeshLod, LODS, type MeshCullOptions } from './settings.js';
 import { HOOKS, materialsOf } from './subject.js';
 
 const box = /* @__PURE__ */ new Box3();
@@ -128,9 +123,9 @@ export class CulledMesh extends InstancedMesh {
     if (geometry && given)
       throw badArgument('options has both geometry and lods; make that geometry the first LOD');
     checkMaterial('options.material', material);
-    const lods = readLods(given === undefined ? [{ geometry: geometry! }] : given);
+    const lods = readLods(given === undefined ? [{ geometry: geometry! }] : given, LODS);
     for (const lod of lods) checkGeometry(lod.geometry);
-    const checked = readOptions({ margin, lods: given });
+    const checked = readOptions({ margin, lods: given }, LODS);
     super(lods[0].geometry, material, count);
     this.#renderer = renderer;
     this.#options = checked;

@@ -7,19 +7,19 @@ import {
   type Object3D,
   type SkinnedMesh,
 } from 'three/webgpu';
-import { Crowd, indicesFrom } from '../engines/crowd.js';
+import { Crowd, FEW_MOVED, indicesFrom } from '../engines/crowd.js';
+import { flatAxisOf, isLayered } from '../engines/layering.js';
 import { MATRIX_BYTES } from '../engines/movers.js';
-import type { Draw, Lod, Part } from '../index.js';
-import { isStorage, posedBounds, statedBounds, vertexBounds } from './bounds.js';
+import { changesPicture, styleOf } from '../engines/settings.js';
+import { haveSameParts, shapeOf } from '../engines/shapes.js';
+import type { Draw, Part } from '../index.js';
+import { Derived, isStorage, posedBounds, statedBounds, vertexBounds } from './bounds.js';
 import { type DrawCall, heirOf, type RenderItem } from './internals.js';
-import { isLayered } from './layering.js';
 import { isWireframe } from './materials.js';
-import { changesPicture, type MeshCullOptions, styleOf } from './settings.js';
+import type { MeshCullOptions } from './settings.js';
 import { HOOKS, materialsOf, type Moment, rangeOf, Subject } from './subject.js';
 import { type Ranges, UNSEEN } from './uploads.js';
 
-/** Up to this share of the instances are moved one by one, and the others keep their clusters. */
-const FEW_MOVED = 1 / 16;
 /** A pose gets this much room, so that an animation seldom changes the bounds. */
 const POSE_SLACK = 0.1;
 
@@ -41,14 +41,18 @@ function indicesIn(ranges: Ranges, length: number): Uint32Array | undefined {
   return Uint32Array.from(indices);
 }
 
+const stacked = /* @__PURE__ */ new Derived<boolean>();
+
+function isStacked(mesh: InstancedMesh, bounds: Box3, frame: number): boolean {
+  const { instanceMatrix, geometry, count } = mesh;
+  if (flatAxisOf(bounds) < 0 || isStorage(instanceMatrix)) return false;
+  return stacked.get([instanceMatrix, geometry.attributes.position], frame, () =>
+    isLayered(bounds, instanceMatrix.array, Math.min(count, instanceMatrix.count)),
+  );
+}
+
 const isEmpty = ({ attributes, index, drawRange }: BufferGeometry): boolean =>
   !attributes.position && !index && drawRange.count === Infinity;
-
-const isSamePart = (a: Part, b: Part): boolean =>
-  a.indexCount === b.indexCount &&
-  a.firstIndex === b.firstIndex &&
-  a.vertexCount === b.vertexCount &&
-  a.firstVertex === b.firstVertex;
 
 /** An `InstancedMesh`, or any mesh that three.js draws as one. */
 export class InstancedSubject extends Subject<InstancedMesh> {
@@ -131,19 +135,13 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const bounds = this.#boundsOf(levels, frame);
     if (!bounds || !levels.every((level) => this.#canDraw(level))) return false;
     const isAsked = this.isOwn || options.enabled === true || changesPicture(options);
-    if (!isAsked && isLayered(object, bounds, frame)) return false;
+    if (!isAsked && isStacked(object, bounds, frame)) return false;
     this.#hasWireframe ||=
       hasWireframeOverride ||
       levels.some(({ material }) => materialsOf(material).some(isWireframe));
     const parts = levels.map((level) => this.#partsOf(level));
     const isSame =
-      options === this.#followed &&
-      this.#holds(bounds) &&
-      parts.every(
-        (own, lod) =>
-          own.length === this.#parts[lod].length &&
-          own.every((part, at) => isSamePart(part, this.#parts[lod][at])),
-      );
+      options === this.#followed && this.#holds(bounds) && haveSameParts(parts, this.#parts);
     this.#geometry = object.geometry;
     this.#vertexBounds = vertexBounds(object.geometry, frame);
     if (isSame && this.crowd?.length === length) return true;
@@ -151,11 +149,7 @@ export class InstancedSubject extends Subject<InstancedMesh> {
 
     if ('isSkinnedMesh' in object)
       bounds.expandByScalar(POSE_SLACK * bounds.min.distanceTo(bounds.max));
-    const lods = parts.map((own, lod): Lod => {
-      const { maxDistance, minPixels } = options.lods?.[lod] ?? {};
-      return { parts: own, maxDistance, minPixels };
-    });
-    const [shape, style] = [{ bounds, lods }, styleOf(options)];
+    const [shape, style] = [shapeOf(bounds, parts, options), styleOf(options)];
     if (this.crowd?.length === length) {
       this.crowd.setShape(0, shape);
       this.crowd.setStyle(style);
@@ -182,11 +176,7 @@ export class InstancedSubject extends Subject<InstancedMesh> {
     const { instanceMatrix: attribute, matrixWorld, count } = this.object;
     const [crowd, seen] = [this.crowd!, this.#seen!];
     if (this.length !== crowd.length) return;
-    const shown = Math.min(Math.max(Math.floor(count) || 0, 0), crowd.length);
-    if (shown !== crowd.shownCount)
-      crowd.toggle(
-        indicesFrom(Math.min(shown, crowd.shownCount), Math.max(shown, crowd.shownCount)),
-      );
+    crowd.showFirst(count);
 
     const matrices = attribute.array as Float32Array<ArrayBuffer>;
     const hasMoved = crowd.setParent(matrixWorld.elements);

@@ -16,6 +16,7 @@ import {
   type WebGPURenderer,
 } from 'three/webgpu';
 import type { DrawEncoder, PipelineRecipe, PullingPipeline } from '../engines/pulling-pipeline.js';
+import { Wrappers } from '../engines/wrappers.js';
 import { CullError } from '../index.js';
 
 /** What three.js keeps a `GPUBuffer` for. */
@@ -163,78 +164,62 @@ const stockDraws = new WeakMap<WebGPURenderer, Backend['_draw']>();
 /** Has the renderer call the hooks, and returns what ends that. On WebGL they are never called. */
 export function installHooks(renderer: WebGPURenderer, hooks: Hooks): () => void {
   const inner = open(renderer);
-  const undos: (() => void)[] = [];
-  let [isActive, hasParts] = [true, false];
-  function wrap<Owner extends object, Name extends keyof Owner>(
-    owner: Owner,
-    name: Name,
-    wrapper: (stock: Owner[Name]) => Owner[Name],
-  ): void {
-    const [before, wasOwn] = [owner[name], Object.hasOwn(owner, name)];
-    const stock = (before as (...args: unknown[]) => unknown).bind(owner) as Owner[Name];
-    const wrapped = (owner[name] = wrapper(stock));
-    // If another library has wrapped ours since, ours stays, and finds no render under way.
-    undos.push(
-      () => owner[name] === wrapped && (wasOwn ? (owner[name] = before) : delete owner[name]),
-    );
-  }
+  const wraps = new Wrappers();
+  let hasParts = false;
 
   const hooked = new WeakSet<RenderList>();
   function hookList(list: RenderList): void {
     const push = list.push.bind(list);
     const proceed = (item: RenderItem): void => push(...item);
-    list.push = (...item) => (isActive ? hooks.push(list, item, proceed) : proceed(item));
+    list.push = (...item) => (wraps.isActive ? hooks.push(list, item, proceed) : proceed(item));
     hooked.add(list);
   }
 
   // These parts are there only once the renderer has chosen its back end.
   function hookParts(): void {
     const { backend } = inner;
-    wrap(inner._renderLists, 'get', (stock) => (scene, camera, ...rest) => {
+    wraps.wrap(inner._renderLists, 'get', (stock) => (scene, camera, ...rest) => {
       const list = stock(scene, camera, ...rest);
       if (!hooked.has(list)) hookList(list);
       hooks.list(scene, camera, inner._currentRenderContext, list);
       return list;
     });
-    wrap(
+    wraps.wrap(
       inner,
       '_renderObjectDirect',
       (stock) =>
         (object, material, ...rest) =>
           hooks.object(object, material, () => stock(object, material, ...rest)),
     );
-    wrap(backend, 'updateAttribute', (stock) => (attribute) => {
+    wraps.wrap(backend, 'updateAttribute', (stock) => (attribute) => {
       hooks.upload(attribute);
       stock(attribute);
     });
-    wrap(backend, '_draw', (stock) => {
+    wraps.wrap(backend, '_draw', (stock) => {
       stockDraws.set(renderer, stock);
       return (...call) => hooks.draw(call) || stock(...call);
     });
-    wrap(backend, 'copyFramebufferToTexture', (stock) => (texture, context, rectangle) => {
+    wraps.wrap(backend, 'copyFramebufferToTexture', (stock) => (texture, context, rectangle) => {
       hooks.read(context);
       stock(texture, context, rectangle);
     });
-    wrap(backend, 'finishRender', (stock) => (context) => {
+    wraps.wrap(backend, 'finishRender', (stock) => (context) => {
       hooks.finish(context);
       stock(context);
     });
   }
 
-  wrap(inner, '_renderScene', (stock) => (...args) => {
-    if (!isActive || !isOnWebGpu(renderer)) return stock(...args);
+  wraps.wrap(inner, '_renderScene', (stock) => (...args) => {
+    if (!isOnWebGpu(renderer)) return stock(...args);
     if (!hasParts) hookParts();
     hasParts = true;
     return hooks.render(() => stock(...args));
   });
-  wrap(renderer, 'dispose', (stock) => () => {
-    if (isActive) hooks.dispose();
+  wraps.wrap(renderer, 'dispose', (stock) => () => {
+    hooks.dispose();
     return stock();
   });
-  return () => {
-    isActive = false;
-    for (const undo of undos) undo();
-  };
+  return () => wraps.undo();
 }
 
 export const deviceOf = (renderer: WebGPURenderer): GPUDevice => open(renderer).backend.device;

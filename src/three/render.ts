@@ -1,12 +1,13 @@
 import type { Camera, Material, Object3D, WebGPURenderer } from 'three/webgpu';
 import type { Crowd } from '../engines/crowd.js';
-import type { Lens, List, ListKind, Lists } from '../engines/lists.js';
+import { distanceFromOrigin, type Lens, lensOf, RENDERING_ERROR } from '../engines/lens.js';
+import type { List, ListKind, Lists } from '../engines/lists.js';
 import type { Mirror } from '../engines/mirror.js';
 import type { Pool } from '../engines/pool.js';
 import { PullingPipeline } from '../engines/pulling-pipeline.js';
 import type { Shot } from '../engines/stats.js';
 import type { CullRequest } from '../index.js';
-import { lensOf } from './cameras.js';
+import { sightOf } from './cameras.js';
 import {
   type DrawCall,
   interruptPass,
@@ -20,9 +21,6 @@ import {
 import type { LookAlikes } from './look-alikes.js';
 import { canBeOccluded } from './materials.js';
 import type { Subject } from './subject.js';
-
-/** three.js places vertices in f32, which errs by a few steps of the largest coordinate. */
-export const RENDERING_ERROR = 2 ** -20;
 
 /** `null` where three.js's pipeline cannot have one. */
 const pipelines = new WeakMap<GPURenderPipeline, PullingPipeline | null>();
@@ -50,10 +48,6 @@ export interface Drawing {
   readonly subject: Subject;
   readonly lod: number;
   readonly material: Material;
-}
-
-function distanceFromOrigin({ matrixWorld: { elements } }: Object3D): number {
-  return Math.abs(elements[12]) + Math.abs(elements[13]) + Math.abs(elements[14]);
 }
 
 /**
@@ -117,7 +111,7 @@ export class Render implements Shot {
 
   begin(pool: Pool): void {
     this.#pool = pool;
-    this.#lens = lensOf(this.camera, this.context, pool.origin);
+    this.#lens = lensOf(sightOf(this.camera, this.context), pool.origin);
   }
 
   culls(subject: Subject): boolean {
@@ -130,10 +124,10 @@ export class Render implements Shot {
     for (const subject of this.served.subjects) {
       if (subject.crowd?.lists !== lists) continue;
       margin = Math.max(margin, subject.margin || 0);
-      reach = Math.max(reach, distanceFromOrigin(subject.object) || 0);
+      reach = Math.max(reach, distanceFromOrigin(subject.object.matrixWorld.elements));
     }
     return Math.min(
-      margin + RENDERING_ERROR * (reach + (distanceFromOrigin(this.camera) || 0)),
+      margin + RENDERING_ERROR * (reach + distanceFromOrigin(this.camera.matrixWorld.elements)),
       2 ** 40,
     );
   }

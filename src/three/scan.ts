@@ -1,10 +1,11 @@
 // Finds what there is to cull in a scene.
 
 import type { InstancedMesh, Mesh, Object3D } from 'three/webgpu';
+import { changesPicture } from '../engines/settings.js';
 import { CullError } from '../index.js';
 import { isPlain, type LookAlikes } from './look-alikes.js';
 import { isOrderFree } from './materials.js';
-import { changesPicture, type MeshCullOptions } from './settings.js';
+import type { MeshCullOptions } from './settings.js';
 import { materialsOf } from './subject.js';
 
 /** What `cullScene` was asked for in one scene. */

@@ -3,10 +3,11 @@ import type { Crowd } from '../engines/crowd.js';
 import { Mirror } from '../engines/mirror.js';
 import { MATRIX_BYTES } from '../engines/movers.js';
 import type { Pool } from '../engines/pool.js';
+import { changesPicture, warnOfMesh } from '../engines/settings.js';
 import { CullError, type Draw, type Part } from '../index.js';
 import type { DrawCall, RenderItem } from './internals.js';
 import { isOrderFree, movesVertices } from './materials.js';
-import { changesPicture, type MeshCullOptions } from './settings.js';
+import type { MeshCullOptions } from './settings.js';
 import { Mirrors, type Uploads } from './uploads.js';
 
 export const HOOKS = [
@@ -175,10 +176,7 @@ export abstract class Subject<Of extends Mesh = Mesh> {
   }
 
   #warn(reason: string): void {
-    if (!this.#hasWarned)
-      console.warn(
-        `webgpu-cull: the mesh '${this.object.name}' is drawn without culling: ${reason}`,
-      );
+    if (!this.#hasWarned) warnOfMesh(this.object.name, reason);
     this.#hasWarned = true;
   }
 }

@@ -1,4 +1,5 @@
 import type { BatchedMesh, InstancedMesh, Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
+import { originNear } from '../engines/lens.js';
 import { Pool } from '../engines/pool.js';
 import { BatchedSubject } from './batched-subject.js';
 import { InstancedSubject } from './instanced-subject.js';
@@ -9,8 +10,6 @@ import { Uploads } from './uploads.js';
 
 /** A mesh that no scan has found for this many frames gives up its memory. */
 const KEPT_FRAMES = 300;
-/** Beyond this, the first mesh's place is a better origin than the world's. */
-const FAR = 2 ** 14;
 
 function isWithin(object: Object3D, scene: Object3D | undefined): boolean {
   let at: Object3D | null = object;
@@ -96,11 +95,9 @@ export class Subjects {
   }
 
   #add(mesh: Mesh, isOwn: boolean): Subject {
-    const [x, y, z] = mesh.matrixWorld.elements.slice(12);
-    const isFar = Math.hypot(x, y, z) > FAR && Math.hypot(x, y, z) < 2 ** 38;
     const pool = (this.pool ??= new Pool(
       deviceOf(this.#renderer),
-      isFar ? { x, y, z } : { x: 0, y: 0, z: 0 },
+      originNear(mesh.matrixWorld.elements),
     ));
     const subject =
       'isBatchedMesh' in mesh
