@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { requestDevice, type RequestDeviceOptions } from 'webgpu-cull/node';
 import { cullerSuite } from './culler/suite.js';
 import { drawsSuite } from './draws/suite.js';
+import { enginesSuite } from './engines.js';
 import { gpuClock } from './gpu-clock.js';
 import { exactRounds, formatCount, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
@@ -24,6 +25,7 @@ const SUITES: Record<string, Suite> = {
   draws: drawsSuite,
   queries: queriesSuite,
   three: threeSuite,
+  engines: enginesSuite,
 };
 const LARGE_BYTES = 64 * 10_000_000;
 const SOFTWARE_COUNT = 1_000_000;

@@ -54,3 +54,14 @@ test('text that two strings share is bundled once', async () => {
   const code = await bundle('frustum, quat', 'webgpu-cull/wgsl');
   expect(code.match(/fn vec3_cross\(/g)).toHaveLength(1);
 });
+
+// No engine is installed in the project, so an import of one would fail the build.
+test('the core brings no adapter, and Babylon.js and PlayCanvas are not even imported by theirs', async () => {
+  const insides = { babylon: '_renderWithThinInstances', playcanvas: 'setMeshInstanceMatrices' };
+  const core = await bundle('createCuller, createBoundsService', 'webgpu-cull');
+  for (const [engine, name] of Object.entries(insides)) {
+    const code = await bundle('cullScene', `webgpu-cull/${engine}`);
+    expect(Object.values(insides).filter((one) => code.includes(one))).toEqual([name]);
+    expect(core).not.toContain(name);
+  }
+});

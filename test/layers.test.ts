@@ -21,9 +21,16 @@ const LAYERS = [
   'shaders/engines',
   'src/engines',
   'src/three',
+  'src/babylon',
+  'src/playcanvas',
   'src/node',
 ];
-const PACKAGES_OF_LAYER = { 'src/three': /^three(\/|$)/, 'src/node': /^(webgpu$|node:)/ };
+const PACKAGES_OF_LAYER = {
+  'src/three': /^three(\/|$)/,
+  'src/babylon': /^@babylonjs\/core\//,
+  'src/playcanvas': /^playcanvas$/,
+  'src/node': /^(webgpu$|node:)/,
+};
 
 const layerOf = (path) => LAYERS.find((layer) => new RegExp(`^${layer}[./]`).test(path)) ?? '';
 const rankOf = (path) => LAYERS.indexOf(layerOf(path));

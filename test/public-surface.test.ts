@@ -9,8 +9,10 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { TemplateInfo, TypeInfo } from 'wgsl_reflect';
 import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import * as root from 'webgpu-cull';
+import * as babylon from 'webgpu-cull/babylon';
 import * as math from 'webgpu-cull/math';
 import * as node from 'webgpu-cull/node';
+import * as playcanvas from 'webgpu-cull/playcanvas';
 import * as three from 'webgpu-cull/three';
 import * as wgsl from 'webgpu-cull/wgsl';
 import { cpuFunctions, twinName } from './parity/twins/catalog.js';
@@ -30,11 +32,13 @@ function tsc(...args: string[]) {
 
 test('the values of each entry point', async () => {
   const namespaces = Object.entries(math).map(([name, value]) => [`math.${name}`, value] as const);
-  const lines = [...Object.entries({ root, math, node, three, wgsl }), ...namespaces].flatMap(
-    ([owner, members]) =>
-      Object.entries(members).map(
-        ([name, value]) => `${owner}.${name}: ${typeof value === 'number' ? value : typeof value}`,
-      ),
+  const lines = [
+    ...Object.entries({ root, babylon, math, node, playcanvas, three, wgsl }),
+    ...namespaces,
+  ].flatMap(([owner, members]) =>
+    Object.entries(members).map(
+      ([name, value]) => `${owner}.${name}: ${typeof value === 'number' ? value : typeof value}`,
+    ),
   );
   await expectSnapshot(lines.sort(), 'values');
 });

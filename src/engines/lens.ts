@@ -35,6 +35,9 @@ export function isSameMatrix(a: Mat4, b: Mat4): boolean {
   return same === 16;
 }
 
+export const isSameViewport = (a: Viewport, b: Viewport): boolean =>
+  a.x === b.x && a.y === b.y && a.width === b.width && a.height === b.height;
+
 export const distanceFromOrigin = (matrix: Mat4): number =>
   Math.abs(matrix[12]) + Math.abs(matrix[13]) + Math.abs(matrix[14]) || 0;
 

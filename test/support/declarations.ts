@@ -30,6 +30,25 @@ export function readDeclarations(directory: string): Declared[] {
         .filter(({ path }) => path.includes(`/${manifest.name}/dist/`))
         .map((handle) => handle.resolve()!);
 
+    const exportsOf = (file: string) =>
+      checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!);
+    const exportedNames = new Set(
+      entries.flatMap(({ file }) => exportsOf(file)).map(({ name }) => name),
+    );
+
+    /** Its own, and those of bases that have no entry of their own. */
+    function membersOf(symbol: Named): Named[] {
+      const own = [...symbol.getMembers().values()];
+      if (!(symbol.flags & SymbolFlags.Interface)) return own;
+      const inherited = checker
+        .getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol))
+        .filter((one) => {
+          const base = ownNodes(one)[0]?.parent as { name?: { text: string } } | undefined;
+          return base?.name && !exportedNames.has(base.name.text);
+        });
+      return [...own, ...inherited];
+    }
+
     function visit(entry: string, prefix: string, exported: Named): Declared[] {
       const isAlias = exported.flags & SymbolFlags.Alias;
       const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
@@ -46,7 +65,7 @@ export function readDeclarations(directory: string): Declared[] {
       const nodes = ownNodes(symbol);
       if (nodes.length === 0 || exported.name.includes('#')) return [];
       const hasMembers = symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
-      const members = hasMembers ? [...symbol.getMembers().values()] : [];
+      const members = hasMembers ? membersOf(symbol) : [];
       const statics = hasMembers ? [...symbol.getExports().values()] : [];
       const textOf = (some: typeof nodes) =>
         some
@@ -68,8 +87,7 @@ export function readDeclarations(directory: string): Declared[] {
     }
 
     return entries.flatMap(({ entry, file }) =>
-      checker
-        .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!)
+      exportsOf(file)
         .flatMap((symbol) => visit(entry, '', symbol))
         .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name)),
     );

@@ -1,13 +1,14 @@
 import type { BrowserContextOptions } from 'playwright-core';
+import type { InlineConfig } from 'vite';
 import { afterAll, beforeAll } from 'vitest';
 import { LAUNCH_TIMEOUT, launchBrowser, openPage, serveBuilt } from './browser.js';
 
-/** Serves the built demo, with a browser to visit it, for the tests of one file. */
-export function demoSite() {
+/** Serves the built demo, or another site, with a browser to visit it, for the tests of one file. */
+export function demoSite(config: InlineConfig = { configFile: 'demo/vite.config.ts' }) {
   let site, browser;
   beforeAll(async () => {
     browser = await launchBrowser();
-    site = await serveBuilt({ configFile: 'demo/vite.config.ts' });
+    site = await serveBuilt(config);
   }, LAUNCH_TIMEOUT);
   afterAll(async () => {
     await browser?.close();

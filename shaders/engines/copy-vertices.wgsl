@@ -1,0 +1,42 @@
+// Copies bytes out of a buffer that only a draw can read. Each point carries 64 of them.
+
+@group(0) @binding(0) var<storage, read_write> copied: array<u32>;
+
+struct Chunk {
+  @builtin(position) position: vec4f,
+  @location(0) @interpolate(flat, either) first_word: u32,
+  @location(1) @interpolate(flat, either) a: vec4u,
+  @location(2) @interpolate(flat, either) b: vec4u,
+  @location(3) @interpolate(flat, either) c: vec4u,
+  @location(4) @interpolate(flat, either) d: vec4u,
+}
+
+// The draw's first instance is the word at which its first chunk lands.
+@vertex
+fn read_chunk(
+  @builtin(vertex_index) chunk: u32,
+  @builtin(instance_index) first_word: u32,
+  @location(0) a: vec4u,
+  @location(1) b: vec4u,
+  @location(2) c: vec4u,
+  @location(3) d: vec4u,
+) -> Chunk {
+  // Points are spread over a target of 256 x 256, as those of one pixel would wait for each other.
+  let pixel = vec2f(vec2u(chunk, chunk / 256u) % 256u) + 0.5;
+  return Chunk(vec4f(pixel / 128.0 - 1.0, 0.5, 1.0), first_word + 16u * chunk, a, b, c, d);
+}
+
+fn store_words(at: u32, words: vec4u) {
+  copied[at] = words.x;
+  copied[at + 1u] = words.y;
+  copied[at + 2u] = words.z;
+  copied[at + 3u] = words.w;
+}
+
+@fragment
+fn write_chunk(chunk: Chunk) {
+  store_words(chunk.first_word, chunk.a);
+  store_words(chunk.first_word + 4u, chunk.b);
+  store_words(chunk.first_word + 8u, chunk.c);
+  store_words(chunk.first_word + 12u, chunk.d);
+}

@@ -1,0 +1,36 @@
+import { describe, expect, test } from 'vitest';
+import { engineSite, testEnd, testMisuses, testScenes } from '../support/engines/suite.js';
+
+const useEngine = engineSite('babylon');
+
+describe('on WebGPU', () => {
+  const engine = useEngine();
+  testScenes(engine);
+
+  test('a mirror, outlines, a glow layer and a depth renderer', async () => {
+    for (const { hasChanged, drawn, stockDrawn } of await engine.play('renderers')) {
+      expect(hasChanged).toBe(true);
+      expect(drawn).toBeLessThan(stockDrawn / 2);
+    }
+  });
+
+  test('meshes whose vertices share a buffer each have their own bounds', async () => {
+    await engine.playCulled('sharedVertices');
+  });
+
+  test('a snapshot has all instances, as its camera may move', async () => {
+    const frames = await engine.play('snapshot');
+    expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);
+  });
+
+  testMisuses(engine);
+  testEnd(engine);
+});
+
+describe('with four samples, reversed depth, a right-handed scene and render bundles', () => {
+  const engine = useEngine({ antialias: true, isUnusual: true });
+  test.each(['updates', 'cascades'])('%s', async (name) => void (await engine.playCulled(name)));
+  test.each(['wall', 'wallAndPostProcess'])('%s', (name) => engine.playOccluded(name));
+});
+
+describe('on WebGL', () => testEnd(useEngine({ isWebGl: true }), true));

@@ -1,0 +1,72 @@
+import * as B from '@babylonjs/core';
+import { cullScene } from 'webgpu-cull/babylon';
+import { openRig } from '../../support/engines/babylon.js';
+import { field, palette } from '../../support/engines/rig.js';
+import { expose } from './player.js';
+import { COUNT, scenarios } from './scenarios.js';
+
+expose(cullScene, openRig, {
+  ...scenarios,
+
+  async renderers({ stage, shoot }) {
+    const [scene, crowd] = [
+      stage.scene as B.Scene,
+      stage.add({ matrices: field(COUNT, 3), colors: palette(COUNT) }),
+    ];
+    const [mesh] = crowd.meshes as B.Mesh[];
+    const mirror = Object.assign(new B.MirrorTexture('', 64, scene), {
+      mirrorPlane: new B.Plane(0, -1, 0, 0),
+      renderList: [mesh],
+    });
+    B.CreateGround('', { width: 90, height: 90 }, scene).material = Object.assign(
+      new B.StandardMaterial(''),
+      { reflectionTexture: mirror },
+    );
+    await shoot(crowd);
+    Object.assign(mesh, { renderOutline: true, outlineWidth: 0.3 });
+    // Its shader is loaded on first use.
+    while (
+      !scene
+        .getOutlineRenderer()
+        .isReady(mesh.subMeshes[0], true, scene.getOutlineRenderer()._passIdForDrawWrapper[0])
+    )
+      await new Promise((resolve) => setTimeout(resolve));
+    stage.render();
+    await shoot(crowd);
+    mesh.renderOutline = false;
+    mesh.material.emissiveColor = B.Color3.Red();
+    new B.GlowLayer('', scene, { mainTextureFixedSize: 64, blurKernelSize: 4 });
+    scene.enableDepthRenderer();
+    await shoot(crowd);
+  },
+
+  /** As a glTF's meshes do. */
+  async sharedVertices({ stage, shoot }) {
+    const crowds = [0, 1].map((at) => stage.add({ matrices: field(COUNT, 9, at) }));
+    const meshes = crowds.flatMap((crowd) => crowd.meshes as B.Mesh[]);
+    const box = [...meshes[0].getVerticesData('position')];
+    const buffer = new B.Buffer(
+      stage.scene.getEngine(),
+      [...box, ...box.map((one, at) => one + (at % 3 ? 0 : 13))],
+      false,
+      3,
+    );
+    meshes.forEach((mesh, at) =>
+      mesh.geometry.setVerticesBuffer(
+        buffer.createVertexBuffer('position', at * box.length, 3),
+        24,
+      ),
+    );
+    await shoot(...crowds);
+  },
+
+  async snapshot({ stage, shoot }) {
+    const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
+    await shoot(crowd);
+    engine.snapshotRendering = true;
+    await shoot(crowd);
+    stage.eye.look([30, 3, 30], [40, 0, 20]);
+    await shoot(crowd);
+    engine.snapshotRendering = false;
+  },
+});

@@ -1,0 +1,35 @@
+import { describe, expect, test } from 'vitest';
+import { engineSite, testEnd, testMisuses, testScenes } from '../support/engines/suite.js';
+
+// It has assertions and debug groups, which the release build lacks.
+describe('the debug build', () => {
+  const engine = engineSite('playcanvas', 'development')();
+  testScenes(engine);
+
+  test('a chunk that moves vertices leaves its mesh to the engine', async () => {
+    expect(await engine.play('chunks')).toMatchObject([{ areCulled: [false, false] }]);
+  });
+
+  test('a camera on a scaled entity, and one with a transform of its own', async () => {
+    await engine
+      .play('odd')
+      .then((frames) => frames.forEach(({ drawn }) => expect(drawn).toBeLessThan(360)));
+  });
+
+  test('occlusion in a target that is flipped', () => engine.playOccluded('wallAndFlippedTarget'));
+
+  testMisuses(engine);
+  testEnd(engine);
+});
+
+describe('the release build', () => {
+  const useEngine = engineSite('playcanvas');
+
+  describe('with four samples', () => {
+    const engine = useEngine({ antialias: true });
+    test('cascades', async () => void (await engine.playCulled('cascades')));
+    test.each(['wall', 'wallAndPostProcess'])('%s', (name) => engine.playOccluded(name));
+  });
+
+  describe('on WebGL', () => testEnd(useEngine({ isWebGl: true }), true));
+});
