@@ -9,6 +9,7 @@ import {
   type Stage,
 } from '../test/support/engines/rig.js';
 import { headlessCanvas, offerDevice } from '../test/support/headless.js';
+import { openDevice, openNullDevice } from './devices.js';
 import {
   type Bench,
   type Case,
@@ -40,6 +41,8 @@ interface Side {
   /** Not timed. */
   advance(frame: number): void;
   render(): void;
+  finish(): Promise<unknown>;
+  dispose(): void;
   read(): Promise<Uint32Array>;
   visibleShare(): Promise<number>;
 }
@@ -59,6 +62,7 @@ function addCrowds(
   });
 }
 
+/** The engine owns the device, and destroys it. */
 async function open(
   device: GPUDevice,
   engine: string,
@@ -83,6 +87,8 @@ async function open(
       if (layout.isMoving) for (const [crowd, matrices] of crowds) crowd.write(0, { matrices });
     },
     render: () => stage.render(),
+    finish: () => device.queue.onSubmittedWorkDone(),
+    dispose: () => rig.dispose(),
     read: () => readCanvas(device, canvas),
     visibleShare: async () => (await culling!.readStats()).visible / count,
   };
@@ -96,10 +102,13 @@ async function openChecked(
 ): Promise<{ sides: Side[]; detail: string }> {
   const { count } = bench.scene;
   const sides = [
-    await open(bench.device, engine, count, layout, false),
-    await open(bench.device, engine, count, layout, true),
+    await open(await openDevice(), engine, count, layout, false),
+    await open(await openDevice(), engine, count, layout, true),
   ];
-  for (const frame of [0, 1]) for (const side of sides) (side.advance(frame), side.render());
+  for (const frame of [0, 1]) {
+    for (const side of sides) side.advance(frame);
+    for (const side of sides) side.render();
+  }
   await checkPictures(sides);
   return {
     sides,
@@ -116,35 +125,40 @@ async function checkPictures([stock, culled]: readonly Side[]): Promise<void> {
 
 async function compareFrames(bench: Bench, engine: string): Promise<void> {
   const { sides, detail } = await openChecked(bench, engine, { meshes: 1 });
+  // A new mesh is put in clusters once it has been still for 30 frames.
+  for (let frame = 0; frame < 60; frame++) await (sides[1].render(), sides[1].finish());
   await bench.compare({
     detail: `${detail}, ${IMAGE_SIZE}x${IMAGE_SIZE}`,
     contenders: sides.map((side, at): Contender => ({
       name: side.name,
-      run: () => (side.render(), bench.device.queue.onSubmittedWorkDone()),
+      run: () => (side.render(), side.finish()),
       check: () => {},
       target: at > 0 ? { speedup: 3 } : undefined,
     })),
     prepare: (frame) => sides.forEach((side) => side.advance(frame)),
   });
   await checkPictures(sides);
+  for (const side of sides) side.dispose();
 }
 
 async function compareMainThread(bench: Bench, engine: string, layout: Layout): Promise<void> {
-  const { detail } = await openChecked(bench, engine, layout);
+  const { sides: checked, detail } = await openChecked(bench, engine, layout);
+  for (const side of checked) side.dispose();
   const sides: Side[] = [];
   for (const isCulled of [false, true])
-    sides.push(await open(bench.nullDevice, engine, bench.scene.count, layout, isCulled));
+    sides.push(await open(await openNullDevice(), engine, bench.scene.count, layout, isCulled));
   await bench.compare({
     detail: `${detail}, on the null back end`,
-    warmUp: layout.isMoving ? 30 : 300,
+    warmUp: layout.isMoving || layout.meshes > 1 ? 200 : 2000,
     contenders: sides.map((side, at): Contender => ({
       name: side.name,
       run: (frame) => (side.advance(frame), side.render()),
-      settle: () => bench.nullDevice.queue.onSubmittedWorkDone(),
+      settle: () => side.finish(),
       check: () => {},
       target: at > 0 ? { within: 2 } : undefined,
     })),
   });
+  for (const side of sides) side.dispose();
 }
 
 const LAYOUTS: Record<string, Layout> = {

@@ -4,8 +4,8 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { requestDevice, type RequestDeviceOptions } from 'webgpu-cull/node';
 import { cullerSuite } from './culler/suite.js';
+import { openDevice, openNullDevice } from './devices.js';
 import { drawsSuite } from './draws/suite.js';
 import { enginesSuite } from './engines.js';
 import { gpuClock } from './gpu-clock.js';
@@ -27,7 +27,6 @@ const SUITES: Record<string, Suite> = {
   three: threeSuite,
   engines: enginesSuite,
 };
-const LARGE_BYTES = 64 * 10_000_000;
 const SOFTWARE_COUNT = 1_000_000;
 const ROUNDS: Rounds = { warmUp: 3, least: 15, most: 301, milliseconds: 2000 };
 
@@ -68,25 +67,11 @@ if (!offered.some(isWanted)) {
   refuse(`--only is '${values.only}'; pass a part of one of these titles:${titles}`);
 }
 
-/** With limits that hold 10M instances, where the adapter has them. */
-async function openDevice(options: RequestDeviceOptions): Promise<GPUDevice> {
-  const requiredLimits = { maxBufferSize: LARGE_BYTES, maxStorageBufferBindingSize: LARGE_BYTES };
-  const opened = await requestDevice({ ...options, requiredLimits }).catch(() =>
-    requestDevice(options),
-  );
-  // Invalid work is skipped, and would look fast.
-  opened.addEventListener('uncapturederror', ({ error }) => {
-    console.error(`GPU error; disregard these figures: ${error.message}`);
-    process.exitCode = 1;
-  });
-  return opened;
-}
-
 const device = await openDevice({
   requiredFeatures: ['timestamp-query'],
   dawnFlags: ['disable-dawn-features=timestamp_quantization'],
 });
-const nullDevice = await openDevice({ dawnFlags: ['backend=null'] });
+const nullDevice = await openNullDevice();
 const clock = gpuClock(device);
 console.log(`Adapter: ${device.adapterInfo.device} (${device.adapterInfo.description})`);
 console.log(`Host: ${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.version}`);
@@ -105,7 +90,9 @@ function benchFor({ title }: Case, scene: Scene): Bench {
     async compare(comparison) {
       const { warmUp = rounds.warmUp } = comparison;
       const own =
-        rounds === ROUNDS && comparison.rounds ? exactRounds(comparison.rounds, warmUp) : rounds;
+        rounds === ROUNDS && comparison.rounds
+          ? exactRounds(comparison.rounds, warmUp)
+          : { ...rounds, warmUp };
       const timings = await measure(comparison, own);
       print(comparison.detail, report(comparison.contenders, timings));
       return timings;

@@ -27,6 +27,8 @@ export interface Sight extends Pick<CullRequest, 'viewMatrix' | 'projectionMatri
 export interface Lens extends Sight {
   readonly zoom: number;
   readonly seesAll: boolean;
+  /** How far the camera is from the world's origin, or 0 if it has no place. */
+  readonly reach: number;
 }
 
 export function isSameMatrix(a: Mat4, b: Mat4): boolean {
@@ -48,19 +50,31 @@ export function originNear(matrix: Mat4): Vec3 {
   return distance > FAR && distance < 2 ** 38 ? { x, y, z } : { x: 0, y: 0, z: 0 };
 }
 
+function copyOf(matrix: Mat4): number[] {
+  const copy: number[] = [];
+  for (let at = 0; at < 16; at++) copy.push(matrix[at]);
+  return copy;
+}
+
 /** A copy in a space whose zero is `origin`. What the culler would refuse, the engine still draws with. */
 export function lensOf(sight: Sight, origin: Vec3): Lens {
-  const viewMatrix = mat4.mul(sight.viewMatrix, mat4.fromTranslation(origin));
-  const projectionMatrix = Array.prototype.slice.call(sight.projectionMatrix) as number[];
+  const isShifted = origin.x !== 0 || origin.y !== 0 || origin.z !== 0;
+  const viewMatrix = isShifted
+    ? mat4.mul(sight.viewMatrix, mat4.fromTranslation(origin))
+    : copyOf(sight.viewMatrix);
+  const projectionMatrix = copyOf(sight.projectionMatrix);
   const { x, y, width, height } = sight.viewport;
   const viewport = { x, y, width: Math.max(width, 1), height: Math.max(height, 1) };
   const { depth, zoom: given = 1 } = sight;
   const zoom = given > 2 ** -40 && given < Infinity ? given : 1;
+  const eye = vec3.fromArray(mat4.invert(viewMatrix), 12);
   const isPlaced =
-    Math.abs(mat4.determinant(viewMatrix)) > 2 ** -100 &&
-    vec3.length(vec3.fromArray(mat4.invert(viewMatrix), 12)) < REACH / 4;
+    Math.abs(mat4.determinant(viewMatrix)) > 2 ** -100 && vec3.length(eye) < REACH / 4;
+  const reach = isPlaced
+    ? Math.abs(eye.x + origin.x) + Math.abs(eye.y + origin.y) + Math.abs(eye.z + origin.z)
+    : 0;
   if (isPlaced && !sight.seesAll && projectionMatrix.every(Number.isFinite))
-    return { viewMatrix, projectionMatrix, depth, viewport, zoom, seesAll: false };
+    return { viewMatrix, projectionMatrix, depth, viewport, zoom, reach, seesAll: false };
   const placed = isPlaced ? viewMatrix : mat4.identity();
-  return { viewMatrix: placed, projectionMatrix: EVERYTHING, viewport, zoom, seesAll: true };
+  return { viewMatrix: placed, projectionMatrix: EVERYTHING, viewport, zoom, reach, seesAll: true };
 }

@@ -81,9 +81,9 @@ export function matricesOf(instance: MeshInstance): ArrayLike<number> | undefine
   return numbersOf(buffer, elementOf(buffer, MATRIX_COLUMNS[0])!);
 }
 
-export const partOf = ({ count, base, baseVertex = 0 }: Primitive, isIndexed: boolean): Part =>
+export const partOf = ({ count, base, baseVertex }: Primitive, isIndexed: boolean): Part =>
   isIndexed
-    ? { indexCount: count, firstIndex: base, baseVertex }
+    ? { indexCount: count, firstIndex: base, baseVertex: baseVertex ?? 0 }
     : { vertexCount: count, firstVertex: base };
 
 function measure(vertices: VertexBuffer, positions: GPUBuffer): Aabb | undefined {

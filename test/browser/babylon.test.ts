@@ -29,7 +29,7 @@ describe('on WebGPU', () => {
 
 describe('with four samples, reversed depth, a right-handed scene and render bundles', () => {
   const engine = useEngine({ antialias: true, isUnusual: true });
-  test.each(['updates', 'cascades'])('%s', async (name) => void (await engine.playCulled(name)));
+  test.each(['updates', 'cascades'])('%s', (name) => engine.playCulled(name));
   test.each(['wall', 'wallAndPostProcess'])('%s', (name) => engine.playOccluded(name));
 });
 

@@ -27,7 +27,7 @@ describe('the release build', () => {
 
   describe('with four samples', () => {
     const engine = useEngine({ antialias: true });
-    test('cascades', async () => void (await engine.playCulled('cascades')));
+    test('cascades', () => engine.playCulled('cascades'));
     test.each(['wall', 'wallAndPostProcess'])('%s', (name) => engine.playOccluded(name));
   });
 

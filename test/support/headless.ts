@@ -22,7 +22,10 @@ export function installGlobals(): void {
 export function offerDevice(device: GPUDevice): void {
   installGlobals();
   // Dawn's own set has no forEach.
-  Object.defineProperty(device, 'features', { value: new Set(device.features), configurable: true });
+  Object.defineProperty(device, 'features', {
+    value: new Set(device.features),
+    configurable: true,
+  });
   const { features, limits, adapterInfo: info } = device;
   const adapter = { features, limits, info, requestDevice: () => Promise.resolve(device) };
   Object.assign(navigator.gpu, {

@@ -29,6 +29,7 @@ export function mostInstances({ limits }: GPUDevice, { strides }: Layout): numbe
 export class Depot implements MatrixSource {
   readonly key: string;
   readonly pool: Pool;
+  readonly lists: Lists;
   readonly stage: MatrixSource['stage'];
   /** One for each stream. */
   records: GPUBuffer[] = [];
@@ -45,6 +46,7 @@ export class Depot implements MatrixSource {
       gather: this.records.map((buffer, stream) => ({ buffer, stride: strides[stream] })),
       packed,
     }));
+    this.lists = this.pool.listsOf(layout.style);
     const constants = { STRIDE_WORDS: strides[0] / 4, MATRIX_WORD: matrixOffset / 4 };
     this.stage = { entryPoint: 'place_recorded', constants };
   }
@@ -53,8 +55,13 @@ export class Depot implements MatrixSource {
     return { binding: 3, resource: { buffer: this.records[0] } };
   }
 
-  get lists(): Lists {
-    return this.pool.listsOf(this.#layout.style);
+  holds({ streams, matrixOffset }: Instancing): boolean {
+    const { strides, matrixOffset: own } = this.#layout;
+    return (
+      matrixOffset === own &&
+      streams.length === strides.length &&
+      streams.every(({ stride }, at) => stride === strides[at])
+    );
   }
 
   canTake(length: number): boolean {

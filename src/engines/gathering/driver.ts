@@ -244,11 +244,12 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
       return subject.isCulled;
     });
     const reads = [...byDepot(asked)].map(([{ pool }, subjects]) => {
+      const lens = lensOf(sight, pool.origin);
       const shot = {
         camera,
         frame,
-        lens: lensOf(sight, pool.origin),
-        marginOf: () => marginOf(pass, greatestMargin(subjects)),
+        lens,
+        marginOf: () => marginOf(pass, lens, greatestMargin(subjects)),
         wasOccluded: (crowd: Crowd) => occluded?.has(crowd) === true,
       };
       const crowds = subjects.map(({ feed }) => feed!.crowd);

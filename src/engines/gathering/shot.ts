@@ -1,8 +1,8 @@
-import { type CullRequest, mat4 } from '../../index.js';
+import type { CullRequest } from '../../index.js';
 import {
-  distanceFromOrigin,
   isSameMatrix,
   isSameViewport,
+  type Lens,
   lensOf,
   RENDERING_ERROR,
   type Sight,
@@ -18,10 +18,8 @@ const isSameSight = (a: Sight, b: Sight): boolean =>
   a.seesAll === b.seesAll;
 
 /** The margin of a cull with this pass's camera, for meshes that need `margin` themselves. */
-export function marginOf({ sight, shadow }: Pass, margin: number): number {
-  const reach = distanceFromOrigin(mat4.invert(sight.viewMatrix));
-  return Math.min(margin + (shadow?.margin ?? 0) + RENDERING_ERROR * reach, 2 ** 40);
-}
+export const marginOf = ({ shadow }: Pass, { reach }: Lens, margin: number): number =>
+  Math.min(margin + (shadow?.margin ?? 0) + RENDERING_ERROR * reach, 2 ** 40);
 
 /** The passes of one submit that see the same, such as a depth prepass and its camera. They share their lists. */
 export class Shot {
@@ -73,8 +71,9 @@ export class Shot {
     if (!this.#due.delete(depot)) return [];
     const [{ camera, sight, shadow }, { origin }] = [this.pass, depot.pool];
     const lens = lensOf(sight, origin);
-    const lodLens = shadow ? lensOf(shadow.served, origin) : lens;
-    const wide = marginOf(this.pass, margin);
+    const lodLens =
+      shadow && depot.lists.style.measure !== 'none' ? lensOf(shadow.served, origin) : lens;
+    const wide = marginOf(this.pass, lens, margin);
     return due.flatMap((kind) =>
       depot.lists.requests(kind, camera, lens, lodLens, wide, this.#turns.get(kind)),
     );

@@ -53,7 +53,7 @@ export class Subject<Mesh, Options extends MeshOptions> {
   /** In the world. */
   margin = 0;
   readonly #around: Surroundings<Mesh, Options>;
-  #built?: { options: Options; layout: string; levels: Levels; bounds: Aabb; shape: Shape };
+  #built?: { options: Options; levels: Levels; bounds: Aabb; shape: Shape };
   #layering?: { key: unknown[]; isLayered: boolean };
   #hasWarned = false;
 
@@ -136,9 +136,8 @@ export class Subject<Mesh, Options extends MeshOptions> {
       return false;
 
     const levels = shape.levels.map(({ parts }) => parts);
-    const strides = `${instancing.matrixOffset} ${instancing.streams.map(({ stride }) => stride).join()}`;
     const built = this.#built;
-    const fits = built?.layout === strides && this.feed!.crowd.length === length;
+    const fits = built && this.feed!.depot.holds(instancing) && this.feed!.crowd.length === length;
     if (fits && built.options === options && haveSameParts(levels, built.levels)) {
       built.shape = shape;
       return true;
@@ -161,7 +160,7 @@ export class Subject<Mesh, Options extends MeshOptions> {
       const depot = depots.withRoom(layout, length, originNear(instancing.parent));
       this.feed = new Feed(depot, depot.add(length, instancing.parent, culled), writes);
     }
-    this.#built = { options, layout: strides, levels, bounds, shape };
+    this.#built = { options, levels, bounds, shape };
     return true;
   }
 

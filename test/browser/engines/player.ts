@@ -10,9 +10,9 @@ export interface Play {
   readonly rig: Rig;
   /** Nothing in the stock run. */
   readonly culling?: Culling;
-  configure(crowd: Crowd, options: object): void;
+  readonly configure: (crowd: Crowd, options: object) => void;
   /** One frame. It notes whether these crowds were culled. */
-  shoot(...crowds: Crowd[]): Promise<void>;
+  readonly shoot: (...crowds: Crowd[]) => Promise<void>;
 }
 
 export type Scenario = (play: Play) => Promise<void>;

@@ -94,7 +94,11 @@ function addCrowd(device: pc.GraphicsDevice, root: pc.Entity, spec: CrowdSpec): 
       ),
   );
   const entity = addChild(parent);
-  entity.addComponent('render', { meshInstances: meshes, castShadows: true, receiveShadows: false });
+  entity.addComponent('render', {
+    meshInstances: meshes,
+    castShadows: true,
+    receiveShadows: false,
+  });
   // Cascades are fitted to the casters' boxes.
   entity.render!.customAabb = new pc.BoundingBox(new pc.Vec3(), new pc.Vec3(100, 10, 100));
   let buffer: pc.VertexBuffer | undefined;
@@ -102,7 +106,8 @@ function addCrowd(device: pc.GraphicsDevice, root: pc.Entity, spec: CrowdSpec): 
   const write: Crowd['write'] = (first, data) => {
     const records = new Float32Array(buffer!.lock() as ArrayBuffer);
     const count = data.matrices ? data.matrices.length / 16 : data.colors!.length / 4;
-    for (let at = 0; at < count; at++) {
+    if (!colors) records.set(data.matrices!, words * first);
+    for (let at = 0; colors && at < count; at++) {
       if (data.colors) records.set(data.colors.subarray(4 * at, 4 * at + 4), words * (first + at));
       if (data.matrices)
         records.set(data.matrices.subarray(16 * at, 16 * at + 16), words * (first + at + 1) - 16);
