@@ -1,13 +1,17 @@
 import type { BufferGeometry, Material } from 'three/webgpu';
 import { badArgument, describe } from '../engines/arguments.js';
-import type { LodReader, LodThreshold, MeshOptions } from '../engines/settings.js';
+import type { LodReader, MeshOptions } from '../engines/settings.js';
 
 /** One level of detail of a mesh. */
-export interface CulledMeshLod extends LodThreshold {
+export interface CulledMeshLod {
   /** What an instance looks like at this level. */
   readonly geometry: BufferGeometry;
   /** Default: the mesh's. */
   readonly material?: Material | Material[];
+  /** Used up to this distance from the camera. Past the last LOD's, an instance is not drawn. */
+  readonly maxDistance?: number;
+  /** Instead of `maxDistance`: used down to this size on screen. */
+  readonly minPixels?: number;
 }
 
 /** How one mesh is culled. */
