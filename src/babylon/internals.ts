@@ -6,6 +6,7 @@ import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
+import type { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
@@ -111,6 +112,12 @@ export function areMatricesSent(scene: Scene): boolean {
     scene.getProjectionMatrix().updateFlag === sent._projectionUpdateFlag
   );
 }
+
+/** As last computed. Its getters would use up `hasMoved`, and take the shape of whatever target is bound. */
+export const lastMatricesOf = (camera: Camera): [view: Matrix, projection: Matrix] => [
+  camera._computedViewMatrix,
+  camera._projectionMatrix,
+];
 
 export const isMultiview = ({ activeCamera }: Scene): boolean =>
   activeCamera?._renderingMultiview === true;

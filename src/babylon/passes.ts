@@ -5,7 +5,7 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import type { Pass } from '../engines/gathering/engine.js';
 import { isSameViewport, type Sight } from '../engines/lens.js';
 import { mat4, type Viewport } from '../index.js';
-import { areMatricesSent, jitterOf, viewportOf } from './internals.js';
+import { areMatricesSent, jitterOf, lastMatricesOf, viewportOf } from './internals.js';
 
 /** How the scene's cameras, mirrors and shadow maps see it. */
 export class Passes {
@@ -61,7 +61,7 @@ export class Passes {
       target?.getRenderHeight() ?? engine.getRenderHeight(true),
     );
     const viewport = { width: Math.floor(width), height: Math.floor(height) };
-    return this.#sightOf(camera.getViewMatrix(), camera.getProjectionMatrix(), viewport);
+    return this.#sightOf(...lastMatricesOf(camera), viewport);
   }
 
   #sightOf(view: Matrix, projection: Matrix, viewport: Viewport): Sight {

@@ -18,6 +18,10 @@ describe('on WebGPU', () => {
     await engine.playCulled('sharedVertices');
   });
 
+  test('temporal anti-aliasing sees a camera move that follows a render', async () => {
+    await engine.playCulled('taa');
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

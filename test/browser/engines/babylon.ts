@@ -60,6 +60,14 @@ expose(cullScene, openRig, {
     await shoot(...crowds);
   },
 
+  async taa({ stage, shoot }) {
+    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const taa = new B.TAARenderingPipeline('', scene, scene.cameras);
+    scene.onAfterRenderObservable.addOnce(() => stage.eye.look([3, 6, -9], [0, 0, 0]));
+    for (let frame = 0; frame < 3; frame++) await shoot(crowd);
+    taa.dispose();
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
