@@ -13,6 +13,7 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import { isReadable, readableTwinOf } from '../engines/gathering/depth.js';
 import type { Depth } from '../engines/gathering/driver.js';
 import type { Stream } from '../engines/gathering/engine.js';
+import { isSameMatrix } from '../engines/lens.js';
 import { checkMembers, Wrappers } from '../engines/wrappers.js';
 import type { BufferRange, Viewport } from '../index.js';
 
@@ -107,9 +108,17 @@ export const activePluginsOf = ({ pluginManager }: Material): readonly MaterialP
 /** Whether the scene's view and projection are still those that it has sent to shaders. */
 export function areMatricesSent(scene: Scene): boolean {
   const sent = scene as unknown as { _viewUpdateFlag: number; _projectionUpdateFlag: number };
+  const [view, projection] = [scene.getViewMatrix(), scene.getProjectionMatrix()];
+  if (
+    view.updateFlag === sent._viewUpdateFlag &&
+    projection.updateFlag === sent._projectionUpdateFlag
+  )
+    return true;
+  // A render target clears the flags. Shaders read the product from the scene, or from the start of its uniforms.
+  const product = view.multiply(projection);
   return (
-    scene.getViewMatrix().updateFlag === sent._viewUpdateFlag &&
-    scene.getProjectionMatrix().updateFlag === sent._projectionUpdateFlag
+    product.equals(scene.getTransformMatrix()) &&
+    isSameMatrix(Float32Array.from(product.m), scene.getSceneUniformBuffer().getData())
   );
 }
 

@@ -22,6 +22,10 @@ describe('on WebGPU', () => {
     await engine.playCulled('taa');
   });
 
+  test('a prepass with jitter is culled for after a render target', async () => {
+    expect((await engine.play('prepassAndTarget')).at(-1).drawn).toBeLessThan(360);
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

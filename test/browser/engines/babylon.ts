@@ -68,6 +68,18 @@ expose(cullScene, openRig, {
     taa.dispose();
   },
 
+  async prepassAndTarget({ stage, shoot }) {
+    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const taa = new B.TAARenderingPipeline('', scene, scene.cameras);
+    taa.reprojectHistory = true;
+    scene.activeCamera.customRenderTargets.push(new B.RenderTargetTexture('', 16, scene));
+    // The first render asks for the prepass's shaders.
+    await stage.ready();
+    stage.render();
+    for (let frame = 0; frame < 2; frame++) await shoot(crowd);
+    taa.dispose();
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
