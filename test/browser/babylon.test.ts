@@ -26,6 +26,10 @@ describe('on WebGPU', () => {
     expect((await engine.play('prepassAndTarget')).at(-1).drawn).toBeLessThan(360);
   });
 
+  test('a scene that is disposed of in the render loop has its last frame', async () => {
+    await engine.play('endedInFrame');
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

@@ -76,10 +76,7 @@ export async function startCulling<Mesh extends object, Lod extends LodThreshold
   start();
   culledScenes.add(adapter.scene);
 
-  const stopWatching = adapter.watch(start, () => {
-    driver?.destroy();
-    culling.dispose();
-  });
+  const stopWatching = adapter.watch(start, () => culling.dispose());
   const culling = untilDisposed<Mesh, MeshOptions<Lod>>({
     configure(mesh, given) {
       adapter.checkMesh(mesh);

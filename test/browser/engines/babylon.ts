@@ -80,6 +80,13 @@ expose(cullScene, openRig, {
     taa.dispose();
   },
 
+  async endedInFrame({ stage, shoot }) {
+    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const render = scene.render.bind(scene);
+    scene.render = () => (render(), scene.dispose());
+    await shoot(crowd);
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
