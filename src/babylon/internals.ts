@@ -82,7 +82,10 @@ export function checkInternals(scene: Scene, engine: WebGPUEngine): void {
 }
 
 const checkMesh = (mesh: Mesh): void =>
-  check([mesh, '_renderWithThinInstances _bind _draw _getRenderingFillMode _runsCodeOnDraw']);
+  check(
+    [mesh, '_renderWithThinInstances _bind _draw _getRenderingFillMode _runsCodeOnDraw'],
+    [mesh, '_thinInstanceDataStorage'],
+  );
 
 export const isMesh = (value: unknown): value is Mesh =>
   (value as Partial<Mesh> | undefined)?._isMesh === true;
@@ -95,6 +98,10 @@ export function sourceOf(attribute: VertexBuffer): (Stream & { offset: number })
   const buffer = effectiveBuffer?.underlyingResource as GPUBuffer | undefined;
   return buffer && { buffer, stride: effectiveByteStride, offset: effectiveByteOffset };
 }
+
+/** The mesh has them still when an update has made its buffer forget its data. */
+export const keptMatricesOf = (mesh: Mesh): Float32Array | null =>
+  mesh._thinInstanceDataStorage.matrixData;
 
 export const fillModeOf = (mesh: Mesh, material: Material | null): number =>
   mesh._getRenderingFillMode(material?.fillMode ?? 0);

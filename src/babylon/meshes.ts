@@ -7,7 +7,7 @@ import { boundsOfVertices } from '../engines/gathering/vertices.js';
 import { MATRIX_BYTES } from '../engines/movers.js';
 import type { LodThreshold, MeshOptions } from '../engines/settings.js';
 import type { Part } from '../index.js';
-import { fillModeOf, sourceOf } from './internals.js';
+import { fillModeOf, keptMatricesOf, sourceOf } from './internals.js';
 
 /** One level of detail. */
 export interface MeshLod extends LodThreshold {
@@ -54,7 +54,7 @@ export function instancingOf(mesh: Mesh): Instancing | undefined {
 
 export function matricesOf(mesh: Mesh): Float32Array | undefined {
   const attribute = mesh.geometry?.getVertexBuffer('world0');
-  const data = attribute?.getData();
+  const data = attribute?.getData() ?? keptMatricesOf(mesh);
   return data instanceof Float32Array ? data.subarray(attribute!.byteOffset / 4) : undefined;
 }
 

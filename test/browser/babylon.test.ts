@@ -30,6 +30,10 @@ describe('on WebGPU', () => {
     await engine.play('endedInFrame');
   });
 
+  test('decals are left to the engine after an update too', async () => {
+    expect(await engine.play('updatedDecals')).toMatchObject([{ areCulled: [false] }]);
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

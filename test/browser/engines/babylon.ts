@@ -87,6 +87,13 @@ expose(cullScene, openRig, {
     await shoot(crowd);
   },
 
+  async updatedDecals({ stage, shoot }) {
+    const matrices = field(400).map((one, at) => (at % 16 === 13 ? 0 : one));
+    const crowd = stage.add({ matrices, shape: 'tile', colors: palette(400) });
+    (crowd.meshes[0] as B.Mesh).thinInstanceBufferUpdated('matrix');
+    await shoot(crowd);
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
