@@ -81,15 +81,12 @@ function redirectDraws(attachment: Attachment, prototype: Mesh, occluded: Set<Su
     const drawing = current;
     if (!drawing || !isDirectDrawOf(engine, drawing)) return stock();
     current = undefined;
-    const { lods } = driver.optionsOf(drawing.mesh);
     const kind = driver.draw(
       drawing.mesh,
       count,
       () => callOf(drawing, part),
       (call, lod, args, gathered) => {
-        const drawLevel = lods
-          ? () => drawLod(engine, drawing, lods[lod].mesh, call.partIndex)
-          : stock;
+        const drawLevel = lod ? () => drawLod(engine, drawing, lod.mesh, call.partIndex) : stock;
         redirect(args, call.instancing.streams, gathered, drawLevel);
       },
     );

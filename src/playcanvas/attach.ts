@@ -63,12 +63,11 @@ export function attach(
   watchViewers(app, wrappers, (next) => ([viewer, pass] = [next, undefined]));
   watchDrawings(app, wrappers, (drawing, redirect) => {
     const { instance, count } = drawing;
-    const { lods } = driver.optionsOf(instance);
     const kind = driver.draw(
       instance,
       count,
       () => callOf(drawing),
-      (_, lod, args, [instances]) => redirect(lods?.[lod].mesh ?? instance.mesh!, args, instances),
+      (_, lod, args, [instances]) => redirect(lod?.mesh ?? instance.mesh!, args, instances),
     );
     if (kind === 'occluded' && driver.phase === 'early') occluded.push(instance);
     return kind !== undefined;

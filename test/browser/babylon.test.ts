@@ -34,6 +34,10 @@ describe('on WebGPU', () => {
     expect(await engine.play('updatedDecals')).toMatchObject([{ areCulled: [false] }]);
   });
 
+  test('LODs that change between two draws wait for the next frame', async () => {
+    await engine.playCulled('configuredInFrame');
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

@@ -64,10 +64,6 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
     return this.#awaitingLate.size > 0;
   }
 
-  optionsOf(mesh: Mesh): Options {
-    return this.#subjects.optionsOf(mesh);
-  }
-
   /**
    * Draws a mesh from a list, and says which kind it was. If it says none, the engine must draw it as it
    * stands. `callOf` gives nothing for a draw that cannot be culled.
@@ -76,7 +72,7 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
     mesh: Mesh,
     count: number,
     callOf: () => Call | undefined,
-    drawLevel: DrawLevel,
+    drawLevel: DrawLevel<Options>,
   ): ListKind | undefined {
     // What has been drawn early must be drawn late too.
     if (this.#isBetweenPhases || (this.#isClosed && this.phase !== 'late')) return undefined;
@@ -177,12 +173,12 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
   #drawFromList(
     subject: Subject<Mesh, Options>,
     call: Call,
-    drawLevel: DrawLevel,
+    drawLevel: DrawLevel<Options>,
   ): ListKind | undefined {
     const [{ pass, traits, partIndex }, { depot, crowd }] = [call, subject.feed!];
     let shot = this.#shots.findLast((one) => one.pass === pass || one.serves(pass));
     if (!shot) this.#shots.push((shot = new Shot(pass)));
-    const { sort } = subject.options;
+    const { sort, lods } = subject.builtOptions;
     const isOccluded =
       this.phase && traits.canBeOccluded && !sort && !pass.sight.seesAll && !shot.isPastLatePhase;
     const kind = pass.shadow ? 'shadow' : isOccluded ? 'occluded' : 'plain';
@@ -203,7 +199,7 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
       // Coarser LODs are farther away.
       const lod = sort ? levels.length - 1 - at : at;
       const { args, gathered } = levels[lod][partIndex];
-      drawLevel(call, lod, args, gathered);
+      drawLevel(call, lods?.[lod], args, gathered);
     }
     return kind;
   }

@@ -71,10 +71,10 @@ export interface Traits {
   readonly canBeOccluded: boolean;
 }
 
-/** Makes the engine's draw for one LOD, with `gathered` in place of the call's streams. */
-export type DrawLevel = (
+/** Makes the engine's draw for one LOD, if the mesh has any, with `gathered` in place of the call's streams. */
+export type DrawLevel<Options extends MeshOptions> = (
   call: Call,
-  lod: number,
+  lod: NonNullable<Options['lods']>[number] | undefined,
   args: BufferRange,
   gathered: readonly BufferRange[],
 ) => void;

@@ -67,6 +67,11 @@ export class Subject<Mesh, Options extends MeshOptions> {
     return this.isReady && this.culledIn >= this.leftIn;
   }
 
+  /** Those of its lists, which cannot change between the draws of one submit. */
+  get builtOptions(): Options {
+    return this.#built!.options;
+  }
+
   /** Without `mayEdit`, nothing is done that moves a draw. */
   follow(instancing: Instancing | undefined, mayEdit: boolean): void {
     this.isReady = this.isWaiting = false;

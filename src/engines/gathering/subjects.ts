@@ -41,13 +41,9 @@ export class Subjects<Mesh extends object, Options extends MeshOptions> {
     return this.#byMesh.get(mesh);
   }
 
-  optionsOf(mesh: Mesh): Options {
-    return this.#settings.configured.get(mesh) ?? (NO_OPTIONS as Options);
-  }
-
   /** Nothing if a mesh with this many instances is left to the engine. */
   meet(mesh: Mesh, count: number): Subject<Mesh, Options> | undefined {
-    const options = this.optionsOf(mesh);
+    const options = this.#settings.configured.get(mesh) ?? (NO_OPTIONS as Options);
     const isWanted =
       options.enabled ?? (count >= this.#settings.minInstances || changesPicture(options));
     let subject = this.#byMesh.get(mesh);

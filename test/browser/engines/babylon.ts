@@ -94,6 +94,15 @@ expose(cullScene, openRig, {
     await shoot(crowd);
   },
 
+  async configuredInFrame({ stage, configure, shoot }) {
+    const crowd = stage.add({ matrices: field(COUNT) });
+    const [mesh] = crowd.meshes as B.Mesh[];
+    mesh.material.needDepthPrePass = true;
+    configure(crowd, { lods: [{ mesh, maxDistance: 9 }, { mesh }] });
+    mesh.onAfterRenderObservable.add(() => configure(crowd, { lods: [{ mesh }] }));
+    await shoot(crowd);
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
