@@ -59,7 +59,8 @@ export function readingOf({ effect, subMesh }: Drawing): Reading {
   );
   reading = {
     isShadow: effect.defines.includes('#define SM_'),
-    movesVertices: !isStock,
+    // Logarithmic depth draws past the near and far planes.
+    movesVertices: !isStock || effect.defines.includes('#define LOGARITHMICDEPTH'),
     readsIndex: /\.\s*instanceIndex\b|gl_Instance/.test(vertexCode),
     writesDepth: /frag_depth|gl_FragDepth/.test(effect.fragmentSourceCode),
   };

@@ -38,6 +38,10 @@ describe('on WebGPU', () => {
     await engine.playCulled('configuredInFrame');
   });
 
+  test('logarithmic depth draws past the far plane', async () => {
+    await engine.play('logarithmicDepth');
+  });
+
   test('a snapshot has all instances, as its camera may move', async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);

@@ -103,6 +103,13 @@ expose(cullScene, openRig, {
     await shoot(crowd);
   },
 
+  async logarithmicDepth({ stage, shoot }) {
+    const crowd = stage.add({ matrices: field(COUNT) });
+    (crowd.meshes[0] as B.Mesh).material.useLogarithmicDepth = true;
+    stage.eye.look([0, 5, -20], [0, 2, 0]);
+    await shoot(crowd);
+  },
+
   async snapshot({ stage, shoot }) {
     const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
     await shoot(crowd);
