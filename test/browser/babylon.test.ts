@@ -48,6 +48,11 @@ describe('on WebGPU', () => {
   });
 
   testMisuses(engine);
+
+  test('culling goes on with the device that follows a lost one', async () => {
+    await engine.playCulled('restored');
+  });
+
   testEnd(engine);
 });
 

@@ -19,6 +19,11 @@ describe('the debug build', () => {
   test('occlusion in a target that is flipped', () => engine.playOccluded('wallAndFlippedTarget'));
 
   testMisuses(engine);
+
+  test('culling goes on with the device that follows a lost one', async () => {
+    await engine.playCulled('restored');
+  });
+
   testEnd(engine);
 });
 

@@ -19,7 +19,8 @@ export type Scenario = (play: Play) => Promise<void>;
 
 const methodsOf = (host: object) =>
   Object.entries(Object.getOwnPropertyDescriptors(host)).flatMap(([name, { value }]) =>
-    typeof value === 'function' ? [[name, value]] : [],
+    // PlayCanvas makes this one anew for each device.
+    typeof value === 'function' && name !== '_uncapturedErrorHandler' ? [[name, value]] : [],
   );
 
 export function expose(

@@ -237,6 +237,15 @@ export const scenarios: Record<string, Scenario> = {
     await behindWall(play, () => void play.stage.addBlock([-1, 2, -8], [1, 1, 0.1], 'mask'));
   },
 
+  /** Only the culled run loses its device, as shaders are slow to compile again. */
+  async restored({ stage, rig, culling, shoot }) {
+    const crowd = stage.add({ matrices: field(COUNT) });
+    await shoot(crowd);
+    if (culling) await rig.loseDevice();
+    stage.eye.look([30, 3, 30], [40, 0, 20]);
+    await shoot(crowd);
+  },
+
   async disposed({ stage, culling, configure, shoot }) {
     const crowd = stage.add({ matrices: field(COUNT), colors: palette(COUNT) });
     await shoot(crowd);

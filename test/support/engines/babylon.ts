@@ -225,6 +225,10 @@ export async function openRig(canvas: HTMLCanvasElement, options: RigOptions = {
     device: () => insides._device,
     hosts: () => [engine, insides._cacheRenderPipeline, B.Mesh.prototype, insides._device.queue],
     breakInsides: () => hideMember(insides._cacheRenderPipeline, '_setVertexState'),
+    loseDevice() {
+      insides._device.destroy();
+      return new Promise((resolve) => engine.onContextRestoredObservable.addOnce(resolve));
+    },
     openStage: (far = 30) => openStage(engine, far, isUnusual),
     dispose: () => engine.dispose(),
   };

@@ -266,6 +266,10 @@ export async function openRig(
     device,
     hosts: () => [graphicsDevice, app.renderer, app.renderer.shadowRenderer, device().queue],
     breakInsides: () => hideMember(graphicsDevice, 'submitVertexBuffer'),
+    loseDevice() {
+      graphicsDevice.debugLoseContext(0);
+      return new Promise((resolve) => graphicsDevice.once('devicerestored', resolve));
+    },
     openStage: (far = 30) => openStage(app, far),
     dispose: () => app.destroy(),
   };

@@ -83,6 +83,8 @@ export interface Rig {
   hosts(): object[];
   /** Takes away a member that the adapter needs. Returns what puts it back. */
   breakInsides(): () => void;
+  /** Resolves once the engine has another. PlayCanvas needs its debug build. */
+  loseDevice(): Promise<unknown>;
   /** One at a time. The camera sees as far as `far`. */
   openStage(far?: number): Stage;
   dispose(): void;
