@@ -219,6 +219,8 @@ export const scenarios: Record<string, Scenario> = {
 
   async wallAndOthers(play) {
     const { stage } = play;
+    // A depth buffer is made readable when all of it is cleared, which no camera of a split screen does.
+    stage.render();
     stage.addBlock([1, 2, -8], [1, 1, 0.1], 'glass');
     stage.add({ matrices: field(400, 7, 3) }).moveParent([0, 4, 0], 0, 1);
     addGround(play);
