@@ -2,7 +2,16 @@
 // One that changes or goes breaks their programs.
 
 import { spawnSync } from 'node:child_process';
-import { copyFile, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
+import {
+  copyFile,
+  mkdir,
+  mkdtemp,
+  readdir,
+  readFile,
+  rm,
+  symlink,
+  writeFile,
+} from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -15,8 +24,9 @@ import * as node from 'webgpu-cull/node';
 import * as playcanvas from 'webgpu-cull/playcanvas';
 import * as three from 'webgpu-cull/three';
 import * as wgsl from 'webgpu-cull/wgsl';
+import { referencePages } from '../scripts/api-reference.js';
+import { readDeclarations, type Declared } from '../scripts/declarations.js';
 import { cpuFunctions, twinName } from './parity/twins/catalog.js';
-import { readDeclarations, type Declared } from './support/declarations.js';
 
 const STABLE_CONSTANT =
   /^(SCALAR_(PI|DEG_TO_RAD|RAD_TO_DEG|MIN_SCALE|MAX)|DEPTH_(?!RANGES)\w+|HANDEDNESS_(RIGHT|LEFT)|FRUSTUM_(NEAR|FAR|LEFT|RIGHT|TOP|BOTTOM)|CONTAINMENT_\w+|FAR_INFINITE)$/;
@@ -97,7 +107,19 @@ describe('the built declarations', () => {
 
   test('have a doc comment on every export and member', () => {
     expect(declared.map(({ name }) => name)).toContain('View.readStats');
-    expect(declared.filter(({ documented }) => !documented).map(({ name }) => name)).toEqual([]);
+    expect(declared.filter(({ doc }) => !doc).map(({ name }) => name)).toEqual([]);
+  });
+
+  test('are what docs/api says; if not, run `npm run reference`', async () => {
+    const pages = referencePages(declared);
+    expect(pages['core.md']).toContain(
+      '- `readStats(options?: RequestOptions): Promise<ViewStats>`',
+    );
+    expect((await readdir('docs/api')).sort()).toEqual(Object.keys(pages).sort());
+    for (const [file, text] of Object.entries(pages))
+      expect((await readFile(`docs/api/${file}`, 'utf8')).replaceAll('\r\n', '\n'), file).toBe(
+        text,
+      );
   });
 
   test("type-check in a user's project, with skipLibCheck off", async () => {

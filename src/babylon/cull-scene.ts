@@ -14,7 +14,7 @@ import {
   instancingOf,
   matricesOf,
   type MeshCullOptions,
-  type MeshLod,
+  type CulledMeshLod,
   mismatchOf,
   shapeOf,
 } from './meshes.js';
@@ -23,7 +23,7 @@ import { Passes } from './passes.js';
 /** The culling of one scene. */
 export interface SceneCulling extends Culling<Mesh, MeshCullOptions> {}
 
-const LODS: LodReader<MeshLod> = {
+const LODS: LodReader<CulledMeshLod> = {
   fields: ['mesh'],
   check({ mesh }, index) {
     if (!isMesh(mesh) || !mesh.geometry)
@@ -69,7 +69,7 @@ export async function cullScene(
     throw badArgument(`scene is ${describe(scene)}; pass the Scene that you render`);
   const engine = scene.getEngine() as WebGPUEngine;
   const passes = new Passes(scene, engine);
-  return startCulling<Mesh, MeshLod>(
+  return startCulling<Mesh, CulledMeshLod>(
     {
       scene,
       name: 'scene',

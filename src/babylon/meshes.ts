@@ -10,13 +10,13 @@ import type { Part } from '../index.js';
 import { fillModeOf, keptMatricesOf, sourceOf } from './internals.js';
 
 /** One level of detail. */
-export interface MeshLod extends LodThreshold {
+export interface CulledMeshLod extends LodThreshold {
   /** Its vertices are drawn with the culled mesh's materials, submesh for submesh. Disable it, or it is drawn by itself too. */
   readonly mesh: Mesh;
 }
 
 /** How one mesh is culled. */
-export interface MeshCullOptions extends MeshOptions<MeshLod> {}
+export interface MeshCullOptions extends MeshOptions<CulledMeshLod> {}
 
 const [WIREFRAME, POINTS] = [1, 2];
 const FLOAT = 5126;

@@ -1,6 +1,13 @@
 import type { RequestOptions } from '../gpu/scheduler-types.js';
 import type { DepthConvention, Mat4 } from '../math/types.js';
-import type { Driven, DriveOptions, Instances, InstanceUpdate, Mesh } from '../scene/types.js';
+import type {
+  Driven,
+  DriveOptions,
+  Instances,
+  InstanceUpdate,
+  Mesh,
+  RecordBuffer,
+} from '../scene/types.js';
 
 export type * from '../scene/types.js';
 
@@ -26,16 +33,6 @@ export interface ViewFilters {
   readonly margin?: number;
 }
 
-/** A record for each id, in a buffer of yours with `STORAGE` usage. Every cull reads it afresh. */
-export interface GatherBuffer {
-  /** Stays yours to write, and to destroy after the view. */
-  readonly buffer: GPUBuffer;
-  /** The bytes of a record: a multiple of 4, up to 2,048. */
-  readonly stride: number;
-  /** Bytes before the record of id 0, a multiple of 4. Default 0. */
-  readonly offset?: number;
-}
-
 /** Options of `createView`. */
 export interface ViewOptions extends ViewFilters {
   /** What `draw.instances` holds: a u32 id (the default), a mat4, or an id and a meshlet's place. */
@@ -43,7 +40,7 @@ export interface ViewOptions extends ViewFilters {
   /** Orders each draw by the view depth of the boxes' centres. With `maxVisible`, the nearest are kept. */
   readonly sort?: 'back-to-front' | 'front-to-back';
   /** Records of yours by id, which `draw.gathered` then has in the order of the draw. */
-  readonly gather?: readonly GatherBuffer[];
+  readonly gather?: readonly (RecordBuffer & { readonly stride: number })[];
   /** All draws share one list, with no gaps. The device needs `'indirect-first-instance'`. */
   readonly packed?: boolean;
   /** Leaves out meshlets that face away. Default true: turn it off where back faces are drawn. */

@@ -10,7 +10,7 @@ import {
   instancingOf,
   matricesOf,
   type MeshCullOptions,
-  type MeshLod,
+  type CulledMeshLod,
   mismatchOf,
   shapeOf,
 } from './meshes.js';
@@ -19,7 +19,7 @@ import { mainPassOf } from './passes.js';
 /** The culling of one application. */
 export interface SceneCulling extends Culling<MeshInstance, MeshCullOptions> {}
 
-const LODS: LodReader<MeshLod> = {
+const LODS: LodReader<CulledMeshLod> = {
   fields: ['mesh'],
   check({ mesh }, index) {
     if (typeof mesh?.getPositions !== 'function')
@@ -64,7 +64,7 @@ export async function cullScene(
 ): Promise<SceneCulling> {
   if (typeof app?.renderComposition !== 'function')
     throw badArgument(`app is ${describe(app)}; pass your Application`);
-  return startCulling<MeshInstance, MeshLod>(
+  return startCulling<MeshInstance, CulledMeshLod>(
     {
       scene: app,
       name: 'app',

@@ -16,13 +16,13 @@ import {
 } from './internals.js';
 
 /** One level of detail. */
-export interface MeshLod extends LodThreshold {
+export interface CulledMeshLod extends LodThreshold {
   /** It is drawn with the mesh instance's material. */
   readonly mesh: Mesh;
 }
 
 /** How one mesh instance is culled. */
-export interface MeshCullOptions extends MeshOptions<MeshLod> {}
+export interface MeshCullOptions extends MeshOptions<CulledMeshLod> {}
 
 /** The semantics of the matrix in the default instancing format. */
 export const MATRIX_COLUMNS = ['ATTR11', 'ATTR12', 'ATTR14', 'ATTR15'];

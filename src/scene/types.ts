@@ -84,13 +84,13 @@ export interface InstanceUpdate {
   readonly bounds?: ArrayLike<number> | null;
 }
 
-/** A record for each driven id, in a buffer of yours with `STORAGE` usage. */
-export interface DrivenBuffer {
-  /** Stays yours to write, and to destroy once the ids are released. */
+/** A record for each id, in a buffer of yours with `STORAGE` usage. Every cull reads it afresh. */
+export interface RecordBuffer {
+  /** Stays yours to write, and to destroy once its ids are released or its view is destroyed. */
   readonly buffer: GPUBuffer;
-  /** Bytes before the record of `firstId`, a multiple of 4. Default 0. */
+  /** Bytes before the first record, a multiple of 4. Default 0. */
   readonly offset?: number;
-  /** Bytes from one record to the next, a multiple of 4. Default: the size of one. */
+  /** Bytes from one record to the next, a multiple of 4. Default: the size of one. `gather` needs it, up to 2,048. */
   readonly stride?: number;
 }
 
@@ -103,9 +103,9 @@ export interface DriveOptions {
   /** An f32 matrix for each id. */
   readonly matrices: MatrixBuffer;
   /** Six f32 for each id: a local box, min then max. Without it, their bounds stay as they are. */
-  readonly bounds?: DrivenBuffer;
+  readonly bounds?: RecordBuffer;
   /** A u32 mask for each id. Without it, their layers stay as they are. */
-  readonly layers?: DrivenBuffer;
+  readonly layers?: RecordBuffer;
 }
 
 /** Ids that are read from buffers of yours. */

@@ -20,12 +20,12 @@ export function createBoundsService(
   device: GPUDevice,
   options?: BoundsServiceOptions,
 ): Promise<GpuBoundsService>;
-/** Starts a bounds service that needs no GPU. */
+/** With `'cpu'`, starts one that needs no GPU. */
 export function createBoundsService(
   device: 'cpu',
   options?: BoundsServiceOptions,
 ): Promise<CpuBoundsService>;
-/** Starts a bounds service on whichever is given. */
+/** With a value that may be either, gives what the two have in common. */
 export function createBoundsService(
   device: GPUDevice | 'cpu',
   options?: BoundsServiceOptions,

@@ -11,7 +11,7 @@ import {
   MAX_LAYERS,
   MIN_LAYERS,
 } from '../../packing/validate.js';
-import type { GatherBuffer, ViewFilters, ViewOptions } from '../types.js';
+import type { ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];
 const OPTION_NAMES = [
@@ -69,10 +69,12 @@ export function readFilters(
   return { layers, maxDistance, minPixels, lodScale, margin };
 }
 
-function readGather(gather: readonly GatherBuffer[]): Records[] {
+type Gather = NonNullable<ViewOptions['gather']>;
+
+function readGather(gather: Gather): Records[] {
   if (!Array.isArray(gather))
     throw badArgument(`options.gather is ${describe(gather)}; pass an array of { buffer, stride }`);
-  return Array.from(gather, (given: GatherBuffer, index) => {
+  return Array.from(gather, (given: Gather[number], index) => {
     const name = `options.gather[${index}]`;
     checkObject(name, given, ['buffer', 'stride', 'offset']);
     checkInteger(`${name}.stride`, given.stride, 4, MAX_GATHER_STRIDE);

@@ -1,6 +1,7 @@
+import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { API, SymbolFlags, type Symbol as Named } from 'typescript/sync';
-import manifest from '../../package.json' with { type: 'json' };
+import manifest from '../package.json' with { type: 'json' };
 
 /** An export of an entry point, or a member of one. */
 export interface Declared {
@@ -9,7 +10,10 @@ export interface Declared {
   readonly name: string;
   /** As written, without comments or a body. */
   readonly text: string;
-  readonly documented: boolean;
+  /** The same, with the type arguments of a generic base filled in. */
+  readonly signature: string;
+  /** Its doc comment, or '' if it has none. */
+  readonly doc: string;
 }
 
 /** Everything that the built declarations in `directory` let a user name, as the compiler sees it. */
@@ -24,10 +28,11 @@ export function readDeclarations(directory: string): Declared[] {
       entries.map(({ file }) => file),
       { types: [] },
     );
+    const dist = realpathSync(resolve(directory, 'dist')).replaceAll('\\', '/').toLowerCase();
     const { checker } = program.getProject();
     const ownNodes = (symbol: Named) =>
       symbol.declarations
-        .filter(({ path }) => path.includes(`/${manifest.name}/dist/`))
+        .filter(({ path }) => path.toLowerCase().startsWith(dist))
         .map((handle) => handle.resolve()!);
 
     const exportsOf = (file: string) =>
@@ -49,16 +54,26 @@ export function readDeclarations(directory: string): Declared[] {
       return [...own, ...inherited];
     }
 
+    function filledIn(text: string, member: Named): string {
+      const owner = ownNodes(member)[0].parent as { typeParameters?: readonly unknown[] };
+      if (!owner.typeParameters) return text;
+      const type = checker.typeToString(checker.getTypeOfSymbol(member)!);
+      return member.flags & SymbolFlags.Method
+        ? `${member.name}${type.replace(') =>', '):')};`
+        : text.replace(/: .*/, `: ${type.replace(' | undefined', '')};`);
+    }
+
     function visit(entry: string, prefix: string, exported: Named): Declared[] {
       const isAlias = exported.flags & SymbolFlags.Alias;
       const symbol = isAlias ? checker.getAliasedSymbol(exported) : exported;
       const name = prefix + exported.name;
       if (symbol.flags & SymbolFlags.ValueModule) {
-        const documented = ownNodes(exported).every((node) =>
-          node.parent.getFullText().includes('/**'),
-        );
+        // The compiler gives no comment for `export * as`.
+        const [, comment = ''] =
+          /\/\*\*(.*?)\*\//s.exec(ownNodes(exported)[0].parent.getFullText()) ?? [];
+        const doc = comment.replaceAll(/^\s*\* ?/gm, '').trim();
         return [
-          { entry, name, text: 'namespace', documented },
+          { entry, name, text: 'namespace', signature: 'namespace', doc },
           ...checker.getExportsOfModule(symbol).flatMap((one) => visit(entry, `${name}.`, one)),
         ];
       }
@@ -79,9 +94,9 @@ export function readDeclarations(directory: string): Declared[] {
       // A method's overloads have a line each, so that a new one changes no line.
       const texts =
         symbol.flags & SymbolFlags.Method ? nodes.map((node) => textOf([node])) : [textOf(nodes)];
-      const documented = checker.getDocumentationCommentOfSymbol(symbol) !== '';
+      const doc = checker.getDocumentationCommentOfSymbol(symbol);
       return [
-        ...texts.map((text) => ({ entry, name, text, documented })),
+        ...texts.map((text) => ({ entry, name, text, signature: filledIn(text, symbol), doc })),
         ...[...statics, ...members].flatMap((one) => visit(entry, `${name}.`, one)),
       ];
     }
