@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
@@ -39,6 +40,11 @@ export default defineConfig({
     globalSetup: 'scripts/adapter/setup.ts',
     // Dawn crashes in worker threads.
     pool: 'forks',
+    // See test/support/device.ts.
+    isolate: false,
+    setupFiles: 'test/support/setup.ts',
+    // By default one core is left idle. Each worker takes up to 3 GB.
+    maxWorkers: Math.min(availableParallelism(), 4),
     // Software adapters compile and run shaders slowly.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,10 +1,9 @@
 // What the options of draws refuse, and what they ask of the device.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createCuller, type Lod, type ViewOptions } from 'webgpu-cull';
-import { requestDevice } from 'webgpu-cull/node';
 import { storageBuffer } from '../support/buffers.js';
 import { facing, mesh, readDraws, sequence, submitCull } from '../support/culler-scenes.js';
-import { testDevice } from '../support/device.js';
+import { borrowedDevice, testDevice } from '../support/device.js';
 import { testCuller } from '../support/occlusion-frames.js';
 import { placement } from '../support/scenes.js';
 import { watchDevice } from '../support/watch-device.js';
@@ -17,11 +16,10 @@ const meshletLod = (count: number): Lod => ({
 });
 
 async function watched() {
-  const device = await requestDevice({ requiredFeatures: ['indirect-first-instance'] });
+  const device = await borrowedDevice({ requiredFeatures: ['indirect-first-instance'] });
   const watch = watchDevice(device);
   onTestFinished(async () => {
     await device.queue.onSubmittedWorkDone();
-    device.destroy();
     expect(watch.uncaptured).toEqual([]);
   });
   const liveBytes = () => [...watch.live].reduce((sum, { size }) => sum + size, 0);

@@ -1,6 +1,5 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createBoundsService, type Culler, type View } from 'webgpu-cull';
-import { requestDevice } from 'webgpu-cull/node';
 import { readBuffer } from '../support/buffers.js';
 import { anyCamera, camera } from '../support/cameras.js';
 import { checkedCuller } from '../support/checked-culler.js';
@@ -13,7 +12,7 @@ import {
   submitCull,
 } from '../support/culler-scenes.js';
 import { depthTextureOf } from '../support/depth-textures.js';
-import { testDevice } from '../support/device.js';
+import { borrowedDevice, ownDevice, testDevice } from '../support/device.js';
 import { exhaustMemory } from '../support/exhaust-memory.js';
 import { cullAgainst, testCuller } from '../support/occlusion-frames.js';
 import { storedDepth } from '../support/occlusion-reference.js';
@@ -77,8 +76,8 @@ describe.each(Object.keys(CHANGES))('with %s', (name) => {
 });
 
 describe('when growing finds no memory', () => {
-  async function scene(failing: RegExp) {
-    const device = await requestDevice();
+  async function scene(failing: RegExp, open = borrowedDevice) {
+    const device = await open();
     const watch = watchDevice(device);
     const memory = { isShort: false };
     exhaustMemory(device, ({ label }) => memory.isShort && failing.test(label!));
@@ -109,7 +108,6 @@ describe('when growing finds no memory', () => {
     };
     put(sequence(400));
     await look();
-    onTestFinished(() => device.destroy());
     return { ...rig, watch, memory, put, look, idle, tryFrame, settle, warnings: gatherWarnings() };
   }
   const PARTS = [
@@ -155,7 +153,7 @@ describe('when growing finds no memory', () => {
   });
 
   test('it recovers though every allocation fails for some frames', async () => {
-    const rig = await scene(/^webgpu-cull (?!edits)/);
+    const rig = await scene(/^webgpu-cull (?!edits)/, ownDevice);
     rig.memory.isShort = true;
     const grown = outcomeOf(rig.culler.reserve(1000));
     rig.put(sequence(100, 350));
@@ -285,14 +283,13 @@ test('the first read of matrixBuffer has what was set during growth', async () =
 });
 
 test('a culler that is never culled frees what it has outgrown', async () => {
-  const device = await requestDevice();
+  const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 1);
   for (const capacity of sequence(20, 2)) await culler.reserve(capacity);
   expect([...watch.live].filter(({ label }) => label.endsWith('slot boxes')).length).toBeLessThan(
     4,
   );
-  device.destroy();
 });
 
 test('growth past the size at which groups are larger keeps every instance, seed 141', async () => {
@@ -311,7 +308,7 @@ test('growth past the size at which groups are larger keeps every instance, seed
 });
 
 test('tiles come and go in flat memory, and outgrown buffers are freed', async () => {
-  const device = await requestDevice();
+  const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 0, []);
   const service = await createBoundsService(device);
@@ -347,5 +344,4 @@ test('tiles come and go in flat memory, and outgrown buffers are freed', async (
   service.destroy();
   culler.destroy();
   expect([watch.live.size, watch.uncaptured]).toEqual([0, []]);
-  device.destroy();
 });

@@ -1,16 +1,15 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createCuller } from 'webgpu-cull';
-import { requestDevice } from 'webgpu-cull/node';
 import { storageBuffer } from '../support/buffers.js';
 import { facing, mesh, MIXED_MESHES, sequence, submitCull } from '../support/culler-scenes.js';
+import { borrowedDevice, ownDevice } from '../support/device.js';
 import { createRandom } from '../support/random.js';
 import { placement, randomMatrices } from '../support/scenes.js';
 import { outcomeOf, thrownBy } from '../support/service-checks.js';
 import { watchDevice } from '../support/watch-device.js';
 
-async function watched(options = { capacity: 4, meshes: [mesh()] }) {
-  const device = await requestDevice();
-  onTestFinished(() => device.destroy());
+async function watched(options = { capacity: 4, meshes: [mesh()] }, open = borrowedDevice) {
+  const device = await open();
   const watch = watchDevice(device);
   const culler = await createCuller(device, options);
   culler.setInstances({ matrices: placement(0, 0, -10) });
@@ -111,7 +110,7 @@ test.each([
   ['device', 'device-lost'],
   ['culler', 'destroyed'],
 ] as const)('destroying the %s rejects three pending reads', async (victim, code) => {
-  const setup = await watched();
+  const setup = await watched(undefined, victim === 'device' ? ownDevice : undefined);
   const view = setup.culler.createView();
   submitCull(setup.device, setup.culler, facing(view));
   const reads = [view.readVisible(), view.readStats(), view.readVisible()].map(outcomeOf);
@@ -120,7 +119,7 @@ test.each([
 });
 
 test('after the device is lost, culls, reads and new cullers say so', async () => {
-  const { device, culler } = await watched();
+  const { device, culler } = await watched(undefined, ownDevice);
   const view = culler.createView();
   device.destroy();
   await device.lost;

@@ -1,10 +1,9 @@
 // A draw lists its instances in the order of their slots, so its runs show how tight the clusters are.
 import { expect, test } from 'vitest';
-import { requestDevice } from 'webgpu-cull/node';
 import { storageBuffer } from '../support/buffers.js';
 import { camera } from '../support/cameras.js';
 import { facing, readDraws, sequence, submitCull } from '../support/culler-scenes.js';
-import { testDevice } from '../support/device.js';
+import { borrowedDevice, testDevice } from '../support/device.js';
 import { exhaustMemory } from '../support/exhaust-memory.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom } from '../support/random.js';
@@ -152,7 +151,7 @@ test('the same calls give the same order', async () => {
 });
 
 test('a sort that finds no memory is given up, and nothing is lost', async () => {
-  const device = await requestDevice();
+  const device = await borrowedDevice();
   const scene = await ground(device);
   scene.load();
   scene.frames(1);
@@ -165,5 +164,4 @@ test('a sort that finds no memory is given up, and nothing is lost', async () =>
   for (const _ of sequence(140)) expect(await scene.order()).toHaveLength(COUNT);
   expect(refused).toBe(2);
   expect(await scene.looseness()).toBeLessThan(TIGHT);
-  device.destroy();
 });

@@ -1,11 +1,10 @@
 // Edits wait for the next cull, however many they are and whatever else is called.
 import { expect, test } from 'vitest';
-import { requestDevice } from 'webgpu-cull/node';
 import { readBuffer, storageBuffer } from '../support/buffers.js';
 import { anyCamera } from '../support/cameras.js';
 import { checkedCuller, SOURCES } from '../support/checked-culler.js';
 import { facing, MIXED_MESHES, sequence, submitCull } from '../support/culler-scenes.js';
-import { testDevice } from '../support/device.js';
+import { borrowedDevice, testDevice } from '../support/device.js';
 import { testCuller } from '../support/occlusion-frames.js';
 import { createRandom } from '../support/random.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
@@ -47,7 +46,7 @@ test('the first read of matrixBuffer has the waiting matrices, and changes no cu
 });
 
 test('a million edits with no cull wait in bounded memory', async () => {
-  const device = await requestDevice();
+  const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 10_000);
   const [ids, matrices] = [sequence(9999, 1), times(9999, HIDDEN)];
@@ -62,7 +61,6 @@ test('a million edits with no cull wait in bounded memory', async () => {
   submitCull(device, culler, facing(view));
   expect([...(await view.readVisible())]).toEqual([0]);
   expect(watch.uncaptured).toEqual([]);
-  device.destroy();
 });
 
 test.each(SOURCES)('a backlog of every kind of %s edit loses none, seed 8', async (source) => {

@@ -1,8 +1,8 @@
 // What a frame asks of the device, counted rather than timed.
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { requestDevice } from 'webgpu-cull/node';
 import { camera } from '../support/cameras.js';
 import { facing, mesh, sequence, submitCull } from '../support/culler-scenes.js';
+import { borrowedDevice, ownDevice } from '../support/device.js';
 import { testCuller } from '../support/occlusion-frames.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
@@ -11,8 +11,11 @@ import { afterCall, watchDevice } from '../support/watch-device.js';
 
 const MESHES = sequence(16).map(() => mesh());
 
-async function watchedCuller(capacity: number, { forHardware = false } = {}) {
-  const device = await requestDevice();
+async function watchedCuller(
+  capacity: number,
+  { forHardware = false, open = borrowedDevice } = {},
+) {
+  const device = await open();
   const watch = watchDevice(device);
   const made = { commands: 0, objects: 0, pipelines: 0 };
   afterCall(device, 'createBuffer', () => made.objects++);
@@ -30,7 +33,6 @@ async function watchedCuller(capacity: number, { forHardware = false } = {}) {
   const culler = await (swaps ? underOtherTuning(device, create) : create());
   onTestFinished(async () => {
     await device.queue.onSubmittedWorkDone();
-    device.destroy();
     expect(watch.uncaptured).toEqual([]);
   });
   const during = (work: () => void) => {
@@ -91,7 +93,7 @@ test('in the form for hardware, a view takes 3 commands, and 9 with occlusion at
 });
 
 test('loading, editing and culling compile nothing that createCuller has not', async () => {
-  const rig = await watchedCuller(2000);
+  const rig = await watchedCuller(2000, { open: ownDevice });
   const frame = frameOf(rig, 1);
   const { pipelines } = rig.during(() => {
     rig.fill();

@@ -1,10 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { LateRequest, Viewport } from 'webgpu-cull';
-import { requestDevice } from 'webgpu-cull/node';
 import { camera } from '../support/cameras.js';
 import { facing, sequence } from '../support/culler-scenes.js';
 import { depthTextureOf } from '../support/depth-textures.js';
-import { testDevice } from '../support/device.js';
+import { borrowedDevice, testDevice } from '../support/device.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { storedDepth } from '../support/occlusion-reference.js';
 import { gatherWarnings } from '../support/warnings.js';
@@ -90,10 +89,9 @@ describe.each(['core', 'compatibility'] as const)('on a %s device', (featureLeve
 });
 
 test('views with one depth share its pyramid, which a sort between them leaves whole', async () => {
-  const device = await requestDevice();
+  const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 3000);
-  onTestFinished(() => device.destroy());
   const matrices = sequence(3000).flatMap((id) => boxMatrix([0, id % 2 ? -5 : 5, -10 - id / 1000]));
   culler.setInstances({ matrices });
   const [upper, lower] = [0, 1].map((half) => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { GpuBoundsService } from 'webgpu-cull';
 import { gpuService, useService } from '../support/backends.js';
 import { readBuffer, storageBuffer, stridedBuffer } from '../support/buffers.js';
-import { testDevice } from '../support/device.js';
+import { ownDevice, testDevice } from '../support/device.js';
 import { cube, ORIGIN, standardCamera } from '../support/scenes.js';
 import { outcomeOf } from '../support/service-checks.js';
 import {
@@ -165,7 +165,10 @@ describe.each(['queued', 'in flight'])('with the first sort %s (seed 6)', (momen
     ['service.destroy', 'destroyed'],
     ['device.destroy', 'device-lost'],
   ])('%s leaves every query %s, and no buffer', async (event, outcome) => {
-    const { device, service, watch, nextSubmit } = await watchedService();
+    const { device, service, watch, nextSubmit } = await watchedService(
+      {},
+      event === 'device.destroy' ? ownDevice : undefined,
+    );
     const set = service.createBoxes(floats(gridScene('uniform', COUNT, 6)));
     const controller = new AbortController();
     const options = { signal: controller.signal };

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { storageBuffer } from '../support/buffers.js';
+import { ownDevice } from '../support/device.js';
 import { exhaustMemory } from '../support/exhaust-memory.js';
 import { cube, ORIGIN, placement, standardCamera } from '../support/scenes.js';
 import { outcomeOf } from '../support/service-checks.js';
@@ -67,7 +68,7 @@ describe('a validation error', () => {
 
   test('from a buffer of another device rejects only its own request', async () => {
     const { service } = await watchedService();
-    const buffer = storageBuffer((await watchedService()).device, new Float32Array(SEEN));
+    const buffer = storageBuffer(await ownDevice(), new Float32Array(SEEN));
     const foreign = service.cull(service.createBoxes({ buffer, count: 1 }), view);
     const own = service.cull(service.createBoxes(SEEN), view);
     expect(await outcomesOf(foreign, own)).toEqual(['gpu-error', 'resolved']);
@@ -125,7 +126,10 @@ describe.each([
     ['while some wait for room', true, 1000],
     ['part way through a large result', true, 10_000],
   ])('%s rejects all three pending reads', async (_, submit, count) => {
-    const setup = await watchedService({ stagingBudget: 4096 });
+    const setup = await watchedService(
+      { stagingBudget: 4096 },
+      victim === 'device' ? ownDevice : undefined,
+    );
     const boxes = setup.service.createBoxes(new Float32Array(6 * count));
     const submitted = setup.nextSubmit();
     const pending = outcomesOf(...[1, 2, 3].map(() => setup.service.distanceSq(boxes, ORIGIN)));
@@ -137,7 +141,7 @@ describe.each([
 });
 
 test('after the device is lost, every query rejects', async () => {
-  const { device, service } = await watchedService();
+  const { device, service } = await watchedService({}, ownDevice);
   const boxes = service.createBoxes(SEEN);
   device.destroy();
   await device.lost;

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { CpuStore } from '../../src/service/cpu/store.js';
 import { readBuffer, storageBuffer } from '../support/buffers.js';
 import { sequence } from '../support/culler-scenes.js';
+import { ownDevice } from '../support/device.js';
 import { createRandom } from '../support/random.js';
 import { meanRunSize, medianCutOrder } from '../support/runs.js';
 import { cube, standardCamera } from '../support/scenes.js';
@@ -32,8 +33,8 @@ function world() {
   };
 }
 
-async function gpuSet() {
-  const rig = await watchedService();
+async function gpuSet(open?: typeof ownDevice) {
+  const rig = await watchedService({}, open);
   const { scatter, looseness } = world();
   const set = rig.service.createBoxes(scatter());
   const part = (name: string) => [...rig.watch.live].find(({ label }) => label.endsWith(name))!;
@@ -73,7 +74,7 @@ describe('a GPU set, seed 12', () => {
   });
 
   test('is sorted by its fourth cull with no readback or compiling, and then left alone', async () => {
-    const { device, service, set, watch, looseness } = await gpuSet();
+    const { device, service, set, watch, looseness } = await gpuSet(ownDevice);
     let pipelines = 0;
     afterCall(device, 'createComputePipeline', () => pipelines++);
     const culls = [];

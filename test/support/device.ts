@@ -1,30 +1,54 @@
-import { afterAll, afterEach } from 'vitest';
+// Compiling shaders is most of a test's time on a software adapter. So the test files of one worker share
+// their modules and devices, and with those the library's pipelines.
+
+import { onTestFinished } from 'vitest';
 import { requestDevice, type RequestDeviceOptions } from '../../src/node/index.js';
 
-// Vitest evaluates this module once a test file, so this state and these hooks are the file's own.
 const devices = new Map<string, Promise<GPUDevice>>();
+const restorers: (() => void)[] = [];
 const uncapturedErrors: string[] = [];
 
-/**
- * The test file's device for these options. An uncaptured GPU error fails the running test.
- * A test that destroys or loses its device takes its own from `requestDevice`.
- */
+/** The shared device for these options. An uncaptured GPU error fails the running test. */
 export function testDevice(options: RequestDeviceOptions = {}): Promise<GPUDevice> {
   const key = JSON.stringify(options);
   if (!devices.has(key)) devices.set(key, watchedDevice(options));
   return devices.get(key)!;
 }
 
+/** As `testDevice`, for a test that wraps its methods. They are put back when the test ends. */
+export async function borrowedDevice(options?: RequestDeviceOptions): Promise<GPUDevice> {
+  const device = await testDevice(options);
+  onTestFinished(restorerOf(device));
+  return device;
+}
+
+/** A new device, for a test that loses it or must see shaders compile. It ends with the test. */
+export async function ownDevice(options?: RequestDeviceOptions): Promise<GPUDevice> {
+  const device = await requestDevice(options);
+  onTestFinished(() => device.destroy());
+  return device;
+}
+
+function restorerOf(device: GPUDevice) {
+  const original = Object.getOwnPropertyDescriptors(device);
+  return () => {
+    for (const name of Object.getOwnPropertyNames(device))
+      if (!(name in original)) Reflect.deleteProperty(device, name);
+    Object.defineProperties(device, original);
+  };
+}
+
 async function watchedDevice(options: RequestDeviceOptions) {
   const device = await requestDevice(options);
   device.addEventListener('uncapturederror', ({ error }) => uncapturedErrors.push(error.message));
   refuseEmptyWrites(device.queue);
+  restorers.push(restorerOf(device));
   return device;
 }
 
 let guardsWrites = false;
 
-/** A `writeBuffer` of no bytes crashes Deno. This watches every device of the test file. */
+/** A `writeBuffer` of no bytes crashes Deno. This watches every device. */
 function refuseEmptyWrites(queue: GPUQueue) {
   if (guardsWrites) return;
   guardsWrites = true;
@@ -37,24 +61,16 @@ function refuseEmptyWrites(queue: GPUQueue) {
   };
 }
 
-async function idleDevices() {
+/** Waits for the shared devices, and throws what they have raised. */
+export async function checkDevices() {
   const results = await Promise.allSettled(devices.values());
   const created = results.flatMap((result) => ('value' in result ? [result.value] : []));
   await Promise.all(created.map(({ queue }) => queue.onSubmittedWorkDone()));
-  return created;
-}
-
-function throwUncapturedErrors() {
   const messages = uncapturedErrors.splice(0);
   if (messages.length > 0) throw new Error(`Uncaptured GPU error: ${messages.join('\n')}`);
 }
 
-afterEach(async () => {
-  await idleDevices();
-  throwUncapturedErrors();
-});
-
-afterAll(async () => {
-  for (const device of await idleDevices()) device.destroy();
-  throwUncapturedErrors();
-});
+/** Takes off what a test file has wrapped round the shared devices. */
+export function restoreDevices() {
+  for (const restore of restorers) restore();
+}

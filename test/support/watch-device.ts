@@ -25,7 +25,7 @@ export function watchDevice(device: GPUDevice) {
     [...live].reduce((sum, { usage, size }) => sum + (usage & GPUBufferUsage.MAP_READ && size), 0);
 
   // Dawn makes a new wrapper each time that `queue` is read.
-  Object.defineProperty(device, 'queue', { value: device.queue });
+  Object.defineProperty(device, 'queue', { value: device.queue, configurable: true });
   afterCall(device.queue, 'submit', () => calls.submits++);
   afterCall(device, 'createBuffer', (buffer) => {
     calls.buffers++;
