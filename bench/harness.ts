@@ -52,13 +52,16 @@ export interface Bench {
   print(detail: string, body: string): void;
 }
 
-export interface Case {
+/** What a browser can give too, for the demo's benchmark page. */
+export type PortableBench = Omit<Bench, 'nullDevice' | 'print'>;
+
+export interface Case<Given = Bench> {
   readonly title: string;
   /** Has scenes of its own, so it runs once rather than at each size. */
   readonly fixedSize?: boolean;
   /** The null device's limits apply to it, which may be lower. */
   readonly onNullDevice?: boolean;
-  run(bench: Bench): Promise<void>;
+  readonly run: (bench: Given) => Promise<void>;
 }
 
 export interface Suite {

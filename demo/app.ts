@@ -1,55 +1,56 @@
 import { scalar, vec3 } from 'webgpu-cull';
-import { rayThrough, type Camera } from './camera.js';
-import type { Display } from './display.js';
+import { rayThrough } from './camera.js';
+import { Display } from './display.js';
 import { FrameLoop, reportFailedRead } from './frame-loop.js';
+import type { Gpu } from './gpu.js';
 import type { Runnable } from './launch.js';
 import { createPipelines, type Pipelines } from './render/pipelines.js';
-import { Rig } from './rig.js';
+import { type Cameras, Rig } from './rig.js';
 import { buildCity } from './scene/city.js';
 import { buildField } from './scene/field.js';
+import { pick } from './scene/picking.js';
 import type { Scene } from './scene/scene.js';
 import { RANGES, type Settings } from './settings.js';
 import { runInSlices } from './slices.js';
 import { Stage } from './stage.js';
 import { Controls } from './ui/controls.js';
-import { showCounts, showGuides, showVerdict } from './ui/hud.js';
-import { element, showNote, showState } from './ui/page.js';
+import { showCounts, showGuides } from './ui/hud.js';
 import { createPanel } from './ui/panel.js';
+import { showState } from './ui/shell.js';
+import { Verifier } from './ui/verifier.js';
 import { saveSetting } from './url-settings.js';
 
 /** The main page's state, which outlives a device. */
 export class App implements Runnable {
   private readonly loop = new FrameLoop();
-  private readonly rig = new Rig({ eye: vec3.create(0, 2, 0), yaw: 0, pitch: 0, distance: 100 });
+  readonly rig = new Rig({ eye: vec3.create(0, 2, 0), yaw: 0, pitch: 0, distance: 100 });
+  private readonly verifier = new Verifier();
   private readonly controls: Controls;
   private scene?: Scene;
-  private mainCamera?: Camera;
-  private wantsVerdict = false;
+  private cameras?: Cameras;
   private trafficSeconds = 0;
 
   constructor(
     private readonly settings: Settings,
     maxCount: number,
   ) {
-    this.controls = new Controls(element('view'), this.rig, settings, (x, y) =>
-      this.movePoint(x, y),
+    this.controls = new Controls(this.rig, settings, (x, y, isInset) =>
+      this.movePoint(x, y, isInset),
     );
     createPanel(settings, maxCount, {
       change: () => {
         showGuides(settings);
-        showNote('');
+        this.verifier.cancel();
         this.loop.retry();
       },
-      verify: () => {
-        this.wantsVerdict = true;
-        showNote('Checking…');
-      },
+      verify: () => this.verifier.ask(),
     });
   }
 
-  run(display: Display): Promise<void> {
-    const pipelines = createPipelines(display.gpu.device, display.sampleCount);
-    return this.loop.keepPlaying(display, () => this.play(display, pipelines));
+  run(gpu: Gpu): Promise<void> {
+    const display = new Display(gpu);
+    const pipelines = createPipelines(gpu.device, display.sampleCount);
+    return this.loop.keepPlaying(gpu, () => this.play(display, pipelines));
   }
 
   /** Builds a stage and draws it, until the settings call for another. */
@@ -57,7 +58,7 @@ export class App implements Runnable {
     const { settings } = this;
     const { scene: name, count, lod } = settings;
     const isCurrent = (): boolean =>
-      !display.isLost &&
+      !display.gpu.isLost &&
       settings.scene === name &&
       settings.count === count &&
       settings.lod === lod;
@@ -84,7 +85,8 @@ export class App implements Runnable {
       showState('building', `Placing ${count.toLocaleString('en')} instances…`, progress);
     report(0);
     const scene = await runInSlices((name === 'city' ? buildCity : buildField)(count), report);
-    if (this.scene?.name !== name) this.rig.reset(scene.startPose);
+    this.rig.start = scene.startPose;
+    if (this.scene && this.scene.name !== name) this.rig.steering = {};
     return (this.scene = scene);
   }
 
@@ -93,29 +95,35 @@ export class App implements Runnable {
     const start = performance.now();
     this.controls.advance();
     const cameras = this.rig.cameras(settings, display.aspect);
-    this.mainCamera = settings.freeze ? cameras.observer : cameras.subject;
+    this.cameras = cameras;
     display.resize(cameras.aspect);
     const frame = stage.render(cameras, display, settings);
-    const wantsVerdict = this.wantsVerdict;
-    this.wantsVerdict = false;
-
     frame.readCounts().then((counts) => showCounts(counts, loop.milliseconds), reportFailedRead);
-    await loop.finish(display, start);
-    if (wantsVerdict)
-      showVerdict(
-        await frame.verify((progress) => showNote(`Checking… ${Math.round(progress * 100)}%`)),
-      );
+    const { viewMatrix, projectionMatrix } = cameras.subject;
+    const moment = stage.scene.animate ? this.trafficSeconds : 0;
+    const finished = loop.finish(display.gpu, start);
+    await this.verifier.follow(
+      frame,
+      [...viewMatrix, ...projectionMatrix, moment].join(),
+      finished,
+    );
+    await finished;
   }
 
-  private movePoint(x: number, y: number): void {
-    const { mainCamera, settings } = this;
-    if (!mainCamera || settings.color !== 'distance') return;
-    const ray = rayThrough(mainCamera, x, y);
-    if (ray.y >= 0) return;
-    const hit = vec3.addScaled(mainCamera.eye, ray, mainCamera.eye.y / -ray.y);
-    settings.pointX = scalar.clamp(Math.round(hit.x), ...RANGES.pointX);
-    settings.pointZ = scalar.clamp(Math.round(hit.z), ...RANGES.pointZ);
-    saveSetting(settings, 'pointX');
-    saveSetting(settings, 'pointZ');
+  private movePoint(x: number, y: number, isInset: boolean): void {
+    const { cameras, scene, settings } = this;
+    if (!cameras || !scene || settings.color !== 'distance') return;
+    const camera = isInset === settings.freeze ? cameras.subject : cameras.observer;
+    const hit = pick(scene, camera.eye, vec3.normalize(rayThrough(camera, x, y)), camera.far);
+    if (!hit) return;
+    for (const [key, value] of [
+      ['pointX', hit.x],
+      ['pointY', hit.y],
+      ['pointZ', hit.z],
+    ] as const) {
+      const [least, most] = RANGES[key];
+      settings[key] = scalar.clamp(Math.round(value), least, most);
+      saveSetting(settings, key);
+    }
   }
 }

@@ -3,7 +3,7 @@ import { frustum, mat4, scalar, vec3, type Frustum, type Vec3 } from 'webgpu-cul
 export const UP: Vec3 = { x: 0, y: 1, z: 0 };
 const NEAR = 0.5;
 const MIN_HEIGHT = 1.8;
-const MAX_PITCH = 1.5;
+export const MAX_PITCH = 1.5;
 
 /** Where a camera is. It orbits the point `distance` ahead. A positive pitch looks down. */
 export interface Pose {

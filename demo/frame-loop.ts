@@ -1,6 +1,6 @@
 import { CullError, scalar } from 'webgpu-cull';
-import type { Display } from './display.js';
-import { showState } from './ui/page.js';
+import type { Gpu } from './gpu.js';
+import { showState } from './ui/shell.js';
 
 /** Paces and times a page's frames, and holds the page after a failure. */
 export class FrameLoop {
@@ -10,15 +10,15 @@ export class FrameLoop {
   private onRetry?: () => void;
 
   /** Calls `play` again and again until the device is lost. After a failure it waits for `retry`. */
-  async keepPlaying(display: Display, play: () => Promise<void>): Promise<void> {
-    const { lost } = display;
-    while (!display.isLost) {
+  async keepPlaying(gpu: Gpu, play: () => Promise<void>): Promise<void> {
+    const { lost } = gpu;
+    while (!gpu.isLost) {
       try {
         await play();
       } catch (error) {
         // Work can fail a moment before the loss that caused it is announced.
         await Promise.race([lost, new Promise((resolve) => setTimeout(resolve, 200))]);
-        if (display.isLost) return;
+        if (gpu.isLost) return;
         console.error(error);
         showState('failed', `${String(error)} Change a setting to try again.`);
         await Promise.race([lost, new Promise<void>((resolve) => (this.onRetry = resolve))]);
@@ -47,12 +47,13 @@ export class FrameLoop {
     }
   }
 
-  /** Waits for the GPU to finish the frame that began at `start`. */
-  async finish({ gpu }: Display, start: number): Promise<void> {
+  /** Waits for the GPU to finish the frame that began at `start`, and gives its milliseconds. */
+  async finish(gpu: Gpu, start: number): Promise<number> {
     // One frame in flight, so that a slow adapter never builds up a queue behind the controls.
     await gpu.device.queue.onSubmittedWorkDone();
     const elapsed = performance.now() - start;
     this.milliseconds = scalar.lerp(this.milliseconds, elapsed, Math.min(1, 0.1 + elapsed / 200));
+    return elapsed;
   }
 }
 

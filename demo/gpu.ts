@@ -5,6 +5,8 @@ export interface Gpu {
   readonly isSoftware: boolean;
   /** The most instances whose matrices fit one binding. */
   readonly maxCount: number;
+  readonly lost: Promise<void>;
+  isLost: boolean;
 }
 
 /** A device with the adapter's largest buffers, or nothing where there is no WebGPU. */
@@ -18,11 +20,14 @@ export async function connect(): Promise<Gpu | undefined> {
   });
   const { isFallbackAdapter, architecture, description } = adapter.info;
   const matrixRoom = Math.floor(Math.min(maxBufferSize, maxStorageBufferBindingSize) / 64);
-  return {
+  const gpu: Gpu = {
     device,
     isSoftware: isFallbackAdapter || /swiftshader|llvmpipe/i.test(architecture + description),
     maxCount: Math.min(RANGES.count[1], matrixRoom),
+    lost: device.lost.then(() => void (gpu.isLost = true)),
+    isLost: false,
   };
+  return gpu;
 }
 
 export function upload(

@@ -9,9 +9,10 @@ export const PALETTE = {
   lod2: '#4fb8f0',
   early: '#62aef5',
   late: '#ff5240',
-  near: '#fff07a',
-  middle: '#f0566b',
-  far: '#4a4fc4',
+  // No blend of these, nor of them and the fog, is near `hidden`.
+  near: '#fff6a8',
+  middle: '#7fd42a',
+  far: '#00897b',
 } as const;
 
 /** The distance from the point at which the colour reaches `far`. */

@@ -12,33 +12,50 @@ export interface Cameras {
   readonly aspect: number;
 }
 
+/** What the user has done to the cameras. A pose is absent until it has been steered. */
+export interface Steering {
+  subject?: Pose;
+  /** The subject keeps the aspect that it had, and the observer is steered in its place. */
+  frozen?: { readonly aspect: number; observer?: Pose };
+}
+
 /** The pose that the user steers, and the one left behind by freezing. */
 export class Rig {
-  private frozen?: { pose: Pose; aspect: number };
+  steering: Steering = {};
+  private reach = 0;
 
   /** Freezing flies out far enough to show `maxReach` units of the frustum. */
   constructor(
-    public pose: Pose,
+    public start: Pose,
     private readonly maxReach = 900,
   ) {}
 
-  reset(pose: Pose): void {
-    this.pose = pose;
-    this.frozen = undefined;
+  get pose(): Pose {
+    const { subject = this.start, frozen } = this.steering;
+    return frozen ? (frozen.observer ?? overlook(subject, this.reach, 0.45, 0.75)) : subject;
+  }
+
+  /** `undefined` goes back to where the steering began. */
+  set pose(pose: Pose | undefined) {
+    const { steering } = this;
+    if (steering.frozen) steering.frozen.observer = pose;
+    else steering.subject = pose;
+  }
+
+  get hasMoved(): boolean {
+    const { subject, frozen } = this.steering;
+    return (frozen ? frozen.observer : subject) !== undefined;
   }
 
   cameras(
     { freeze, fov, far }: Pick<Settings, 'freeze' | 'fov' | 'far'>,
     viewAspect: number,
   ): Cameras {
-    if (freeze && !this.frozen) {
-      this.frozen = { pose: this.pose, aspect: viewAspect };
-      this.pose = overlook(this.pose, Math.min(far * 0.75, this.maxReach), 0.45, 0.75);
-    } else if (!freeze && this.frozen) {
-      this.reset(this.frozen.pose);
-    }
-    const { pose, aspect } = this.frozen ?? { pose: this.pose, aspect: viewAspect };
-    const outside = this.frozen ? this.pose : overlook(pose, far * 1.2, 0, 1.35);
+    const { steering } = this;
+    this.reach = Math.min(far * 0.75, this.maxReach);
+    steering.frozen = freeze ? (steering.frozen ?? { aspect: viewAspect }) : undefined;
+    const [pose, aspect] = [steering.subject ?? this.start, steering.frozen?.aspect ?? viewAspect];
+    const outside = freeze ? this.pose : overlook(pose, far * 1.2, 0, 1.35);
     const lens = { fov: OBSERVER_FOV, aspect: viewAspect, far: far * 3 + outside.eye.y * 3 };
     return {
       subject: createCamera(pose, { fov, aspect, far }),

@@ -10,6 +10,7 @@ export const RANGES = {
   fov: [20, 120],
   far: [100, 10_000],
   pointX: [-20_000, 20_000],
+  pointY: [0, 1000],
   pointZ: [-20_000, 20_000],
 } as const;
 
@@ -34,6 +35,7 @@ export function defaultSettings(isSoftware: boolean): Settings {
     controls: 'orbit',
     traffic: true,
     pointX: 0,
+    pointY: 0,
     pointZ: 0,
   };
 }

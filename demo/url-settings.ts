@@ -1,3 +1,5 @@
+const THOUSANDS_SEPARATOR = /(?<=\d)[,_ ](?=\d{3}(?!\d))/g;
+
 /** What a page's settings may be. One that is in neither table is a switch. */
 export interface Allowed {
   readonly choices?: Partial<Record<string, readonly string[]>>;
@@ -18,8 +20,8 @@ export function readSettings<Settings extends object>(
     const range = ranges[key];
     const allowed = choices[key] ?? ['0', '1'];
     if (range) {
-      const value = Math.round(Number(text));
-      if (text !== '' && value >= range[0] && value <= range[1])
+      const value = Math.round(Number(text.replaceAll(THOUSANDS_SEPARATOR, '')));
+      if (text.trim() !== '' && value >= range[0] && value <= range[1])
         Object.assign(settings, { [key]: value });
       else complaints.push(`Ignored ${key}=${text}: use a number from ${range[0]} to ${range[1]}.`);
     } else if (allowed.includes(text)) {
@@ -31,10 +33,19 @@ export function readSettings<Settings extends object>(
   return { settings, complaints };
 }
 
+/** Puts these in the URL, and takes out those that are undefined. */
+export function saveParameters(parameters: Record<string, string | undefined>): void {
+  const url = new URL(location.href);
+  for (const [key, text] of Object.entries(parameters)) {
+    if (text === (url.searchParams.get(key) ?? undefined)) continue;
+    if (text === undefined) url.searchParams.delete(key);
+    else url.searchParams.set(key, text);
+  }
+  if (url.href !== location.href) history.replaceState(null, '', url);
+}
+
 /** Puts one setting in the URL, so that a link shows the same thing. */
 export function saveSetting<Settings>(settings: Settings, key: keyof Settings & string): void {
-  const url = new URL(location.href);
   const value = settings[key];
-  url.searchParams.set(key, String(typeof value === 'boolean' ? Number(value) : value));
-  history.replaceState(null, '', url);
+  saveParameters({ [key]: String(typeof value === 'boolean' ? Number(value) : value) });
 }

@@ -1,7 +1,7 @@
 // GPU time for scenes that move, against the usual kernel.
 
 import { readBuffer, storageBuffer } from '../../test/support/buffers.js';
-import type { Case } from '../harness.js';
+import type { Case, PortableBench } from '../harness.js';
 import { VISIBLE_SHARES } from '../scene.js';
 import { Baseline } from './baseline.js';
 import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
@@ -10,7 +10,12 @@ import { changesOf, copyOf, type Motion, step, teleport } from './motion.js';
 /** Enough for the order to have worn, and to have been sorted again. */
 const SETTLING_FRAMES = 100;
 
-function someMoving(title: string, motion: Motion, oneIn: number, same = false): Case {
+function someMoving(
+  title: string,
+  motion: Motion,
+  oneIn: number,
+  same = false,
+): Case<PortableBench> {
   return {
     title: `GPU time, ${title}`,
     async run(bench) {
@@ -43,14 +48,14 @@ function someMoving(title: string, motion: Motion, oneIn: number, same = false):
   };
 }
 
-export const someMovingCases: readonly Case[] = [
+export const someMovingCases: readonly Case<PortableBench>[] = [
   someMoving('the same 1% moving in small steps', step, 100, true),
   someMoving('1% moving to random places', teleport, 100),
   someMoving('10% moving to random places', teleport, 10),
 ];
 
 /** Both contenders read one buffer. Rewriting it costs them the same, and is not timed. */
-export const allMoving: Case = {
+export const allMoving: Case<PortableBench> = {
   title: 'GPU time, all moving, matrices on the GPU',
   async run(bench) {
     const { device } = bench;

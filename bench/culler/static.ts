@@ -1,6 +1,6 @@
 // GPU time for scenes that stand still, against hand-written kernels.
 
-import type { Bench, Case, Contender } from '../harness.js';
+import type { Case, Contender, PortableBench } from '../harness.js';
 import { createSceneOfSmallMeshes, VISIBLE_SHARES } from '../scene.js';
 import type { Scene } from '../scene.js';
 import { Baseline } from './baseline.js';
@@ -9,7 +9,7 @@ import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
 /** At 1M on a software adapter, one for each of `VISIBLE_SHARES`. */
 const SOFTWARE_TARGETS = [{ speedup: 4 }, { speedup: 2.5 }];
 
-export const staticScene: Case = {
+export const staticScene: Case<PortableBench> = {
   title: 'GPU time, static',
   run: (bench) =>
     againstBaselines(
@@ -20,7 +20,7 @@ export const staticScene: Case = {
     ),
 };
 
-export const threeLods: Case = {
+export const threeLods: Case<PortableBench> = {
   title: 'GPU time, three LODs',
   run: (bench) => againstBaselines(bench, bench.scene, [200, 600], []),
 };
@@ -38,7 +38,7 @@ export const manyMeshes: Case = {
 };
 
 async function againstBaselines(
-  bench: Bench,
+  bench: PortableBench,
   scene: Scene,
   distances: readonly number[],
   targets: Contender['target'][],

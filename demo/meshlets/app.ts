@@ -1,10 +1,12 @@
-import type { Display } from '../display.js';
+import { Display } from '../display.js';
 import { FrameLoop, reportFailedRead } from '../frame-loop.js';
+import type { Gpu } from '../gpu.js';
 import type { Runnable } from '../launch.js';
 import { Rig } from '../rig.js';
 import { runInSlices } from '../slices.js';
 import { Controls } from '../ui/controls.js';
-import { element, showNote, showState } from '../ui/page.js';
+import { showNote } from '../ui/page.js';
+import { showState } from '../ui/shell.js';
 import { buildGarden, START_POSE } from './garden.js';
 import { showCounts, showGuides } from './hud.js';
 import { createPanel } from './panel.js';
@@ -20,8 +22,8 @@ const FROZEN_REACH = 90;
 /** The meshlet page's state, which outlives a device. */
 export class App implements Runnable {
   private readonly loop = new FrameLoop();
-  private readonly rig = new Rig(START_POSE, FROZEN_REACH);
-  private readonly controls = new Controls(element('view'), this.rig, { controls: 'orbit' });
+  readonly rig = new Rig(START_POSE, FROZEN_REACH);
+  private readonly controls = new Controls(this.rig, { controls: 'orbit' });
   private sculptures?: Sculptures;
 
   constructor(private readonly settings: Settings) {
@@ -32,9 +34,10 @@ export class App implements Runnable {
     });
   }
 
-  run(display: Display): Promise<void> {
-    const pipelines = createPipelines(display.gpu.device, display.sampleCount);
-    return this.loop.keepPlaying(display, () => this.play(display, pipelines));
+  run(gpu: Gpu): Promise<void> {
+    const display = new Display(gpu);
+    const pipelines = createPipelines(gpu.device, display.sampleCount);
+    return this.loop.keepPlaying(gpu, () => this.play(display, pipelines));
   }
 
   /** Builds a stage and draws it, until the settings call for another. */
@@ -48,7 +51,7 @@ export class App implements Runnable {
     const stage = await Stage.create(display, pipelines, this.sculptures, garden);
     try {
       await this.loop.drawWhile(
-        () => !display.isLost && this.settings.rings === rings,
+        () => !display.gpu.isLost && this.settings.rings === rings,
         () => this.drawFrame(display, stage),
       );
     } finally {
@@ -56,7 +59,7 @@ export class App implements Runnable {
     }
   }
 
-  private drawFrame(display: Display, stage: Stage): Promise<void> {
+  private async drawFrame(display: Display, stage: Stage): Promise<void> {
     const { loop, settings } = this;
     const start = performance.now();
     this.controls.advance();
@@ -65,6 +68,6 @@ export class App implements Runnable {
     stage
       .render(cameras, settings)
       .then((counts) => showCounts(counts, loop.milliseconds), reportFailedRead);
-    return loop.finish(display, start);
+    await loop.finish(display.gpu, start);
   }
 }

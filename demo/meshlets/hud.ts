@@ -1,6 +1,7 @@
+import { element } from '../ui/dom.js';
 import {
   countText,
-  element,
+  KEY_HINTS,
   showDetails,
   showHeadline,
   showHelp,
@@ -13,7 +14,7 @@ import type { Counts } from './stage.js';
 /** Shows the legend, the help and the inset's frame that go with the settings. */
 export function showGuides({ freeze, dropped }: Settings): void {
   showLegend(freeze && dropped ? [['outside', 'Dropped meshlets']] : []);
-  showHelp('orbit');
+  showHelp('orbit', KEY_HINTS);
   element('overview').hidden = !freeze;
 }
 

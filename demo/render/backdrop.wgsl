@@ -28,7 +28,7 @@ fn ground(position: vec3f, blur: vec2f) -> vec3f {
   let pixel = max(blur.x, blur.y);
   if look.color_mode != COLOR_LIT { color = vec3f(0.8, 0.9, 1.2) * dot(color, vec3f(0.15)); }
   if look.color_mode == COLOR_DISTANCE {
-    let away = distance(position, look.point);
+    let away = distance(position.xz, look.point.xz);
     color = mix(color, PALETTE_NEAR * 2.0, stripe(away, 3.0, pixel) + stripe(away - 12.0, 0.6, pixel));
   }
   return with_frustum(color, position, pixel);

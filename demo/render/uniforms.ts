@@ -10,10 +10,10 @@ const MAX_LODS = 3;
 /** The `Look` of common.wgsl. */
 export function lookUniforms(
   scene: Scene,
-  { pointX, pointZ, color }: Settings,
+  { pointX, pointY, pointZ, color }: Settings,
 ): Float32Array<ArrayBuffer> {
   const cityRadius = scene.name === 'city' ? scene.radius : 0;
-  return Float32Array.of(pointX, 0, pointZ, CHOICES.color.indexOf(color), cityRadius);
+  return Float32Array.of(pointX, pointY, pointZ, CHOICES.color.indexOf(color), cityRadius);
 }
 
 /** The byte offset of a draw's entry in `drawInfos`. */

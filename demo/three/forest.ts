@@ -2,6 +2,8 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import * as THREE from 'three/webgpu';
 
 const SPACING = 4.5;
+/** The ground beyond the last trees. */
+const MEADOW = 120;
 const HAZE = 0xf0cfa8;
 const { seededRandom } = THREE.MathUtils;
 
@@ -25,12 +27,18 @@ export function createFir(tiers: number, sides: number): THREE.BufferGeometry {
   return mergeGeometries([painted(trunk, 0xb05a50), ...crown]);
 }
 
-/** Plain three.js: hills at sunset, and an `InstancedMesh` of trees that is not yet in the scene. */
-export function createForest(count: number): {
-  scene: THREE.Scene;
-  sun: THREE.DirectionalLight;
-  trees: THREE.InstancedMesh<THREE.BufferGeometry, THREE.Material>;
-} {
+export interface Forest {
+  readonly scene: THREE.Scene;
+  readonly sun: THREE.DirectionalLight;
+  readonly trees: THREE.InstancedMesh<THREE.BufferGeometry, THREE.Material>;
+  readonly fog: THREE.Fog;
+  /** A fog this deep hides the edge of the ground. */
+  readonly fogDepth: number;
+  dispose(): void;
+}
+
+/** Plain three.js: hills at sunset, and an `InstancedMesh` of trees. */
+export function createForest(count: number): Forest {
   const size = SPACING * Math.sqrt(count);
   const material = new THREE.MeshLambertMaterial({ vertexColors: true, flatShading: true });
   const trees = new THREE.InstancedMesh(createFir(5, 9), material, count);
@@ -50,7 +58,7 @@ export function createForest(count: number): {
     trees.setColorAt(id, color);
   }
 
-  const cells = Math.ceil(size / 8) + 30;
+  const cells = Math.ceil((size + 2 * MEADOW) / 8);
   const hills = new THREE.PlaneGeometry(8 * cells, 8 * cells, cells, cells).rotateX(-Math.PI / 2);
   const { position } = hills.attributes;
   for (let i = 0; i < position.count; i++)
@@ -66,7 +74,9 @@ export function createForest(count: number): {
 
   const scene = new THREE.Scene();
   scene.background = new THREE.Color(HAZE);
-  scene.fog = new THREE.Fog(HAZE, 40, Math.min(size, 600));
-  scene.add(ground, sun, sun.target, new THREE.HemisphereLight(0xbcd2ff, 0x4a4028, 1.4));
-  return { scene, sun, trees };
+  const fog = (scene.fog = new THREE.Fog(HAZE));
+  scene.add(ground, trees, sun, sun.target, new THREE.HemisphereLight(0xbcd2ff, 0x4a4028, 1.4));
+  const owned = [trees, trees.geometry, material, hills, ground.material, sun];
+  const dispose = (): void => owned.forEach((part) => part.dispose());
+  return { scene, sun, trees, fog, fogDepth: Math.min(size / 2 + MEADOW, 530), dispose };
 }

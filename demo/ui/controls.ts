@@ -2,6 +2,7 @@ import { vec3, type Vec3 } from 'webgpu-cull';
 import { look, move, orbit, zoom } from '../camera.js';
 import type { Rig } from '../rig.js';
 import type { Settings } from '../settings.js';
+import { element } from './dom.js';
 
 const RADIANS_PER_PIXEL = 0.004;
 const TAP_PIXELS = 6;
@@ -26,13 +27,13 @@ export class Controls {
   private isFast = false;
   private movedAt = 0;
 
-  /** `onTap` gets a point of the image, with coordinates from -1 to 1. */
+  /** `onTap` gets a point of either canvas, with coordinates from -1 to 1. */
   constructor(
-    canvas: HTMLCanvasElement,
     private readonly rig: Rig,
     private readonly settings: Pick<Settings, 'controls'>,
-    onTap?: (x: number, y: number) => void,
+    onTap?: (x: number, y: number, isInset: boolean) => void,
   ) {
+    const [canvas, inset] = [element('view'), element('inset')];
     canvas.addEventListener('pointerdown', (event) => {
       canvas.setPointerCapture(event.pointerId);
       this.dragged = this.pointers.size === 0 ? 0 : Infinity;
@@ -40,10 +41,14 @@ export class Controls {
     });
     canvas.addEventListener('pointermove', (event) => this.drag(event));
     canvas.addEventListener('lostpointercapture', (event) => this.pointers.delete(event.pointerId));
-    canvas.addEventListener('click', ({ offsetX, offsetY }) => {
-      if (this.dragged > TAP_PIXELS) return;
-      onTap?.((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
-    });
+    for (const target of [canvas, inset]) {
+      target.addEventListener('click', ({ offsetX, offsetY }) => {
+        const [x, y] = [offsetX / target.clientWidth, offsetY / target.clientHeight];
+        if (target === inset || this.dragged <= TAP_PIXELS)
+          onTap?.(2 * x - 1, 1 - 2 * y, target === inset);
+      });
+    }
+    element('reset').addEventListener('click', () => (rig.pose = undefined));
     canvas.addEventListener('contextmenu', (event) => event.preventDefault());
     canvas.addEventListener(
       'wheel',
@@ -64,6 +69,7 @@ export class Controls {
     const now = performance.now();
     const seconds = Math.min((now - this.movedAt) / 1000, 0.5);
     this.movedAt = now;
+    element('reset').hidden = !this.rig.hasMoved;
     const speed = (40 + this.rig.pose.eye.y) * (this.isFast ? 4 : 1);
     for (const direction of this.held.values()) {
       this.rig.pose = move(this.rig.pose, vec3.scale(direction, speed * seconds), this.isOrbit);
@@ -77,12 +83,16 @@ export class Controls {
   private press(event: KeyboardEvent): void {
     this.advance();
     this.isFast = event.shiftKey;
-    const direction = KEYS[event.code];
-    const isTyping =
-      event.target instanceof Element && event.target.matches('select, input:not([type=checkbox])');
     if (event.type === 'keyup') this.held.delete(event.code);
-    else if (direction && !isTyping && !event.ctrlKey && !event.metaKey)
-      this.held.set(event.code, direction);
+    const direction = KEYS[event.code];
+    if (event.type === 'keyup' || !direction || event.ctrlKey || event.metaKey || event.altKey)
+      return;
+    // A dropdown or a number that has the focus keeps the arrows, but a letter must not pick an option.
+    const isInControl =
+      event.target instanceof Element && event.target.matches('select, input:not([type=checkbox])');
+    if (isInControl && event.code.startsWith('Arrow')) return;
+    event.preventDefault();
+    this.held.set(event.code, direction);
   }
 
   private drag(event: PointerEvent): void {

@@ -1,49 +1,59 @@
 import type { Counts } from '../culling/types.js';
-import type { Verdict } from '../culling/verify.js';
 import { DISTANCE_RANGE } from '../palette.js';
 import type { Settings } from '../settings.js';
+import { element } from './dom.js';
 import {
   countText,
-  element,
+  KEY_HINTS,
   showDetails,
   showHeadline,
   showHelp,
   showLegend,
-  showNote,
   timeText,
   type LegendRow,
 } from './page.js';
 
-const LEGENDS: Record<Settings['color'], readonly LegendRow[]> = {
-  lit: [],
-  class: [
-    ['inside', 'Inside'],
-    ['intersecting', 'Intersecting'],
-  ],
-  lod: [
-    ['lod0', 'LOD 0, finest'],
-    ['lod1', 'LOD 1'],
-    ['lod2', 'LOD 2, coarsest'],
-  ],
-  phase: [
-    ['early', 'Early: seen last frame'],
-    ['late', 'Late: newly in sight'],
-  ],
-  distance: [
-    ['near', 'At the point'],
-    ['middle', `${DISTANCE_RANGE / 2} m away`],
-    ['far', `${DISTANCE_RANGE} m or more`],
-  ],
-};
+/** Only the colours that these settings can give. */
+function legendOf({ color, culling, freeze, inset, lod, occlusion }: Settings): LegendRow[] {
+  const hasPhases = occlusion && culling === 'gpu';
+  const drawn: Record<Settings['color'], LegendRow[]> = {
+    lit: [],
+    class: [
+      ['inside', 'Inside'],
+      ['intersecting', 'Intersecting'],
+    ],
+    lod: lod
+      ? [
+          ['lod0', 'LOD 0, finest'],
+          ['lod1', 'LOD 1'],
+          ['lod2', 'LOD 2, coarsest'],
+        ]
+      : [['lod0', 'Finest, as LOD is off']],
+    phase: hasPhases
+      ? [
+          ['early', 'Early: seen last frame'],
+          ['late', 'Late: newly in sight'],
+        ]
+      : [['early', 'One phase, with no occlusion']],
+    distance: [
+      ['near', 'At the point'],
+      ['middle', `${DISTANCE_RANGE / 2} m away`],
+      ['far', `${DISTANCE_RANGE} m or more`],
+    ],
+  };
+  const rows = drawn[color];
+  // Only the observer sees what is not in the picture.
+  if (!freeze && !inset) return rows;
+  if (culling !== 'none' || color === 'class') rows.push(['outside', 'Outside the frustum']);
+  if (hasPhases) rows.push(['hidden', 'Hidden by occlusion']);
+  return rows;
+}
 
 /** Shows the legend, the help and the inset's frame that go with the settings. */
-export function showGuides({ color, controls, culling, freeze, inset, occlusion }: Settings): void {
-  const rows = [...LEGENDS[color]];
-  const showsCulled = (freeze || inset) && culling !== 'none';
-  if (showsCulled || color === 'class') rows.push(['outside', 'Outside the frustum']);
-  if (showsCulled && occlusion && culling === 'gpu') rows.push(['hidden', 'Hidden by occlusion']);
-  showLegend(rows);
-  showHelp(controls, color === 'distance' ? 'the ground to move the point' : undefined);
+export function showGuides(settings: Settings): void {
+  const { color, controls, freeze, inset } = settings;
+  showLegend(legendOf(settings));
+  showHelp(controls, KEY_HINTS, color === 'distance' ? 'to move the point' : undefined);
   element('overview').hidden = !inset;
   element('caption').textContent = freeze ? 'Frozen camera' : 'Overview';
 }
@@ -58,9 +68,4 @@ export function showCounts(counts: Counts, frameMilliseconds: number): void {
     'Culling, GPU': timeText(counts.gpuMilliseconds),
     Frame: timeText(frameMilliseconds),
   });
-}
-
-export function showVerdict({ passed, summary }: Verdict): void {
-  showNote(`${passed ? 'Pass' : 'Fail'}: ${summary}`);
-  element('verdict').dataset.result = passed ? 'pass' : 'fail';
 }

@@ -1,55 +1,33 @@
 // Fills the cards that the pages have in common.
 import { PALETTE } from '../palette.js';
 import type { Settings } from '../settings.js';
+import { create, element } from './dom.js';
 
 export type LegendRow = readonly [color: keyof typeof PALETTE, label: string];
-
-export function element<T extends HTMLElement>(id: string): T {
-  return document.getElementById(id) as T;
-}
-
-function create(tag: string, ...children: (Node | string)[]): HTMLElement {
-  const node = document.createElement(tag);
-  node.append(...children);
-  return node;
-}
-
-export function showState(
-  state: 'building' | 'running' | 'lost' | 'unsupported' | 'failed',
-  message = '',
-  progress?: number,
-): void {
-  document.body.dataset.state = state;
-  element('message').textContent = message;
-  element('notice').hidden = message === '';
-  const bar = element<HTMLProgressElement>('progress');
-  bar.hidden = progress === undefined;
-  bar.value = progress ?? 0;
-}
 
 export function showLegend(rows: readonly LegendRow[]): void {
   element('legend').replaceChildren(
     ...rows.map(([name, label]) => {
       const swatch = create('i');
       swatch.style.background = PALETTE[name];
-      return create('li', swatch, label);
+      return create('li', {}, swatch, label);
     }),
   );
 }
 
-/** `tapHint` ends a hint that starts with "tap" or "click". */
-export function showHelp(controls: Settings['controls'], tapHint?: string): void {
+export const KEY_HINTS = ['W A S D to move', 'Q E down and up', 'Shift for speed'];
+
+/** `mouseHints` are left out on a touch screen. `tapHint` ends a hint that starts with "tap" or "click". */
+export function showHelp(
+  controls: Settings['controls'],
+  mouseHints: readonly string[],
+  tapHint?: string,
+): void {
   const isTouch = matchMedia('(pointer: coarse)').matches;
   const [turn, dolly] = controls === 'orbit' ? ['orbit', 'zoom'] : ['look', 'fly'];
   const hints = isTouch
     ? [`Drag to ${turn}`, `pinch to ${dolly}`, 'two fingers to pan']
-    : [
-        `Drag to ${turn}`,
-        `scroll to ${dolly}`,
-        'W A S D to move',
-        'Q E down and up',
-        'Shift for speed',
-      ];
+    : [`Drag to ${turn}`, `scroll to ${dolly}`, ...mouseHints];
   if (tapHint) hints.push(`${isTouch ? 'tap' : 'click'} ${tapHint}`);
   element('help').textContent = hints.join(' · ');
 }
@@ -71,12 +49,18 @@ export function showHeadline(drawn: number, total: number): void {
 
 export function showDetails(rows: Record<string, string>): void {
   element('details').replaceChildren(
-    ...Object.entries(rows).flatMap(([name, value]) => [create('dt', name), create('dd', value)]),
+    ...Object.entries(rows).flatMap(([name, value]) => [
+      create('dt', {}, name),
+      create('dd', {}, value),
+    ]),
   );
 }
 
 /** Shows a line under the counts, in place of any verdict. */
-export function showNote(note: string): void {
-  delete element('verdict').dataset.result;
-  element('verdict').textContent = note;
+export function showNote(note: string, result?: 'pass' | 'fail'): void {
+  const line = element('verdict');
+  line.textContent = note;
+  delete line.dataset.old;
+  if (result) line.dataset.result = result;
+  else delete line.dataset.result;
 }

@@ -1,6 +1,6 @@
 import type { Controller, GUI } from 'lil-gui';
 import { RANGES, type Settings } from '../settings.js';
-import { createGui, isSmallScreen, keptInUrl } from './settings-gui.js';
+import { countOptions, createGui, keptInUrl } from './settings-gui.js';
 
 const COUNTS = [1e3, 2e3, 5e3, 2e4, 1e5, 25e4, 5e5, 1e6, 2e6, 4e6];
 
@@ -24,16 +24,9 @@ export function createPanel(
     keptInUrl(folder.add(settings, key, RANGES[key][0], RANGES[key][1], 1).name(name));
   }
 
-  const counts = [...COUNTS.filter((count) => count <= maxCount), settings.count].sort(
-    (a, b) => a - b,
-  );
+  const counts = COUNTS.filter((count) => count <= maxCount);
   add(gui, 'scene', 'Scene', { City: 'city', Field: 'field' });
-  add(
-    gui,
-    'count',
-    'Instances',
-    Object.fromEntries(counts.map((count) => [count.toLocaleString('en'), count])),
-  );
+  add(gui, 'count', 'Instances', countOptions(counts, settings.count));
   const traffic = add(gui, 'traffic', 'Traffic');
 
   const culling = gui.addFolder('Culling');
@@ -64,8 +57,6 @@ export function createPanel(
   }
   gui.onChange(({ property }) => {
     if (property !== 'verify') refresh();
-    // On a small screen the open panel covers the verdict.
-    else if (isSmallScreen()) gui.close();
   });
   refresh();
 }

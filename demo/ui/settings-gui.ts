@@ -1,13 +1,19 @@
 import GUI, { type Controller } from 'lil-gui';
 import { saveSetting } from '../url-settings.js';
+import { element } from './dom.js';
+import { countText } from './page.js';
 
-export function isSmallScreen(): boolean {
-  return matchMedia('(max-width: 600px)').matches;
+/** An empty panel, which starts closed on a small screen. */
+export function createGui(): GUI {
+  const isSmall = matchMedia('(max-width: 700px), (max-height: 440px)').matches;
+  return new GUI({ title: 'Settings', container: element('settings') }).open(!isSmall);
 }
 
-/** An empty panel, which starts closed where it would cover the scene. */
-export function createGui(): GUI {
-  return new GUI({ title: 'Settings' }).open(!isSmallScreen());
+/** The labels and values of a dropdown, which also offers the count that the URL gave. */
+export function countOptions(counts: readonly number[], current: number): Record<string, number> {
+  return Object.fromEntries(
+    [...counts, current].sort((a, b) => a - b).map((count) => [countText(count), count]),
+  );
 }
 
 /** Makes a control keep its setting in the URL. */
