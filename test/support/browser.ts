@@ -88,6 +88,12 @@ export async function openPage(browser: Browser, options: BrowserContextOptions 
   return { page, errors };
 }
 
+/** An init script. The demo then takes the settings that it has on a hardware GPU. */
+export function poseAsHardware() {
+  const info = { vendor: 'forced', architecture: '', description: '', isFallbackAdapter: false };
+  Object.defineProperty(GPUAdapter.prototype, 'info', { value: info });
+}
+
 /** Destroys the newest device of a page from `openPage`, which really loses it. */
 export function loseDevice(page: Page): Promise<void> {
   return page.evaluate(() => (globalThis as DeviceLog).devices!.at(-1)!.destroy());
