@@ -1,22 +1,7 @@
-import type { Page } from 'playwright-core';
-import {
-  afterAll,
-  afterEach,
-  beforeAll,
-  beforeEach,
-  describe,
-  expect,
-  onTestFinished,
-  test,
-} from 'vitest';
-import {
-  changedShare,
-  colorCount,
-  deviceCount,
-  loseDevice,
-  screenshot,
-} from '../support/browser.js';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { changedShare, colorCount, screenshot, shareOf } from '../support/browser.js';
 import { demoSite } from '../support/demo-site.js';
+import { eventually, HARDWARE, Visit } from '../support/demo-visit.js';
 
 // A small still scene: frames are quick, and pixels and counts change only when a test acts.
 const START = {
@@ -34,96 +19,47 @@ const START = {
   far: '900',
 };
 const VIEWPORT = { width: 320, height: 240 };
-const PATIENCE = { timeout: 30_000, interval: 50 };
+const LABELS = { scene: 'City', count: '2,000', culling: 'GPU', color: 'Lit', controls: 'Orbit' };
 
 const site = demoSite();
-let page: Page;
-let errors: string[];
-
-afterEach(() => expect([...new Set(errors.splice(0))]).toEqual([]));
-
-const numberIn = async (selector, attribute) =>
-  Number(await page.getAttribute(selector, attribute));
-const drawn = () => numberIn('#drawn', 'data-value');
-const total = () => numberIn('#total', 'data-value');
-const view = () => screenshot(page, '#view');
-const inUrl = () => Object.fromEntries(new URL(page.url()).searchParams);
-const eventually = (read) => expect.poll(read, PATIENCE);
-const canvasSize = () =>
-  page.$eval('#view', (canvas: HTMLCanvasElement) => [canvas.width, canvas.height]);
-
-/** Waits until the page runs, and has drawn enough frames for its counts to come back. */
-async function settle() {
-  await page.waitForSelector('body[data-state="running"]');
-  const frame = await numberIn('body', 'data-frame');
-  await page.waitForFunction((from) => Number(document.body.dataset.frame) > from + 2, frame);
-}
-
-/** Finds a control, after opening the panel, which starts closed in a small window. */
-async function control(setting, tag) {
-  const found = page.locator(`[data-setting="${setting}"] ${tag}`);
-  const closedTitle = page.locator('.lil-root.lil-closed > .lil-title');
-  if (await closedTitle.count()) await closedTitle.click();
-  return found;
-}
-
-/** Works a control of the panel, and expects the new value in the URL. */
-async function setControl(setting, value: string | number | boolean) {
-  if (typeof value === 'boolean') {
-    await (await control(setting, 'input')).setChecked(value);
-  } else if (typeof value === 'number') {
-    const input = await control(setting, 'input');
-    await input.fill(String(value));
-    await input.blur();
-  } else {
-    await (await control(setting, 'select')).selectOption({ label: value });
-  }
-  const saved = typeof value === 'string' ? value.toLowerCase().replaceAll(',', '') : Number(value);
-  expect(inUrl()[setting]).toBe(String(saved));
-}
-
-async function change(setting, value) {
-  await setControl(setting, value);
-  await settle();
-}
-
-/** Puts back each setting that a test changed. The camera stays where it is. */
-async function restoreSettings() {
-  const labels = { scene: 'City', count: '2,000', culling: 'GPU', color: 'Lit', controls: 'Orbit' };
-  for (const [setting, value] of Object.entries(START)) {
-    if (inUrl()[setting] === value) continue;
-    const isFlag = value === '0' || value === '1';
-    await setControl(setting, labels[setting] ?? (isFlag ? value === '1' : Number(value)));
-  }
-  await settle();
-}
-
-async function drag(pixels) {
-  await page.mouse.move(20, 200);
-  await page.mouse.down();
-  await page.mouse.move(20 + pixels, 200);
-  await page.mouse.up();
-  await settle();
-}
-
-async function expectVerified() {
-  await (await control('verify', 'button')).click();
-  await eventually(() => page.getAttribute('#verdict', 'data-result')).not.toBeNull();
-  const result = await page.getAttribute('#verdict', 'data-result');
-  expect(result, await page.innerText('#verdict')).toBe('pass');
-}
 
 /** A sky alone has some dozens of colours, and a blank canvas has one. */
 const expectScene = (image) => expect(colorCount(image)).toBeGreaterThan(150);
 
-describe('with WebGPU', () => {
-  // One load for all, because each compiles every shader again.
-  beforeAll(async () => {
-    ({ page, errors } = await site.openPage({ viewport: VIEWPORT }));
-    await page.goto(`${site.url}?${new URLSearchParams(START).toString()}`);
+describe.each([
+  { name: 'software', options: {}, samples: 1, ratio: 1 },
+  { name: 'hardware', options: HARDWARE, samples: 4, ratio: 2 },
+])('with the settings for $name', ({ options, samples, ratio }) => {
+  const query = `?${new URLSearchParams(START).toString()}`;
+  const visit = new Visit(site, query, { viewport: VIEWPORT, ...options });
+  const { afterFrames, canvasSize, change, drag, drawn, inUrl, press } = visit;
+  const { setControl, settle, text, total, view } = visit;
+  const verdict = (name) => visit.page.getAttribute('#verdict', `data-${name}`);
+
+  async function expectVerified() {
+    await press('[data-setting="verify"] button');
+    await afterFrames(() => verdict('result')).not.toBeNull();
+    expect(await verdict('result'), await text('#verdict')).toBe('pass');
+  }
+
+  // Puts back the camera, and each setting that a test changed.
+  beforeEach(async () => {
+    const current = await inUrl();
+    for (const [setting, value] of Object.entries(START)) {
+      if (current[setting] === value) continue;
+      const isFlag = value === '0' || value === '1';
+      await setControl(setting, LABELS[setting] ?? (isFlag ? value === '1' : Number(value)));
+    }
+    // A frame lets go of the frozen camera.
+    if (current.freeze === '1') await visit.draw(1);
+    await press('#reset');
+    await settle();
   });
-  beforeEach(restoreSettings);
-  afterAll(() => page.close());
+
+  test(`draws ${samples} samples at a pixel ratio of ${ratio}`, async () => {
+    expect(await canvasSize()).toEqual([320 * ratio, 240 * ratio]);
+    expect(await visit.page.evaluate('mostSamples')).toBe(samples);
+  });
 
   test('draws the same picture with GPU culling, CPU culling, occlusion and no culling', async () => {
     await change('culling', 'None');
@@ -160,16 +96,16 @@ describe('with WebGPU', () => {
     expect(await drawn()).toBe(atStart);
 
     await change('inset', true);
-    expectScene(await screenshot(page, '#inset'));
+    expectScene(await screenshot(visit.page, '#inset'));
   });
 
   test('gives each colour mode its own picture and legend', async () => {
     await change('occlusion', true);
     const pictures = [await view()];
-    const legends = { Class: 'Intersecting', LOD: 'LOD 1', Phase: 'Late', Distance: 'point' };
+    const legends = { Class: 'Intersecting', LOD: 'Finest', Phase: 'Late', Distance: 'point' };
     for (const [mode, word] of Object.entries(legends)) {
       await change('color', mode);
-      expect(await page.innerText('#legend')).toContain(word);
+      expect(await text('#legend')).toContain(word);
       const picture = await view();
       for (const other of pictures) {
         expect(changedShare(picture, other), mode).toBeGreaterThan(0.02);
@@ -185,7 +121,7 @@ describe('with WebGPU', () => {
     const still = await view();
     expect(changedShare(still, finest)).toBeGreaterThan(0.001);
     await change('traffic', true);
-    await eventually(async () => changedShare(await view(), still)).toBeGreaterThan(0);
+    await afterFrames(async () => changedShare(await view(), still)).toBeGreaterThan(0);
     await expectVerified();
     await setControl('traffic', false);
 
@@ -198,27 +134,144 @@ describe('with WebGPU', () => {
 
   test('follows the size of the window', async () => {
     await change('occlusion', true);
-    onTestFinished(() => page.setViewportSize(VIEWPORT));
+    onTestFinished(() => visit.page.setViewportSize(VIEWPORT));
     const wide = await drawn();
-    await page.setViewportSize({ width: 240, height: 360 });
-    await eventually(canvasSize).toEqual([240, 360]);
+    await visit.page.setViewportSize({ width: 240, height: 360 });
+    await afterFrames(canvasSize).toEqual([240 * ratio, 360 * ratio]);
     await settle();
     expect(await drawn()).not.toBe(wide);
     expectScene(await view());
     await expectVerified();
   });
 
-  test('rebuilds the same view after device loss', async () => {
+  test('rebuilds the same view after device loss, and offers another try while there is no device', async () => {
     await drag(20);
-    const [before, devices] = [await view(), await deviceCount(page)];
-    await loseDevice(page);
-    await eventually(() => deviceCount(page)).toBe(devices + 1);
+    const before = await view();
+    await visit.loseAndRetry();
     await settle();
     expect(changedShare(await view(), before)).toBe(0);
     await expectVerified();
   });
 
-  // These come last, because they leave the view that the others rely on.
+  test('keeps the colour of occlusion out of the colours of distance', async () => {
+    const purple = async () =>
+      shareOf(await view(), (r, g, b) => r > 60 && r > 1.4 * g && b > 1.25 * g);
+    await setControl('color', 'Distance');
+    await change('freeze', true);
+    expect(await purple()).toBe(0);
+    await change('occlusion', true);
+    expect(await purple()).toBeGreaterThan(0.001);
+  });
+
+  test('lists only the colours that can occur', async () => {
+    const legend = () => visit.page.locator('#legend li').allTextContents();
+    await setControl('color', 'LOD');
+    expect(await legend()).toEqual(['Finest, as LOD is off']);
+    await setControl('color', 'Phase');
+    await setControl('occlusion', true);
+    await setControl('inset', true);
+    expect((await legend()).join()).toMatch(/^Early.*,Late.*,Outside.*,Hidden/);
+    await setControl('culling', 'None');
+    expect(await legend()).toEqual(['One phase, with no occlusion']);
+    await setControl('culling', 'GPU');
+  });
+
+  test('marks a verdict as old after a move, and drops it after a change', async () => {
+    await expectVerified();
+    await settle();
+    expect(await verdict('old')).toBeNull();
+    await drag(20);
+    expect(await text('#verdict')).toMatch(/^For an earlier frame. Pass/);
+    await setControl('fov', 50);
+    expect(await text('#verdict')).toBe('');
+  });
+
+  test('drops a check that is under way when the count changes', async () => {
+    const seen = await visit.page.evaluate(async () => {
+      const [line, select, button] = [
+        '#verdict',
+        '[data-setting=count] select',
+        '[data-setting=verify] button',
+      ].map((selector) => document.querySelector<any>(selector));
+      const texts: string[] = [];
+      new MutationObserver(() => {
+        texts.push(line.textContent);
+        if (!line.textContent.includes('%') || select.selectedIndex === 0) return;
+        select.selectedIndex = 0;
+        select.dispatchEvent(new Event('change'));
+      }).observe(line, { childList: true });
+      // With a clock this fast, even a small scene takes several slices to check.
+      let now = performance.now();
+      performance.now = () => (now += 50);
+      button.click();
+      while (document.getElementById('total')!.dataset.value !== '1000')
+        await globalThis.drawFrames(1);
+      Reflect.deleteProperty(performance, 'now');
+      return texts;
+    });
+    expect(seen.join()).not.toContain('Pass');
+    expect(await text('#verdict')).toBe('');
+  });
+
+  test('moves with D, which does not pick "Distance", while a dropdown has the focus', async () => {
+    const { keyboard } = visit.page;
+    await press('.lil-root > .lil-title');
+    onTestFinished(() => press('.lil-root > .lil-title'));
+    await visit.page.focus('[data-setting="color"] select');
+    expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
+    await eventually(async () => (await inUrl()).camera).toBeUndefined();
+    await keyboard.press('d', { delay: 50 });
+    await eventually(async () => (await inUrl()).camera).toBeDefined();
+    expect((await inUrl()).color).toBe('lit');
+    await keyboard.press('ArrowDown');
+    await eventually(async () => (await inUrl()).color).toBe('class');
+  });
+
+  test('puts the point on the tower, or the place in the overview, that is clicked', async () => {
+    // Only what is at the point is this pale: further off, the colours have little red.
+    const TOWER = { x: 308, y: 97 };
+    const redness = async () => {
+      const { data, width } = await view();
+      const at = 4 * ratio * (TOWER.y * width + TOWER.x - 6);
+      return data[at] / data[at + 1];
+    };
+    await change('color', 'Distance');
+    expect(await redness()).toBeLessThan(0.7);
+    await visit.onScene((mouse) => mouse.click(TOWER.x, TOWER.y));
+    expect(Number((await inUrl()).pointY)).toBeGreaterThan(30);
+    expect(await redness()).toBeGreaterThan(0.9);
+
+    await change('inset', true);
+    const points = [];
+    for (const share of [0.4, 0.6]) {
+      await visit.page.$eval(
+        '#inset',
+        (inset, across) => {
+          const { x, y, width, height } = inset.getBoundingClientRect();
+          const [clientX, clientY] = [x + across * width, y + height / 2];
+          inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
+        },
+        share,
+      );
+      points.push(await inUrl());
+    }
+    // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
+    const [left, right] = points.map(({ pointX }) => Number(pointX));
+    expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
+    for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
+  });
+
+  test('has a way back from far out', async () => {
+    const before = await view();
+    expect(await visit.page.isVisible('#reset')).toBe(false);
+    await visit.scrollOut();
+    expect(await drawn()).toBe(0);
+    expect(await visit.page.isVisible('#reset')).toBe(true);
+    await press('#reset');
+    await settle();
+    expect(changedShare(await view(), before)).toBe(0);
+  });
+
   test('moves the camera by mouse and keyboard, and the counts follow', async () => {
     const [before, atStart] = [await view(), await drawn()];
     await drag(150);
@@ -231,33 +284,30 @@ describe('with WebGPU', () => {
     await eventually(drawn).not.toBe(afterOrbit);
 
     const afterLook = await drawn();
-    await page.keyboard.down('w');
-    await eventually(drawn).not.toBe(afterLook);
-    await page.keyboard.up('w');
+    await visit.page.keyboard.down('w');
+    await afterFrames(drawn).not.toBe(afterLook);
+    await visit.page.keyboard.up('w');
     await expectVerified();
   });
 
-  test('builds another scene and count, and restores them from the URL', async () => {
+  test('restores another scene, its count and both frozen cameras from the URL', async () => {
     const city = await view();
     await setControl('scene', 'Field');
     await change('count', '1,000');
     await eventually(total).toBe(1000);
-    const [field, inField] = [await view(), await drawn()];
+    const field = await view();
     expectScene(field);
     expect(changedShare(field, city)).toBeGreaterThan(0.2);
 
-    await page.reload();
+    await drag(100);
+    await change('freeze', true);
+    await drag(60);
+    await eventually(async () => (await inUrl()).observer).toBeDefined();
+    const [frozen, inField] = [await view(), await drawn()];
+    await visit.page.reload();
     await settle();
     await eventually(drawn).toBe(inField);
-    expect(changedShare(await view(), field)).toBe(0);
+    // A link holds seven digits.
+    expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
   });
-});
-
-test('says so where the browser has no WebGPU', async () => {
-  ({ page, errors } = await site.openPage());
-  await page.addInitScript('delete Navigator.prototype.gpu');
-  await page.goto(site.url);
-  await eventually(() => page.getAttribute('body', 'data-state')).toBe('unsupported');
-  expect(await page.isVisible('#message')).toBe(true);
-  expect(await page.innerText('#message')).toContain('needs WebGPU');
 });

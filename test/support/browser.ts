@@ -104,7 +104,7 @@ export function deviceCount(page: Page): Promise<number> {
   return page.evaluate(() => (globalThis as DeviceLog).devices?.length ?? 0);
 }
 
-type DeviceLog = { devices?: GPUDevice[] };
+type DeviceLog = { devices?: GPUDevice[]; mostSamples?: number };
 
 /** Runs in the page. Chromium itself logs a validation error only as a warning. */
 export function watchDevices() {
@@ -118,6 +118,13 @@ export function watchDevices() {
     device.addEventListener('uncapturederror', ({ error }) => console.error(error.message));
     devices.push(device);
     return device;
+  };
+  // oxlint-disable-next-line typescript/unbound-method
+  const { createTexture } = GPUDevice.prototype;
+  GPUDevice.prototype.createTexture = function (descriptor) {
+    const log = globalThis as DeviceLog;
+    log.mostSamples = Math.max(log.mostSamples ?? 1, descriptor.sampleCount ?? 1);
+    return createTexture.call(this, descriptor);
   };
   // oxlint-disable-next-line typescript/unbound-method
   const { writeBuffer } = GPUQueue.prototype;
@@ -140,6 +147,14 @@ export function colorCount({ data }: PNG): number {
   const colors = new Set<number>();
   for (let at = 0; at < data.length; at += 4) colors.add(data.readUInt32BE(at) & 0xf8f8f800);
   return colors.size;
+}
+
+/** The share of pixels, from 0 to 1, whose red, green and blue pass the test. */
+export function shareOf({ data }: PNG, isSo: (r: number, g: number, b: number) => boolean): number {
+  let count = 0;
+  for (let at = 0; at < data.length; at += 4)
+    if (isSo(data[at], data[at + 1], data[at + 2])) count++;
+  return count / (data.length / 4);
 }
 
 /** The share of pixels, from 0 to 1, in which a channel differs by more than `tolerance`. */

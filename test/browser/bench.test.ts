@@ -1,0 +1,64 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { demoSite } from '../support/demo-site.js';
+import { eventually, Visit } from '../support/demo-visit.js';
+
+const site = demoSite();
+
+describe('the benchmark page', () => {
+  const visit = new Visit(site, 'bench.html?count=10,000', {
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  const result = () => visit.page.getAttribute('#verdict', 'data-result');
+
+  test('shows its progress, charts every case, and copies a table', async () => {
+    const { page } = visit;
+    await page.click('#run');
+    await eventually(() =>
+      page.$eval('#done', (bar: HTMLProgressElement) => bar.value),
+    ).toBeGreaterThan(0);
+    await eventually(result).not.toBeNull();
+    expect(await result(), await visit.text('#verdict')).toBe('pass');
+    const charts = await page.locator('#charts table').allInnerTexts();
+    expect(charts).toHaveLength(8);
+    for (const chart of charts)
+      expect(chart).toMatch(
+        /10,000 instances.*Main thread\s+GPU\s+The usual kernel.*The culler\s+[\d.]+ ms\s+[\d.]+ ms/s,
+      );
+    expect(charts[0]).toContain("An expert's kernel");
+
+    await page.click('#copy');
+    await eventually(() => visit.text('#verdict')).toContain('copied');
+    const table = await page.evaluate(() => navigator.clipboard.readText());
+    expect(table).toMatch(/^- Adapter: \w.*\n- Browser: .*Chrome\/\d+/);
+    expect(table.match(/^\|.*\| The culler +\| +[\d.]+ +\| +[\d.]+ +\|$/gm)).toHaveLength(8);
+  });
+
+  test('stops when it is told to, and offers no table', async () => {
+    await visit.page.click('#run');
+    await visit.press('#stop');
+    await eventually(() => visit.text('#verdict')).toBe('Stopped.');
+    expect(await visit.page.isVisible('#copy')).toBe(false);
+  });
+
+  test('gives no figures for a wrong output', async () => {
+    const { page } = visit;
+    const dispatch = 'GPUComputePassEncoder.prototype.dispatchWorkgroups';
+    await page.evaluate(
+      `{ const real = ${dispatch}; window.mend = () => void (${dispatch} = real); ${dispatch} = function () { real.call(this, 1); }; 0 }`,
+    );
+    onTestFinished(() => page.evaluate('mend()'));
+    await page.click('#run');
+    await eventually(result).toBe('fail');
+    expect(await visit.text('#charts')).toBe('');
+    expect(await page.isVisible('#copy')).toBe(false);
+  });
+
+  test('can run again on the device that follows a lost one', async () => {
+    await visit.page.click('#run');
+    await visit.loseAndRetry();
+    await visit.page.click('#run');
+    await visit.page.waitForSelector('#charts table');
+    await visit.press('#stop');
+    await eventually(() => visit.text('#verdict')).toBe('Stopped.');
+  });
+});
