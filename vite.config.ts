@@ -37,6 +37,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts'],
+    tags: [{ name: 'slow', description: 'See test/support/slow.ts.' }],
     globalSetup: 'scripts/adapter/setup.ts',
     // Dawn crashes in worker threads.
     pool: 'forks',

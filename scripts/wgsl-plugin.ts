@@ -6,6 +6,9 @@ import { reflectKernel } from './wgsl-reflection.js';
 
 const INCLUDE_LINE = /^\/\/ #include +(\S+)[ \t]*\r?$/gm;
 
+/** Reflecting is most of a build, and the tests make a dozen builds. */
+const reflections = new Map<string, ReturnType<typeof reflectKernel>>();
+
 interface WgslFile extends WgslModule {
   readonly path: string;
   readonly imports: readonly WgslFile[];
@@ -68,9 +71,9 @@ function moduleCode({ name, source, imports }: WgslFile): string {
 }
 
 function kernelCode(file: WgslFile): string {
-  let reflection: ReturnType<typeof reflectKernel>;
+  const code = link(file);
   try {
-    reflection = reflectKernel(link(file));
+    if (!reflections.has(code)) reflections.set(code, reflectKernel(code));
   } catch (cause) {
     // The parser throws plain objects, which have a message too.
     throw new Error(`Cannot reflect ${file.path}: ${(cause as Error).message}`, { cause });
@@ -79,7 +82,9 @@ function kernelCode(file: WgslFile): string {
     `import shader from ${JSON.stringify(file.path)};`,
     'export default {',
     '  module: shader,',
-    ...Object.entries(reflection).map(([key, value]) => `  ${key}: ${JSON.stringify(value)},`),
+    ...Object.entries(reflections.get(code)!).map(
+      ([key, value]) => `  ${key}: ${JSON.stringify(value)},`,
+    ),
     '};',
   ].join('\n');
 }

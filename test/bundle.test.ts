@@ -1,8 +1,9 @@
-import { copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build, type Rolldown } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildLibrary } from './support/built-library.js';
 
 const SHADER_TEXT = /\bfn \w+\(|vec3f|@compute/;
 const GPU_CODE = /GPU[A-Z]|navigator|createShaderModule|createBuffer/;
@@ -12,8 +13,7 @@ let project: string;
 beforeAll(async () => {
   project = await mkdtemp(join(tmpdir(), 'webgpu-cull-bundle-'));
   const installed = join(project, 'node_modules/webgpu-cull');
-  await build({ logLevel: 'error', build: { outDir: join(installed, 'dist') } });
-  await copyFile('package.json', join(installed, 'package.json'));
+  await buildLibrary(installed);
 });
 afterAll(() => rm(project, { recursive: true }));
 

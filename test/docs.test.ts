@@ -3,12 +3,13 @@
 
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { build } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildLibrary } from './support/built-library.js';
 import { runNode } from './support/child-process.js';
+import { slowIf } from './support/slow.js';
 
 const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)];
 const programs = pages
@@ -38,8 +39,7 @@ beforeAll(async () => {
   for (const name of readdirSync('node_modules')) {
     await symlink(resolve('node_modules', name), join(project, 'node_modules', name), 'junction');
   }
-  await build({ logLevel: 'error', build: { outDir: join(installed, 'dist') } });
-  await copyFile('package.json', join(installed, 'package.json'));
+  await buildLibrary(installed);
   for (const { file, code } of programs) await writeFile(join(project, file), code);
   const config = {
     extends: resolve('tsconfig.json'),
@@ -66,10 +66,15 @@ test('every program type-checks', () => {
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });
 
-test.each(programs)('$place runs, and prints what its comments promise', ({ file, promised }) => {
-  // This tsconfig has no aliases, so 'webgpu-cull' is the installed package.
-  const env = { TSX_TSCONFIG_PATH: resolve('tsconfig.build.json'), FORCE_COLOR: '0' };
-  const { status, stdout, stderr } = runNode([join(project, file)], env);
-  expect(status, stderr).toBe(0);
-  expect(stdout.split('\n').slice(0, -1), stderr).toEqual(promised);
-});
+for (const { place, file, promised } of programs)
+  test(
+    `${place} runs, and prints what its comments promise`,
+    slowIf(!place.startsWith('README')),
+    () => {
+      // This tsconfig has no aliases, so 'webgpu-cull' is the installed package.
+      const env = { TSX_TSCONFIG_PATH: resolve('tsconfig.build.json'), FORCE_COLOR: '0' };
+      const { status, stdout, stderr } = runNode([join(project, file)], env);
+      expect(status, stderr).toBe(0);
+      expect(stdout.split('\n').slice(0, -1), stderr).toEqual(promised);
+    },
+  );

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { engineSite, testEnd, testMisuses, testScenes } from '../support/engines/suite.js';
+import { SLOW } from '../support/slow.js';
 
 const useEngine = engineSite('babylon');
 
@@ -7,7 +8,7 @@ describe('on WebGPU', () => {
   const engine = useEngine();
   testScenes(engine);
 
-  test('a mirror, outlines, a glow layer and a depth renderer', async () => {
+  test('a mirror, outlines, a glow layer and a depth renderer', SLOW, async () => {
     for (const { hasChanged, drawn, stockDrawn } of await engine.play('renderers')) {
       expect(hasChanged).toBe(true);
       expect(drawn).toBeLessThan(stockDrawn / 2);
@@ -49,14 +50,14 @@ describe('on WebGPU', () => {
 
   testMisuses(engine);
 
-  test('culling goes on with the device that follows a lost one', async () => {
+  test('culling goes on with the device that follows a lost one', SLOW, async () => {
     await engine.playCulled('restored');
   });
 
   testEnd(engine);
 });
 
-describe('with four samples, reversed depth, a right-handed scene and render bundles', () => {
+describe('with four samples, reversed depth, a right-handed scene and render bundles', SLOW, () => {
   const engine = useEngine({ antialias: true, isUnusual: true });
   test.each(['updates', 'cascades'])('%s', (name) => engine.playCulled(name));
   test.each(['wall', 'wallAndPostProcess'])('%s', (name) => engine.playOccluded(name));

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { demoSite } from '../support/demo-site.js';
 import { eventually, Visit } from '../support/demo-visit.js';
+import { SLOW } from '../support/slow.js';
 
 const site = demoSite();
 
@@ -53,7 +54,7 @@ describe('the benchmark page', () => {
     expect(await page.isVisible('#copy')).toBe(false);
   });
 
-  test('can run again on the device that follows a lost one', async () => {
+  test('can run again on the device that follows a lost one', SLOW, async () => {
     await visit.page.click('#run');
     await visit.loseAndRetry();
     await visit.page.click('#run');

@@ -1,7 +1,8 @@
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { changedShare, colorCount, screenshot, shareOf } from '../support/browser.js';
 import { demoSite } from '../support/demo-site.js';
-import { eventually, HARDWARE, Visit } from '../support/demo-visit.js';
+import { eventually, SETTINGS, Visit } from '../support/demo-visit.js';
+import { slowIf } from '../support/slow.js';
 
 // A small still scene: frames are quick, and pixels and counts change only when a test acts.
 const START = {
@@ -26,288 +27,311 @@ const site = demoSite();
 /** A sky alone has some dozens of colours, and a blank canvas has one. */
 const expectScene = (image) => expect(colorCount(image)).toBeGreaterThan(150);
 
-describe.each([
-  { name: 'software', options: {}, samples: 1, ratio: 1 },
-  { name: 'hardware', options: HARDWARE, samples: 4, ratio: 2 },
-])('with the settings for $name', ({ options, samples, ratio }) => {
-  const query = `?${new URLSearchParams(START).toString()}`;
-  const visit = new Visit(site, query, { viewport: VIEWPORT, ...options });
-  const { afterFrames, canvasSize, change, drag, drawn, inUrl, press } = visit;
-  const { setControl, settle, text, total, view } = visit;
-  const verdict = (name) => visit.page.getAttribute('#verdict', `data-${name}`);
+for (const { name, options, samples, ratio } of SETTINGS)
+  describe(`with the settings for ${name}`, () => {
+    const query = `?${new URLSearchParams(START).toString()}`;
+    const visit = new Visit(site, query, { viewport: VIEWPORT, ...options });
+    const { afterFrames, canvasSize, change, drag, drawn, inUrl, press } = visit;
+    const { setControl, settle, text, total, view } = visit;
+    const tier = slowIf(samples > 1);
+    const verdict = (name) => visit.page.getAttribute('#verdict', `data-${name}`);
 
-  async function expectVerified() {
-    await press('[data-setting="verify"] button');
-    await afterFrames(() => verdict('result')).not.toBeNull();
-    expect(await verdict('result'), await text('#verdict')).toBe('pass');
-  }
-
-  // Puts back the camera, and each setting that a test changed.
-  beforeEach(async () => {
-    const current = await inUrl();
-    for (const [setting, value] of Object.entries(START)) {
-      if (current[setting] === value) continue;
-      const isFlag = value === '0' || value === '1';
-      await setControl(setting, LABELS[setting] ?? (isFlag ? value === '1' : Number(value)));
+    async function expectVerified() {
+      await press('[data-setting="verify"] button');
+      await afterFrames(() => verdict('result')).not.toBeNull();
+      expect(await verdict('result'), await text('#verdict')).toBe('pass');
     }
-    // A frame lets go of the frozen camera.
-    if (current.freeze === '1') await visit.draw(1);
-    await press('#reset');
-    await settle();
-  });
 
-  test(`draws ${samples} samples at a pixel ratio of ${ratio}`, async () => {
-    expect(await canvasSize()).toEqual([320 * ratio, 240 * ratio]);
-    expect(await visit.page.evaluate('mostSamples')).toBe(samples);
-  });
-
-  test('draws the same picture with GPU culling, CPU culling, occlusion and no culling', async () => {
-    await change('culling', 'None');
-    expect([await drawn(), await total()]).toEqual([2000, 2000]);
-    const everything = await view();
-    expectScene(everything);
-    const expectSamePicture = async () => {
-      expect(changedShare(await view(), everything)).toBeLessThan(0.002);
-      await expectVerified();
-    };
-
-    await change('culling', 'CPU');
-    await eventually(drawn).toBeLessThan(2000);
-    const byCpu = await drawn();
-    await expectSamePicture();
-
-    await change('culling', 'GPU');
-    const byGpu = await drawn();
-    // The GPU's safety margin may keep a box that all but touches the frustum.
-    expect(Math.abs(byGpu - byCpu)).toBeLessThan(5);
-    await expectSamePicture();
-
-    await change('occlusion', true);
-    await eventually(drawn).toBeLessThan(byGpu);
-    await expectSamePicture();
-  });
-
-  test('culls for the frozen camera while the view moves, and shows it in the inset', async () => {
-    const atStart = await drawn();
-    await change('freeze', true);
-    const frozen = await view();
-    await drag(150);
-    expect(changedShare(await view(), frozen)).toBeGreaterThan(0.1);
-    expect(await drawn()).toBe(atStart);
-
-    await change('inset', true);
-    expectScene(await screenshot(visit.page, '#inset'));
-  });
-
-  test('gives each colour mode its own picture and legend', async () => {
-    await change('occlusion', true);
-    const pictures = [await view()];
-    const legends = { Class: 'Intersecting', LOD: 'Finest', Phase: 'Late', Distance: 'point' };
-    for (const [mode, word] of Object.entries(legends)) {
-      await change('color', mode);
-      expect(await text('#legend')).toContain(word);
-      const picture = await view();
-      for (const other of pictures) {
-        expect(changedShare(picture, other), mode).toBeGreaterThan(0.02);
+    // Puts back the camera, and each setting that a test changed.
+    beforeEach(async () => {
+      const current = await inUrl();
+      for (const [setting, value] of Object.entries(START)) {
+        if (current[setting] === value) continue;
+        const isFlag = value === '0' || value === '1';
+        await setControl(setting, LABELS[setting] ?? (isFlag ? value === '1' : Number(value)));
       }
-      pictures.push(picture);
-    }
-  });
-
-  test('changes the picture with LOD and traffic, and the counts with the lens', async () => {
-    await change('color', 'LOD');
-    const finest = await view();
-    await change('lod', true);
-    const still = await view();
-    expect(changedShare(still, finest)).toBeGreaterThan(0.001);
-    await change('traffic', true);
-    await afterFrames(async () => changedShare(await view(), still)).toBeGreaterThan(0);
-    await expectVerified();
-    await setControl('traffic', false);
-
-    for (const [setting, value] of Object.entries({ fov: 25, far: 150 })) {
-      const before = await drawn();
-      await change(setting, value);
-      await eventually(drawn).toBeLessThan(before);
-    }
-  });
-
-  test('follows the size of the window', async () => {
-    await change('occlusion', true);
-    onTestFinished(() => visit.page.setViewportSize(VIEWPORT));
-    const wide = await drawn();
-    await visit.page.setViewportSize({ width: 240, height: 360 });
-    await afterFrames(canvasSize).toEqual([240 * ratio, 360 * ratio]);
-    await settle();
-    expect(await drawn()).not.toBe(wide);
-    expectScene(await view());
-    await expectVerified();
-  });
-
-  test('rebuilds the same view after device loss, and offers another try while there is no device', async () => {
-    await drag(20);
-    const before = await view();
-    await visit.loseAndRetry();
-    await settle();
-    expect(changedShare(await view(), before)).toBe(0);
-    await expectVerified();
-  });
-
-  test('keeps the colour of occlusion out of the colours of distance', async () => {
-    const purple = async () =>
-      shareOf(await view(), (r, g, b) => r > 60 && r > 1.4 * g && b > 1.25 * g);
-    await setControl('color', 'Distance');
-    await change('freeze', true);
-    expect(await purple()).toBe(0);
-    await change('occlusion', true);
-    expect(await purple()).toBeGreaterThan(0.001);
-  });
-
-  test('lists only the colours that can occur', async () => {
-    const legend = () => visit.page.locator('#legend li').allTextContents();
-    await setControl('color', 'LOD');
-    expect(await legend()).toEqual(['Finest, as LOD is off']);
-    await setControl('color', 'Phase');
-    await setControl('occlusion', true);
-    await setControl('inset', true);
-    expect((await legend()).join()).toMatch(/^Early.*,Late.*,Outside.*,Hidden/);
-    await setControl('culling', 'None');
-    expect(await legend()).toEqual(['One phase, with no occlusion']);
-    await setControl('culling', 'GPU');
-  });
-
-  test('marks a verdict as old after a move, and drops it after a change', async () => {
-    await expectVerified();
-    await settle();
-    expect(await verdict('old')).toBeNull();
-    await drag(20);
-    expect(await text('#verdict')).toMatch(/^For an earlier frame. Pass/);
-    await setControl('fov', 50);
-    expect(await text('#verdict')).toBe('');
-  });
-
-  test('drops a check that is under way when the count changes', async () => {
-    const seen = await visit.page.evaluate(async () => {
-      const [line, select, button] = [
-        '#verdict',
-        '[data-setting=count] select',
-        '[data-setting=verify] button',
-      ].map((selector) => document.querySelector<any>(selector));
-      const texts: string[] = [];
-      new MutationObserver(() => {
-        texts.push(line.textContent);
-        if (!line.textContent.includes('%') || select.selectedIndex === 0) return;
-        select.selectedIndex = 0;
-        select.dispatchEvent(new Event('change'));
-      }).observe(line, { childList: true });
-      // With a clock this fast, even a small scene takes several slices to check.
-      let now = performance.now();
-      performance.now = () => (now += 50);
-      button.click();
-      while (document.getElementById('total')!.dataset.value !== '1000')
-        await globalThis.drawFrames(1);
-      Reflect.deleteProperty(performance, 'now');
-      return texts;
+      // A frame lets go of the frozen camera.
+      if (current.freeze === '1') await visit.draw(1);
+      await press('#reset');
+      await settle();
     });
-    expect(seen.join()).not.toContain('Pass');
-    expect(await text('#verdict')).toBe('');
+
+    test(`draws ${samples} samples at a pixel ratio of ${ratio}`, async () => {
+      expect(await canvasSize()).toEqual([320 * ratio, 240 * ratio]);
+      expect(await visit.page.evaluate('mostSamples')).toBe(samples);
+    });
+
+    test('draws the same picture with GPU culling, CPU culling, occlusion and no culling', async () => {
+      await change('culling', 'None');
+      expect([await drawn(), await total()]).toEqual([2000, 2000]);
+      const everything = await view();
+      expectScene(everything);
+      const expectSamePicture = async () => {
+        expect(changedShare(await view(), everything)).toBeLessThan(0.002);
+        await expectVerified();
+      };
+
+      await change('culling', 'CPU');
+      await eventually(drawn).toBeLessThan(2000);
+      const byCpu = await drawn();
+      await expectSamePicture();
+
+      await change('culling', 'GPU');
+      const byGpu = await drawn();
+      // The GPU's safety margin may keep a box that all but touches the frustum.
+      expect(Math.abs(byGpu - byCpu)).toBeLessThan(5);
+      await expectSamePicture();
+
+      await change('occlusion', true);
+      await eventually(drawn).toBeLessThan(byGpu);
+      await expectSamePicture();
+    });
+
+    test(
+      'culls for the frozen camera while the view moves, and shows it in the inset',
+      tier,
+      async () => {
+        const atStart = await drawn();
+        await change('freeze', true);
+        const frozen = await view();
+        await drag(150);
+        expect(changedShare(await view(), frozen)).toBeGreaterThan(0.1);
+        expect(await drawn()).toBe(atStart);
+
+        await change('inset', true);
+        expectScene(await screenshot(visit.page, '#inset'));
+      },
+    );
+
+    test('gives each colour mode its own picture and legend', tier, async () => {
+      await change('occlusion', true);
+      const pictures = [await view()];
+      const legends = { Class: 'Intersecting', LOD: 'Finest', Phase: 'Late', Distance: 'point' };
+      for (const [mode, word] of Object.entries(legends)) {
+        await change('color', mode);
+        expect(await text('#legend')).toContain(word);
+        const picture = await view();
+        for (const other of pictures) {
+          expect(changedShare(picture, other), mode).toBeGreaterThan(0.02);
+        }
+        pictures.push(picture);
+      }
+    });
+
+    test(
+      'changes the picture with LOD and traffic, and the counts with the lens',
+      tier,
+      async () => {
+        await change('color', 'LOD');
+        const finest = await view();
+        await change('lod', true);
+        const still = await view();
+        expect(changedShare(still, finest)).toBeGreaterThan(0.001);
+        await change('traffic', true);
+        await afterFrames(async () => changedShare(await view(), still)).toBeGreaterThan(0);
+        await expectVerified();
+        await setControl('traffic', false);
+
+        for (const [setting, value] of Object.entries({ fov: 25, far: 150 })) {
+          const before = await drawn();
+          await change(setting, value);
+          await eventually(drawn).toBeLessThan(before);
+        }
+      },
+    );
+
+    test('follows the size of the window', tier, async () => {
+      await change('occlusion', true);
+      onTestFinished(() => visit.page.setViewportSize(VIEWPORT));
+      const wide = await drawn();
+      await visit.page.setViewportSize({ width: 240, height: 360 });
+      await afterFrames(canvasSize).toEqual([240 * ratio, 360 * ratio]);
+      await settle();
+      expect(await drawn()).not.toBe(wide);
+      expectScene(await view());
+      await expectVerified();
+    });
+
+    test(
+      'rebuilds the same view after device loss, and offers another try while there is no device',
+      tier,
+      async () => {
+        await drag(20);
+        const before = await view();
+        await visit.loseAndRetry();
+        await settle();
+        expect(changedShare(await view(), before)).toBe(0);
+        await expectVerified();
+      },
+    );
+
+    test('keeps the colour of occlusion out of the colours of distance', tier, async () => {
+      const purple = async () =>
+        shareOf(await view(), (r, g, b) => r > 60 && r > 1.4 * g && b > 1.25 * g);
+      await setControl('color', 'Distance');
+      await change('freeze', true);
+      expect(await purple()).toBe(0);
+      await change('occlusion', true);
+      expect(await purple()).toBeGreaterThan(0.001);
+    });
+
+    test('lists only the colours that can occur', tier, async () => {
+      const legend = () => visit.page.locator('#legend li').allTextContents();
+      await setControl('color', 'LOD');
+      expect(await legend()).toEqual(['Finest, as LOD is off']);
+      await setControl('color', 'Phase');
+      await setControl('occlusion', true);
+      await setControl('inset', true);
+      expect((await legend()).join()).toMatch(/^Early.*,Late.*,Outside.*,Hidden/);
+      await setControl('culling', 'None');
+      expect(await legend()).toEqual(['One phase, with no occlusion']);
+      await setControl('culling', 'GPU');
+    });
+
+    test('marks a verdict as old after a move, and drops it after a change', tier, async () => {
+      await expectVerified();
+      await settle();
+      expect(await verdict('old')).toBeNull();
+      await drag(20);
+      expect(await text('#verdict')).toMatch(/^For an earlier frame. Pass/);
+      await setControl('fov', 50);
+      expect(await text('#verdict')).toBe('');
+    });
+
+    test('drops a check that is under way when the count changes', tier, async () => {
+      const seen = await visit.page.evaluate(async () => {
+        const [line, select, button] = [
+          '#verdict',
+          '[data-setting=count] select',
+          '[data-setting=verify] button',
+        ].map((selector) => document.querySelector<any>(selector));
+        const texts: string[] = [];
+        new MutationObserver(() => {
+          texts.push(line.textContent);
+          if (!line.textContent.includes('%') || select.selectedIndex === 0) return;
+          select.selectedIndex = 0;
+          select.dispatchEvent(new Event('change'));
+        }).observe(line, { childList: true });
+        // With a clock this fast, even a small scene takes several slices to check.
+        let now = performance.now();
+        performance.now = () => (now += 50);
+        button.click();
+        while (document.getElementById('total')!.dataset.value !== '1000')
+          await globalThis.drawFrames(1);
+        Reflect.deleteProperty(performance, 'now');
+        return texts;
+      });
+      expect(seen.join()).not.toContain('Pass');
+      expect(await text('#verdict')).toBe('');
+    });
+
+    test(
+      'moves with D, which does not pick "Distance", while a dropdown has the focus',
+      tier,
+      async () => {
+        const { keyboard } = visit.page;
+        await press('.lil-root > .lil-title');
+        onTestFinished(() => press('.lil-root > .lil-title'));
+        await visit.page.focus('[data-setting="color"] select');
+        expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
+        await eventually(async () => (await inUrl()).camera).toBeUndefined();
+        await keyboard.press('d', { delay: 50 });
+        await eventually(async () => (await inUrl()).camera).toBeDefined();
+        expect((await inUrl()).color).toBe('lit');
+        await keyboard.press('ArrowDown');
+        await eventually(async () => (await inUrl()).color).toBe('class');
+      },
+    );
+
+    test(
+      'puts the point on the tower, or the place in the overview, that is clicked',
+      tier,
+      async () => {
+        // Only what is at the point is this pale: further off, the colours have little red.
+        const TOWER = { x: 308, y: 97 };
+        const redness = async () => {
+          const { data, width } = await view();
+          const at = 4 * ratio * (TOWER.y * width + TOWER.x - 6);
+          return data[at] / data[at + 1];
+        };
+        await change('color', 'Distance');
+        expect(await redness()).toBeLessThan(0.7);
+        await visit.onScene((mouse) => mouse.click(TOWER.x, TOWER.y));
+        expect(Number((await inUrl()).pointY)).toBeGreaterThan(30);
+        expect(await redness()).toBeGreaterThan(0.9);
+
+        await change('inset', true);
+        const points = [];
+        for (const share of [0.4, 0.6]) {
+          await visit.page.$eval(
+            '#inset',
+            (inset, across) => {
+              const { x, y, width, height } = inset.getBoundingClientRect();
+              const [clientX, clientY] = [x + across * width, y + height / 2];
+              inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
+            },
+            share,
+          );
+          points.push(await inUrl());
+        }
+        // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
+        const [left, right] = points.map(({ pointX }) => Number(pointX));
+        expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
+        for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
+      },
+    );
+
+    test('has a way back from far out', tier, async () => {
+      const before = await view();
+      expect(await visit.page.isVisible('#reset')).toBe(false);
+      await visit.scrollOut();
+      expect(await drawn()).toBe(0);
+      expect(await visit.page.isVisible('#reset')).toBe(true);
+      await press('#reset');
+      await settle();
+      expect(changedShare(await view(), before)).toBe(0);
+    });
+
+    test('moves the camera by mouse and keyboard, and the counts follow', tier, async () => {
+      const [before, atStart] = [await view(), await drawn()];
+      await drag(150);
+      await eventually(drawn).not.toBe(atStart);
+      expect(changedShare(await view(), before)).toBeGreaterThan(0.2);
+
+      await change('controls', 'Fly');
+      const afterOrbit = await drawn();
+      await drag(150);
+      await eventually(drawn).not.toBe(afterOrbit);
+
+      const afterLook = await drawn();
+      await visit.page.keyboard.down('w');
+      await afterFrames(drawn).not.toBe(afterLook);
+      await visit.page.keyboard.up('w');
+      await expectVerified();
+    });
+
+    test(
+      'restores another scene, its count and both frozen cameras from the URL',
+      tier,
+      async () => {
+        const city = await view();
+        await setControl('scene', 'Field');
+        await change('count', '1,000');
+        await eventually(total).toBe(1000);
+        const field = await view();
+        expectScene(field);
+        expect(changedShare(field, city)).toBeGreaterThan(0.2);
+
+        await drag(100);
+        await change('freeze', true);
+        await drag(60);
+        await eventually(async () => (await inUrl()).observer).toBeDefined();
+        const [frozen, inField] = [await view(), await drawn()];
+        await visit.page.reload();
+        await settle();
+        await eventually(drawn).toBe(inField);
+        // A link holds seven digits.
+        expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
+      },
+    );
   });
-
-  test('moves with D, which does not pick "Distance", while a dropdown has the focus', async () => {
-    const { keyboard } = visit.page;
-    await press('.lil-root > .lil-title');
-    onTestFinished(() => press('.lil-root > .lil-title'));
-    await visit.page.focus('[data-setting="color"] select');
-    expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
-    await eventually(async () => (await inUrl()).camera).toBeUndefined();
-    await keyboard.press('d', { delay: 50 });
-    await eventually(async () => (await inUrl()).camera).toBeDefined();
-    expect((await inUrl()).color).toBe('lit');
-    await keyboard.press('ArrowDown');
-    await eventually(async () => (await inUrl()).color).toBe('class');
-  });
-
-  test('puts the point on the tower, or the place in the overview, that is clicked', async () => {
-    // Only what is at the point is this pale: further off, the colours have little red.
-    const TOWER = { x: 308, y: 97 };
-    const redness = async () => {
-      const { data, width } = await view();
-      const at = 4 * ratio * (TOWER.y * width + TOWER.x - 6);
-      return data[at] / data[at + 1];
-    };
-    await change('color', 'Distance');
-    expect(await redness()).toBeLessThan(0.7);
-    await visit.onScene((mouse) => mouse.click(TOWER.x, TOWER.y));
-    expect(Number((await inUrl()).pointY)).toBeGreaterThan(30);
-    expect(await redness()).toBeGreaterThan(0.9);
-
-    await change('inset', true);
-    const points = [];
-    for (const share of [0.4, 0.6]) {
-      await visit.page.$eval(
-        '#inset',
-        (inset, across) => {
-          const { x, y, width, height } = inset.getBoundingClientRect();
-          const [clientX, clientY] = [x + across * width, y + height / 2];
-          inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
-        },
-        share,
-      );
-      points.push(await inUrl());
-    }
-    // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
-    const [left, right] = points.map(({ pointX }) => Number(pointX));
-    expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
-    for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
-  });
-
-  test('has a way back from far out', async () => {
-    const before = await view();
-    expect(await visit.page.isVisible('#reset')).toBe(false);
-    await visit.scrollOut();
-    expect(await drawn()).toBe(0);
-    expect(await visit.page.isVisible('#reset')).toBe(true);
-    await press('#reset');
-    await settle();
-    expect(changedShare(await view(), before)).toBe(0);
-  });
-
-  test('moves the camera by mouse and keyboard, and the counts follow', async () => {
-    const [before, atStart] = [await view(), await drawn()];
-    await drag(150);
-    await eventually(drawn).not.toBe(atStart);
-    expect(changedShare(await view(), before)).toBeGreaterThan(0.2);
-
-    await change('controls', 'Fly');
-    const afterOrbit = await drawn();
-    await drag(150);
-    await eventually(drawn).not.toBe(afterOrbit);
-
-    const afterLook = await drawn();
-    await visit.page.keyboard.down('w');
-    await afterFrames(drawn).not.toBe(afterLook);
-    await visit.page.keyboard.up('w');
-    await expectVerified();
-  });
-
-  test('restores another scene, its count and both frozen cameras from the URL', async () => {
-    const city = await view();
-    await setControl('scene', 'Field');
-    await change('count', '1,000');
-    await eventually(total).toBe(1000);
-    const field = await view();
-    expectScene(field);
-    expect(changedShare(field, city)).toBeGreaterThan(0.2);
-
-    await drag(100);
-    await change('freeze', true);
-    await drag(60);
-    await eventually(async () => (await inUrl()).observer).toBeDefined();
-    const [frozen, inField] = [await view(), await drawn()];
-    await visit.page.reload();
-    await settle();
-    await eventually(drawn).toBe(inField);
-    // A link holds seven digits.
-    expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
-  });
-});

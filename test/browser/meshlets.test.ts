@@ -8,6 +8,7 @@ import {
 } from '../support/browser.js';
 import { demoSite } from '../support/demo-site.js';
 import { Visit } from '../support/demo-visit.js';
+import { SLOW } from '../support/slow.js';
 
 const visit = new Visit(demoSite(), 'meshlets.html?rings=2&dropped=0&sort=maybe', {
   viewport: { width: 320, height: 240 },
@@ -91,7 +92,7 @@ test('culls for the frozen camera while the view moves, and shows what was dropp
   expect(changedShare(await view(), withGaps)).toBeGreaterThan(0.05);
 });
 
-test('rebuilds the same view after device loss', async () => {
+test('rebuilds the same view after device loss', SLOW, async () => {
   const devices = await deviceCount(visit.page);
   await loseDevice(visit.page);
   await expect.poll(() => deviceCount(visit.page), { timeout: 30_000 }).toBe(devices + 1);

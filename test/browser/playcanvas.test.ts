@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { engineSite, testEnd, testMisuses, testScenes } from '../support/engines/suite.js';
+import { SLOW } from '../support/slow.js';
 
 // It has assertions and debug groups, which the release build lacks.
 describe('the debug build', () => {
@@ -20,14 +21,14 @@ describe('the debug build', () => {
 
   testMisuses(engine);
 
-  test('culling goes on with the device that follows a lost one', async () => {
+  test('culling goes on with the device that follows a lost one', SLOW, async () => {
     await engine.playCulled('restored');
   });
 
   testEnd(engine);
 });
 
-describe('the release build', () => {
+describe('the release build', SLOW, () => {
   const useEngine = engineSite('playcanvas');
 
   describe('with four samples', () => {

@@ -3,6 +3,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { demoSite } from '../support/demo-site.js';
 import { eventually, Visit } from '../support/demo-visit.js';
+import { SLOW } from '../support/slow.js';
 
 const UPRIGHT = { width: 390, height: 844 };
 const SIDEWAYS = { width: 844, height: 390 };
@@ -46,7 +47,7 @@ async function pinch(page, selector: string) {
 }
 const pageZoom = (page) => page.evaluate('visualViewport.scale');
 
-describe.each([
+for (const { path, total, bad, cards, tier = {} } of [
   {
     path: '?color=lod&count=20,000&far=100&fov=7',
     total: 20_000,
@@ -54,65 +55,68 @@ describe.each([
     cards: ['#legend'],
   },
   { path: 'three.html?count=many', total: 2000, bad: 'count=many', cards: [] },
-  { path: 'meshlets.html?rings=1&cone=2', bad: 'cone=2', cards: [] },
-])('$path on a phone', ({ path, total, bad, cards }) => {
-  const visit = new Visit(site, path, PHONE);
+  { path: 'meshlets.html?rings=1&cone=2', bad: 'cone=2', cards: [], tier: SLOW },
+])
+  describe(`${path} on a phone`, tier, () => {
+    const visit = new Visit(site, path, PHONE);
 
-  test('takes the good values of the URL, and names the bad one', async () => {
-    await eventually(visit.total).toBeGreaterThan(0);
-    if (total) expect(await visit.total()).toBe(total);
-    expect(await visit.text('#verdict')).toMatch(new RegExp(`^Ignored ${bad}: use [^.]*\\.$`));
-  });
+    test('takes the good values of the URL, and names the bad one', async () => {
+      await eventually(visit.total).toBeGreaterThan(0);
+      if (total) expect(await visit.total()).toBe(total);
+      expect(await visit.text('#verdict')).toMatch(new RegExp(`^Ignored ${bad}: use [^.]*\\.$`));
+    });
 
-  test('has hints for touch', async () => {
-    expect(await visit.text('#help')).toBe('Drag to orbit · pinch to zoom · two fingers to pan');
-  });
+    test('has hints for touch', async () => {
+      expect(await visit.text('#help')).toBe('Drag to orbit · pinch to zoom · two fingers to pan');
+    });
 
-  test.each([UPRIGHT, SIDEWAYS])(
-    'leaves the counts, messages and scene in view at %o',
-    async (size) => {
-      const { page } = visit;
-      await page.setViewportSize(size);
-      // A frame fits the overview to the window.
-      if (cards.length > 0 && size === SIDEWAYS) await visit.draw(1);
-      if (await page.locator('.lil-root.lil-closed').count())
-        await page.tap('.lil-root > .lil-title');
-      await page.waitForSelector('.lil-root:not(.lil-closed, .lil-transition)');
-      await expectClear(page, ['#stats', '.lil-root', ...cards]);
-      const panel = await page.locator('.lil-root').boundingBox();
-      expect(panel.width * panel.height).toBeLessThan(0.3 * size.width * size.height);
-    },
-  );
-
-  test('has targets of 44 pixels', async () => {
-    const targets = 'a, select, button, label, input[type=text], input[type=number], .lil-slider';
-    const small = await visit.page.$$eval(targets, (nodes) =>
-      nodes
-        .filter((node) => node.checkVisibility())
-        .filter((node) => Math.min(node.offsetWidth, node.offsetHeight) < 44)
-        .map((node) => `${node.outerHTML} ${node.offsetWidth}x${node.offsetHeight}`),
+    test.each([UPRIGHT, SIDEWAYS])(
+      'leaves the counts, messages and scene in view at %o',
+      async (size) => {
+        const { page } = visit;
+        await page.setViewportSize(size);
+        // A frame fits the overview to the window.
+        if (cards.length > 0 && size === SIDEWAYS) await visit.draw(1);
+        if (await page.locator('.lil-root.lil-closed').count())
+          await page.tap('.lil-root > .lil-title');
+        await page.waitForSelector('.lil-root:not(.lil-closed, .lil-transition)');
+        await expectClear(page, ['#stats', '.lil-root', ...cards]);
+        const panel = await page.locator('.lil-root').boundingBox();
+        expect(panel.width * panel.height).toBeLessThan(0.3 * size.width * size.height);
+      },
     );
-    expect(small).toEqual([]);
-  });
 
-  test('does not zoom the page with a pinch on a panel', async () => {
-    for (const panel of ['.lil-root', '#stats']) await pinch(visit.page, panel);
-    expect(await pageZoom(visit.page)).toBe(1);
-  });
-
-  test('keeps a message clear of the open settings', async () => {
-    const { page } = visit;
-    await page.evaluate(`notice.hidden = retry.hidden = false;
-      message.textContent = 'The GPU was lost, and WebGPU offers no other yet. If that lasts, restart the browser.'`);
-    for (const size of [UPRIGHT, SIDEWAYS]) {
-      await page.setViewportSize(size);
-      const [notice, ...others] = await Promise.all(
-        ['#notice', '#stats', '.lil-root'].map((selector) => page.locator(selector).boundingBox()),
+    test('has targets of 44 pixels', async () => {
+      const targets = 'a, select, button, label, input[type=text], input[type=number], .lil-slider';
+      const small = await visit.page.$$eval(targets, (nodes) =>
+        nodes
+          .filter((node) => node.checkVisibility())
+          .filter((node) => Math.min(node.offsetWidth, node.offsetHeight) < 44)
+          .map((node) => `${node.outerHTML} ${node.offsetWidth}x${node.offsetHeight}`),
       );
-      expect(others.filter((other) => overlap(notice, other))).toEqual([]);
-    }
+      expect(small).toEqual([]);
+    });
+
+    test('does not zoom the page with a pinch on a panel', async () => {
+      for (const panel of ['.lil-root', '#stats']) await pinch(visit.page, panel);
+      expect(await pageZoom(visit.page)).toBe(1);
+    });
+
+    test('keeps a message clear of the open settings', async () => {
+      const { page } = visit;
+      await page.evaluate(`notice.hidden = retry.hidden = false;
+      message.textContent = 'The GPU was lost, and WebGPU offers no other yet. If that lasts, restart the browser.'`);
+      for (const size of [UPRIGHT, SIDEWAYS]) {
+        await page.setViewportSize(size);
+        const [notice, ...others] = await Promise.all(
+          ['#notice', '#stats', '.lil-root'].map((selector) =>
+            page.locator(selector).boundingBox(),
+          ),
+        );
+        expect(others.filter((other) => overlap(notice, other))).toEqual([]);
+      }
+    });
   });
-});
 
 describe('the benchmark page on a phone', () => {
   const visit = new Visit(site, 'bench.html', PHONE);

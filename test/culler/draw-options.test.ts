@@ -6,6 +6,7 @@ import { facing, mesh, readDraws, sequence, submitCull } from '../support/culler
 import { borrowedDevice, testDevice } from '../support/device.js';
 import { testCuller } from '../support/occlusion-frames.js';
 import { placement } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 import { watchDevice } from '../support/watch-device.js';
 
 const errorOf = (code: string, message: string) =>
@@ -156,7 +157,7 @@ describe('memory', () => {
     expect(bytes[0]).toBeLessThan(3e6);
   });
 
-  test('stays flat as meshes come and go, and is all freed', async () => {
+  test('stays flat as meshes come and go, and is all freed', SLOW, async () => {
     const { device, watch, liveBytes } = await watched();
     const culler = await createCuller(device, { capacity: 10, meshes: [mesh([meshletLod(9)])] });
     culler.setInstances({ matrices: placement(0, 0, -9) });

@@ -19,6 +19,7 @@ import { storedDepth } from '../support/occlusion-reference.js';
 import { createRandom } from '../support/random.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
 import { outcomeOf, thrownBy } from '../support/service-checks.js';
+import { SLOW } from '../support/slow.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { watchDevice } from '../support/watch-device.js';
 
@@ -307,7 +308,7 @@ test('growth past the size at which groups are larger keeps every instance, seed
   rig.expectDecisive();
 });
 
-test('tiles come and go in flat memory, and outgrown buffers are freed', async () => {
+test('tiles come and go in flat memory, and outgrown buffers are freed', SLOW, async () => {
   const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 0, []);

@@ -1,3 +1,4 @@
+// @module-tag slow
 // Follows the advice of each limit's error.
 import { expect, test } from 'vitest';
 import { createCuller } from 'webgpu-cull';

@@ -12,6 +12,7 @@ import { checkLive, liveModel } from '../support/live-checks.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom, type Random } from '../support/random.js';
 import { EMPTY_BOX, randomMatrices, randomMatrices64 } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 
 const MOST_CAPACITY = 2000;
 const INVALID_BOX = [0, 0, NaN, 1, 1, 1];
@@ -181,7 +182,7 @@ async function play(source: Source, chosen: Step[], { otherTuning = false } = {}
   service.destroy();
 }
 
-test.each(SOURCES)('changes to a scene of %s instances, seed 14', async (source) => {
+test.each(SOURCES)('changes to a scene of %s instances, seed 14', SLOW, async (source) => {
   Object.assign(tally, { drawn: 0, hidden: 0, found: 0, driven: 0 });
   await fc.assert(
     fc.asyncProperty(steps, (chosen) => play(source, chosen)),

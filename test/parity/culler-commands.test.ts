@@ -7,6 +7,7 @@ import { testCuller } from '../support/occlusion-frames.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
 import { placement, randomMatrices } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 import { afterCall, watchDevice } from '../support/watch-device.js';
 
 const MESHES = sequence(16).map(() => mesh());
@@ -129,7 +130,7 @@ test.each([
   },
 );
 
-test('5,000 frames of 4 views run without yielding', async () => {
+test('5,000 frames of 4 views run without yielding', SLOW, async () => {
   const { device, culler, watch, during } = await watchedCuller(4);
   culler.setInstances({ matrices: placement(0, 0, -10) });
   const views = sequence(4).map(() => culler.createView());

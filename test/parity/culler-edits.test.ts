@@ -5,6 +5,7 @@ import { mesh, MIXED_MESHES, sequence } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { createRandom, type Random } from '../support/random.js';
 import { randomMatrices64 } from '../support/scenes.js';
+import { slowIf } from '../support/slow.js';
 
 const LAYERS = [1, 1, 2, 3, 0, 1 << 31, 0xffffffff];
 
@@ -72,81 +73,84 @@ function editor(rig: CheckedCuller, random: Random, middle = [0, 0, 0]) {
   return { live, free, some, scattered, fresh, add, nudge, beyond, anyEdit };
 }
 
-describe.each(SOURCES)('with %s matrices', (source) => {
-  const middle = source === 'f64' ? [6.4e7, -3e6, 1.7e7] : [0, 0, 0];
-  const everything = camera({ eye: [middle[0], middle[1], middle[2] + 300], far: 1000 });
+for (const source of SOURCES)
+  describe(`with ${source} matrices`, slowIf(source !== 'f32'), () => {
+    const middle = source === 'f64' ? [6.4e7, -3e6, 1.7e7] : [0, 0, 0];
+    const everything = camera({ eye: [middle[0], middle[1], middle[2] + 300], far: 1000 });
 
-  test.each([
-    { seed: 1, capacity: 24_000, frames: 20 },
-    { seed: 2, capacity: 300, frames: 40 },
-  ])('random edits of $capacity ids agree with the oracle, seed $seed', async (setup) => {
-    const { seed, capacity, frames } = setup;
-    const random = createRandom(seed);
-    const rig = await checkedCuller(source, { capacity, meshes: MIXED_MESHES });
-    const { fresh, anyEdit } = editor(rig, random, middle);
-    const main = rig.createView({ output: 'matrices', cameraRelative: true, minPixels: 8 });
-    const other = rig.createView({ layers: 0x80000002, maxDistance: 120 });
-    rig.set(fresh(Math.floor(capacity * 0.85)));
-    for (let frame = 0; frame < frames; frame++) {
-      for (let edit = random.index(6); edit > 0; edit--) anyEdit(capacity / 5);
-      await rig.cull(...[main, other].map((view) => ({ view, camera: anyCamera(random, middle) })));
-      if (frame % 10 === 9) await rig.checkMatrixBuffer();
-    }
-    rig.expectDecisive();
-    expect(rig.tally.outcomes.toString(2)).toBe('111100000111');
-  });
+    test.each([
+      { seed: 1, capacity: 24_000, frames: 20 },
+      { seed: 2, capacity: 300, frames: 40 },
+    ])('random edits of $capacity ids agree with the oracle, seed $seed', async (setup) => {
+      const { seed, capacity, frames } = setup;
+      const random = createRandom(seed);
+      const rig = await checkedCuller(source, { capacity, meshes: MIXED_MESHES });
+      const { fresh, anyEdit } = editor(rig, random, middle);
+      const main = rig.createView({ output: 'matrices', cameraRelative: true, minPixels: 8 });
+      const other = rig.createView({ layers: 0x80000002, maxDistance: 120 });
+      rig.set(fresh(Math.floor(capacity * 0.85)));
+      for (let frame = 0; frame < frames; frame++) {
+        for (let edit = random.index(6); edit > 0; edit--) anyEdit(capacity / 5);
+        await rig.cull(
+          ...[main, other].map((view) => ({ view, camera: anyCamera(random, middle) })),
+        );
+        if (frame % 10 === 9) await rig.checkMatrixBuffer();
+      }
+      rig.expectDecisive();
+      expect(rig.tally.outcomes.toString(2)).toBe('111100000111');
+    });
 
-  test('growing from nothing, churning at capacity, emptying and refilling, seed 3', async () => {
-    const random = createRandom(3);
-    const capacity = 26_000;
-    const rig = await checkedCuller(source, { capacity, meshes: [mesh(), mesh()] });
-    const { live, free, some, scattered, add, nudge, beyond } = editor(rig, random, middle);
-    const [part, all] = [rig.createView(), rig.createView()];
-    const look = () =>
-      rig.cull(
-        { view: part, camera: anyCamera(random, middle) },
-        { view: all, camera: everything },
-      );
-    rig.set({ matrices: [] });
-    await look();
-    add(sequence(capacity));
-    await look();
-    for (let round = 0; round < 4; round++) {
-      rig.remove(round % 2 ? beyond(0.45) : some(live(), capacity / 2));
-      add(free(), [100, 100, 3, 100][round]);
-      expect(rig.culler.count).toBe(capacity);
+    test('growing from nothing, churning at capacity, emptying and refilling, seed 3', async () => {
+      const random = createRandom(3);
+      const capacity = 26_000;
+      const rig = await checkedCuller(source, { capacity, meshes: [mesh(), mesh()] });
+      const { live, free, some, scattered, add, nudge, beyond } = editor(rig, random, middle);
+      const [part, all] = [rig.createView(), rig.createView()];
+      const look = () =>
+        rig.cull(
+          { view: part, camera: anyCamera(random, middle) },
+          { view: all, camera: everything },
+        );
+      rig.set({ matrices: [] });
       await look();
-    }
-    rig.update({ ids: live(), meshIds: live().map(() => 1) });
-    await look();
-    rig.move(live(), scattered(capacity));
-    await look();
-    for (let frame = 0; frame < 4; frame++) {
-      nudge(some(live(), 200), 3);
+      add(sequence(capacity));
       await look();
-    }
-    rig.remove(live().filter((id) => id % 50 > 0));
-    await look();
-    rig.remove(live());
-    await look();
-    add(sequence(2000, capacity - 2000));
-    await look();
-    rig.expectDecisive();
-  });
+      for (let round = 0; round < 4; round++) {
+        rig.remove(round % 2 ? beyond(0.45) : some(live(), capacity / 2));
+        add(free(), [100, 100, 3, 100][round]);
+        expect(rig.culler.count).toBe(capacity);
+        await look();
+      }
+      rig.update({ ids: live(), meshIds: live().map(() => 1) });
+      await look();
+      rig.move(live(), scattered(capacity));
+      await look();
+      for (let frame = 0; frame < 4; frame++) {
+        nudge(some(live(), 200), 3);
+        await look();
+      }
+      rig.remove(live().filter((id) => id % 50 > 0));
+      await look();
+      rig.remove(live());
+      await look();
+      add(sequence(2000, capacity - 2000));
+      await look();
+      rig.expectDecisive();
+    });
 
-  test('many small meshes on a compatibility device, seed 4', async () => {
-    const random = createRandom(4);
-    const meshes = sequence(700).map((index) => MIXED_MESHES[index % 4]);
-    const device = await testDevice({ featureLevel: 'compatibility' });
-    const rig = await checkedCuller(source, { capacity: 4000, meshes }, device);
-    const { fresh, free, add, anyEdit } = editor(rig, random, middle);
-    const view = rig.createView({ output: 'matrices', hysteresis: 0.1 });
-    rig.set(fresh(3000));
-    for (let frame = 0; frame < 8; frame++) {
-      for (let edit = 0; edit < 4; edit++) anyEdit(2000);
-      if (frame % 2) add(free());
-      await rig.cull({ view, camera: anyCamera(random, middle) });
-    }
-    rig.expectDecisive(0.02);
+    test('many small meshes on a compatibility device, seed 4', async () => {
+      const random = createRandom(4);
+      const meshes = sequence(700).map((index) => MIXED_MESHES[index % 4]);
+      const device = await testDevice({ featureLevel: 'compatibility' });
+      const rig = await checkedCuller(source, { capacity: 4000, meshes }, device);
+      const { fresh, free, add, anyEdit } = editor(rig, random, middle);
+      const view = rig.createView({ output: 'matrices', hysteresis: 0.1 });
+      rig.set(fresh(3000));
+      for (let frame = 0; frame < 8; frame++) {
+        for (let edit = 0; edit < 4; edit++) anyEdit(2000);
+        if (frame % 2) add(free());
+        await rig.cull({ view, camera: anyCamera(random, middle) });
+      }
+      rig.expectDecisive(0.02);
+    });
   });
-});

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test } from 'vitest';
 import { createCuller, type Instances, type ViewOptions } from 'webgpu-cull';
 import { storageBuffer } from '../support/buffers.js';

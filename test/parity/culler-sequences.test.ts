@@ -9,6 +9,7 @@ import { testDevice } from '../support/device.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
 import { randomMatrices64 } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 
 const CAPACITY = 900;
 const KINDS = ['set', 'put', 'move', 'remesh', 'relayer', 'remove', 'idle', 'check'] as const;
@@ -59,7 +60,7 @@ async function play(rig: CheckedCuller, sequenceOfSteps: Step[]) {
   return rig.tally.drawn;
 }
 
-test.each(SOURCES)('edits of %s instances, seed 12', async (source) => {
+test.each(SOURCES)('edits of %s instances, seed 12', SLOW, async (source) => {
   let drawn = 0;
   const property = fc.asyncProperty(steps, async (chosen) => {
     drawn += await play(

@@ -6,6 +6,7 @@ import { testDevice } from '../support/device.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
 import { randomMatrices64 } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 
 const COUNT = 5003;
 
@@ -32,6 +33,7 @@ test.each(SOURCES)(
 
 test.each(['own', 'other'])(
   'large groups are culled under the %s tuning, seed 72',
+  SLOW,
   async (which) => {
     const random = createRandom(72);
     // Groups are of 16 clusters from about here on, whatever the number of instances.

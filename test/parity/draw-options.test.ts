@@ -17,6 +17,7 @@ import { testCuller } from '../support/occlusion-frames.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom, type Random } from '../support/random.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
+import { slowIf } from '../support/slow.js';
 
 const COUNT = 5003;
 /** The oracle lets what is behind a wall be drawn or not. */
@@ -51,63 +52,86 @@ describe.each(SORTS)('sort: %s', (sort) => {
     { source: 'direct', other: true, featureLevel: 'core' },
   ] as const;
 
-  test.each(cases)('$source matrices, other tuning: $other, seed 153', async (one) => {
-    const random = createRandom(153);
-    const device = await packingDevice(one.featureLevel);
-    const create = () => checkedCuller(one.source, { capacity: COUNT, meshes: MESHES }, device);
-    const rig = await (one.other ? underOtherTuning(device, create) : create());
-    const at = one.source === 'f64' ? 1e8 : 0;
-    const scatter = { around: { x: at, y: at, z: at } };
-    const meshIds = (count: number) => sequence(count).map(() => random.index(MESHES.length));
-    rig.set({ matrices: randomMatrices64(random, COUNT, scatter), meshIds: meshIds(COUNT) });
-    const gather = [recordsOf(device, random, COUNT, 4), recordsOf(device, random, COUNT, 20, 260)];
-    const views = [false, true].flatMap((packed) => {
-      const createView = (options: ViewOptions) => rig.createView({ sort, packed, ...options });
-      const main = createView({ gather, occlusion: true });
-      return [
-        { view: main, wall: 60 },
-        { view: createView({ lodFrom: main, ignoreNearPlane: true }) },
-        { view: createView({ output: 'matrices', cameraRelative: true, gather, maxVisible: 40 }) },
-      ];
-    });
-    for (const frame of sequence(3)) {
-      const lens = anyCamera(random, [at, at, at]);
-      await rig.cull(...views.map((shot) => ({ ...shot, camera: lens })));
-      const ids = sequence(600, random.index(1000));
-      const matrices = randomMatrices64(random, 600, scatter);
-      rig.update({ ids, matrices, meshIds: frame ? meshIds(600) : ids.map(() => 4) });
-      rig.remove(sequence(100, 2000 + 500 * frame));
-    }
-    rig.expectDecisive(BEHIND_WALL);
-  });
+  // The quick tests have each sort, and each case, once.
+  const turn = SORTS.indexOf(sort);
 
-  test.each([false, true])('meshes and capacity change, packed: %s, seed 154', async (packed) => {
-    const random = createRandom(154);
-    const device = await packingDevice();
-    const rig = await checkedCuller(SOURCES[0], { capacity: 500, meshes: [] }, device);
-    const gather = [recordsOf(device, random, 4000, 8)];
-    const view = rig.createView({ sort, packed, gather, occlusion: true });
-    const put = (id: number, given: Mesh) => rig.scene.putMesh(id, given);
-    for (const round of sequence(8)) {
-      void rig.culler.reserve(500 * (round + 1));
-      const added = [MESHES[round % MESHES.length], PARTED];
-      const [first, second] = rig.culler.addMeshes(added);
-      [first, second].forEach((id, index) => put(id, added[index]));
-      const ids = sequence(500, 500 * round);
-      const meshIds = ids.map((id) => (id % 2 ? first : second));
-      rig.update({ ids, meshIds, matrices: randomMatrices64(random, 500) });
-      await rig.cull({ view, camera: anyCamera(random), wall: 70 });
+  for (const one of cases)
+    test(
+      `${one.source} matrices, other tuning: ${one.other}, seed 153`,
+      slowIf(one !== cases[turn]),
+      async () => {
+        const random = createRandom(153);
+        const device = await packingDevice(one.featureLevel);
+        const create = () => checkedCuller(one.source, { capacity: COUNT, meshes: MESHES }, device);
+        const rig = await (one.other ? underOtherTuning(device, create) : create());
+        const at = one.source === 'f64' ? 1e8 : 0;
+        const scatter = { around: { x: at, y: at, z: at } };
+        const meshIds = (count: number) => sequence(count).map(() => random.index(MESHES.length));
+        rig.set({ matrices: randomMatrices64(random, COUNT, scatter), meshIds: meshIds(COUNT) });
+        const gather = [
+          recordsOf(device, random, COUNT, 4),
+          recordsOf(device, random, COUNT, 20, 260),
+        ];
+        const views = [false, true].flatMap((packed) => {
+          const createView = (options: ViewOptions) => rig.createView({ sort, packed, ...options });
+          const main = createView({ gather, occlusion: true });
+          return [
+            { view: main, wall: 60 },
+            { view: createView({ lodFrom: main, ignoreNearPlane: true }) },
+            {
+              view: createView({
+                output: 'matrices',
+                cameraRelative: true,
+                gather,
+                maxVisible: 40,
+              }),
+            },
+          ];
+        });
+        for (const frame of sequence(3)) {
+          const lens = anyCamera(random, [at, at, at]);
+          await rig.cull(...views.map((shot) => ({ ...shot, camera: lens })));
+          const ids = sequence(600, random.index(1000));
+          const matrices = randomMatrices64(random, 600, scatter);
+          rig.update({ ids, matrices, meshIds: frame ? meshIds(600) : ids.map(() => 4) });
+          rig.remove(sequence(100, 2000 + 500 * frame));
+        }
+        rig.expectDecisive(BEHIND_WALL);
+      },
+    );
 
-      const changed = MESHES[random.index(MESHES.length)];
-      rig.culler.updateMesh(second, changed);
-      put(second, changed);
-      if (round % 2) continue;
-      rig.remove(ids.filter((id) => id % 2));
-      rig.culler.removeMeshes([first]);
-    }
-    await rig.cull({ view, camera: anyCamera(random), wall: 70 });
-    rig.expectDecisive(BEHIND_WALL);
-  });
+  for (const packed of [false, true])
+    test(
+      `meshes and capacity change, packed: ${packed}, seed 154`,
+      slowIf(Number(packed) !== turn),
+      async () => {
+        const random = createRandom(154);
+        const device = await packingDevice();
+        const rig = await checkedCuller(SOURCES[0], { capacity: 500, meshes: [] }, device);
+        const gather = [recordsOf(device, random, 4000, 8)];
+        const view = rig.createView({ sort, packed, gather, occlusion: true });
+        const put = (id: number, given: Mesh) => rig.scene.putMesh(id, given);
+        for (const round of sequence(8)) {
+          void rig.culler.reserve(500 * (round + 1));
+          const added = [MESHES[round % MESHES.length], PARTED];
+          const [first, second] = rig.culler.addMeshes(added);
+          [first, second].forEach((id, index) => put(id, added[index]));
+          const ids = sequence(500, 500 * round);
+          const meshIds = ids.map((id) => (id % 2 ? first : second));
+          rig.update({ ids, meshIds, matrices: randomMatrices64(random, 500) });
+          await rig.cull({ view, camera: anyCamera(random), wall: 70 });
+
+          const changed = MESHES[random.index(MESHES.length)];
+          rig.culler.updateMesh(second, changed);
+          put(second, changed);
+          if (round % 2) continue;
+          rig.remove(ids.filter((id) => id % 2));
+          rig.culler.removeMeshes([first]);
+        }
+        await rig.cull({ view, camera: anyCamera(random), wall: 70 });
+        rig.expectDecisive(BEHIND_WALL);
+      },
+    );
 });
 
 test('draws go by mesh, LOD and part, and packed arguments lie side by side', async () => {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from 'vitest';
 import type { BoundsService, GpuBoundsService } from 'webgpu-cull';
 import { BACKENDS, gpuService, useService } from '../support/backends.js';

@@ -6,6 +6,7 @@ import { readBuffer, storageBuffer, stridedBuffer } from '../support/buffers.js'
 import { ownDevice, testDevice } from '../support/device.js';
 import { cube, ORIGIN, standardCamera } from '../support/scenes.js';
 import { outcomeOf } from '../support/service-checks.js';
+import { SLOW } from '../support/slow.js';
 import {
   aabb,
   bruteContaining,
@@ -119,7 +120,7 @@ describe('on a shared device', () => {
     },
   );
 
-  test('4,300,000 boxes, in two windows', async () => {
+  test('4,300,000 boxes, in two windows', SLOW, async () => {
     const count = 4_300_000;
     const data = new Float32Array(count * 6);
     for (let index = 0; index < count; index++) {

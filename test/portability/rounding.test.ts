@@ -1,3 +1,4 @@
+// @module-tag slow
 // WGSL lets a sum round either way, but the adapters here all round to nearest. So the sums that
 // carry f64 positions are rewritten to round one way, by an exact two-sum.
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+// @module-tag slow
 // A GPU resets if a thread runs for too long. Here each thread's loops stop after a number of
 // rounds instead, so that a kernel that needs more gives a wrong answer.
 import { describe, expect, test } from 'vitest';

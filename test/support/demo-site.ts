@@ -1,10 +1,11 @@
 import type { BrowserContextOptions } from 'playwright-core';
 import type { InlineConfig } from 'vite';
 import { afterAll, beforeAll } from 'vitest';
+import demo from '../../demo/vite.config.js';
 import { LAUNCH_TIMEOUT, launchBrowser, openPage, serveBuilt } from './browser.js';
 
 /** Serves the built demo, or another site, with a browser to visit it, for the tests of one file. */
-export function demoSite(config: InlineConfig = { configFile: 'demo/vite.config.ts' }) {
+export function demoSite(config: InlineConfig = { ...demo, configFile: false }) {
   let site, browser;
   beforeAll(async () => {
     browser = await launchBrowser();

@@ -8,10 +8,13 @@ const PATIENCE = { timeout: 60_000, interval: 20 };
 
 export const eventually = (read) => expect.poll(read, PATIENCE);
 
-export type VisitOptions = BrowserContextOptions & { isHardware?: boolean };
+type VisitOptions = BrowserContextOptions & { isHardware?: boolean };
 
-/** Four samples and a pixel ratio of 2. */
-export const HARDWARE: VisitOptions = { isHardware: true, deviceScaleFactor: 2 };
+/** The demo draws in one of two ways, by its adapter. */
+export const SETTINGS = [
+  { name: 'software', options: {}, samples: 1, ratio: 1 },
+  { name: 'hardware', options: { isHardware: true, deviceScaleFactor: 2 }, samples: 4, ratio: 2 },
+];
 
 /**
  * One load of a demo page for the tests of a group, because each load compiles every shader again.

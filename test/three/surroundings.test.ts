@@ -5,6 +5,7 @@ import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CulledMesh, cullScene, renderWithOcclusion } from '../../src/three/index.js';
 import { sequence } from '../support/culler-scenes.js';
+import { SLOW } from '../support/slow.js';
 import { createRenderer, renderPixels } from '../support/three.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { afterCall } from '../support/watch-device.js';
@@ -40,7 +41,7 @@ describe.each(WAYS)('%s', (way) => {
     await rig.expectCulled();
   });
 
-  test("beside three.js's meshlet add-on", async () => {
+  test("beside three.js's meshlet add-on", SLOW, async () => {
     const rig = await twins(
       async (side) => {
         const { renderer, scene, camera } = side;

@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { wgsl } from '../../../scripts/wgsl-plugin.js';
 import library from '../../../vite.config.js';
 import { demoSite } from '../demo-site.js';
+import { SLOW } from '../slow.js';
 import type { RigOptions } from './rig.js';
 
 export function engineSite(engine: string, build: 'development' | 'production' = 'production') {
@@ -87,7 +88,7 @@ export function engineSite(engine: string, build: 'development' | 'production' =
 type Engine = ReturnType<ReturnType<typeof engineSite>>;
 
 export function testScenes({ play, playCulled, playOccluded }: Engine): void {
-  test.each([
+  for (const [title, name, options = {}] of [
     ['stock materials, colours and submeshes', 'materials'],
     ['a parent that is moved, turned, scaled and mirrored', 'parents'],
     ['updates of matrices, colours, counts, buffers and vertices', 'updates'],
@@ -95,11 +96,12 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     ['meshes that come and go', 'comingAndGoing'],
     ['two cameras side by side', 'cameras'],
     ['casters off screen, in four cascades', 'cascades'],
-    ['casters off screen, under a spot light', 'spot'],
-    ['casters off screen, under a point light', 'point'],
-  ])('%s', async (_, name) => {
-    expect((await playCulled(name)).length).toBeGreaterThan(1);
-  });
+    ['casters off screen, under a spot light', 'spot', SLOW],
+    ['casters off screen, under a point light', 'point', SLOW],
+  ])
+    test(title, options, async () => {
+      expect((await playCulled(name)).length).toBeGreaterThan(1);
+    });
 
   test('LODs draw as separate meshes would, with their shadows', async () => {
     for (const { stats } of await play('lods'))
@@ -126,14 +128,15 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     ]);
   });
 
-  test.each([
+  for (const [where, name, options = {}] of [
     ['on the canvas', 'wall'],
-    ['in a post-process', 'wallAndPostProcess'],
-    ['beside glass, shadows and a second camera', 'wallAndOthers'],
+    ['in a post-process', 'wallAndPostProcess', SLOW],
+    ['beside glass, shadows and a second camera', 'wallAndOthers', SLOW],
     ['beside a mask of depth', 'wallAndMask'],
-  ])('a wall hides instances, which show at once when it goes: %s', (_, name) =>
-    playOccluded(name),
-  );
+  ])
+    test(`a wall hides instances, which show at once when it goes: ${where}`, options, () =>
+      playOccluded(name),
+    );
 
   test('dispose gives back the stock picture', async () => {
     expect(await play('disposed')).toMatchObject([
