@@ -6,9 +6,6 @@ import { reflectKernel } from './wgsl-reflection.js';
 
 const INCLUDE_LINE = /^\/\/ #include +(\S+)[ \t]*\r?$/gm;
 
-/** Reflecting is most of a build, and the tests make a dozen builds. */
-const reflections = new Map<string, ReturnType<typeof reflectKernel>>();
-
 interface WgslFile extends WgslModule {
   readonly path: string;
   readonly imports: readonly WgslFile[];
@@ -71,9 +68,9 @@ function moduleCode({ name, source, imports }: WgslFile): string {
 }
 
 function kernelCode(file: WgslFile): string {
-  const code = link(file);
+  let reflection: ReturnType<typeof reflectKernel>;
   try {
-    if (!reflections.has(code)) reflections.set(code, reflectKernel(code));
+    reflection = reflectKernel(link(file));
   } catch (cause) {
     // The parser throws plain objects, which have a message too.
     throw new Error(`Cannot reflect ${file.path}: ${(cause as Error).message}`, { cause });
@@ -82,9 +79,7 @@ function kernelCode(file: WgslFile): string {
     `import shader from ${JSON.stringify(file.path)};`,
     'export default {',
     '  module: shader,',
-    ...Object.entries(reflections.get(code)!).map(
-      ([key, value]) => `  ${key}: ${JSON.stringify(value)},`,
-    ),
+    ...Object.entries(reflection).map(([key, value]) => `  ${key}: ${JSON.stringify(value)},`),
     '};',
   ].join('\n');
 }

@@ -17,11 +17,19 @@ import { staticUses } from './wgsl-static-use.js';
 
 const SCALAR_OF_SUFFIX = { f: 'f32', u: 'u32', i: 'i32' } as const;
 
+/** Parsing is most of a build, and the tests make a dozen builds. */
+function once<Result>(parse: (code: string) => Result): (code: string) => Result {
+  const results = new Map<string, Result>();
+  return (code) => results.get(code) ?? results.set(code, parse(code)).get(code)!;
+}
+const reflectionOf = once((code) => new WgslReflect(code));
+const usesOf = once(staticUses);
+
 /** The bindings, compute entry points and struct layouts of a linked shader. */
 export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
-  const reflection = new WgslReflect(code);
+  const reflection = reflectionOf(code);
   const variables = reflection.getBindGroups().flat().filter(Boolean);
-  const uses = staticUses(code);
+  const uses = usesOf(code);
   return {
     bindings: Object.fromEntries(variables.map((variable) => [variable.name, bindingOf(variable)])),
     entryPoints: Object.fromEntries(
@@ -47,7 +55,7 @@ export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
 
 /** The structs that a shader's variables hold, alone or as an array. */
 export function boundStructs(code: string): string[] {
-  const types = new WgslReflect(code)
+  const types = reflectionOf(code)
     .getBindGroups()
     .flat()
     .filter(Boolean)

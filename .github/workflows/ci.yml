@@ -17,7 +17,7 @@ jobs:
     runs-on: ubuntu-latest
     # On Debian the tests unpack their own SwiftShader and Chromium.
     container: node:20-bookworm
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2

@@ -4,6 +4,7 @@ import { checkedCuller, SOURCES, type Source } from '../support/checked-culler.j
 import { mesh, MIXED_MESHES, sequence } from '../support/culler-scenes.js';
 import { createRandom } from '../support/random.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
+import { slowIf } from '../support/slow.js';
 
 const COUNT = 5000;
 
@@ -18,89 +19,96 @@ async function crowd(source: Source, seed: number, meshes = MIXED_MESHES) {
   return { rig, random };
 }
 
-describe.each(SOURCES)('with %s matrices', (source) => {
-  test('twelve views in a call have their own cameras, depths and filters, seed 10', async () => {
-    const { rig, random } = await crowd(source, 10);
-    const views = sequence(12).map((index) =>
-      rig.createView({
-        output: index % 4 ? 'ids' : 'matrices',
-        ignoreNearPlane: index % 5 === 0,
-        layers: index % 2 ? 0xffff0f0f : -1,
-        maxDistance: index % 3 ? Infinity : 100,
-      }),
-    );
-    // A request's filters hold for that cull alone.
-    for (const filters of [{ layers: 1 << 31 }, { maxDistance: 60, minPixels: 25 }, {}]) {
-      const shots = views.map((view, index) => ({
-        view,
-        camera: { ...anyCamera(random), depth: DEPTHS[index % 3] },
-        ...(index < 9 && filters),
-      }));
-      await rig.cull(...shots);
-    }
-    rig.expectDecisive();
-  });
+for (const source of SOURCES)
+  describe(`with ${source} matrices`, slowIf(source !== 'f32'), () => {
+    test('twelve views in a call have their own cameras, depths and filters, seed 10', async () => {
+      const { rig, random } = await crowd(source, 10);
+      const views = sequence(12).map((index) =>
+        rig.createView({
+          output: index % 4 ? 'ids' : 'matrices',
+          ignoreNearPlane: index % 5 === 0,
+          layers: index % 2 ? 0xffff0f0f : -1,
+          maxDistance: index % 3 ? Infinity : 100,
+        }),
+      );
+      // A request's filters hold for that cull alone.
+      for (const filters of [{ layers: 1 << 31 }, { maxDistance: 60, minPixels: 25 }, {}]) {
+        const shots = views.map((view, index) => ({
+          view,
+          camera: { ...anyCamera(random), depth: DEPTHS[index % 3] },
+          ...(index < 9 && filters),
+        }));
+        await rig.cull(...shots);
+      }
+      rig.expectDecisive();
+    });
 
-  test.each([0, 0.2])('lodFrom follows a view with hysteresis %d, seed 11', async (hysteresis) => {
-    const { rig, random } = await crowd(source, 11);
-    const main = rig.createView({ hysteresis });
-    const shadow = rig.createView({ lodFrom: main, ignoreNearPlane: true });
-    const light = camera({ orthographic: true, window: [-70, 70, -70, 70], far: 60 });
-    for (let frame = 0; frame < 8; frame++) {
-      const eye = [0, 0, 60].map((at) => at + random.range(-12, 12));
-      const shots = [
-        { view: main, camera: camera({ eye, far: 200 }) },
-        { view: shadow, camera: light },
+    test.each([0, 0.2])(
+      'lodFrom follows a view with hysteresis %d, seed 11',
+      async (hysteresis) => {
+        const { rig, random } = await crowd(source, 11);
+        const main = rig.createView({ hysteresis });
+        const shadow = rig.createView({ lodFrom: main, ignoreNearPlane: true });
+        const light = camera({ orthographic: true, window: [-70, 70, -70, 70], far: 60 });
+        for (let frame = 0; frame < 8; frame++) {
+          const eye = [0, 0, 60].map((at) => at + random.range(-12, 12));
+          const shots = [
+            { view: main, camera: camera({ eye, far: 200 }) },
+            { view: shadow, camera: light },
+          ];
+          const [first, second] = await rig.cull(...(frame % 2 ? shots.reverse() : shots));
+          const shared = first.visible.filter((id) => second.lodOf.has(id));
+          expect(shared.length).toBeGreaterThan(200);
+          expect(shared.filter((id) => first.lodOf.get(id) !== second.lodOf.get(id))).toEqual([]);
+        }
+        await rig.cull({ view: shadow, camera: { ...light, eye: [20, 0, 0] } });
+      },
+    );
+
+    test('hysteresis holds through camera moves, edits and re-sorting, seed 12', async () => {
+      const { rig, random } = await crowd(source, 12, MIXED_MESHES.slice(0, 1));
+      const [steady, plain] = [rig.createView({ hysteresis: 0.15 }), rig.createView()];
+      let held = 0;
+      for (let frame = 0; frame < 10; frame++) {
+        const from = camera({ eye: [0, 0, 60 + random.range(-15, 15)], far: 300 });
+        const [a, b] = await rig.cull(
+          { view: steady, camera: from },
+          { view: plain, camera: from },
+        );
+        held += a.visible.filter((id) => a.lodOf.get(id) !== b.lodOf.get(id)).length;
+        rig.move(sequence(1000), randomMatrices64(random, 1000));
+      }
+      expect(held).toBeGreaterThan(500);
+      rig.expectDecisive(0.02);
+    });
+
+    test('eight LODs, by distance and by size, seed 13', async () => {
+      const meshes = [
+        mesh(sequence(8, 1).map((step) => ({ indexCount: step, maxDistance: 15 * step }))),
+        mesh(sequence(8, 1).map((step) => ({ indexCount: step, minPixels: 80 / step }))),
       ];
-      const [first, second] = await rig.cull(...(frame % 2 ? shots.reverse() : shots));
-      const shared = first.visible.filter((id) => second.lodOf.has(id));
-      expect(shared.length).toBeGreaterThan(200);
-      expect(shared.filter((id) => first.lodOf.get(id) !== second.lodOf.get(id))).toEqual([]);
-    }
-    await rig.cull({ view: shadow, camera: { ...light, eye: [20, 0, 0] } });
-  });
+      const { rig, random } = await crowd(source, 13, meshes);
+      const views = [rig.createView(), rig.createView({ hysteresis: 0.1 })];
+      for (let frame = 0; frame < 5; frame++) {
+        await rig.cull(...views.map((view) => ({ view, camera: anyCamera(random) })));
+      }
+      expect(rig.tally.outcomes.toString(2)).toBe('110111111111');
+    });
 
-  test('hysteresis holds through camera moves, edits and re-sorting, seed 12', async () => {
-    const { rig, random } = await crowd(source, 12, MIXED_MESHES.slice(0, 1));
-    const [steady, plain] = [rig.createView({ hysteresis: 0.15 }), rig.createView()];
-    let held = 0;
-    for (let frame = 0; frame < 10; frame++) {
-      const from = camera({ eye: [0, 0, 60 + random.range(-15, 15)], far: 300 });
-      const [a, b] = await rig.cull({ view: steady, camera: from }, { view: plain, camera: from });
-      held += a.visible.filter((id) => a.lodOf.get(id) !== b.lodOf.get(id)).length;
-      rig.move(sequence(1000), randomMatrices64(random, 1000));
-    }
-    expect(held).toBeGreaterThan(500);
-    rig.expectDecisive(0.02);
+    test('maxVisible caps each draw, and overflow counts the rest, seed 14', async () => {
+      const { rig, random } = await crowd(source, 14);
+      const views = [1, 64, 100].flatMap((maxVisible) =>
+        (['ids', 'matrices'] as const).map((output) => rig.createView({ maxVisible, output })),
+      );
+      for (const from of [camera({ eye: [0, 0, 90], far: 300 }), anyCamera(random), camera()]) {
+        const results = await rig.cull(...views.map((view) => ({ view, camera: from })));
+        if (from.far === 300)
+          for (const { stats } of results) expect(stats.overflow).toBeGreaterThan(0);
+      }
+      const unlimited = rig.createView({ output: 'matrices' }).draws[0].instances.buffer.size;
+      expect(views[5].draws[0].instances.buffer.size).toBeLessThan(unlimited / 5);
+    });
   });
-
-  test('eight LODs, by distance and by size, seed 13', async () => {
-    const meshes = [
-      mesh(sequence(8, 1).map((step) => ({ indexCount: step, maxDistance: 15 * step }))),
-      mesh(sequence(8, 1).map((step) => ({ indexCount: step, minPixels: 80 / step }))),
-    ];
-    const { rig, random } = await crowd(source, 13, meshes);
-    const views = [rig.createView(), rig.createView({ hysteresis: 0.1 })];
-    for (let frame = 0; frame < 5; frame++) {
-      await rig.cull(...views.map((view) => ({ view, camera: anyCamera(random) })));
-    }
-    expect(rig.tally.outcomes.toString(2)).toBe('110111111111');
-  });
-
-  test('maxVisible caps each draw, and overflow counts the rest, seed 14', async () => {
-    const { rig, random } = await crowd(source, 14);
-    const views = [1, 64, 100].flatMap((maxVisible) =>
-      (['ids', 'matrices'] as const).map((output) => rig.createView({ maxVisible, output })),
-    );
-    for (const from of [camera({ eye: [0, 0, 90], far: 300 }), anyCamera(random), camera()]) {
-      const results = await rig.cull(...views.map((view) => ({ view, camera: from })));
-      if (from.far === 300)
-        for (const { stats } of results) expect(stats.overflow).toBeGreaterThan(0);
-    }
-    const unlimited = rig.createView({ output: 'matrices' }).draws[0].instances.buffer.size;
-    expect(views[5].draws[0].instances.buffer.size).toBeLessThan(unlimited / 5);
-  });
-});
 
 // Whole clusters lie within one LOD here, which lets them skip the test of each instance.
 test.each(['f32', 'f64'] as const)(

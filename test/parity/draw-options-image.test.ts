@@ -7,6 +7,7 @@ import { testDevice } from '../support/device.js';
 import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom } from '../support/random.js';
 import { type Batch, differingPixels, idsInImage, Renderer, shapes } from '../support/render.js';
+import { slowIf } from '../support/slow.js';
 
 const COUNT = 3000;
 const LENS = camera({ viewport: { width: 256, height: 256 } });
@@ -52,42 +53,43 @@ async function setUp(meshes: Mesh[], instances: ReturnType<typeof scatter>, tran
   return { device, culler, renderer, draw };
 }
 
-describe.each(['vertex', 'storage'] as const)('as %s buffers', (use) => {
-  test.each<ViewOptions>([
-    {},
-    { packed: true },
-    { sort: 'front-to-back' },
-    { sort: 'front-to-back', packed: true },
-  ])('parts and gathered data draw what no culling does, with %j', async (options) => {
-    const instances = scatter(156, 3);
-    const { device, culler, renderer, draw } = await setUp(
-      [PARTED_BOX, shapes.unindexedQuad, PARTED_BOX],
-      instances,
-    );
-    const wanted = await draw(
-      renderer.unculled([shapes.box, shapes.unindexedQuad, shapes.box], instances),
-    );
-    const gather = [{ buffer: storageBuffer(device, instances.matrices), stride: 64 }];
-    const view = culler.createView({ ...options, gather, occlusion: true });
-    const [early, late] = [view.draws, view.lateDraws].map((draws) =>
-      renderer.indirect(
-        draws.map((one) => ({ ...one, instances: one.gathered[0] })),
-        { use },
-      ),
-    );
-    expect(idsInImage(wanted).length).toBeGreaterThan(100);
-    for (const _ of sequence(2))
-      expect(differingPixels(await draw(early, view, late), wanted)).toBe(0);
-    expect((await view.readStats()).rejected.occlusion).toBeGreaterThan(50);
+for (const use of ['vertex', 'storage'] as const)
+  describe(`as ${use} buffers`, slowIf(use === 'vertex'), () => {
+    test.each<ViewOptions>([
+      {},
+      { packed: true },
+      { sort: 'front-to-back' },
+      { sort: 'front-to-back', packed: true },
+    ])('parts and gathered data draw what no culling does, with %j', async (options) => {
+      const instances = scatter(156, 3);
+      const { device, culler, renderer, draw } = await setUp(
+        [PARTED_BOX, shapes.unindexedQuad, PARTED_BOX],
+        instances,
+      );
+      const wanted = await draw(
+        renderer.unculled([shapes.box, shapes.unindexedQuad, shapes.box], instances),
+      );
+      const gather = [{ buffer: storageBuffer(device, instances.matrices), stride: 64 }];
+      const view = culler.createView({ ...options, gather, occlusion: true });
+      const [early, late] = [view.draws, view.lateDraws].map((draws) =>
+        renderer.indirect(
+          draws.map((one) => ({ ...one, instances: one.gathered[0] })),
+          { use },
+        ),
+      );
+      expect(idsInImage(wanted).length).toBeGreaterThan(100);
+      for (const _ of sequence(2))
+        expect(differingPixels(await draw(early, view, late), wanted)).toBe(0);
+      expect((await view.readStats()).rejected.occlusion).toBeGreaterThan(50);
 
-    // All that comes back is found by the late phase.
-    culler.updateInstances({ ids: sequence(COUNT), layers: sequence(COUNT).fill(0) });
-    await draw(early, view, late);
-    culler.updateInstances({ ids: sequence(COUNT), layers: sequence(COUNT).fill(1) });
-    expect(differingPixels(await draw(early, view, late), wanted)).toBe(0);
-    expect((await view.readStats()).late).toBeGreaterThan(500);
+      // All that comes back is found by the late phase.
+      culler.updateInstances({ ids: sequence(COUNT), layers: sequence(COUNT).fill(0) });
+      await draw(early, view, late);
+      culler.updateInstances({ ids: sequence(COUNT), layers: sequence(COUNT).fill(1) });
+      expect(differingPixels(await draw(early, view, late), wanted)).toBe(0);
+      expect((await view.readStats()).late).toBeGreaterThan(500);
+    });
   });
-});
 
 test.each<ViewOptions>([{}, { packed: true }, { occlusion: true }])(
   'sorted transparency is that of a sort on the CPU, with %j',

@@ -103,7 +103,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
   for (const packed of [false, true])
     test(
       `meshes and capacity change, packed: ${packed}, seed 154`,
-      slowIf(Number(packed) !== turn),
+      slowIf(!packed || turn !== 1),
       async () => {
         const random = createRandom(154);
         const device = await packingDevice();

@@ -17,6 +17,7 @@ import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom, type Random } from '../support/random.js';
 import { differingPixels } from '../support/render.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
+import { slowIf } from '../support/slow.js';
 import { gatherWarnings } from '../support/warnings.js';
 
 let model: MeshletModel;
@@ -37,61 +38,66 @@ function largeMatrices(random: Random, count: number, at = 0) {
   );
 }
 
-describe.each([
+for (const { source, otherTuning } of [
   { source: 'f32', otherTuning: false },
   { source: 'f32', otherTuning: true },
   { source: 'f64', otherTuning: false },
-])('with $source matrices, other tuning: $otherTuning', ({ source, otherTuning }) => {
-  test('no front face is dropped, and what is clearly unseen is, seed 150', async () => {
-    const random = createRandom(150);
-    const at = source === 'f64' ? 1e8 : 0;
-    const exact = largeMatrices(random, 24, at);
-    const matrices = source === 'f64' ? exact : Float32Array.from(exact);
-    const { createView, cull } = await meshletRig(model, matrices, { otherTuning });
-    const [view, twoSided] = [createView(), createView({ coneCulling: false })];
-    const seen = { needed: 0, outside: 0, away: 0 };
-    for (const frame of sequence(8)) {
-      const lens = anyCamera(random, [at, at, at]);
-      // Every other camera is within the sphere of a meshlet, or close by.
-      const within = mat4.transformPoint(matrices.subarray(16 * frame, 16 * frame + 16), {
-        x: 0.94,
-        y: 0,
-        z: 0,
+])
+  describe(
+    `with ${source} matrices, other tuning: ${otherTuning}`,
+    slowIf(otherTuning || source !== 'f32'),
+    () => {
+      test('no front face is dropped, and what is clearly unseen is, seed 150', async () => {
+        const random = createRandom(150);
+        const at = source === 'f64' ? 1e8 : 0;
+        const exact = largeMatrices(random, 24, at);
+        const matrices = source === 'f64' ? exact : Float32Array.from(exact);
+        const { createView, cull } = await meshletRig(model, matrices, { otherTuning });
+        const [view, twoSided] = [createView(), createView({ coneCulling: false })];
+        const seen = { needed: 0, outside: 0, away: 0 };
+        for (const frame of sequence(8)) {
+          const lens = anyCamera(random, [at, at, at]);
+          // Every other camera is within the sphere of a meshlet, or close by.
+          const within = mat4.transformPoint(matrices.subarray(16 * frame, 16 * frame + 16), {
+            x: 0.94,
+            y: 0,
+            z: 0,
+          });
+          const from = frame % 2 ? { ...lens, eye: Object.values(within) } : lens;
+          const [pairs, both] = [await cull(view, from), new Set(await cull(twoSided, from))];
+          const [listed, stats] = [new Set(pairs), await view.readStats()];
+          const wrong: string[] = [];
+          let surelyAway = 0;
+          for (const id of sequence(24)) {
+            judgeMeshlets(model, matrices.subarray(16 * id), from).forEach((verdict, place) => {
+              const pair = `${id}:${place}`;
+              if (verdict.needed && !listed.has(pair)) wrong.push(`${pair} is dropped`);
+              if (verdict.touches && !both.has(pair)) wrong.push(`${pair} is dropped with no cone`);
+              if (verdict.outside && both.has(pair)) wrong.push(`${pair} is outside`);
+              if (verdict.away && listed.has(pair)) wrong.push(`${pair} faces away`);
+              for (const name in seen) seen[name] += Number(verdict[name]);
+              surelyAway += Number(verdict.away && verdict.touches);
+            });
+          }
+          expect(wrong).toEqual([]);
+          expect(listed.size).toBe(pairs.length);
+          expect(both.size - listed.size).toBeGreaterThanOrEqual(surelyAway);
+          const tested = stats.visible * model.count;
+          expect(stats.meshlets).toEqual({
+            tested,
+            visible: listed.size,
+            late: 0,
+            rejected: { frustum: tested - both.size, cone: both.size - listed.size, occlusion: 0 },
+            overflow: 0,
+          });
+          const ids = [...new Set(pairs.map((pair) => parseInt(pair)))].sort((a, b) => a - b);
+          expect([...(await view.readVisible())]).toEqual(ids);
+          expect(await cull(view, from)).toEqual(pairs);
+        }
+        expect(Math.min(...Object.values(seen))).toBeGreaterThan(500);
       });
-      const from = frame % 2 ? { ...lens, eye: Object.values(within) } : lens;
-      const [pairs, both] = [await cull(view, from), new Set(await cull(twoSided, from))];
-      const [listed, stats] = [new Set(pairs), await view.readStats()];
-      const wrong: string[] = [];
-      let surelyAway = 0;
-      for (const id of sequence(24)) {
-        judgeMeshlets(model, matrices.subarray(16 * id), from).forEach((verdict, place) => {
-          const pair = `${id}:${place}`;
-          if (verdict.needed && !listed.has(pair)) wrong.push(`${pair} is dropped`);
-          if (verdict.touches && !both.has(pair)) wrong.push(`${pair} is dropped with no cone`);
-          if (verdict.outside && both.has(pair)) wrong.push(`${pair} is outside`);
-          if (verdict.away && listed.has(pair)) wrong.push(`${pair} faces away`);
-          for (const name in seen) seen[name] += Number(verdict[name]);
-          surelyAway += Number(verdict.away && verdict.touches);
-        });
-      }
-      expect(wrong).toEqual([]);
-      expect(listed.size).toBe(pairs.length);
-      expect(both.size - listed.size).toBeGreaterThanOrEqual(surelyAway);
-      const tested = stats.visible * model.count;
-      expect(stats.meshlets).toEqual({
-        tested,
-        visible: listed.size,
-        late: 0,
-        rejected: { frustum: tested - both.size, cone: both.size - listed.size, occlusion: 0 },
-        overflow: 0,
-      });
-      const ids = [...new Set(pairs.map((pair) => parseInt(pair)))].sort((a, b) => a - b);
-      expect([...(await view.readVisible())]).toEqual(ids);
-      expect(await cull(view, from)).toEqual(pairs);
-    }
-    expect(Math.min(...Object.values(seen))).toBeGreaterThan(500);
-  });
-});
+    },
+  );
 
 describe('the image is that of every triangle', () => {
   /** Each keeps to a cell: where surfaces met, the order of draws would show. */

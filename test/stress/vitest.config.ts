@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../vite.config.js';
 
-/** `npm run stress`: the slow tests, one at a time so that their timings mean something. */
+/** `npm run stress`: the longest tests, one at a time so that their timings mean something. */
 export default defineConfig({
   ...base,
   test: {

@@ -37,8 +37,18 @@ function shaderFor(batches: Batch[]) {
     }`;
 }
 
-/** Runs all batches in one dispatch. Gives the scalars of each result, by batch and by case. */
+/** A software adapter's compile time grows much faster than the shader. */
+const BATCHES_A_SHADER = 4;
+
+/** Gives the scalars of each result, by batch and by case. */
 export async function runTwins(device: GPUDevice, batches: Batch[]): Promise<number[][][]> {
+  const results: number[][][] = [];
+  for (let at = 0; at < batches.length; at += BATCHES_A_SHADER)
+    results.push(...(await runTogether(device, batches.slice(at, at + BATCHES_A_SHADER))));
+  return results;
+}
+
+async function runTogether(device: GPUDevice, batches: Batch[]): Promise<number[][][]> {
   const calls: number[] = [];
   const inputs: number[] = [];
   let outputCount = 0;
