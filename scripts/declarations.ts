@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Node } from 'typescript/ast';
 import { API, SymbolFlags, type Symbol as Named } from 'typescript/sync';
 import manifest from '../package.json' with { type: 'json' };
 
@@ -30,12 +31,12 @@ export function readDeclarations(directory: string): Declared[] {
     );
     const dist = realpathSync(resolve(directory, 'dist')).replaceAll('\\', '/').toLowerCase();
     const { checker } = program.getProject();
-    const ownNodes = (symbol: Named) =>
+    const ownNodes = (symbol: Named): Node[] =>
       symbol.declarations
         .filter(({ path }) => path.toLowerCase().startsWith(dist))
         .map((handle) => handle.resolve()!);
 
-    const exportsOf = (file: string) =>
+    const exportsOf = (file: string): readonly Named[] =>
       checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!);
     const exportedNames = new Set(
       entries.flatMap(({ file }) => exportsOf(file)).map(({ name }) => name),
@@ -82,7 +83,7 @@ export function readDeclarations(directory: string): Declared[] {
       const hasMembers = symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
       const members = hasMembers ? membersOf(symbol) : [];
       const statics = hasMembers ? [...symbol.getExports().values()] : [];
-      const textOf = (some: typeof nodes) =>
+      const textOf = (some: Node[]): string =>
         some
           .map((node) => node.getText().replace(/\/\*\*.*?\*\//gs, ''))
           .map((code) => (hasMembers ? code.split('{')[0] : code))

@@ -15,19 +15,19 @@ describe('on WebGPU', () => {
     }
   });
 
-  test('meshes whose vertices share a buffer each have their own bounds', async () => {
+  test('meshes whose vertices share a buffer each have their own bounds', SLOW, async () => {
     await engine.playCulled('sharedVertices');
   });
 
-  test('temporal anti-aliasing sees a camera move that follows a render', async () => {
+  test('temporal anti-aliasing sees a camera move that follows a render', SLOW, async () => {
     await engine.playCulled('taa');
   });
 
-  test('a prepass with jitter is culled for after a render target', async () => {
+  test('a prepass with jitter is culled for after a render target', SLOW, async () => {
     expect((await engine.play('prepassAndTarget')).at(-1).drawn).toBeLessThan(360);
   });
 
-  test('a scene that is disposed of in the render loop has its last frame', async () => {
+  test('a scene that is disposed of in the render loop has its last frame', SLOW, async () => {
     await engine.play('endedInFrame');
   });
 
@@ -39,11 +39,11 @@ describe('on WebGPU', () => {
     await engine.playCulled('configuredInFrame');
   });
 
-  test('logarithmic depth draws past the far plane', async () => {
+  test('logarithmic depth draws past the far plane', SLOW, async () => {
     await engine.play('logarithmicDepth');
   });
 
-  test('a snapshot has all instances, as its camera may move', async () => {
+  test('a snapshot has all instances, as its camera may move', SLOW, async () => {
     const frames = await engine.play('snapshot');
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);
   });

@@ -6,7 +6,7 @@ import { SLOW } from '../support/slow.js';
 const site = demoSite();
 
 describe('the benchmark page', () => {
-  const visit = new Visit(site, 'bench.html?count=10,000', {
+  const visit = new Visit(site, 'bench.html?count=2,000', {
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const result = () => visit.page.getAttribute('#verdict', 'data-result');
@@ -23,7 +23,7 @@ describe('the benchmark page', () => {
     expect(charts).toHaveLength(8);
     for (const chart of charts)
       expect(chart).toMatch(
-        /10,000 instances.*Main thread\s+GPU\s+The usual kernel.*The culler\s+[\d.]+ ms\s+[\d.]+ ms/s,
+        /2,000 instances.*Main thread\s+GPU\s+The usual kernel.*The culler\s+[\d.]+ ms\s+[\d.]+ ms/s,
       );
     expect(charts[0]).toContain("An expert's kernel");
 
@@ -61,5 +61,18 @@ describe('the benchmark page', () => {
     await visit.page.waitForSelector('#charts table');
     await visit.press('#stop');
     await eventually(() => visit.text('#verdict')).toBe('Stopped.');
+  });
+});
+
+describe('with the rounds and batches of a hardware GPU', SLOW, () => {
+  const visit = new Visit(site, 'bench.html?count=1000', { isHardware: true });
+
+  test('every output is right, and every GPU time is above zero', async () => {
+    await visit.page.click('#run');
+    await visit.page.waitForSelector('#verdict[data-result]', { timeout: 0 });
+    expect(await visit.text('#verdict')).toContain('Every output was right');
+    const times = await visit.page.locator('#charts td:last-child').allInnerTexts();
+    expect(times).toHaveLength(20);
+    for (const time of times) expect(parseFloat(time)).toBeGreaterThan(0);
   });
 });

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { changedShare, colorCount, screenshot, shareOf } from '../support/browser.js';
 import { demoSite } from '../support/demo-site.js';
 import { eventually, SETTINGS, Visit } from '../support/demo-visit.js';
-import { slowIf } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 
 // A small still scene: frames are quick, and pixels and counts change only when a test acts.
 const START = {
@@ -28,12 +28,11 @@ const site = demoSite();
 const expectScene = (image) => expect(colorCount(image)).toBeGreaterThan(150);
 
 for (const { name, options, samples, ratio } of SETTINGS)
-  describe(`with the settings for ${name}`, () => {
+  describe(`with the settings for ${name}`, slowIf(samples > 1), () => {
     const query = `?${new URLSearchParams(START).toString()}`;
     const visit = new Visit(site, query, { viewport: VIEWPORT, ...options });
     const { afterFrames, canvasSize, change, drag, drawn, inUrl, press } = visit;
     const { setControl, settle, text, total, view } = visit;
-    const tier = slowIf(samples > 1);
     const verdict = (name) => visit.page.getAttribute('#verdict', `data-${name}`);
 
     async function expectVerified() {
@@ -87,23 +86,19 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectSamePicture();
     });
 
-    test(
-      'culls for the frozen camera while the view moves, and shows it in the inset',
-      tier,
-      async () => {
-        const atStart = await drawn();
-        await change('freeze', true);
-        const frozen = await view();
-        await drag(150);
-        expect(changedShare(await view(), frozen)).toBeGreaterThan(0.1);
-        expect(await drawn()).toBe(atStart);
+    test('culls for the frozen camera while the view moves, and shows it in the inset', async () => {
+      const atStart = await drawn();
+      await change('freeze', true);
+      const frozen = await view();
+      await drag(150);
+      expect(changedShare(await view(), frozen)).toBeGreaterThan(0.1);
+      expect(await drawn()).toBe(atStart);
 
-        await change('inset', true);
-        expectScene(await screenshot(visit.page, '#inset'));
-      },
-    );
+      await change('inset', true);
+      expectScene(await screenshot(visit.page, '#inset'));
+    });
 
-    test('gives each colour mode its own picture and legend', tier, async () => {
+    test('gives each colour mode its own picture and legend', SLOW, async () => {
       await change('occlusion', true);
       const pictures = [await view()];
       const legends = { Class: 'Intersecting', LOD: 'Finest', Phase: 'Late', Distance: 'point' };
@@ -120,7 +115,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
 
     test(
       'changes the picture with LOD and traffic, and the counts with the lens',
-      tier,
+      SLOW,
       async () => {
         await change('color', 'LOD');
         const finest = await view();
@@ -140,7 +135,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       },
     );
 
-    test('follows the size of the window', tier, async () => {
+    test('follows the size of the window', SLOW, async () => {
       await change('occlusion', true);
       onTestFinished(() => visit.page.setViewportSize(VIEWPORT));
       const wide = await drawn();
@@ -152,20 +147,16 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectVerified();
     });
 
-    test(
-      'rebuilds the same view after device loss, and offers another try while there is no device',
-      tier,
-      async () => {
-        await drag(20);
-        const before = await view();
-        await visit.loseAndRetry();
-        await settle();
-        expect(changedShare(await view(), before)).toBe(0);
-        await expectVerified();
-      },
-    );
+    test('rebuilds the same view after device loss, and offers another try while there is no device', async () => {
+      await drag(20);
+      const before = await view();
+      await visit.loseAndRetry();
+      await settle();
+      expect(changedShare(await view(), before)).toBe(0);
+      await expectVerified();
+    });
 
-    test('keeps the colour of occlusion out of the colours of distance', tier, async () => {
+    test('keeps the colour of occlusion out of the colours of distance', async () => {
       const purple = async () =>
         shareOf(await view(), (r, g, b) => r > 60 && r > 1.4 * g && b > 1.25 * g);
       await setControl('color', 'Distance');
@@ -175,7 +166,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await purple()).toBeGreaterThan(0.001);
     });
 
-    test('lists only the colours that can occur', tier, async () => {
+    test('lists only the colours that can occur', async () => {
       const legend = () => visit.page.locator('#legend li').allTextContents();
       await setControl('color', 'LOD');
       expect(await legend()).toEqual(['Finest, as LOD is off']);
@@ -188,7 +179,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await setControl('culling', 'GPU');
     });
 
-    test('marks a verdict as old after a move, and drops it after a change', tier, async () => {
+    test('marks a verdict as old after a move, and drops it after a change', async () => {
       await expectVerified();
       await settle();
       expect(await verdict('old')).toBeNull();
@@ -198,13 +189,13 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await text('#verdict')).toBe('');
     });
 
-    test('drops a check that is under way when the count changes', tier, async () => {
+    test('drops a check that is under way when the count changes', async () => {
       const seen = await visit.page.evaluate(async () => {
         const [line, select, button] = [
           '#verdict',
           '[data-setting=count] select',
           '[data-setting=verify] button',
-        ].map((selector) => document.querySelector<any>(selector));
+        ].map((selector) => document.querySelector<HTMLSelectElement>(selector)!);
         const texts: string[] = [];
         new MutationObserver(() => {
           texts.push(line.textContent);
@@ -225,63 +216,55 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await text('#verdict')).toBe('');
     });
 
-    test(
-      'moves with D, which does not pick "Distance", while a dropdown has the focus',
-      tier,
-      async () => {
-        const { keyboard } = visit.page;
-        await press('.lil-root > .lil-title');
-        onTestFinished(() => press('.lil-root > .lil-title'));
-        await visit.page.focus('[data-setting="color"] select');
-        expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
-        await eventually(async () => (await inUrl()).camera).toBeUndefined();
-        await keyboard.press('d', { delay: 50 });
-        await eventually(async () => (await inUrl()).camera).toBeDefined();
-        expect((await inUrl()).color).toBe('lit');
-        await keyboard.press('ArrowDown');
-        await eventually(async () => (await inUrl()).color).toBe('class');
-      },
-    );
+    test('moves with D, which does not pick "Distance", while a dropdown has the focus', async () => {
+      const { keyboard } = visit.page;
+      await press('.lil-root > .lil-title');
+      onTestFinished(() => press('.lil-root > .lil-title'));
+      await visit.page.focus('[data-setting="color"] select');
+      expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
+      await eventually(async () => (await inUrl()).camera).toBeUndefined();
+      await keyboard.press('d', { delay: 50 });
+      await eventually(async () => (await inUrl()).camera).toBeDefined();
+      expect((await inUrl()).color).toBe('lit');
+      await keyboard.press('ArrowDown');
+      await eventually(async () => (await inUrl()).color).toBe('class');
+    });
 
-    test(
-      'puts the point on the tower, or the place in the overview, that is clicked',
-      tier,
-      async () => {
-        // Only what is at the point is this pale: further off, the colours have little red.
-        const TOWER = { x: 308, y: 97 };
-        const redness = async () => {
-          const { data, width } = await view();
-          const at = 4 * ratio * (TOWER.y * width + TOWER.x - 6);
-          return data[at] / data[at + 1];
-        };
-        await change('color', 'Distance');
-        expect(await redness()).toBeLessThan(0.7);
-        await visit.onScene((mouse) => mouse.click(TOWER.x, TOWER.y));
-        expect(Number((await inUrl()).pointY)).toBeGreaterThan(30);
-        expect(await redness()).toBeGreaterThan(0.9);
+    test('puts the point on the tower, or the place in the overview, that is clicked', async () => {
+      // Only what is at the point is this pale: further off, the colours have little red.
+      const TOWER = { x: 308, y: 97 };
+      const redness = async () => {
+        const { data, width } = await view();
+        const at = 4 * ratio * (TOWER.y * width + TOWER.x - 6);
+        return data[at] / data[at + 1];
+      };
+      await change('color', 'Distance');
+      expect(await redness()).toBeLessThan(0.7);
+      await visit.onScene((mouse) => mouse.click(TOWER.x, TOWER.y));
+      expect(Number((await inUrl()).pointY)).toBeGreaterThan(30);
+      expect(await redness()).toBeGreaterThan(0.9);
 
-        await change('inset', true);
-        const points = [];
-        for (const share of [0.4, 0.6]) {
-          await visit.page.$eval(
-            '#inset',
-            (inset, across) => {
-              const { x, y, width, height } = inset.getBoundingClientRect();
-              const [clientX, clientY] = [x + across * width, y + height / 2];
-              inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
-            },
-            share,
-          );
-          points.push(await inUrl());
-        }
-        // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
-        const [left, right] = points.map(({ pointX }) => Number(pointX));
-        expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
-        for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
-      },
-    );
+      await change('inset', true);
+      const points = [];
+      for (const share of [0.4, 0.6]) {
+        await visit.page.$eval(
+          '#inset',
+          (inset, across) => {
+            const { x, y, width, height } = inset.getBoundingClientRect();
+            const [clientX, clientY] = [x + across * width, y + height / 2];
+            inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
+          },
+          share,
+        );
+        points.push(await inUrl());
+      }
+      // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
+      const [left, right] = points.map(({ pointX }) => Number(pointX));
+      expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
+      for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
+    });
 
-    test('has a way back from far out', tier, async () => {
+    test('has a way back from far out', async () => {
       const before = await view();
       expect(await visit.page.isVisible('#reset')).toBe(false);
       await visit.scrollOut();
@@ -292,7 +275,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(changedShare(await view(), before)).toBe(0);
     });
 
-    test('moves the camera by mouse and keyboard, and the counts follow', tier, async () => {
+    test('moves the camera by mouse and keyboard, and the counts follow', async () => {
       const [before, atStart] = [await view(), await drawn()];
       await drag(150);
       await eventually(drawn).not.toBe(atStart);
@@ -310,28 +293,24 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectVerified();
     });
 
-    test(
-      'restores another scene, its count and both frozen cameras from the URL',
-      tier,
-      async () => {
-        const city = await view();
-        await setControl('scene', 'Field');
-        await change('count', '1,000');
-        await eventually(total).toBe(1000);
-        const field = await view();
-        expectScene(field);
-        expect(changedShare(field, city)).toBeGreaterThan(0.2);
+    test('restores another scene, its count and both frozen cameras from the URL', async () => {
+      const city = await view();
+      await setControl('scene', 'Field');
+      await change('count', '1,000');
+      await eventually(total).toBe(1000);
+      const field = await view();
+      expectScene(field);
+      expect(changedShare(field, city)).toBeGreaterThan(0.2);
 
-        await drag(100);
-        await change('freeze', true);
-        await drag(60);
-        await eventually(async () => (await inUrl()).observer).toBeDefined();
-        const [frozen, inField] = [await view(), await drawn()];
-        await visit.page.reload();
-        await settle();
-        await eventually(drawn).toBe(inField);
-        // A link holds seven digits.
-        expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
-      },
-    );
+      await drag(100);
+      await change('freeze', true);
+      await drag(60);
+      await eventually(async () => (await inUrl()).observer).toBeDefined();
+      const [frozen, inField] = [await view(), await drawn()];
+      await visit.page.reload();
+      await settle();
+      await eventually(drawn).toBe(inField);
+      // A link holds seven digits.
+      expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
+    });
   });

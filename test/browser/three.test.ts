@@ -7,8 +7,9 @@ import { slowIf } from '../support/slow.js';
 
 const site = demoSite();
 
+// The city's quick tests have the other settings.
 for (const { name, options, samples, ratio } of SETTINGS)
-  describe(`with the settings for ${name}`, slowIf(samples > 1), () => {
+  describe(`with the settings for ${name}`, slowIf(samples === 1), () => {
     const viewport = { width: 240, height: 180 };
     const visit = new Visit(site, 'three.html?count=600&mode=culled', { viewport, ...options });
     const { afterFrames, drawn, inUrl, press, settle, text, view } = visit;

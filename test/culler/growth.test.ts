@@ -153,7 +153,7 @@ describe('when growing finds no memory', () => {
     rig.expectDecisive();
   });
 
-  test('it recovers though every allocation fails for some frames', async () => {
+  test('it recovers though every allocation fails for some frames', SLOW, async () => {
     const rig = await scene(/^webgpu-cull (?!edits)/, ownDevice);
     rig.memory.isShort = true;
     const grown = outcomeOf(rig.culler.reserve(1000));
@@ -293,20 +293,24 @@ test('a culler that is never culled frees what it has outgrown', async () => {
   );
 });
 
-test('growth past the size at which groups are larger keeps every instance, seed 141', async () => {
-  const random = createRandom(141);
-  const rig = await checkedCuller('f32', { capacity: 3000, meshes: MIXED_MESHES });
-  rig.set({
-    matrices: randomMatrices64(random, 3000),
-    meshIds: sequence(3000).map((id) => id % 4),
-  });
-  const view = rig.createView({ maxVisible: 3000 });
-  await rig.cull({ view, camera: anyCamera(random) });
-  await rig.culler.reserve(2_000_000);
-  rig.update({ ids: sequence(100, 1_999_900), matrices: randomMatrices64(random, 100) });
-  for (const _ of sequence(2)) await rig.cull({ view, camera: anyCamera(random) });
-  rig.expectDecisive();
-});
+test(
+  'growth past the size at which groups are larger keeps every instance, seed 141',
+  SLOW,
+  async () => {
+    const random = createRandom(141);
+    const rig = await checkedCuller('f32', { capacity: 3000, meshes: MIXED_MESHES });
+    rig.set({
+      matrices: randomMatrices64(random, 3000),
+      meshIds: sequence(3000).map((id) => id % 4),
+    });
+    const view = rig.createView({ maxVisible: 3000 });
+    await rig.cull({ view, camera: anyCamera(random) });
+    await rig.culler.reserve(2_000_000);
+    rig.update({ ids: sequence(100, 1_999_900), matrices: randomMatrices64(random, 100) });
+    for (const _ of sequence(2)) await rig.cull({ view, camera: anyCamera(random) });
+    rig.expectDecisive();
+  },
+);
 
 test('tiles come and go in flat memory, and outgrown buffers are freed', SLOW, async () => {
   const device = await borrowedDevice();

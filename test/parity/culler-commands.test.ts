@@ -144,7 +144,7 @@ test('5,000 frames of 4 views run without yielding', SLOW, async () => {
   expect(watch.live.size).toBeLessThan(50);
 });
 
-describe('an encoder can be held', () => {
+describe('an encoder can be held', SLOW, () => {
   test('while 20 more frames of 32 views are recorded, in later tasks', async () => {
     const { device, culler } = await watchedCuller(4);
     culler.setInstances({ matrices: placement(0, 0, -10) });

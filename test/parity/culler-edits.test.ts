@@ -5,7 +5,7 @@ import { mesh, MIXED_MESHES, sequence } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { createRandom, type Random } from '../support/random.js';
 import { randomMatrices64 } from '../support/scenes.js';
-import { slowIf } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 
 const LAYERS = [1, 1, 2, 3, 0, 1 << 31, 0xffffffff];
 
@@ -138,7 +138,7 @@ for (const source of SOURCES)
       rig.expectDecisive();
     });
 
-    test('many small meshes on a compatibility device, seed 4', async () => {
+    test('many small meshes on a compatibility device, seed 4', SLOW, async () => {
       const random = createRandom(4);
       const meshes = sequence(700).map((index) => MIXED_MESHES[index % 4]);
       const device = await testDevice({ featureLevel: 'compatibility' });

@@ -52,13 +52,12 @@ describe.each(SORTS)('sort: %s', (sort) => {
     { source: 'direct', other: true, featureLevel: 'core' },
   ] as const;
 
-  // The quick tests have each sort, and each case, once.
-  const turn = SORTS.indexOf(sort);
+  const isQuick = sort === 'back-to-front';
 
   for (const one of cases)
     test(
       `${one.source} matrices, other tuning: ${one.other}, seed 153`,
-      slowIf(one !== cases[turn]),
+      slowIf(!isQuick || one !== cases[0]),
       async () => {
         const random = createRandom(153);
         const device = await packingDevice(one.featureLevel);
@@ -103,7 +102,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
   for (const packed of [false, true])
     test(
       `meshes and capacity change, packed: ${packed}, seed 154`,
-      slowIf(!packed || turn !== 1),
+      slowIf(!isQuick || !packed),
       async () => {
         const random = createRandom(154);
         const device = await packingDevice();

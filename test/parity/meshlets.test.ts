@@ -17,7 +17,7 @@ import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
 import { createRandom, type Random } from '../support/random.js';
 import { differingPixels } from '../support/render.js';
 import { placement, randomMatrices64 } from '../support/scenes.js';
-import { slowIf } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 import { gatherWarnings } from '../support/warnings.js';
 
 let model: MeshletModel;
@@ -132,6 +132,7 @@ describe('the image is that of every triangle', () => {
 
   test.each([false, true])(
     'the phases share what is seen, and leave out what is hidden; other tuning: %s',
+    SLOW,
     async (otherTuning) => {
       // A small ring looks out from behind the rim of a large one, and another is wholly behind it.
       const rings = [placement(3, 0, -6, 5), placement(2.6, 0, -12, 2), placement(0, 0, -14, 0.5)];

@@ -159,7 +159,7 @@ describe('on a shared device', () => {
   });
 });
 
-describe.each(['queued', 'in flight'])('with the first sort %s (seed 6)', (moment) => {
+describe.each(['queued', 'in flight'])('with the first sort %s (seed 6)', SLOW, (moment) => {
   test.each([
     ['set.destroy', 'resolved'],
     ['abort', 'aborted'],

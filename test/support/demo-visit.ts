@@ -60,9 +60,9 @@ export class Visit {
   setControl = async (setting: string, value: string | number | boolean) => {
     await this.page.$eval(
       `[data-setting="${setting}"] :is(select, input)`,
-      (control: any, given) => {
+      (control: HTMLInputElement, given) => {
         if (typeof given === 'boolean') return control.checked === given || control.click();
-        control.value = given;
+        control.value = String(given);
         for (const type of ['input', 'change', 'blur']) control.dispatchEvent(new Event(type));
       },
       value,

@@ -92,8 +92,8 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     ['stock materials, colours and submeshes', 'materials'],
     ['a parent that is moved, turned, scaled and mirrored', 'parents'],
     ['updates of matrices, colours, counts, buffers and vertices', 'updates'],
-    ['matrices that a compute shader writes', 'computed'],
-    ['meshes that come and go', 'comingAndGoing'],
+    ['matrices that a compute shader writes', 'computed', SLOW],
+    ['meshes that come and go', 'comingAndGoing', SLOW],
     ['two cameras side by side', 'cameras'],
     ['casters off screen, in four cascades', 'cascades'],
     ['casters off screen, under a spot light', 'spot', SLOW],
@@ -132,8 +132,8 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     ['on the canvas', 'wall'],
     ['in a post-process', 'wallAndPostProcess', SLOW],
     ['beside glass, shadows and a second camera', 'wallAndOthers', SLOW],
-    ['beside a mask of depth', 'wallAndMask'],
-  ])
+    ['beside a mask of depth', 'wallAndMask', SLOW],
+  ] as const)
     test(`a wall hides instances, which show at once when it goes: ${where}`, options, () =>
       playOccluded(name),
     );
