@@ -1,7 +1,7 @@
 import { readBuffer } from '../test/support/buffers.js';
 import type { Clock } from './harness.js';
 
-const MOST_PASSES = 2048;
+const MOST_PASSES = 256;
 
 /**
  * Adds up the timestamps of every compute pass that a run records, in any encoder. That leaves out

@@ -89,7 +89,17 @@ export interface Timing {
   readonly fastest: number;
   readonly slowest: number;
   readonly rounds: number;
+  /** Of each round, in order. */
+  readonly times: readonly number[];
 }
+
+export function medianOf(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export const meanOf = (values: readonly number[]): number =>
+  values.reduce((sum, value) => sum + value) / values.length;
 
 /** Contenders take turns, in an order that rotates, so that drift falls on all of them alike. */
 export async function measure(
@@ -118,9 +128,8 @@ export async function measure(
   return samples.map((times) => {
     const sorted = times.toSorted((a, b) => a - b);
     const rounds = sorted.length;
-    const median = (sorted[(rounds - 1) >> 1] + sorted[rounds >> 1]) / 2;
-    const mean = times.reduce((sum, time) => sum + time) / rounds;
-    return { median, mean, fastest: sorted[0], slowest: sorted[rounds - 1], rounds };
+    const [median, mean] = [medianOf(times), meanOf(times)];
+    return { median, mean, fastest: sorted[0], slowest: sorted[rounds - 1], rounds, times };
   });
 }
 
@@ -145,7 +154,10 @@ export function markdownTable(header: readonly string[], rows: readonly string[]
   return lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-export function report(contenders: readonly Contender[], timings: readonly Timing[]): string {
+export function report(
+  contenders: readonly Contender[],
+  timings: readonly Omit<Timing, 'times'>[],
+): string {
   const rows = contenders.map((contender, index) => {
     const { median, mean, fastest, slowest, rounds } = timings[index];
     const range = `${formatTime(fastest)} to ${formatTime(slowest)}`;

@@ -47,10 +47,11 @@ export class App implements Runnable {
     });
   }
 
-  run(gpu: Gpu): Promise<void> {
+  async run(gpu: Gpu): Promise<void> {
     const display = new Display(gpu);
     const pipelines = createPipelines(gpu.device, display.sampleCount);
-    return this.loop.keepPlaying(gpu, () => this.play(display, pipelines));
+    await this.loop.keepPlaying(gpu, () => this.play(display, pipelines));
+    this.verifier.cancel();
   }
 
   /** Builds a stage and draws it, until the settings call for another. */

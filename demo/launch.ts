@@ -1,5 +1,4 @@
 import { connect, type Gpu } from './gpu.js';
-import { showNote } from './ui/page.js';
 import { addShell, offerRetry, type PageName, showPicture, showState } from './ui/shell.js';
 
 const RECONNECT_MILLISECONDS = 700;
@@ -37,11 +36,7 @@ export async function launch(page: PageName, createApp: (gpu: Gpu) => Runnable):
         'unsupported',
         `This demo needs WebGPU, which this browser does not offer. ${BROWSERS}`,
       );
-    else
-      for (const app = createApp(gpu); ; gpu = await reconnect()) {
-        await app.run(gpu);
-        showNote('');
-      }
+    else for (const app = createApp(gpu); ; gpu = await reconnect()) await app.run(gpu);
   } catch (error) {
     showState('unsupported', `WebGPU could not start. ${String(error)} ${BROWSERS}`);
     console.error(error);

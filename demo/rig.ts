@@ -35,8 +35,7 @@ export class Rig {
     return frozen ? (frozen.observer ?? overlook(subject, this.reach, 0.45, 0.75)) : subject;
   }
 
-  /** `undefined` goes back to where the steering began. */
-  set pose(pose: Pose | undefined) {
+  set pose(pose: Pose) {
     const { steering } = this;
     if (steering.frozen) steering.frozen.observer = pose;
     else steering.subject = pose;
@@ -44,7 +43,14 @@ export class Rig {
 
   get hasMoved(): boolean {
     const { subject, frozen } = this.steering;
-    return (frozen ? frozen.observer : subject) !== undefined;
+    return (frozen?.observer ?? subject) !== undefined;
+  }
+
+  /** Takes back the observer's moves or, if it has none, the subject's. */
+  reset(): void {
+    const { steering } = this;
+    if (steering.frozen?.observer) steering.frozen.observer = undefined;
+    else steering.subject = undefined;
   }
 
   cameras(

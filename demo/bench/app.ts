@@ -11,8 +11,10 @@ import { createRunner, type Result } from './run.js';
 const COUNTS = [20_000, 100_000, 250_000, 1_000_000, 2_000_000, 4_000_000];
 
 function showBusy(isBusy: boolean): void {
+  const hadFocus = document.activeElement === element(isBusy ? 'run' : 'stop');
   for (const id of ['run', 'count']) element<HTMLButtonElement>(id).disabled = isBusy;
   for (const id of ['stop', 'done']) element(id).hidden = !isBusy;
+  if (hadFocus) element(isBusy ? 'stop' : 'run').focus();
 }
 
 function showTable(text: string): void {
@@ -51,7 +53,10 @@ export class App implements Runnable {
       settings.count = Number(select.value);
       saveSetting(settings, 'count');
     });
-    element('stop').addEventListener('click', () => this.running?.abort());
+    element('stop').addEventListener('click', () => {
+      showNote('Stopping…');
+      this.running?.abort();
+    });
     element('copy').addEventListener('click', () => void copyTable());
   }
 
@@ -70,7 +75,7 @@ export class App implements Runnable {
     showState('running');
     showBusy(false);
     await gpu.lost;
-    this.running?.abort();
+    this.running?.abort(new Error('The GPU was lost.'));
     await latest;
     element<HTMLButtonElement>('run').disabled = true;
   }
@@ -100,10 +105,13 @@ export class App implements Runnable {
       showNote('Done. Every output was right. Shorter bars are better.', 'pass');
       showTable(markdownOf(gpu, results));
     } catch (error) {
-      if (error instanceof DOMException && error === signal.reason) showNote('Stopped.');
+      if (signal.reason instanceof DOMException) showNote('Stopped.');
       else {
         element('charts').replaceChildren();
-        showNote(`The run failed, so its figures are void. ${String(error)}`, 'fail');
+        showNote(
+          `The run failed, so its figures are void. ${String(signal.reason ?? error)}`,
+          'fail',
+        );
       }
     }
     showBusy(false);

@@ -42,19 +42,20 @@ export function chartOf(gpu: Gpu, { title, detail, rows }: Result): HTMLElement 
 }
 
 export function markdownOf(gpu: Gpu, results: readonly Result[]): string {
-  const header = ['Case', 'Scene', 'Method', ...headingsOf(gpu).map((text) => `${text}, ms`)];
-  const lines = results.flatMap(({ title, detail, rows }) =>
+  const columns = headingsOf(gpu).flatMap((text) => [`${text}, ms`, 'Frames timed']);
+  const header = ['Case', 'Scene', 'Method', ...columns];
+  const lines = results.flatMap(({ title, detail, frames, rows }) =>
     rows.map((row) => [
       title,
       detail,
       row.name,
-      ...MEASURES.map((measure) => timeText(row[measure])),
+      ...MEASURES.flatMap((measure) => [timeText(row[measure]), String(frames[measure])]),
     ]),
   );
   return [
     `- ${describeAdapter(gpu)}`,
     `- Browser: ${navigator.userAgent}`,
-    '- Medians of interleaved rounds, for one frame, with outputs checked',
+    "- Times of one frame: medians of means, from interleaved rounds with outputs checked. 0 is below the browser's clock.",
     '',
     markdownTable(header, lines),
   ].join('\n');

@@ -7,7 +7,9 @@ import {
   type Comparison,
   type Contender,
   exactRounds,
+  meanOf,
   measure,
+  medianOf,
   type Timing,
 } from '../../bench/harness.js';
 import { createScene } from '../../bench/scene.js';
@@ -21,15 +23,18 @@ const CASES = Object.entries({
   '10% move': tenPercent,
   'All move, on the GPU': allMoving,
 });
-/** Browsers round their clocks to as much as a millisecond, so frames are timed in batches of about this long. */
-const BATCH_MILLISECONDS = 8;
-const HARDWARE = { mostFrames: 128, rounds: exactRounds(21, 3) };
-const SOFTWARE = { mostFrames: 2, rounds: exactRounds(5, 1) };
+const HARDWARE_ROUNDS = { warmUp: 5, least: 21, most: 2000, milliseconds: 2000 };
+const SOFTWARE_ROUNDS = exactRounds(7, 1);
+const GROUPS = 7;
+/** A browser may take 100 ms to say that the GPU is done. */
+const FRAMES_A_WAIT = 16;
 
-/** Median milliseconds of one frame. */
+/** Milliseconds of one frame. */
 export interface Result {
   readonly title: string;
   readonly detail: string;
+  /** How many frames were timed. */
+  readonly frames: { readonly mainThread: number; readonly gpu: number };
   /** The usual kernel is first, and the culler last. */
   readonly rows: readonly {
     readonly name: string;
@@ -53,58 +58,68 @@ function untilDone(device: GPUDevice): Clock {
   };
 }
 
-/** These contenders submit their work and return at once. */
-function batched(contender: Contender, frames: number): Contender {
-  return {
-    ...contender,
-    run(frame) {
-      for (let left = frames; left > 0; left--) contender.run(frame);
-    },
-  };
+/** Browsers round their clocks to more than a frame may take. A mean sees through that, and a median past a pause. */
+function medianOfMeans({ times }: Timing): number {
+  const edge = (group: number): number => Math.round((group * times.length) / GROUPS);
+  return medianOf(
+    Array.from({ length: GROUPS }, (_, group) => meanOf(times.slice(edge(group), edge(group + 1)))),
+  );
 }
 
-async function framesABatch({ contenders }: Comparison, mostFrames: number): Promise<number> {
-  const unchecked = contenders.map((one) => ({ ...one, check: () => {} }));
-  let frames = 1;
-  for (; frames < mostFrames; frames *= 2) {
-    const timings = await measure(
-      { contenders: unchecked.map((one) => batched(one, frames)) },
-      exactRounds(3, 1),
-    );
-    if (timings.some(({ median }) => median >= BATCH_MILLISECONDS)) break;
-  }
-  return frames;
+function seldomWaiting(contender: Contender): Contender {
+  let frames = 0;
+  return {
+    ...contender,
+    settle: async () => frames++ % FRAMES_A_WAIT === 0 && contender.settle?.(),
+  };
 }
 
 /** Makes what runs every case once. It rejects if an output is wrong. */
 export function createRunner(gpu: Gpu): (count: number, listener: Listener) => Promise<void> {
   const { device, isSoftware } = gpu;
-  const { mostFrames, rounds } = isSoftware ? SOFTWARE : HARDWARE;
+  const rounds = isSoftware ? SOFTWARE_ROUNDS : HARDWARE_ROUNDS;
   const deviceClock = hasTimestamps(gpu) ? gpuClock(device) : untilDone(device);
+
+  async function time(comparison: Comparison, signal: AbortSignal): Promise<Omit<Result, 'title'>> {
+    const { contenders, detail } = comparison;
+    const prepare = (frame: number): void | Promise<void> => {
+      signal.throwIfAborted();
+      return comparison.prepare?.(frame);
+    };
+    // Frames that upload must wait, or their data would pile up.
+    const hurried = comparison.prepare ? contenders : contenders.map(seldomWaiting);
+    const mainThread = await measure({ contenders: hurried, prepare }, rounds);
+    const onGpu = await measure({ contenders, prepare, clock: deviceClock }, rounds);
+    return {
+      detail,
+      frames: { mainThread: mainThread[0].rounds, gpu: onGpu[0].rounds },
+      rows: contenders.map(({ name }, at) => ({
+        name,
+        mainThread: medianOfMeans(mainThread[at]),
+        gpu: medianOfMeans(onGpu[at]),
+      })),
+    };
+  }
 
   return async (count, listener) => {
     const scene = createScene(count);
     for (const [index, [title, benchCase]] of CASES.entries()) {
       listener.signal.throwIfAborted();
       listener.onProgress(title, index / CASES.length);
+      // A failure waits for the end of its case, which frees its buffers there.
+      const failures: unknown[] = [];
       async function compare(comparison: Comparison): Promise<Timing[]> {
-        const repeats = await framesABatch(comparison, mostFrames);
-        const contenders = comparison.contenders.map((one) => batched(one, repeats));
-        const prepare = (frame: number): void | Promise<void> => {
-          listener.signal.throwIfAborted();
-          return comparison.prepare?.(frame);
-        };
-        const mainThread = await measure({ contenders, repeats, prepare }, rounds);
-        const onGpu = await measure({ contenders, repeats, prepare, clock: deviceClock }, rounds);
-        const rows = contenders.map(({ name }, at) => ({
-          name,
-          mainThread: mainThread[at].median,
-          gpu: onGpu[at].median,
-        }));
-        listener.onResult({ title, detail: comparison.detail, rows });
-        return onGpu;
+        if (failures.length === 0)
+          await time(comparison, listener.signal).then(
+            (result) => listener.onResult({ title, ...result }),
+            (error) => failures.push(error),
+          );
+        return [];
       }
-      await benchCase.run({ device, gpuClock: deviceClock, isSoftware, scene, compare });
+      await benchCase
+        .run({ device, gpuClock: deviceClock, isSoftware, scene, compare })
+        .catch((error) => failures.push(error));
+      if (failures.length > 0) throw failures[0];
     }
   };
 }

@@ -45,6 +45,7 @@ export class App implements Runnable {
     element('reset').addEventListener('click', () => {
       controls.reset();
       element('reset').hidden = true;
+      this.canvas.focus();
     });
   }
 

@@ -13,7 +13,7 @@ const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumSignific
 /** The table that chooses the mode, and keeps each one's latest figures. */
 export class Scoreboard {
   private readonly rows = new Map<Mode, HTMLTableRowElement>();
-  /** Of the frames since the mode was last changed. */
+  /** Of the frames since the mode or the view was last changed. */
   private run?: { readonly mode: Mode; frames: number; readonly times: number[] };
 
   constructor(private readonly settings: Settings) {
@@ -43,10 +43,11 @@ export class Scoreboard {
     this.explain();
   }
 
-  /** The view has changed, so the figures of the other modes no longer compare. */
+  /** The view has changed, so no figure compares until its mode has drawn again. */
   age(): void {
-    for (const [mode, row] of this.rows)
-      if (mode !== this.settings.mode && row.cells[1].textContent !== '–') row.dataset.old = '';
+    if (this.run) this.run.times.length = 0;
+    for (const row of this.rows.values())
+      if (row.cells[1].textContent !== '–') row.dataset.old = '';
     this.explain();
   }
 
@@ -69,7 +70,9 @@ export class Scoreboard {
   }
 
   private explain(): void {
-    const hasOld = [...this.rows.values()].some(({ dataset }) => 'old' in dataset);
+    const hasOld = [...this.rows].some(
+      ([mode, row]) => mode !== this.settings.mode && 'old' in row.dataset,
+    );
     element('difference').textContent =
       MODES[this.settings.mode].difference + (hasOld ? ' Dim figures are from another view.' : '');
   }

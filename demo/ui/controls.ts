@@ -48,7 +48,10 @@ export class Controls {
           onTap?.(2 * x - 1, 1 - 2 * y, target === inset);
       });
     }
-    element('reset').addEventListener('click', () => (rig.pose = undefined));
+    element('reset').addEventListener('click', () => {
+      rig.reset();
+      canvas.focus();
+    });
     canvas.addEventListener('contextmenu', (event) => event.preventDefault());
     canvas.addEventListener(
       'wheel',

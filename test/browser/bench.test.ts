@@ -31,13 +31,30 @@ describe('the benchmark page', () => {
     await eventually(() => visit.text('#verdict')).toContain('copied');
     const table = await page.evaluate(() => navigator.clipboard.readText());
     expect(table).toMatch(/^- Adapter: \w.*\n- Browser: .*Chrome\/\d+/);
-    expect(table.match(/^\|.*\| The culler +\| +[\d.]+ +\| +[\d.]+ +\|$/gm)).toHaveLength(8);
+    expect(table.match(/^\|.*\| The culler (\| [\d.]+ \| 7 ){2}\|$/gm)).toHaveLength(8);
   });
 
-  test('stops when it is told to, and offers no table', async () => {
+  test('stops when it is told to, frees its buffers, and offers no table', async () => {
+    await visit.page.evaluate(() => {
+      const alive = (globalThis.alive = new Set());
+      // oxlint-disable-next-line typescript/unbound-method
+      const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
+      GPUDevice.prototype.createBuffer = function (descriptor) {
+        const buffer = createBuffer.call(this, descriptor);
+        if (buffer.size >= 64 * 2000) alive.add(buffer);
+        return buffer;
+      };
+      GPUBuffer.prototype.destroy = function () {
+        alive.delete(this);
+        return destroy.call(this);
+      };
+    });
     await visit.page.click('#run');
+    await visit.page.waitForFunction('alive.size > 0');
     await visit.press('#stop');
     await eventually(() => visit.text('#verdict')).toBe('Stopped.');
+    await eventually(() => visit.page.evaluate('alive.size')).toBe(0);
+    expect(await visit.page.evaluate('document.activeElement.id')).toBe('run');
     expect(await visit.page.isVisible('#copy')).toBe(false);
   });
 
@@ -57,6 +74,7 @@ describe('the benchmark page', () => {
   test('can run again on the device that follows a lost one', SLOW, async () => {
     await visit.page.click('#run');
     await visit.loseAndRetry();
+    expect(await visit.text('#verdict')).toMatch(/void.*The GPU was lost/);
     await visit.page.click('#run');
     await visit.page.waitForSelector('#charts table');
     await visit.press('#stop');
@@ -64,7 +82,7 @@ describe('the benchmark page', () => {
   });
 });
 
-describe('with the rounds and batches of a hardware GPU', SLOW, () => {
+describe('with the rounds of a hardware GPU', SLOW, () => {
   const visit = new Visit(site, 'bench.html?count=1000', { isHardware: true });
 
   test('every output is right, and every GPU time is above zero', async () => {

@@ -264,14 +264,15 @@ for (const { name, options, samples, ratio } of SETTINGS)
       for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
     });
 
-    test('has a way back from far out', async () => {
+    test('has a way back from far out, even while frozen', async () => {
       const before = await view();
       expect(await visit.page.isVisible('#reset')).toBe(false);
       await visit.scrollOut();
       expect(await drawn()).toBe(0);
+      await change('freeze', true);
       expect(await visit.page.isVisible('#reset')).toBe(true);
       await press('#reset');
-      await settle();
+      await change('freeze', false);
       expect(changedShare(await view(), before)).toBe(0);
     });
 

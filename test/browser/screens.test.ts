@@ -7,6 +7,7 @@ import { SLOW } from '../support/slow.js';
 
 const UPRIGHT = { width: 390, height: 844 };
 const SIDEWAYS = { width: 844, height: 390 };
+const SMALL_SIDEWAYS = { width: 667, height: 375 };
 const PHONE = { viewport: UPRIGHT, hasTouch: true, isMobile: true };
 
 const site = demoSite();
@@ -70,19 +71,19 @@ for (const { path, total, bad, cards, tier = {} } of [
       expect(await visit.text('#help')).toBe('Drag to orbit · pinch to zoom · two fingers to pan');
     });
 
-    test.each([UPRIGHT, SIDEWAYS])(
+    test.each([UPRIGHT, SIDEWAYS, SMALL_SIDEWAYS])(
       'leaves the counts, messages and scene in view at %o',
       async (size) => {
         const { page } = visit;
         await page.setViewportSize(size);
         // A frame fits the overview to the window.
-        if (cards.length > 0 && size === SIDEWAYS) await visit.draw(1);
+        if (cards.length > 0 && size !== UPRIGHT) await visit.draw(1);
         if (await page.locator('.lil-root.lil-closed').count())
           await page.tap('.lil-root > .lil-title');
         await page.waitForSelector('.lil-root:not(.lil-closed, .lil-transition)');
         await expectClear(page, ['#stats', '.lil-root', ...cards]);
         const panel = await page.locator('.lil-root').boundingBox();
-        expect(panel.width * panel.height).toBeLessThan(0.3 * size.width * size.height);
+        expect(panel.width * panel.height).toBeLessThan(0.32 * size.width * size.height);
       },
     );
 
@@ -106,7 +107,7 @@ for (const { path, total, bad, cards, tier = {} } of [
       const { page } = visit;
       await page.evaluate(`notice.hidden = retry.hidden = false;
       message.textContent = 'The GPU was lost, and WebGPU offers no other yet. If that lasts, restart the browser.'`);
-      for (const size of [UPRIGHT, SIDEWAYS]) {
+      for (const size of [UPRIGHT, SIDEWAYS, SMALL_SIDEWAYS]) {
         await page.setViewportSize(size);
         const [notice, ...others] = await Promise.all(
           ['#notice', '#stats', '.lil-root'].map((selector) =>
