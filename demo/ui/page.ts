@@ -37,7 +37,8 @@ export function countText(value?: number): string {
 }
 
 export function timeText(milliseconds?: number): string {
-  return milliseconds === undefined ? '–' : `${milliseconds.toFixed(2)} ms`;
+  if (milliseconds === undefined) return '–';
+  return `${milliseconds.toFixed(milliseconds < 10 ? 2 : 0)} ms`;
 }
 
 export function showHeadline(drawn: number, total: number): void {

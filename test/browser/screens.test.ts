@@ -15,7 +15,7 @@ const site = demoSite();
 const overlap = (a, b) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** No card covers another or the middle of the window, and each is whole inside it. */
+/** No card covers another or the middle of the window, and each holds its text and is whole inside the window. */
 async function expectClear(page, selectors: string[]) {
   const { width, height } = page.viewportSize();
   const boxes = {
@@ -23,6 +23,7 @@ async function expectClear(page, selectors: string[]) {
   };
   for (const selector of selectors) {
     const box = await page.locator(selector).boundingBox();
+    expect(await page.$eval(selector, (card) => card.scrollWidth - card.clientWidth)).toBe(0);
     expect(
       Math.min(box.x, box.y, width - box.x - box.width, height - box.y - box.height),
       selector,

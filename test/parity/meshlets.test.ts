@@ -114,21 +114,22 @@ describe('the image is that of every triangle', () => {
     return camera({ eye: [2.5 + angle, 1, 9], axes, near: 0.2, ...more });
   };
 
-  test.each([
+  for (const { name, primitive, options } of [
     { name: 'ccw fronts', primitive: { cullMode: 'back' }, options: {} },
     { name: 'both sides', primitive: {}, options: { coneCulling: false } },
     { name: 'occlusion', primitive: { cullMode: 'back' }, options: { occlusion: true } },
-  ] as const)('with $name, seed 151', async ({ primitive, options }) => {
-    const { createView, painter } = await meshletRig(model, field(createRandom(151)));
-    const view = createView(options);
-    const { whole, culled } = painter({}, primitive);
-    const orthographic = { orthographic: true, window: [-7, 7, -7, 7], near: -4 };
-    for (const lens of [turning(0), turning(0.1), turning(0.9), turning(1, orthographic)]) {
-      const image = await culled(view, lens);
-      expect(image.filter(Boolean).length).toBeGreaterThan(8000);
-      expect(differingPixels(image, await whole(lens))).toBe(0);
-    }
-  });
+  ] as const)
+    test(`with ${name}, seed 151`, slowIf(name !== 'occlusion'), async () => {
+      const { createView, painter } = await meshletRig(model, field(createRandom(151)));
+      const view = createView(options);
+      const { whole, culled } = painter({}, primitive);
+      const orthographic = { orthographic: true, window: [-7, 7, -7, 7], near: -4 };
+      for (const lens of [turning(0), turning(0.1), turning(0.9), turning(1, orthographic)]) {
+        const image = await culled(view, lens);
+        expect(image.filter(Boolean).length).toBeGreaterThan(8000);
+        expect(differingPixels(image, await whole(lens))).toBe(0);
+      }
+    });
 
   test.each([false, true])(
     'the phases share what is seen, and leave out what is hidden; other tuning: %s',
