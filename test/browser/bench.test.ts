@@ -94,3 +94,16 @@ describe('with the rounds of a hardware GPU', SLOW, () => {
     for (const time of times) expect(parseFloat(time)).toBeGreaterThan(0);
   });
 });
+
+test('without timestamps, it times whole frames, and says so', SLOW, async () => {
+  const { page, errors } = await site.openPage();
+  onTestFinished(() => page.close());
+  await page.addInitScript(
+    "Object.defineProperty(GPUAdapter.prototype, 'features', { value: new Set() })",
+  );
+  await page.goto(`${site.url}bench.html?count=1000`);
+  await page.click('#run');
+  await page.waitForSelector('#verdict[data-result]', { timeout: 0 });
+  expect(await page.textContent('#table')).toContain('| Until the GPU is done, ms |');
+  expect(errors).toEqual([]);
+});

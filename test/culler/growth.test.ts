@@ -12,7 +12,7 @@ import {
   submitCull,
 } from '../support/culler-scenes.js';
 import { depthTextureOf } from '../support/depth-textures.js';
-import { borrowedDevice, ownDevice, testDevice } from '../support/device.js';
+import { allowErrors, borrowedDevice, ownDevice, testDevice } from '../support/device.js';
 import { exhaustMemory } from '../support/exhaust-memory.js';
 import { cullAgainst, testCuller } from '../support/occlusion-frames.js';
 import { storedDepth } from '../support/occlusion-reference.js';
@@ -111,6 +111,9 @@ describe('when growing finds no memory', () => {
     await look();
     return { ...rig, watch, memory, put, look, idle, tryFrame, settle, warnings: gatherWarnings() };
   }
+  /** A cull binds the larger buffers before it is known that they failed. wgpu reports that at once, and Dawn at a submit. */
+  const allowFailedBuffers = () =>
+    allowErrors(/^Buffer with 'webgpu-cull .*meshes' label has been destroyed/);
   const PARTS = [
     / (directory|matrices|visible \w+|meshes|own bounds)$/,
     / matrices$/,
@@ -137,6 +140,7 @@ describe('when growing finds no memory', () => {
   });
 
   test.each(PARTS)('edits that culls have applied meanwhile are kept: %s', async (failing) => {
+    allowFailedBuffers();
     const rig = await scene(failing);
     rig.memory.isShort = true;
     const grown = outcomeOf(rig.culler.reserve(1000));
@@ -204,6 +208,7 @@ describe('when growing finds no memory', () => {
   test.each(['memory is freed', 'they are removed'])(
     'instances and meshes that need the larger buffers wait until %s',
     async (remedy) => {
+      allowFailedBuffers();
       const rig = await scene(PARTS[0]);
       const { culler, memory } = rig;
       const settled = () => outcomeOf(culler.reserve(culler.capacity));

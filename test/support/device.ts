@@ -7,6 +7,7 @@ import { requestDevice, type RequestDeviceOptions } from '../../src/node/index.j
 const devices = new Map<string, Promise<GPUDevice>>();
 const restorers: (() => void)[] = [];
 const uncapturedErrors: string[] = [];
+let allowed: RegExp | undefined;
 
 /** The shared device for these options. An uncaptured GPU error fails the running test. */
 export function testDevice(options: RequestDeviceOptions = {}): Promise<GPUDevice> {
@@ -61,12 +62,18 @@ function refuseEmptyWrites(queue: GPUQueue) {
   };
 }
 
+/** Lets the running test raise these errors on a shared device. */
+export function allowErrors(pattern: RegExp): void {
+  allowed = pattern;
+  onTestFinished(() => (allowed = undefined));
+}
+
 /** Waits for the shared devices, and throws what they have raised. */
 export async function checkDevices() {
   const results = await Promise.allSettled(devices.values());
   const created = results.flatMap((result) => ('value' in result ? [result.value] : []));
   await Promise.all(created.map(({ queue }) => queue.onSubmittedWorkDone()));
-  const messages = uncapturedErrors.splice(0);
+  const messages = uncapturedErrors.splice(0).filter((message) => !allowed?.test(message));
   if (messages.length > 0) throw new Error(`Uncaptured GPU error: ${messages.join('\n')}`);
 }
 
