@@ -13,8 +13,7 @@ test('10,000 frames of random use keep buffers, staging and heap flat, seed 2', 
   }
   console.table(samples);
   console.table([{ ...soak.tally, ...soak.watch.calls }]);
-  // The pools of pages swing by a few, so one sample may catch them low.
-  const warm = { ...samples[1], bytes: Math.max(samples[0].bytes, samples[1].bytes) };
+  const warm = samples[1];
   for (const { buffers, bytes, stagingBytes, heap } of samples.slice(2)) {
     expect(buffers).toBeLessThanOrEqual(warm.buffers + 16);
     expect(bytes).toBeLessThanOrEqual(warm.bytes + 4 * STAGING_BUDGET);
