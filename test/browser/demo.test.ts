@@ -264,6 +264,18 @@ for (const { name, options, samples, ratio } of SETTINGS)
       for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
     });
 
+    test('marks the ground where it is clicked', async () => {
+      const ROAD = { x: 196, y: 215 };
+      const red = async () => {
+        const { data, width } = await view();
+        return data[4 * ratio * (ROAD.y * width + ROAD.x - 6)];
+      };
+      await change('color', 'Distance');
+      expect(await red()).toBeLessThan(120);
+      await visit.onScene((mouse) => mouse.click(ROAD.x, ROAD.y));
+      expect(await red()).toBeGreaterThan(200);
+    });
+
     test('has a way back from far out, even while frozen', async () => {
       const before = await view();
       expect(await visit.page.isVisible('#reset')).toBe(false);
@@ -311,7 +323,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await visit.page.reload();
       await settle();
       await eventually(drawn).toBe(inField);
-      // A link holds seven digits.
-      expect(changedShare(await view(), frozen)).toBeLessThan(0.001);
+      // A link holds seven digits, which can move one of four samples.
+      expect(changedShare(await view(), frozen)).toBeLessThanOrEqual(samples === 1 ? 0 : 1e-5);
     });
   });

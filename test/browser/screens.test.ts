@@ -84,7 +84,7 @@ for (const { path, total, bad, cards, tier = {} } of [
         await page.waitForSelector('.lil-root:not(.lil-closed, .lil-transition)');
         await expectClear(page, ['#stats', '.lil-root', ...cards]);
         const panel = await page.locator('.lil-root').boundingBox();
-        expect(panel.width * panel.height).toBeLessThan(0.32 * size.width * size.height);
+        expect(panel.width * panel.height).toBeLessThan(0.3 * size.width * size.height);
       },
     );
 
