@@ -135,7 +135,7 @@ export async function measure(
 
 export const formatCount = (count: number): string => count.toLocaleString('en');
 export const formatShare = (share: number): string => `${Number((100 * share).toFixed(1))}%`;
-const formatTime = (time: number): string => time.toFixed(time < 1 ? 3 : 2);
+export const formatTime = (time: number): string => time.toFixed(time < 1 ? 3 : 2);
 
 export const verdict = (goal: string, met: boolean): string => `${goal}: ${met ? 'met' : 'MISSED'}`;
 

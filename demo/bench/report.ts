@@ -1,4 +1,4 @@
-import { markdownTable } from '../../bench/harness.js';
+import { formatTime, markdownTable } from '../../bench/harness.js';
 import type { Gpu } from '../gpu.js';
 import { create } from '../ui/dom.js';
 import { hasTimestamps, type Result } from './run.js';
@@ -9,7 +9,6 @@ const headingsOf = (gpu: Gpu): string[] => [
   'Main thread',
   hasTimestamps(gpu) ? 'GPU' : 'Until the GPU is done',
 ];
-const timeText = (milliseconds: number): string => milliseconds.toFixed(milliseconds < 1 ? 3 : 2);
 
 export function describeAdapter({ device, isSoftware }: Gpu): string {
   const { vendor, architecture, device: model, description } = device.adapterInfo;
@@ -25,7 +24,7 @@ export function chartOf(gpu: Gpu, { title, detail, rows }: Result): HTMLElement 
   );
   const lines = rows.map((row) => {
     const bars = MEASURES.map((measure) => {
-      const cell = create('td', {}, `${timeText(row[measure])} ms`);
+      const cell = create('td', {}, `${formatTime(row[measure])} ms`);
       const longest = Math.max(...rows.map((other) => other[measure]));
       cell.style.setProperty('--share', `${(100 * row[measure]) / (longest || 1)}%`);
       return cell;
@@ -49,7 +48,7 @@ export function markdownOf(gpu: Gpu, results: readonly Result[]): string {
       title,
       detail,
       row.name,
-      ...MEASURES.flatMap((measure) => [timeText(row[measure]), String(frames[measure])]),
+      ...MEASURES.flatMap((measure) => [formatTime(row[measure]), String(frames[measure])]),
     ]),
   );
   return [

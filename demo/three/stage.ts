@@ -43,13 +43,8 @@ export class Stage {
   }
 
   render(camera: PerspectiveCamera, target: Vector3, mode: Mode): void {
-    const { scene, sun, trees, fog, fogDepth } = this.forest;
-    const options: Record<Mode, MeshCullOptions> = {
-      stock: { enabled: false },
-      culled: { enabled: true, lods: null },
-      lods: { enabled: true, lods: this.lods },
-    };
-    if (mode !== this.mode) this.culling.configure(trees, options[(this.mode = mode)]);
+    const { scene, sun, fog, fogDepth } = this.forest;
+    if (mode !== this.mode) this.configure(mode);
     sun.target.position.copy(target);
     sun.position.addVectors(target, TO_SUN);
     // The fog starts behind what the camera looks at, however far out it is.
@@ -57,6 +52,16 @@ export class Stage {
     camera.far = fog.far = fog.near + fogDepth;
     camera.updateProjectionMatrix();
     this.renderer.render(scene, camera);
+  }
+
+  private configure(mode: Mode): void {
+    const options: Record<Mode, MeshCullOptions> = {
+      stock: { enabled: false },
+      culled: { enabled: true, lods: null },
+      lods: { enabled: true, lods: this.lods },
+    };
+    this.culling.configure(this.forest.trees, options[mode]);
+    this.mode = mode;
   }
 
   /** For the latest render. */

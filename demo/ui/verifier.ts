@@ -22,10 +22,11 @@ export class Verifier {
 
   /** Call it as each frame is submitted, and hold the next one until it is done. `view` tells frames apart. */
   async follow(frame: Frame, view: string, finished: Promise<unknown>): Promise<void> {
-    const [{ request, shown }, { dataset }] = [this, element('verdict')];
-    if (shown && shown.view !== view && dataset.result) {
-      element('verdict').textContent = `For an earlier frame. ${shown.text}`;
-      dataset.old = '';
+    const { request, shown } = this;
+    if (shown && shown.view !== view) {
+      const line = element('verdict');
+      line.textContent = `For an earlier frame. ${shown.text}`;
+      line.dataset.old = '';
       this.shown = undefined;
     }
     if (!request) return;
