@@ -3,15 +3,19 @@ import { createBuffer } from './buffers.js';
 const MIN_BYTES = 4096;
 /** A larger idle buffer is left for a larger request. */
 const MAX_WASTE = 4;
+/** A buffer that this many requests have passed over is what a burst has left. */
+const KEPT_TAKES = 256;
 
-/** Reusable buffers of one usage. Idle ones are dropped to keep the total within a budget. */
+/** Reusable buffers of one usage. Idle ones are dropped with age, or to keep within a budget. */
 export class BufferPool {
   readonly budget: number;
   readonly #device: GPUDevice;
   readonly #label: string;
   readonly #usage: number;
-  readonly #idle: GPUBuffer[] = [];
+  /** Oldest first, each with the count of takes at which it came back. */
+  readonly #idle: { readonly buffer: GPUBuffer; readonly since: number }[] = [];
   readonly #taken = new Set<GPUBuffer>();
+  #takes = 0;
   #takenBytes = 0;
   #idleBytes = 0;
 
@@ -37,12 +41,11 @@ export class BufferPool {
 
   take(size: number): GPUBuffer {
     const wanted = Math.max(size, MIN_BYTES);
-    const index = this.#idle.findIndex(
-      (idle) => idle.size >= size && idle.size <= wanted * MAX_WASTE,
-    );
+    this.#takes++;
+    const index = this.#smallestIdle(size, wanted * MAX_WASTE);
     let buffer: GPUBuffer;
     if (index >= 0) {
-      [buffer] = this.#idle.splice(index, 1);
+      [{ buffer }] = this.#idle.splice(index, 1);
       this.#idleBytes -= buffer.size;
     } else {
       const rounded = Math.max(
@@ -62,7 +65,7 @@ export class BufferPool {
     if (!this.#taken.delete(buffer)) return;
     this.#takenBytes -= buffer.size;
     if (!reusable) return buffer.destroy();
-    this.#idle.push(buffer);
+    this.#idle.push({ buffer, since: this.#takes });
     this.#idleBytes += buffer.size;
     this.#trim(0);
   }
@@ -73,11 +76,21 @@ export class BufferPool {
     this.#trim(Infinity);
   }
 
+  /** The newest of equals, so that spare ones age. */
+  #smallestIdle(least: number, most: number): number {
+    let [found, limit] = [-1, most];
+    for (const [index, { buffer }] of this.#idle.entries())
+      if (buffer.size >= least && buffer.size <= limit) [found, limit] = [index, buffer.size];
+    return found;
+  }
+
   #trim(room: number): void {
-    while (this.#idle.length > 0 && this.totalBytes + room > this.budget) {
-      const oldest = this.#idle.shift()!;
-      this.#idleBytes -= oldest.size;
-      oldest.destroy();
+    while (this.#idle.length > 0) {
+      const [{ buffer, since }] = this.#idle;
+      if (this.totalBytes + room <= this.budget && this.#takes - since < KEPT_TAKES) return;
+      this.#idle.shift();
+      this.#idleBytes -= buffer.size;
+      buffer.destroy();
     }
   }
 }

@@ -144,6 +144,18 @@ describe('from tick to tick', () => {
     expect(watch.live.size).toBeLessThanOrEqual(liveCount + 4);
   });
 
+  test('the staging buffer of one large read is freed after 256 small ones', async () => {
+    const { service, watch } = await watchedService();
+    const [large, small] = [10_000, 1].map((count) =>
+      service.createBoxes(new Float32Array(6 * count)),
+    );
+    await large.read();
+    for (let read = 0; read < 255; read++) await small.read();
+    expect(watch.stagingBytes()).toBeGreaterThanOrEqual(240_000);
+    await small.read();
+    expect([watch.stagingBytes(), service.counters.poolBytes]).toEqual([4096, 4096]);
+  });
+
   test('a large cull that returns far more than the last takes one more trip, once', async () => {
     const { service, watch } = await watchedService();
     const count = 300_000;
