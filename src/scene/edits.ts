@@ -19,6 +19,9 @@ export type Touched = Readonly<
   Record<'moved' | 'vacated' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
 >;
 
+/** Loads that come further apart than this many culls make their buffer anew. */
+const STAGING_CULLS = 8;
+
 /** Fresh memory would cost a call more than its upload. */
 const ZEROS = new Uint32Array(65536);
 
@@ -73,7 +76,7 @@ export class Edits {
   placesNeedBoxes = false;
   #load?: Load;
   /** Holds loaded matrices, and is kept while loads keep coming. */
-  #staging?: { readonly buffer: GPUBuffer; used: boolean };
+  #staging?: { readonly buffer: GPUBuffer; idleCulls: number };
 
   constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
     this.#device = device;
@@ -178,11 +181,14 @@ export class Edits {
     for (const journal of this.journals) journal.clear();
   }
 
+  /** Counts a cull. Loaded matrices are as large as the scene, so they do not wait for `trim`. */
+  age(): void {
+    if (this.#staging && ++this.#staging.idleCulls > STAGING_CULLS) this.#freeStaging();
+  }
+
   /** Frees what a burst of edits has left. */
   trim(): void {
     for (const journal of this.journals) journal.trim();
-    if (this.#staging?.used) this.#staging.used = false;
-    else this.#freeStaging();
   }
 
   destroy(): void {
@@ -194,7 +200,7 @@ export class Edits {
   #stagingFor(size: number): GPUBuffer {
     if (this.#staging && this.#staging.buffer.size < size) this.#freeStaging();
     const buffer = this.#staging?.buffer ?? createBuffer(this.#device, 'loaded matrices', size);
-    this.#staging = { buffer, used: true };
+    this.#staging = { buffer, idleCulls: 0 };
     return buffer;
   }
 

@@ -133,6 +133,7 @@ export class Upkeep {
     const isDue = wear.isDue(views) || order.isUnderWay || this.meshSlots.isCrowded;
     if (isDue && !borrowed && roster.count > 0)
       order.step(this.slots, storage.instances.makeMatrices());
+    storage.edits.age();
     if (wear.clock % TRIM_CULLS > 0) return;
     storage.edits.trim();
     order.trim();

@@ -61,6 +61,25 @@ test('frames leave no growing pile of buffers, submitted or not', async () => {
   expect(await liveAfter(100)).toBeLessThanOrEqual(2 * early);
 });
 
+test('loads share one buffer while they keep coming, and it goes ten culls after the last', async () => {
+  const { device, watch, culler } = await watched();
+  const view = culler.createView({ output: 'matrices' });
+  const loaded = () => [...watch.live].filter(({ label }) => label.endsWith('loaded matrices'));
+  const frames = (count: number) =>
+    sequence(count).forEach(() => submitCull(device, culler, facing(view)));
+  frames(1);
+  const used = new Set<GPUBuffer>();
+  for (const z of [-10, 10, -10]) {
+    culler.setInstances({ matrices: placement(0, 0, z) });
+    for (const buffer of loaded()) used.add(buffer);
+    frames(5);
+  }
+  expect(used.size).toBe(1);
+  frames(5);
+  expect(loaded()).toHaveLength(0);
+  expect([...(await view.readVisible())]).toEqual([0]);
+});
+
 test("destroy frees every buffer but the caller's, and later calls throw", async () => {
   const { device, watch, culler } = await watched();
   const view = culler.createView({ output: 'matrices', hysteresis: 0.1 });
