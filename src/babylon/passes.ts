@@ -4,8 +4,14 @@ import type { Matrix } from '@babylonjs/core/Maths/math.vector.js';
 import type { Scene } from '@babylonjs/core/scene.js';
 import type { Pass } from '../engines/gathering/engine.js';
 import { isSameViewport, type Sight } from '../engines/lens.js';
-import { mat4, type Viewport } from '../index.js';
+import { mat4, type Mat4, type Viewport } from '../index.js';
 import { areMatricesSent, jitterOf, lastMatricesOf, viewportOf } from './internals.js';
+
+function widened(projection: Mat4, jitter?: number | null): Mat4 {
+  if (!jitter) return projection;
+  const scale = 1 / (1 + jitter);
+  return mat4.mul(mat4.fromScale({ x: scale, y: scale, z: 1 }), projection);
+}
 
 /** How the scene's cameras, mirrors and shadow maps see it. */
 export class Passes {
@@ -32,16 +38,13 @@ export class Passes {
       if (isSameUse && isSameViewport(pass.sight.viewport, viewport)) return pass;
     }
     const own = this.#sightOf(scene.getViewMatrix(), scene.getProjectionMatrix(), viewport);
-    const jitter = camera && jitterOf(scene, camera);
-    const widening = mat4.fromScale({
-      x: 1 / (1 + (jitter ?? 0)),
-      y: 1 / (1 + (jitter ?? 0)),
-      z: 1,
-    });
-    const projectionMatrix = jitter
-      ? mat4.mul(widening, own.projectionMatrix)
-      : own.projectionMatrix;
-    const sight = { ...own, projectionMatrix, seesAll: !areMatricesSent(scene) };
+    const sight = {
+      viewMatrix: own.viewMatrix,
+      projectionMatrix: widened(own.projectionMatrix, camera && jitterOf(scene, camera)),
+      depth: own.depth,
+      viewport,
+      seesAll: !areMatricesSent(scene),
+    };
     const served = isShadow && (camera ? this.#sightOfCamera(camera) : sight);
     const shadow = served ? { served, margin: this.#greatestNormalBias() } : undefined;
     const pass = { camera: camera ?? scene, sight, shadow };

@@ -97,6 +97,8 @@ export class Lists {
   ): CullRequest[] {
     const { measure, minPixels } = this.style;
     const { viewMatrix, projectionMatrix, depth, viewport, seesAll, zoom } = lens;
+    const follows = this.#follows(kind);
+    const lodScale = measure === 'size' ? Number(!seesAll) : 1 / zoom;
     const request = {
       view: this.get(kind, camera, turn).view,
       viewMatrix,
@@ -105,10 +107,10 @@ export class Lists {
       viewport,
       margin,
       minPixels: kind === 'shadow' || seesAll ? 0 : minPixels,
+      lodScale: follows ? undefined : lodScale,
     };
-    if (this.#follows(kind))
-      return [...this.requests(this.#leader, camera, lodLens, lodLens, margin), request];
-    return [{ ...request, lodScale: measure === 'size' ? Number(!seesAll) : 1 / zoom }];
+    if (!follows) return [request];
+    return [...this.requests(this.#leader, camera, lodLens, lodLens, margin), request];
   }
 
   /** Call it between frames. */

@@ -24,11 +24,15 @@ function shaderModule(device: GPUDevice, source: KernelSource): GPUShaderModule 
 }
 
 /** A name's value in the last of the inputs that has it. */
-export function find<Value>(name: string, inputs: readonly object[]): Value {
+function find<Value>(name: string, inputs: readonly object[]): Value {
   let value: unknown;
   for (let i = inputs.length - 1; i >= 0 && value === undefined; i--)
     value = (inputs[i] as Record<string, unknown>)[name];
   return value as Value;
+}
+
+export function findAll<Value>(names: readonly string[], inputs: readonly object[]): Value[] {
+  return names.map((name) => find<Value>(name, inputs));
 }
 
 /** One entry point of a shader, compiled once for each device and set of constants. */

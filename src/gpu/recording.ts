@@ -1,6 +1,6 @@
-import { PARAMS_GROUP, type Resource } from './bind-groups.js';
+import { PARAMS_GROUP } from './bind-groups.js';
 import type { Range } from './buffers.js';
-import { find, type Kernel } from './kernel.js';
+import { findAll, type Kernel } from './kernel.js';
 import type { Struct } from './structs.js';
 import type { Destructible, Transients } from './transients.js';
 import type { Tuning } from './tuning.js';
@@ -76,18 +76,17 @@ export class Recording {
     size: Size,
     ...inputs: Inputs
   ): void {
-    const [threads, rows] = typeof size === 'number' ? [size, 1] : size;
+    const threads = typeof size === 'number' ? size : size[0];
+    const rows = typeof size === 'number' ? 1 : size[1];
     if (threads === 0 || rows === 0) return;
     const { pipeline, groups } = kernel.pipeline(this.device, this.tuning, inputs);
-    const [lasting, params] = kernel.variables.map((names) =>
-      names.map((name) => find<Resource>(name, inputs)),
-    );
     const pass = (this.#pass ??= this.#encoder.beginComputePass(this.#passOptions));
     pass.setPipeline(pipeline);
-    pass.setBindGroup(0, groups[0].bindGroup(lasting));
-    if (params) {
+    pass.setBindGroup(0, groups[0].bindGroup(findAll(kernel.variables[0], inputs)));
+    if (groups.length > PARAMS_GROUP) {
+      const params = findAll<Range>(kernel.variables[PARAMS_GROUP], inputs);
       const group = groups[PARAMS_GROUP].bindGroup(params);
-      const offsets = params.map((range) => (range as Range).offset);
+      const offsets = params.map(({ offset }) => offset);
       const last = this.#params;
       if (last?.group !== group || offsets.some((offset, i) => offset !== last.offsets[i]))
         pass.setBindGroup(PARAMS_GROUP, group, offsets);

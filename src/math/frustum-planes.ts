@@ -8,6 +8,7 @@ import type { Frustum, FrustumSide, Mat4, Plane } from './types.js';
 import * as vec3 from './vec3.js';
 
 const SIDES: readonly FrustumSide[] = ['near', 'far', 'left', 'right', 'top', 'bottom'];
+const PLANE_NAMES = /* @__PURE__ */ SIDES.map((_, i) => `planes[${i}]`);
 
 function indexOfSide(side: FrustumSide): number {
   const index = SIDES.indexOf(side);
@@ -16,8 +17,12 @@ function indexOfSide(side: FrustumSide): number {
 }
 
 function isPlane(value: Plane): boolean {
-  const numbers = [value?.normal?.x, value?.normal?.y, value?.normal?.z, value?.offset];
-  return numbers.every((entry) => typeof entry === 'number');
+  return (
+    typeof value?.normal?.x === 'number' &&
+    typeof value.normal.y === 'number' &&
+    typeof value.normal.z === 'number' &&
+    typeof value.offset === 'number'
+  );
 }
 
 function copyPlane(name: string, source: Plane): Plane {
@@ -48,7 +53,7 @@ export function fromPlanes(planes: readonly Plane[]): Frustum {
   if (planes?.length !== SIDES.length) {
     throw invalidArgument('planes.length', planes?.length, `pass 6 planes: ${SIDES.join(', ')}`);
   }
-  return { planes: Array.from(planes, (p, i) => copyPlane(`planes[${i}]`, p)) };
+  return { planes: PLANE_NAMES.map((name, i) => copyPlane(name, planes[i])) };
 }
 
 /** The plane on the named side. */

@@ -33,7 +33,8 @@ export function mainPassOf(app: AppBase): Pass | undefined {
 
 /** The one that is being drawn. The shadows of local lights take their LODs from the main camera. */
 export function currentPassOf(app: AppBase, viewer: Viewer): Pass {
-  const sight = { ...sentMatricesOf(app), viewport: viewportOf(app) };
+  const { viewMatrix, projectionMatrix } = sentMatricesOf(app);
+  const sight = { viewMatrix, projectionMatrix, viewport: viewportOf(app) };
   const camera = viewer.camera ?? mainCameraOf(app);
   const served = viewer.isShadow && (camera ? sightOf(app, camera) : sight);
   return { camera: camera ?? app, sight, shadow: served ? { served, margin: 0 } : undefined };

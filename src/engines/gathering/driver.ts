@@ -209,11 +209,8 @@ export class Driver<Mesh extends object, Options extends MeshOptions> {
     for (const [depot, subjects] of byDepot(this.#drawn)) {
       try {
         const margin = greatestMargin(subjects);
-        // Shadows each ask for the list that leads their LODs.
         const requests = new Map<View, CullRequest>();
-        for (const shot of this.#shots)
-          for (const request of shot.takeRequests(depot, margin))
-            requests.set(request.view, request);
+        for (const shot of this.#shots) shot.takeRequests(depot, margin, requests);
         if (requests.size > 0)
           depot.pool.submit((encoder) => (this.#flush(encoder, subjects), [...requests.values()]));
       } catch (error) {

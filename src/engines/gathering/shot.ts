@@ -1,4 +1,4 @@
-import type { CullRequest } from '../../index.js';
+import type { CullRequest, View } from '../../index.js';
 import {
   isSameMatrix,
   isSameViewport,
@@ -65,17 +65,21 @@ export class Shot {
     return depot.lists.get('occluded', this.pass.camera, this.#turns.get('occluded'));
   }
 
-  /** What to cull for its draws from a depot, which are then no longer due. */
-  takeRequests(depot: Depot, margin: number): CullRequest[] {
-    const due = [...(this.#due.get(depot)?.keys() ?? [])];
-    if (!this.#due.delete(depot)) return [];
-    const [{ camera, sight, shadow }, { origin }] = [this.pass, depot.pool];
+  /** Adds what to cull for its draws from a depot, which are then no longer due. Shadows may ask for one leader. */
+  takeRequests(depot: Depot, margin: number, requests: Map<View, CullRequest>): void {
+    const due = this.#due.get(depot);
+    if (!due) return;
+    this.#due.delete(depot);
+    const { camera, sight, shadow } = this.pass;
+    const { origin } = depot.pool;
     const lens = lensOf(sight, origin);
     const lodLens =
       shadow && depot.lists.style.measure !== 'none' ? lensOf(shadow.served, origin) : lens;
     const wide = marginOf(this.pass, lens, margin);
-    return due.flatMap((kind) =>
-      depot.lists.requests(kind, camera, lens, lodLens, wide, this.#turns.get(kind)),
-    );
+    for (const kind of due.keys()) {
+      const turn = this.#turns.get(kind);
+      for (const request of depot.lists.requests(kind, camera, lens, lodLens, wide, turn))
+        requests.set(request.view, request);
+    }
   }
 }
