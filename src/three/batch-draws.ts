@@ -1,9 +1,10 @@
 // A `BatchedMesh` has one list of draws, and one flag for its edits, for all the renderers that draw it.
 
-import type { BatchedMesh, DataTexture } from 'three/webgpu';
+import type { BatchedMesh, DataTexture, Texture } from 'three/webgpu';
 import { type Batch, openBatch } from './internals.js';
 
 const shared = new WeakMap<BatchedMesh, BatchDraws>();
+const owners = new WeakMap<Texture, BatchDraws>();
 
 /** Switches a batch between three.js's own list of draws and a plain one, in which each draw is its instance. */
 export class BatchDraws {
@@ -15,13 +16,18 @@ export class BatchDraws {
   #isCulling = false;
   /** three.js's own list is not up to date. */
   #isStockStale = false;
-  #plainTextures = new WeakSet<DataTexture>();
+  #plainTextures = new WeakSet<Texture>();
 
   /** Match it with a `release`. */
   static hold(mesh: BatchedMesh): BatchDraws {
     const draws = shared.get(mesh) ?? new BatchDraws(mesh);
     draws.#users++;
     return draws;
+  }
+
+  static isPlain(texture: Texture): boolean {
+    const owner = owners.get(texture);
+    return owner !== undefined && owner.#plainTextures.has(texture);
   }
 
   private constructor(mesh: BatchedMesh) {
@@ -86,5 +92,6 @@ export class BatchDraws {
     for (let index = 0; index < entries.length; index++) entries[index] = index;
     texture.needsUpdate = true;
     this.#plainTextures.add(texture);
+    owners.set(texture, this);
   }
 }

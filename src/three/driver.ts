@@ -1,6 +1,7 @@
-import type { Camera, Material, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
+import type { Camera, Material, Object3D, Scene, Texture, WebGPURenderer } from 'three/webgpu';
 import { NO_STATS, readStats, StatsQueue } from '../engines/stats.js';
 import type { ViewStats } from '../index.js';
+import { BatchDraws } from './batch-draws.js';
 import { standIns } from './instanced-subject.js';
 import {
   type DrawCall,
@@ -34,6 +35,7 @@ export class Driver implements Hooks {
   /** The latest outermost render of each scene that has had subjects. */
   readonly #latest = new WeakMap<Object3D, Render>();
   readonly #statsQueue = new StatsQueue();
+  readonly #plainCopies = new WeakSet<GPUTexture>();
   #scans = 0;
   #isFrame = false;
 
@@ -179,6 +181,14 @@ export class Driver implements Hooks {
 
   upload(attribute: Uploaded): void {
     this.subjects.uploads.note(attribute);
+  }
+
+  /** A `BatchedMesh` asks for its list of draws to be uploaded in every frame, but a plain one never changes. */
+  isUploaded(texture: Texture, copy: GPUTexture): boolean {
+    const wasPlain = this.#plainCopies.delete(copy);
+    if (!BatchDraws.isPlain(texture)) return false;
+    this.#plainCopies.add(copy);
+    return wasPlain;
   }
 
   draw(call: DrawCall): boolean {

@@ -12,6 +12,7 @@ import {
   type Object3D,
   REVISION,
   type Scene,
+  type Texture,
   type Vector4,
   type WebGPURenderer,
 } from 'three/webgpu';
@@ -90,6 +91,7 @@ interface Backend {
   _draw(...call: DrawCall): void;
   _resetRenderContextData(pass: Pass): void;
   updateAttribute(attribute: Uploaded): void;
+  updateTexture(texture: Texture, options: object): void;
   updateViewport(context: RenderContext): void;
   updateScissor(context: RenderContext): void;
   copyFramebufferToTexture(texture: object, context: RenderContext, rectangle: Vector4): void;
@@ -116,6 +118,8 @@ export interface Hooks {
   object(object: Object3D, material: Material, proceed: () => void): void;
   /** Its update ranges are about to be used up. */
   upload(attribute: Uploaded): void;
+  /** Says whether its copy on the GPU is up to date already, so that it need not be uploaded. */
+  isUploaded(texture: Texture, copy: GPUTexture): boolean;
   /** Says whether it has made the draw itself. */
   draw(call: DrawCall): boolean;
   /** A material is about to read what has been drawn so far. */
@@ -150,6 +154,7 @@ export function checkInternals(renderer: WebGPURenderer): void {
   const methods = [
     'get',
     'updateAttribute',
+    'updateTexture',
     'updateViewport',
     'copyFramebufferToTexture',
     'finishRender',
@@ -194,6 +199,10 @@ export function installHooks(renderer: WebGPURenderer, hooks: Hooks): () => void
     wraps.wrap(backend, 'updateAttribute', (stock) => (attribute) => {
       hooks.upload(attribute);
       stock(attribute);
+    });
+    wraps.wrap(backend, 'updateTexture', (stock) => (texture, options) => {
+      const copy = backend.get(texture).texture;
+      if (!copy || !hooks.isUploaded(texture, copy)) stock(texture, options);
     });
     wraps.wrap(backend, '_draw', (stock) => {
       stockDraws.set(renderer, stock);

@@ -2,7 +2,7 @@
 import { outline } from 'three/addons/tsl/display/OutlineNode.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { renderWithOcclusion } from '../../src/three/index.js';
 import { sequence } from '../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../support/three.js';
@@ -83,6 +83,23 @@ describe.each([
       await rig.shows((mesh) => material(mesh, { wireframe }));
     rig.culling.dispose();
     await rig.shows(turn);
+  });
+
+  test('uploads no list of draws while it stays culled', async () => {
+    const rig = await twins(batch);
+    const { renderer, target, draw } = rig.culled;
+    const writes = vi.spyOn(Object.getPrototypeOf(rig.device.queue), 'writeTexture');
+    onTestFinished(() => writes.mockRestore());
+    async function listsUploaded() {
+      writes.mockClear();
+      await renderPixels(renderer, target, draw);
+      return writes.mock.calls.filter(([, data]) => data instanceof Uint32Array).length;
+    }
+
+    expect(await listsUploaded()).toBeGreaterThan(0);
+    await rig.shows();
+    await rig.shows(turn);
+    expect(await listsUploaded()).toBe(0);
   });
 
   test('keeps an edit that a compile or another renderer has seen first', async () => {
