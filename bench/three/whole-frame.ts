@@ -21,19 +21,28 @@ function createField(count: number, side: number): THREE.InstancedMesh {
   return field;
 }
 
-/** Counted by three.js, so that the title does not rest on the code being measured. */
-function visibleShare(field: THREE.InstancedMesh, camera: THREE.Camera): number {
+/** Found by three.js, so that the title does not rest on the code being measured. */
+function visibleIds(field: THREE.InstancedMesh, camera: THREE.Camera): number[] {
   const matrix = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
   const frustum = new THREE.Frustum().setFromProjectionMatrix(matrix, camera.coordinateSystem);
   const box = new THREE.Box3();
   field.geometry.computeBoundingBox();
-  let visible = 0;
-  for (let id = 0; id < field.count; id++) {
+  return Array.from({ length: field.count }, (_, id) => id).filter((id) => {
     field.getMatrixAt(id, matrix);
-    if (frustum.intersectsBox(box.copy(field.geometry.boundingBox!).applyMatrix4(matrix)))
-      visible++;
-  }
-  return visible / field.count;
+    return frustum.intersectsBox(box.copy(field.geometry.boundingBox!).applyMatrix4(matrix));
+  });
+}
+
+function partOf(field: THREE.InstancedMesh, ids: readonly number[]): THREE.InstancedMesh {
+  const part = new THREE.InstancedMesh(field.geometry, new THREE.MeshLambertMaterial(), ids.length);
+  const [matrix, color] = [new THREE.Matrix4(), new THREE.Color()];
+  ids.forEach((id, index) => {
+    field.getMatrixAt(id, matrix);
+    field.getColorAt(id, color);
+    part.setMatrixAt(index, matrix);
+    part.setColorAt(index, color);
+  });
+  return part;
 }
 
 /** Times `renderer.render` until the GPU is done, for a camera that sees `area` of the field. */
@@ -50,17 +59,17 @@ async function compareFrames(
   const culled = CulledMesh.from(renderer, field);
   const distance = (side * Math.sqrt(area)) / 2;
   const camera = new THREE.PerspectiveCamera(90, 1, distance / 2, 2 * distance);
-  const images = [0, 1].map(() => new THREE.RenderTarget(IMAGE_SIZE, IMAGE_SIZE));
+  const images = [0, 1, 2].map(() => new THREE.RenderTarget(IMAGE_SIZE, IMAGE_SIZE));
   const read = async (image: THREE.RenderTarget): Promise<Uint32Array> => {
     const bytes = await renderer.readRenderTargetPixelsAsync(image, 0, 0, IMAGE_SIZE, IMAGE_SIZE);
     return new Uint32Array(bytes.buffer);
   };
-  const moveCamera = (frame: number): void => {
-    camera.position.set(0.02 * distance * Math.sin(frame), 0, distance);
+  const moveCamera = (sway: number): void => {
+    camera.position.set(0.02 * distance * sway, 0, distance);
     camera.updateMatrixWorld();
   };
 
-  const lastFrames = [-1, -1];
+  const lastFrames = images.map(() => -1);
   const contender = (name: string, mesh: THREE.InstancedMesh, index: number): Contender => {
     const sun = new THREE.DirectionalLight(0xffffff, 2);
     sun.position.set(1, 2, 3);
@@ -74,30 +83,36 @@ async function compareFrames(
         lastFrames[index] = frame;
       },
       async check() {
-        // Whichever goes second in the round compares the two.
-        if (lastFrames[0] !== lastFrames[1]) return;
-        const [expected, actual] = [await read(images[0]), await read(images[1])];
+        // Whichever goes last in the round compares them.
+        if (new Set(lastFrames).size > 1) return;
+        const [expected, ...others] = await Promise.all(images.map(read));
         if (expected.every((pixel) => pixel === expected[0])) throw new Error('The image is blank');
-        const wrong = actual.filter((pixel, at) => pixel !== expected[at]).length;
-        if (wrong > 0) throw new Error(`CulledMesh differs from InstancedMesh in ${wrong} pixels`);
+        const wrong = expected.filter((pixel, at) => others.some((image) => image[at] !== pixel));
+        if (wrong.length > 0) throw new Error(`The images differ in ${wrong.length} pixels`);
       },
     };
   };
 
-  moveCamera(0);
-  const share = formatShare(visibleShare(field, camera));
+  const seen = [-1, 1].map((sway) => {
+    moveCamera(sway);
+    return visibleIds(field, camera);
+  });
+  // No culler can do better than a mesh that has only what the swaying camera ever sees.
+  const ideal = partOf(field, [...new Set(seen.flat())]);
+  const share = formatShare(seen[0].length / count);
   await bench.compare({
     detail: `${formatCount(count)} lit boxes, ${share} visible, ${IMAGE_SIZE}x${IMAGE_SIZE}, three.js r${THREE.REVISION}`,
     contenders: [
       contender('InstancedMesh', field, 0),
       { ...contender('CulledMesh', culled, 1), target },
+      contender('InstancedMesh of the visible alone, with no culling', ideal, 2),
     ],
     prepare(frame) {
       nextFrame();
-      moveCamera(frame);
+      moveCamera(Math.sin(frame));
     },
   });
-  for (const resource of [culled, field, field.geometry, ...images]) resource.dispose();
+  for (const resource of [culled, ideal, field, field.geometry, ...images]) resource.dispose();
   await renderer.dispose();
 }
 
