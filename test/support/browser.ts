@@ -138,7 +138,9 @@ export function watchDevices() {
 export async function screenshot(page: Page, selector: string): Promise<PNG> {
   const clip = await page.locator(selector).boundingBox();
   if (!clip) throw new Error(`${selector} is not visible`);
-  const style = `body * { visibility: hidden !important } ${selector} { visibility: visible !important }`;
+  // The browser does not blend a rounded corner alike each time.
+  const style = `body * { visibility: hidden !important; border-radius: 0 !important }
+    ${selector} { visibility: visible !important }`;
   return PNG.sync.read(await page.screenshot({ clip, style }));
 }
 
