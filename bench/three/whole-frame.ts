@@ -97,7 +97,7 @@ async function compareFrames(
     moveCamera(sway);
     return visibleIds(field, camera);
   });
-  // No culler can do better than a mesh that has only what the swaying camera ever sees.
+  // Close to the best that a culler could do: only what the swaying camera ever sees.
   const ideal = partOf(field, [...new Set(seen.flat())]);
   const share = formatShare(seen[0].length / count);
   await bench.compare({

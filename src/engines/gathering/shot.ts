@@ -65,7 +65,10 @@ export class Shot {
     return depot.lists.get('occluded', this.pass.camera, this.#turns.get('occluded'));
   }
 
-  /** Adds what to cull for its draws from a depot, which are then no longer due. Shadows may ask for one leader. */
+  /**
+   * Adds what to cull for its draws from a depot, which are then no longer due. Requests are kept by view,
+   * since several shadows may ask for the list that leads their LODs.
+   */
   takeRequests(depot: Depot, margin: number, requests: Map<View, CullRequest>): void {
     const due = this.#due.get(depot);
     if (!due) return;
