@@ -4,10 +4,10 @@ import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { wgsl } from './scripts/wgsl-plugin.js';
 
-// `exports` in package.json is the one list of entry points: `./math` is src/math/index.ts.
-const entries = Object.keys(manifest.exports).map((subpath) => ({
+// `exports` in package.json is the one list of entry points: dist/math/index.js is src/math/index.ts.
+const entries = Object.entries(manifest.exports).map(([subpath, { default: built }]) => ({
   specifier: manifest.name + subpath.slice(1),
-  file: fileURLToPath(new URL(`./src/${subpath}/index.ts`, import.meta.url)),
+  file: fileURLToPath(new URL(built.replace(/dist(.*)js$/, 'src$1ts'), import.meta.url)),
 }));
 const peers = Object.keys(manifest.peerDependencies);
 

@@ -9,7 +9,7 @@ import { link, type StructLayout } from '../src/gpu/wgsl-module.js';
 import { readWgsl } from './wgsl-plugin.js';
 import { boundStructs, reflectKernel } from './wgsl-reflection.js';
 
-const FOLDER = fileURLToPath(new URL('../shaders/kernels', import.meta.url));
+const FOLDER = fileURLToPath(new URL('../shaders', import.meta.url));
 export const KERNEL_TYPES_PATH = resolve(FOLDER, 'reflected.d.ts');
 /** `Kernel` takes it from the tuning. */
 const SUPPLIED = 'SPREAD_STEP';
@@ -40,12 +40,12 @@ function declaration(path: string): string {
   const bound = boundStructs(code).map((name) => `${name}: { ${fieldTypes(structs[name])} }`);
   const shape = `{ entries: { ${entries.join('; ')} }; structs: { ${bound.join('; ')} } }`;
   return `declare module '*/${basename(path)}?kernel' {
-    const kernel: import('../../src/gpu/wgsl-module.js').KernelSource<${shape}>;
+    const kernel: import('../src/gpu/wgsl-module.js').KernelSource<${shape}>;
     export default kernel;
   }\n\n`;
 }
 
-/** What shaders/kernels/reflected.d.ts should hold. */
+/** What shaders/reflected.d.ts should hold. */
 export async function kernelTypes(): Promise<string> {
   const files = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.wgsl'))

@@ -7,9 +7,9 @@ import {
   checkNumbers,
   checkObject,
   describe,
-} from '../packing/validate.js';
-import { type CheckedMesh, readMesh } from '../scene/mesh-arguments.js';
-import { sizesHolding } from '../scene/meshes.js';
+} from '../validate/arguments.js';
+import { type CheckedMesh, readMesh } from './scene/mesh-arguments.js';
+import { sizesHolding } from './scene/meshes.js';
 import { recordCull, type Shot } from './early-phase.js';
 import { readLateShot, recordLatePhase } from './late-phase.js';
 import { cullers } from './registry.js';

@@ -1,4 +1,4 @@
-import source from '../../shaders/kernels/culler/build-pyramid.wgsl?kernel';
+import source from '../../shaders/culler/build-pyramid.wgsl?kernel';
 import type { Range } from '../gpu/buffers.js';
 import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';

@@ -1,11 +1,11 @@
 // Sorts a view's staged ids by depth, and writes them out: see sort-draws.wgsl.
 
-import source from '../../shaders/kernels/culler/sort-draws.wgsl?kernel';
+import source from '../../shaders/culler/sort-draws.wgsl?kernel';
 import { alignUp, BINDING_ALIGNMENT, carve } from '../gpu/buffers.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads } from '../gpu/windows.js';
-import { DIGIT_BITS, recordSortPass, sortSizes } from '../primitives/radix-sort.js';
+import { DIGIT_BITS, recordSortPass, sortSizes } from '../gpu/primitives/radix-sort.js';
 import type { Frame, PassInputs } from './passes.js';
 
 const { kernels } = shaderOf(source);

@@ -1,9 +1,9 @@
 import { Recording } from '../gpu/recording.js';
 import * as vec3 from '../math/vec3.js';
-import { ORIGIN, packPlanes } from '../packing/planes.js';
-import { badArgument } from '../packing/validate.js';
-import { scanStride } from '../primitives/scan.js';
-import { NO_LIMIT } from '../scene/layout.js';
+import { ORIGIN, packPlanes } from '../validate/planes.js';
+import { badArgument } from '../validate/arguments.js';
+import { scanStride } from '../gpu/primitives/scan.js';
+import { NO_LIMIT } from './scene/layout.js';
 import { planMeshlets } from './meshlets/passes.js';
 import { type Frame, recordPasses, type ViewParams } from './passes.js';
 import type { Shared } from './shared.js';

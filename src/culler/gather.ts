@@ -1,13 +1,13 @@
 // Copies matrices and the caller's records into the order of a view's list.
 
-import source from '../../shaders/kernels/culler/gather.wgsl?kernel';
+import source from '../../shaders/culler/gather.wgsl?kernel';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads, windowLength } from '../gpu/windows.js';
 import * as world from '../math/world.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
-import { ORIGIN } from '../packing/planes.js';
-import { recordWindows } from '../scene/record-windows.js';
+import { MATRIX_BYTES } from '../validate/matrices.js';
+import { ORIGIN } from '../validate/planes.js';
+import { recordWindows } from './scene/record-windows.js';
 import type { Frame, PassInputs } from './passes.js';
 import type { DrawList } from './views/draw-list.js';
 

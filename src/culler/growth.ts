@@ -1,7 +1,7 @@
 import { CullError } from '../errors.js';
 import type { Allocation } from '../gpu/allocation.js';
-import { checkLimits, type Sizes } from '../scene/layout.js';
-import { MAX_MESHES, sizesHolding } from '../scene/meshes.js';
+import { checkLimits, type Sizes } from './scene/layout.js';
+import { MAX_MESHES, sizesHolding } from './scene/meshes.js';
 import type { Shared } from './shared.js';
 
 /** Room for meshes grows by this factor, so that adding one costs little on average. */

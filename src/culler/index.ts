@@ -1,5 +1,5 @@
 import { checkDevice } from '../gpu/buffers.js';
-import { checkInteger, checkObject } from '../packing/validate.js';
+import { checkInteger, checkObject } from '../validate/arguments.js';
 import { GpuCuller } from './culler.js';
 import { warmUp } from './passes.js';
 import { Shared } from './shared.js';

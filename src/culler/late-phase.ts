@@ -2,7 +2,7 @@ import { Recording } from '../gpu/recording.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
-import { badArgument, checkChoice, checkInteger, describe } from '../packing/validate.js';
+import { badArgument, checkChoice, checkInteger, describe } from '../validate/arguments.js';
 import { type Pyramid, recordPyramid, viewDimensionOf } from './depth-pyramid.js';
 import { scratchWordsOf } from './depth-sort.js';
 import { type ProjectionValues, recordPasses } from './passes.js';

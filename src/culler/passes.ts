@@ -1,8 +1,8 @@
 // The dispatches of one view in one phase: test, scan and write, and what its options add.
 
-import earlySource from '../../shaders/kernels/culler/test-early.wgsl?kernel';
-import lateSource from '../../shaders/kernels/culler/test-late.wgsl?kernel';
-import drawsSource from '../../shaders/kernels/culler/write-draws.wgsl?kernel';
+import earlySource from '../../shaders/culler/test-early.wgsl?kernel';
+import lateSource from '../../shaders/culler/test-late.wgsl?kernel';
+import drawsSource from '../../shaders/culler/write-draws.wgsl?kernel';
 import type { Records } from '../gpu/buffer-arguments.js';
 import type { Range } from '../gpu/buffers.js';
 import { shaderOf } from '../gpu/shader.js';
@@ -10,11 +10,11 @@ import type { Recording } from '../gpu/recording.js';
 import type { ValuesOf } from '../gpu/structs.js';
 import type { Tuning } from '../gpu/tuning.js';
 import type { Vec3 } from '../math/types.js';
-import { scatterKernel } from '../primitives/journal.js';
-import { recordScan } from '../primitives/scan.js';
-import { ARGS_WORDS } from '../scene/layout.js';
-import { orderKernels } from '../scene/order.js';
-import { slotKernels, type Slots } from '../scene/slots.js';
+import { scatterKernel } from '../gpu/primitives/journal.js';
+import { recordScan } from '../gpu/primitives/scan.js';
+import { ARGS_WORDS } from './scene/layout.js';
+import { orderKernels } from './scene/order.js';
+import { slotKernels, type Slots } from './scene/slots.js';
 import type { Pyramid } from './depth-pyramid.js';
 import { recordDepthSort } from './depth-sort.js';
 import { recordGathers } from './gather.js';

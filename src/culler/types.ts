@@ -1,4 +1,4 @@
-import type { RequestOptions } from '../gpu/scheduler-types.js';
+import type { RequestOptions } from '../gpu/readback/types.js';
 import type { DepthConvention, Mat4 } from '../math/types.js';
 import type {
   Driven,
@@ -7,9 +7,9 @@ import type {
   InstanceUpdate,
   Mesh,
   RecordBuffer,
-} from '../scene/types.js';
+} from './scene/types.js';
 
-export type * from '../scene/types.js';
+export type * from './scene/types.js';
 
 /** Options of `createCuller`. */
 export interface CullerOptions {

@@ -1,7 +1,7 @@
 import { CullError } from '../errors.js';
 import { createBuffer } from './buffers.js';
 import { captureErrors } from './failures.js';
-import type { Subject } from './jobs.js';
+import type { Subject } from './readback/jobs.js';
 
 /** Buffers that are freed together, once their owner and every job that uses them have let go. */
 export class Allocation implements Subject {

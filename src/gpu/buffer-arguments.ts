@@ -4,8 +4,8 @@ import {
   checkMultiple,
   checkObject,
   describe,
-} from '../packing/validate.js';
-import { MATRIX_BYTES } from '../packing/matrices.js';
+} from '../validate/arguments.js';
+import { MATRIX_BYTES } from '../validate/matrices.js';
 import { Usage } from './buffers.js';
 
 /** A binding of the smallest legal limit still holds a whole window of such records. */

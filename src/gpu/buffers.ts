@@ -1,4 +1,4 @@
-import { badArgument, describe } from '../packing/validate.js';
+import { badArgument, describe } from '../validate/arguments.js';
 
 /** The spec's flag values, so that no GPU global is needed. */
 export const Usage = {

@@ -2,7 +2,7 @@
 export interface Tuning {
   /** Whether a cull takes the form whose workgroups cooperate. */
   readonly barriers: boolean;
-  /** Threads that walk through memory side by side: see shaders/kernels/lib/spread.wgsl. */
+  /** Threads that walk through memory side by side: see shaders/gpu/spread.wgsl. */
   readonly team: number;
   /** Items a thread, in kernels that do little for each. */
   readonly light: number;

@@ -1,4 +1,4 @@
-// The plain form that scripts/wgsl-plugin.ts serves. shaders/kernels/reflected.d.ts has `?kernel`.
+// The plain form that scripts/wgsl-plugin.ts serves. shaders/reflected.d.ts has `?kernel`.
 
 declare module '*.wgsl' {
   const module: import('./wgsl-module.js').WgslModule;

@@ -55,7 +55,7 @@ export interface EntryShape {
   readonly constants: string;
 }
 
-/** A kernel as the type checker sees it: see shaders/kernels/reflected.d.ts. */
+/** A kernel as the type checker sees it: see shaders/reflected.d.ts. */
 export interface KernelShape {
   readonly entries: Readonly<Record<string, EntryShape>>;
   readonly structs: Readonly<Record<string, Readonly<Record<string, FieldValue>>>>;

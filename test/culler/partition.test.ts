@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Partition } from '../../src/scene/partition.js';
+import { Partition } from '../../src/culler/scene/partition.js';
 import { sequence } from '../support/culler-scenes.js';
 
 test('parts hold their needs and never overlap, seed 1', () => {

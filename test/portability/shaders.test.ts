@@ -12,7 +12,7 @@ import { testDevice } from '../support/device.js';
 import { sourceFiles } from '../support/imports.js';
 
 const kernels = Object.entries(
-  import.meta.glob<KernelSource>(['../../shaders/kernels/**/*.wgsl'], {
+  import.meta.glob<KernelSource>(['../../shaders/{gpu,culler,queries}/**/*.wgsl'], {
     query: '?kernel',
     import: 'default',
     eager: true,

@@ -7,7 +7,7 @@ export default defineConfig({
   ...base,
   test: {
     ...base.test,
-    include: ['test/{parity,culler,service}/**/*.test.ts'],
+    include: ['test/{gpu,culler,queries,math/parity}/**/*.test.ts'],
     alias: { './dawn.js': resolve('test/wgpu/deno-instance.ts') },
     // The launcher has chosen the driver.
     globalSetup: [],

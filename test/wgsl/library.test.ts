@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as math from '../../src/math/index.js';
 import * as library from '../../src/wgsl/index.js';
-import { shaderFunctions, cpuFunctions, twinName } from '../parity/twins/catalog.js';
+import { shaderFunctions, cpuFunctions, twinName } from '../math/parity/twins/catalog.js';
 import { readBuffer, storageBuffer } from '../support/buffers.js';
 import { testDevice } from '../support/device.js';
 

@@ -1,8 +1,8 @@
 import { CullError } from '../../errors.js';
 import { BINDING_ALIGNMENT, alignUp } from '../../gpu/buffers.js';
 import { windowLength } from '../../gpu/windows.js';
-import { badArgument, MAX_LAYERS } from '../../packing/validate.js';
-import type { Scene } from '../../scene/scene.js';
+import { badArgument, MAX_LAYERS } from '../../validate/arguments.js';
+import type { Scene } from '../scene/scene.js';
 
 /** A view of meshlets draws nothing else, so its layers must be there to leave the rest out. */
 export function checkAllHaveMeshlets(name: string, scene: Scene, layers: number): void {

@@ -1,15 +1,15 @@
-// The dispatches that turn a view's staged instances into meshlets: see shaders/kernels/meshlets.
+// The dispatches that turn a view's staged instances into meshlets: see shaders/culler/meshlets.
 
-import earlySource from '../../../shaders/kernels/meshlets/expand-early.wgsl?kernel';
-import lateSource from '../../../shaders/kernels/meshlets/expand-late.wgsl?kernel';
-import planSource from '../../../shaders/kernels/meshlets/plan-meshlets.wgsl?kernel';
+import earlySource from '../../../shaders/culler/meshlets/expand-early.wgsl?kernel';
+import lateSource from '../../../shaders/culler/meshlets/expand-late.wgsl?kernel';
+import planSource from '../../../shaders/culler/meshlets/plan-meshlets.wgsl?kernel';
 import { alignUp, BINDING_ALIGNMENT, type Range } from '../../gpu/buffers.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import type { ValuesOf } from '../../gpu/structs.js';
-import { MATRIX_BYTES } from '../../packing/matrices.js';
-import { recordScan, scanStride } from '../../primitives/scan.js';
-import { recordWindows } from '../../scene/record-windows.js';
+import { MATRIX_BYTES } from '../../validate/matrices.js';
+import { recordScan, scanStride } from '../../gpu/primitives/scan.js';
+import { recordWindows } from '../scene/record-windows.js';
 import type { Frame, PassInputs } from '../passes.js';
 import type { Shared } from '../shared.js';
 import { type Camera, seesFronts } from '../views/camera.js';

@@ -1,11 +1,11 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { INVALID_EXTENT, type Sizes } from '../../scene/layout.js';
-import type { CheckedMeshlets } from '../../scene/lod-arguments.js';
-import type { CheckedMesh } from '../../scene/mesh-arguments.js';
-import type { MeshTable } from '../../scene/meshes.js';
-import type { Memory } from '../../scene/storage.js';
+import { INVALID_EXTENT, type Sizes } from '../scene/layout.js';
+import type { CheckedMeshlets } from '../scene/lod-arguments.js';
+import type { CheckedMesh } from '../scene/mesh-arguments.js';
+import type { MeshTable } from '../scene/meshes.js';
+import type { Memory } from '../scene/storage.js';
 
 /** The table is an array of vec4u. A source or a batch takes one, and a meshlet two. */
 const ELEMENT_BYTES = 16;

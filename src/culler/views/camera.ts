@@ -10,9 +10,9 @@ import {
   checkNumbers,
   describe,
   isCoordinate,
-} from '../../packing/validate.js';
-import { rowOf } from '../../packing/matrices.js';
-import { ORIGIN } from '../../packing/planes.js';
+} from '../../validate/arguments.js';
+import { rowOf } from '../../validate/matrices.js';
+import { ORIGIN } from '../../validate/planes.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
 
 const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', 'reversed'];

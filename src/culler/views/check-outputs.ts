@@ -1,4 +1,4 @@
-import { badArgument } from '../../packing/validate.js';
+import { badArgument } from '../../validate/arguments.js';
 import { checkAllHaveMeshlets, checkMatricesFit } from '../meshlets/checks.js';
 import type { Shared } from '../shared.js';
 import type { ViewSettings } from './settings.js';

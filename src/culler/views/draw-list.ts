@@ -1,9 +1,9 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { ARGS_BYTES, ARGS_WORDS, type Sizes } from '../../scene/layout.js';
-import type { CheckedMesh } from '../../scene/mesh-arguments.js';
-import { ChangedMeshes } from '../../scene/meshes.js';
+import { ARGS_BYTES, ARGS_WORDS, type Sizes } from '../scene/layout.js';
+import type { CheckedMesh } from '../scene/mesh-arguments.js';
+import { ChangedMeshes } from '../scene/meshes.js';
 import type { Meshes, Shared } from '../shared.js';
 import type { BufferRange, Draw } from '../types.js';
 import { DrawTable, type TableRow } from './draw-table.js';

@@ -1,10 +1,10 @@
-import source from '../../../shaders/kernels/culler/copy-args.wgsl?kernel';
+import source from '../../../shaders/culler/views/copy-args.wgsl?kernel';
 import type { Allocation } from '../../gpu/allocation.js';
 import { type Range, STORAGE_USAGE, Usage, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
-import { ARGS_BYTES, ARGS_WORDS } from '../../scene/layout.js';
-import type { CheckedPart } from '../../scene/lod-arguments.js';
+import { ARGS_BYTES, ARGS_WORDS } from '../scene/layout.js';
+import type { CheckedPart } from '../scene/lod-arguments.js';
 
 const { kernels } = shaderOf(source);
 

@@ -1,7 +1,7 @@
 import { CullError } from '../../errors.js';
 import { alignUp, maxRangeBytes } from '../../gpu/buffers.js';
-import { MATRIX_BYTES } from '../../packing/matrices.js';
-import { ARGS_WORDS, type Sizes } from '../../scene/layout.js';
+import { MATRIX_BYTES } from '../../validate/matrices.js';
+import { ARGS_WORDS, type Sizes } from '../scene/layout.js';
 import { ROOM_STEP, roomTotalFor } from './rooms.js';
 import type { ViewSettings } from './settings.js';
 

@@ -1,10 +1,10 @@
-import source from '../../../shaders/kernels/culler/forget-lods.wgsl?kernel';
+import source from '../../../shaders/culler/views/forget-lods.wgsl?kernel';
 import { writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { spreadThreads } from '../../gpu/windows.js';
-import type { Chunk } from '../../primitives/journal.js';
-import type { History } from '../../scene/upkeep.js';
+import type { Chunk } from '../../gpu/primitives/journal.js';
+import type { History } from '../scene/upkeep.js';
 import type { ViewState } from './view-state.js';
 
 const { kernels, structs } = shaderOf(source);

@@ -1,9 +1,9 @@
-import source from '../../../shaders/kernels/culler/mark-drawn.wgsl?kernel';
+import source from '../../../shaders/culler/views/mark-drawn.wgsl?kernel';
 import type { Range } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { spreadThreads } from '../../gpu/windows.js';
-import { recordScan, scanStride } from '../../primitives/scan.js';
+import { recordScan, scanStride } from '../../gpu/primitives/scan.js';
 import type { DrawList } from './draw-list.js';
 import type { ViewBuffers } from './view-buffers.js';
 

@@ -1,10 +1,10 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { alignUp, type Range, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { MATRIX_BYTES } from '../../packing/matrices.js';
-import type { Sizes } from '../../scene/layout.js';
-import { Partition } from '../../scene/partition.js';
-import type { Memory } from '../../scene/storage.js';
+import { MATRIX_BYTES } from '../../validate/matrices.js';
+import type { Sizes } from '../scene/layout.js';
+import { Partition } from '../scene/partition.js';
+import type { Memory } from '../scene/storage.js';
 
 /** Rooms are multiples of this many ids, so that each can be bound as storage. */
 export const ROOM_STEP = 64;

@@ -10,7 +10,7 @@ import {
   isCoordinate,
   MAX_LAYERS,
   MIN_LAYERS,
-} from '../../packing/validate.js';
+} from '../../validate/arguments.js';
 import type { ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];

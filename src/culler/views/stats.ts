@@ -1,4 +1,4 @@
-import source from '../../../shaders/kernels/culler/write-draws.wgsl?kernel';
+import source from '../../../shaders/culler/write-draws.wgsl?kernel';
 import { alignUp } from '../../gpu/buffers.js';
 import type { MeshletStats, ViewStats } from '../types.js';
 

@@ -1,10 +1,10 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { type Range, Usage, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { MATRIX_BYTES } from '../../packing/matrices.js';
-import { IndexListGuess } from '../../primitives/compact.js';
-import { scanStride } from '../../primitives/scan.js';
-import type { Sizes } from '../../scene/layout.js';
+import { MATRIX_BYTES } from '../../validate/matrices.js';
+import { IndexListGuess } from '../../gpu/primitives/compact.js';
+import { scanStride } from '../../gpu/primitives/scan.js';
+import type { Sizes } from '../scene/layout.js';
 import { checkMatricesFit } from '../meshlets/checks.js';
 import { historyBytes } from '../meshlets/history.js';
 import type { Shared } from '../shared.js';

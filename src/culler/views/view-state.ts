@@ -2,7 +2,7 @@ import type { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { carve, type Range, Usage, whole } from '../../gpu/buffers.js';
 import { Replaceable } from '../../gpu/replaceable.js';
-import type { Sizes } from '../../scene/layout.js';
+import type { Sizes } from '../scene/layout.js';
 import { areSame } from '../growth.js';
 import type { Frame } from '../passes.js';
 import type { Meshes, Shared } from '../shared.js';

@@ -1,8 +1,8 @@
 import { CullError } from '../../errors.js';
-import type { Subject } from '../../gpu/jobs.js';
-import { checkRequestOptions } from '../../gpu/requests.js';
-import type { RequestOptions } from '../../gpu/scheduler-types.js';
-import { indexListBytes, recordCompaction } from '../../primitives/compact.js';
+import type { Subject } from '../../gpu/readback/jobs.js';
+import { checkRequestOptions } from '../../gpu/readback/requests.js';
+import type { RequestOptions } from '../../gpu/readback/types.js';
+import { indexListBytes, recordCompaction } from '../../gpu/primitives/compact.js';
 import type { Shared } from '../shared.js';
 import type { Draw, View, ViewStats } from '../types.js';
 import { recordMarks } from './mark-drawn.js';

@@ -1,0 +1,3 @@
+// The meshlets of `cull`.
+// #include ../no-depth.wgsl
+// #include ./expand.wgsl

@@ -1,0 +1,3 @@
+// The meshlets of `cullLate`.
+// #include ../depth-test.wgsl
+// #include ./expand.wgsl

@@ -1,3 +1,0 @@
-// The meshlets of `cull`.
-// #include ../culler/no-depth.wgsl
-// #include ./expand.wgsl

@@ -1,3 +1,0 @@
-// The meshlets of `cullLate`.
-// #include ../culler/depth-test.wgsl
-// #include ./expand.wgsl

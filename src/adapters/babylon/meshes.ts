@@ -1,0 +1,117 @@
+// A mesh's thin instances and geometry, as the culling takes them.
+
+import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
+import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
+import type { Instancing, Level, Shape, Stream } from '../gather/engine.js';
+import { boundsOfVertices } from '../gather/vertices.js';
+import { MATRIX_BYTES } from '../core/movers.js';
+import type { LodThreshold, MeshOptions } from '../core/settings.js';
+import type { Part } from '../../index.js';
+import { fillModeOf, keptMatricesOf, sourceOf } from './internals.js';
+
+/** One level of detail. */
+export interface CulledMeshLod extends LodThreshold {
+  /** Its vertices are drawn with the culled mesh's materials, submesh for submesh. Disable it, or it is drawn by itself too. */
+  readonly mesh: Mesh;
+}
+
+/** How one mesh is culled. */
+export interface MeshCullOptions extends MeshOptions<CulledMeshLod> {}
+
+const [WIREFRAME, POINTS] = [1, 2];
+const FLOAT = 5126;
+const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
+
+export const countOf = (mesh: Mesh): number => mesh.forcedInstanceCount || mesh.thinInstanceCount;
+
+export function instancingOf(mesh: Mesh): Instancing | undefined {
+  const attributes = mesh.geometry?.getVertexBuffers();
+  const first = attributes?.world0 && sourceOf(attributes.world0);
+  if (!first || first.offset + MATRIX_BYTES > first.stride) return undefined;
+  const streams: Stream[] = [first];
+  let columns = 0;
+  for (const [kind, attribute] of Object.entries(attributes)) {
+    if (!attribute.getIsInstanced()) continue;
+    const own = sourceOf(attribute);
+    if (!own || attribute.getInstanceDivisor() !== 1) return undefined;
+    if (own.offset + attribute.getSize(true) > own.stride) return undefined;
+    const index = streams.findIndex(
+      ({ buffer, stride }) => buffer === own.buffer && stride === own.stride,
+    );
+    if (index < 0) streams.push(own);
+    const isInPlace = own.offset === first.offset + 16 * MATRIX_COLUMNS.indexOf(kind);
+    if (index === 0 && isInPlace && attribute.type === FLOAT && attribute.getSize() === 4)
+      columns++;
+  }
+  if (columns !== MATRIX_COLUMNS.length) return undefined;
+  return {
+    streams,
+    matrixOffset: first.offset,
+    count: countOf(mesh),
+    parent: mesh.getWorldMatrix().m,
+  };
+}
+
+export function matricesOf(mesh: Mesh): Float32Array | undefined {
+  const attribute = mesh.geometry?.getVertexBuffer('world0');
+  const data = attribute?.getData() ?? keptMatricesOf(mesh);
+  return data instanceof Float32Array ? data.subarray(attribute!.byteOffset / 4) : undefined;
+}
+
+function partOf(owner: Mesh, subMesh: SubMesh, fillMode: number): Part {
+  const { indexStart, indexCount, verticesStart, verticesCount } = subMesh;
+  if (fillMode === WIREFRAME) return { indexCount: 6 * Math.floor(indexCount / 3), firstIndex: 0 };
+  if (owner.isUnIndexed || fillMode === POINTS)
+    return { vertexCount: verticesCount, firstVertex: verticesStart };
+  return { indexCount, firstIndex: indexStart };
+}
+
+/** `owner` is the mesh or one of its LODs. */
+function levelOf(mesh: Mesh, owner: Mesh): Level | undefined {
+  const { geometry } = owner;
+  const vertices = geometry?.getVertexBuffer('position');
+  const source = vertices && sourceOf(vertices);
+  if (!geometry || !source || vertices.getIsInstanced()) return undefined;
+  return {
+    parts: owner.subMeshes.map((subMesh, at) =>
+      partOf(owner, subMesh, fillModeOf(mesh, mesh.subMeshes[at].getMaterial())),
+    ),
+    vertices,
+    positions: source.buffer,
+    measure() {
+      const [numbers, size] = [geometry.getVerticesData('position'), vertices.getSize()];
+      return numbers?.length && size >= 3
+        ? boundsOfVertices(numbers, numbers.length / size, size)
+        : undefined;
+    },
+    stated() {
+      const { minimum, maximum } = geometry.extend ?? {};
+      return minimum && { min: minimum.clone(), max: maximum.clone() };
+    },
+  };
+}
+
+/** Why the mesh's shaders cannot draw this LOD, if they cannot. */
+export function mismatchOf(mesh: Mesh, lod: Mesh): string | undefined {
+  const [wanted, given] = [mesh.subMeshes?.length ?? 0, lod.subMeshes?.length ?? 0];
+  if (given !== wanted) return `has ${given} submeshes, and the mesh has ${wanted}`;
+  const attributes = Object.entries(mesh.geometry?.getVertexBuffers() ?? {});
+  const missing = attributes.find(
+    ([kind, own]) => !own.getIsInstanced() && !lod.isVerticesDataPresent(kind),
+  );
+  return missing && `has no '${missing[0]}' data, which the mesh has`;
+}
+
+export function shapeOf(mesh: Mesh, { lods }: MeshCullOptions): Shape | undefined {
+  const own = mesh.subMeshes && levelOf(mesh, mesh);
+  if (!own) return undefined;
+  const levels = lods?.map(({ mesh: lod }) =>
+    mismatchOf(mesh, lod) ? undefined : levelOf(mesh, lod),
+  ) ?? [own];
+  if (!levels.every((level) => level !== undefined)) return undefined;
+  return {
+    parts: own.parts,
+    levels,
+    padding: mesh.renderOutline ? Math.abs(mesh.outlineWidth) : 0,
+  };
+}

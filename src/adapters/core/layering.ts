@@ -1,0 +1,41 @@
+// Flat instances in one plane, such as decals or the sprites of a 2D scene, are stacked by their order alone.
+
+import { type Aabb, vec3 } from '../../index.js';
+
+const SAMPLES = 64;
+const FLATNESS = 1e-6;
+
+/** The axis along which a box has no thickness, or -1. */
+export function flatAxisOf({ min, max }: Aabb): number {
+  const sizes = vec3.toArray(vec3.sub(max, min));
+  const least = Math.min(...sizes);
+  return least < FLATNESS * Math.max(...sizes) ? sizes.indexOf(least) : -1;
+}
+
+/** Whether the bounds are flat, and two of a sample of the instances lie in one plane. `stride` counts numbers. */
+export function isLayered(
+  bounds: Aabb,
+  matrices: ArrayLike<number>,
+  count: number,
+  stride = 16,
+): boolean {
+  const axis = flatAxisOf(bounds);
+  if (axis < 0) return false;
+  const seen = new Set<string>();
+  for (let index = 0; index < count; index += Math.ceil(count / SAMPLES)) {
+    const [across, u, v, place] = [axis, (axis + 1) % 3, (axis + 2) % 3, 3].map((column) => {
+      const at = stride * index + 4 * column;
+      return { x: matrices[at], y: matrices[at + 1], z: matrices[at + 2] };
+    });
+    const area = vec3.cross(u, v);
+    const side = Math.sign(vec3.dot(area, across));
+    if (!side) continue;
+    const normal = vec3.scale(area, side / vec3.length(area));
+    const point = vec3.addScaled(place, across, vec3.toArray(bounds.min)[axis]);
+    const plane = [...vec3.toArray(normal), vec3.dot(normal, point)];
+    const key = plane.map((value) => Math.round(value * 1e4)).join();
+    if (seen.has(key)) return true;
+    seen.add(key);
+  }
+  return false;
+}

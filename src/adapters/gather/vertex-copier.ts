@@ -1,0 +1,79 @@
+import copyModule from '../../../shaders/adapters/gather/copy-vertices.wgsl';
+import { moduleOf } from '../core/shaders.js';
+
+/** What one point of copy-vertices.wgsl carries. No copy can be shorter. */
+export const CHUNK_BYTES = 64;
+const TARGET_SIZE = 256;
+const FORMAT = 'r8unorm';
+
+export interface Copy {
+  readonly from: GPUBuffer;
+  /** The bytes to copy, both multiples of 4. Some before them may be copied too. */
+  readonly first: number;
+  readonly end: number;
+  readonly to: GPUBuffer;
+  /** Where byte 0 of `from` belongs in `to`. */
+  readonly offset: number;
+}
+
+/** Copies from an engine's vertex buffers, whose usage allows nothing but a draw to read them. */
+export class VertexCopier {
+  readonly #device: GPUDevice;
+  readonly #pipeline: GPURenderPipeline;
+  readonly #bindGroups = new WeakMap<GPUBuffer, GPUBindGroup>();
+  readonly #target: GPUTexture;
+  readonly #view: GPUTextureView;
+
+  constructor(device: GPUDevice) {
+    const [label, module] = ['webgpu-cull copy vertices', moduleOf(device, copyModule)];
+    const attributes = [0, 1, 2, 3].map((at): GPUVertexAttribute => ({
+      shaderLocation: at,
+      offset: 16 * at,
+      format: 'uint32x4',
+    }));
+    this.#device = device;
+    this.#pipeline = device.createRenderPipeline({
+      label,
+      layout: 'auto',
+      vertex: { module, buffers: [{ arrayStride: CHUNK_BYTES, attributes }] },
+      primitive: { topology: 'point-list' },
+      fragment: { module, targets: [{ format: FORMAT, writeMask: 0 }] },
+    });
+    const [size, usage] = [[TARGET_SIZE, TARGET_SIZE], GPUTextureUsage.RENDER_ATTACHMENT];
+    this.#target = device.createTexture({ label, size, format: FORMAT, usage });
+    this.#view = this.#target.createView();
+  }
+
+  record(encoder: GPUCommandEncoder, copies: readonly Copy[]): void {
+    if (copies.length === 0) return;
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view: this.#view, loadOp: 'clear', storeOp: 'discard' }],
+    });
+    pass.setPipeline(this.#pipeline);
+    for (const { from, first, end, to, offset } of copies) {
+      const draw = (start: number, chunks: number): void => {
+        pass.setVertexBuffer(0, from, start);
+        pass.draw(chunks, 1, 0, (offset + start) / 4);
+      };
+      pass.setBindGroup(0, this.#bind(to));
+      const chunks = Math.floor((end - first) / CHUNK_BYTES);
+      if (chunks > 0) draw(first, chunks);
+      // The rest goes in a chunk that overlaps.
+      if (first + chunks * CHUNK_BYTES < end) draw(Math.max(end - CHUNK_BYTES, 0), 1);
+    }
+    pass.end();
+  }
+
+  destroy(): void {
+    this.#target.destroy();
+  }
+
+  #bind(buffer: GPUBuffer): GPUBindGroup {
+    let bindGroup = this.#bindGroups.get(buffer);
+    if (bindGroup) return bindGroup;
+    const layout = this.#pipeline.getBindGroupLayout(0);
+    const entries = [{ binding: 0, resource: { buffer } }];
+    this.#bindGroups.set(buffer, (bindGroup = this.#device.createBindGroup({ layout, entries })));
+    return bindGroup;
+  }
+}

@@ -1,3 +1,0 @@
-export type { CullSceneOptions } from '../engines/gathering/scene-culling.js';
-export { cullScene, type SceneCulling } from './cull-scene.js';
-export type { MeshCullOptions, CulledMeshLod } from './meshes.js';

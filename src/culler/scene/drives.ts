@@ -1,0 +1,153 @@
+import source from '../../../shaders/culler/scene/drive-scene.wgsl?kernel';
+import { readMatrixRecords, readRecords, type Records } from '../../gpu/buffer-arguments.js';
+import { bindable } from '../../gpu/buffers.js';
+import type { Recording } from '../../gpu/recording.js';
+import { shaderOf } from '../../gpu/shader.js';
+import { spreadThreads } from '../../gpu/windows.js';
+import { BOX_BYTES } from '../../validate/boxes.js';
+import { MATRIX_BYTES } from '../../validate/matrices.js';
+import { badArgument, checkInteger, checkObject } from '../../validate/arguments.js';
+import { DRIVEN, DRIVEN_LAYERS } from './layout.js';
+import { recordWindows } from './record-windows.js';
+import type { Roster } from './roster.js';
+import type { Slots } from './slots.js';
+import type { DriveOptions } from './types.js';
+
+const { kernels, structs } = shaderOf(source);
+
+/** A run of ids that are read from the caller's buffers. */
+export interface Drive {
+  readonly first: number;
+  readonly count: number;
+  readonly matrices: Records;
+  readonly bounds?: Records;
+  readonly layers?: Records;
+}
+
+/** The runs that `drive` has handed to the caller. */
+export class Drives {
+  /** By their first id. */
+  readonly active: Drive[] = [];
+  /** Those whose ids the GPU has yet to flag, or to take back. */
+  readonly begun = new Set<Drive>();
+  readonly released: Drive[] = [];
+
+  /** Checks the argument of `drive`. */
+  read(options: DriveOptions, roster: Roster, capacity: number): Drive {
+    checkObject('options', options, ['firstId', 'count', 'matrices', 'bounds', 'layers']);
+    const { firstId: first, count } = options;
+    checkInteger('firstId', first, 0, capacity);
+    checkInteger('count', count, 0, capacity - first);
+    const recordsOf = (name: 'bounds' | 'layers', size: number): Records | undefined =>
+      options[name] === undefined
+        ? undefined
+        : covering(name, readRecords(name, options[name], { size, alignment: 4, count }), count);
+    const drive = {
+      first,
+      count,
+      matrices: covering('matrices', readMatrixRecords(options.matrices, count), count),
+      bounds: recordsOf('bounds', BOX_BYTES),
+      layers: recordsOf('layers', 4),
+    };
+    const other = this.active.find(
+      (run) => Math.max(run.first, first) < Math.min(run.first + run.count, first + count),
+    );
+    if (other) {
+      throw badArgument(
+        `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
+      );
+    }
+    for (let id = first; id < first + count; id++) {
+      if (!roster.has(id))
+        throw badArgument(
+          `firstId and count cover id ${id}, which is not in use; add it before you drive it`,
+        );
+    }
+    return drive;
+  }
+
+  begin(drive: Drive): void {
+    this.active.splice(this.#countUpTo(drive.first), 0, drive);
+    this.begun.add(drive);
+  }
+
+  /** Says whether it was active. */
+  release(drive: Drive): boolean {
+    const index = this.active.indexOf(drive);
+    if (index < 0) return false;
+    this.active.splice(index, 1);
+    if (!this.begun.delete(drive)) this.released.push(drive);
+    return true;
+  }
+
+  has(id: number): boolean {
+    const run = this.active[this.#countUpTo(id) - 1];
+    return run !== undefined && id < run.first + run.count;
+  }
+
+  /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all do. */
+  recordFlags(recording: Recording, slots: Slots, isLoaded: boolean): Drive[] {
+    const released = this.released.splice(0).filter(() => !isLoaded);
+    const begun = isLoaded ? this.active : [...this.begun];
+    this.begun.clear();
+    for (const run of released) slots.flag(recording, run, 0);
+    for (const run of begun) slots.flag(recording, run, DRIVEN + (run.layers ? DRIVEN_LAYERS : 0));
+    return [...released, ...begun];
+  }
+
+  #countUpTo(id: number): number {
+    let [low, high] = [0, this.active.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.active[middle].first <= id) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+function covering(name: string, records: Records, count: number): Records {
+  if (records.count < count)
+    throw badArgument(`${name}.count is ${records.count}; ${count} driven ids need one each`);
+  return { ...records, count };
+}
+
+/** Reads a run from the caller's buffers as they are when the commands run. Its matrices also go to `kept`. */
+export function recordDrive(
+  recording: Recording,
+  slots: Slots,
+  drive: Drive,
+  kept?: Records,
+): void {
+  const { resources } = slots;
+  const threadsFor = (count: number): number => spreadThreads(count, recording.tuning.light);
+  for (const [records, size, kernel] of [
+    [drive.bounds, BOX_BYTES, kernels.take_bounds],
+    [drive.layers, 4, kernels.take_layers],
+  ] as const) {
+    if (!records) continue;
+    for (const window of recordWindows(recording, records, size, drive.count, drive.first)) {
+      const taker = kernel as typeof kernels.take_bounds;
+      recording.dispatch(taker, threadsFor(window.count), resources, window.resources);
+    }
+  }
+  const { matrices, count, first } = drive;
+  for (const window of recordWindows(recording, matrices, MATRIX_BYTES, count, first)) {
+    const offset = (first + window.first) * MATRIX_BYTES;
+    // A variable that a constant switches off still has to be bound to something.
+    const { binding, firstWord } = bindable(
+      kept ? { buffer: kept.buffer, offset, size: window.count * MATRIX_BYTES } : resources.nodes,
+    );
+    recording.dispatch(
+      kernels.take_matrices,
+      threadsFor(window.count),
+      resources,
+      window.resources,
+      {
+        kept: recording.params(structs.Kept, { first_column: firstWord / 4 }),
+        kept_columns: binding,
+        KEEPS_MATRICES: kept !== undefined,
+      },
+    );
+  }
+}

@@ -1,0 +1,223 @@
+import type { Records } from '../../gpu/buffer-arguments.js';
+import { createBuffer, type Range, whole, writeBytes } from '../../gpu/buffers.js';
+import type { Recording } from '../../gpu/recording.js';
+import { BOX_NUMBERS } from '../../validate/boxes.js';
+import { MATRIX_NUMBERS } from '../../validate/matrices.js';
+import { type Chunk, Journal } from '../../gpu/primitives/journal.js';
+import type { InstanceBuffers } from './buffers.js';
+
+/** What `setInstances` was given, in the forms that the GPU holds. */
+interface Load {
+  readonly layers?: Uint32Array;
+  readonly bounds?: Float32Array;
+  readonly lows?: Float32Array;
+  matrices?: Range;
+}
+
+/** The ids that a set of edits has touched, by what changed. */
+export type Touched = Readonly<
+  Record<'moved' | 'vacated' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
+>;
+
+/** Loads that come further apart than this many culls make their buffer anew. */
+const STAGING_CULLS = 8;
+
+/** Fresh memory would cost a call more than its upload. */
+const ZEROS = new Uint32Array(65536);
+
+function zeros(length: number): Uint32Array {
+  return length <= ZEROS.length ? ZEROS.subarray(0, length) : new Uint32Array(length);
+}
+
+/** Six zeros stand for the mesh's bounds, so a box of zeros gets a -0. */
+function storedBounds(bounds: ArrayLike<number>): Float32Array {
+  const stored = new Float32Array(bounds);
+  for (let at = 0; at < stored.length; at += BOX_NUMBERS) if (stored[at] === 0) stored[at] = -0;
+  return stored;
+}
+
+function asFloats(matrices: ArrayLike<number>): Float32Array {
+  return matrices instanceof Float32Array ? matrices : new Float32Array(matrices);
+}
+
+/** What narrowing each translation to f32 loses. */
+function lowsOf(matrices: ArrayLike<number>): Float32Array {
+  const lows = new Float32Array((matrices.length / MATRIX_NUMBERS) * 3);
+  if (matrices instanceof Float32Array) return lows;
+  for (let to = 0, from = 12; to < lows.length; from += MATRIX_NUMBERS - 3) {
+    for (let axis = 0; axis < 3; axis++, from++)
+      lows[to++] = matrices[from] - Math.fround(matrices[from]);
+  }
+  return lows;
+}
+
+/** The directory holds layers with the first one inverted, so that zero is the default. */
+function storedLayers(layers: ArrayLike<number>): Uint32Array {
+  const stored = new Uint32Array(layers);
+  for (let i = 0; i < stored.length; i++) stored[i] ^= 1;
+  return stored;
+}
+
+/** Edits on their way to the GPU. They are uploaded at once, and applied at the next cull. */
+export class Edits {
+  readonly #device: GPUDevice;
+  readonly #guard: (action: () => void) => void;
+  readonly #matrices: Journal;
+  readonly #lows: Journal;
+  /** Removals that came before any other change of place. They need no sifting from those. */
+  readonly #vacated: Journal;
+  readonly #places: Journal;
+  readonly #layers: Journal;
+  readonly #bounds: Journal;
+  /** Ids that were removed, even if they have been added again. The records mean nothing. */
+  readonly removed: Journal;
+  readonly journals: readonly Journal[];
+  /** Some id has a new place but no new matrix, which would have brought it a box. */
+  placesNeedBoxes = false;
+  #load?: Load;
+  /** Holds loaded matrices, and is kept while loads keep coming. */
+  #staging?: { readonly buffer: GPUBuffer; idleCulls: number };
+
+  constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
+    this.#device = device;
+    this.#guard = guard;
+    this.journals = [MATRIX_NUMBERS, 3, 2, 2, 1, BOX_NUMBERS, 1].map(
+      (words) => new Journal(device, capacity, words, guard),
+    );
+    [
+      this.#matrices,
+      this.#lows,
+      this.#vacated,
+      this.#places,
+      this.#layers,
+      this.#bounds,
+      this.removed,
+    ] = this.journals;
+  }
+
+  get isEmpty(): boolean {
+    return !this.#load && this.journals.every((journal) => journal.length === 0);
+  }
+
+  reserve(capacity: number): void {
+    for (const journal of this.journals) journal.reserve(capacity);
+  }
+
+  /** Replaces all that waits. With `target`, which nobody else reads, the matrices go straight there. */
+  load(
+    { layers, bounds }: { layers?: ArrayLike<number>; bounds?: ArrayLike<number> },
+    uploaded: { matrices: ArrayLike<number>; precise: boolean; target?: GPUBuffer } | undefined,
+  ): void {
+    this.clear();
+    const lows = uploaded?.precise ? lowsOf(uploaded.matrices) : undefined;
+    const load: Load = (this.#load = {
+      lows,
+      layers: layers && storedLayers(layers),
+      bounds: bounds && storedBounds(bounds),
+    });
+    if (!uploaded) return;
+    const floats = asFloats(uploaded.matrices);
+    this.#guard(() => {
+      const size = floats.byteLength;
+      const buffer = uploaded.target ?? this.#stagingFor(size);
+      if (!uploaded.target) load.matrices = { buffer, offset: 0, size };
+      writeBytes(this.#device, buffer, 0, floats);
+    });
+  }
+
+  move(ids: ArrayLike<number>, matrices: ArrayLike<number>, precise: boolean): void {
+    this.#matrices.append(ids, asFloats(matrices));
+    if (precise) this.#lows.append(ids, lowsOf(matrices));
+  }
+
+  /** Takes an entry and a place for each id. */
+  relocate(ids: ArrayLike<number>, values: Uint32Array): void {
+    this.#places.append(ids, values);
+  }
+
+  /** Without `layers`, the ids get the default. */
+  relayer(ids: ArrayLike<number>, layers?: ArrayLike<number>): void {
+    this.#layers.append(ids, layers ? storedLayers(layers) : zeros(ids.length));
+  }
+
+  /** Without `bounds`, the ids get their meshes'. */
+  rebound(ids: ArrayLike<number>, bounds?: ArrayLike<number>): void {
+    this.#bounds.append(ids, bounds ? storedBounds(bounds) : zeros(BOX_NUMBERS * ids.length));
+  }
+
+  remove(ids: ArrayLike<number>, { isRemembered }: { isRemembered: boolean }): void {
+    (this.#places.length > 0 ? this.#places : this.#vacated).append(ids, zeros(2 * ids.length));
+    if (isRemembered) this.removed.append(ids, zeros(ids.length));
+  }
+
+  /** Writes all but the entries and places. Submit it, and then call `clear`. */
+  record(recording: Recording, instances: InstanceBuffers, own: Records | undefined): Touched {
+    const { directory, translationLows, bounds } = instances;
+    const load = this.#load;
+    if (load) {
+      this.#replace(recording, directory.layers, load.layers);
+      if (translationLows) this.#replace(recording, translationLows, load.lows);
+      if (bounds) this.#replace(recording, bounds, load.bounds);
+    }
+    if (translationLows) this.#lows.scatter(recording, translationLows);
+    return {
+      moved: own ? this.recordMatrices(recording, own) : [],
+      relayered: this.#layers.scatter(recording, directory.layers),
+      rebounded: bounds ? this.#bounds.scatter(recording, bounds) : [],
+      vacated: this.#vacated.seal(),
+      relocated: this.#places.seal(),
+    };
+  }
+
+  recordMatrices(recording: Recording, { buffer }: Records): readonly Chunk[] {
+    const loaded = this.#load?.matrices;
+    if (loaded) recording.copy({ ...loaded, size: Math.min(loaded.size, buffer.size) }, buffer, 0);
+    return this.#matrices.scatter(recording, whole(buffer));
+  }
+
+  clear(): void {
+    this.#load = undefined;
+    this.placesNeedBoxes = false;
+    for (const journal of this.journals) journal.clear();
+  }
+
+  /** Counts a cull. Loaded matrices are as large as the scene, so they do not wait for `trim`. */
+  age(): void {
+    if (this.#staging && ++this.#staging.idleCulls > STAGING_CULLS) this.#freeStaging();
+  }
+
+  /** Frees what a burst of edits has left. */
+  trim(): void {
+    for (const journal of this.journals) journal.trim();
+  }
+
+  destroy(): void {
+    this.clear();
+    for (const journal of this.journals) journal.destroy();
+    this.#freeStaging();
+  }
+
+  #stagingFor(size: number): GPUBuffer {
+    if (this.#staging && this.#staging.buffer.size < size) this.#freeStaging();
+    const buffer = this.#staging?.buffer ?? createBuffer(this.#device, 'loaded matrices', size);
+    this.#staging = { buffer, idleCulls: 0 };
+    return buffer;
+  }
+
+  #freeStaging(): void {
+    this.#staging?.buffer.destroy();
+    this.#staging = undefined;
+  }
+
+  /** Writes the start of an array, and clears the rest. */
+  #replace(
+    recording: Recording,
+    { buffer, offset, size }: Range,
+    head: Uint32Array | Float32Array | undefined,
+  ): void {
+    // It is longer only if the buffers could not grow for it.
+    const written = Math.min(head?.byteLength ?? 0, size);
+    if (head) writeBytes(this.#device, buffer, offset, head.subarray(0, written / 4));
+    if (written < size) recording.clear({ buffer, offset: offset + written, size: size - written });
+  }
+}

@@ -1,0 +1,82 @@
+import { FEW_ITEMS } from '../../gpu/primitives/spatial-sort.js';
+import { CLUSTER_SIZE } from './layout.js';
+import { Movers, PERIOD_CULLS } from './movers.js';
+import type { Roster } from './roster.js';
+
+/** A sort costs about as much as testing every instance this many times. */
+const SORT_PASSES = 48;
+/** Under this many instances, a sort's dispatches cost more than its work. */
+const LEAST_COUNT = 16384;
+/** After this many culls with no edit, even light wear is mended, as it would last for good. */
+const QUIET_CULLS = 120;
+const LIGHT_WEAR = 1 / 4096;
+
+/**
+ * Estimates what a worn order costs, from the calls alone, so that the same calls give the same
+ * order. It asks for a sort once the culls have lost about as much as one takes.
+ */
+export class Wear {
+  readonly movers = new Movers();
+  /** Counts culls. */
+  clock = 0;
+  readonly #roster: Roster;
+  /** Since the last sort: instances that moved among still ones, and those given a new slot. */
+  #strays = 0;
+  #added = 0;
+  /** Those that it set apart, and that moved in the last period. */
+  #moving = 0;
+  /** Edits since a sort last began in a quiet scene. One in a busy scene sets movers apart. */
+  #unsettled = 0;
+  #lastEdit = 0;
+  #wasted = 0;
+
+  constructor(roster: Roster) {
+    this.#roster = roster;
+  }
+
+  /** `added` of the edits gave an instance a new slot. */
+  noteEdits(count: number, added = 0): void {
+    this.#unsettled += count;
+    this.#added += added;
+    this.#lastEdit = this.clock;
+  }
+
+  /** Instances in still clusters have begun to move unseen. */
+  noteStrays(count: number): void {
+    this.noteEdits(count);
+    this.#strays += count;
+  }
+
+  /** Counts a cull of some views, and says whether to sort. */
+  isDue(views: number): boolean {
+    const { count, placeCount } = this.#roster;
+    if (++this.clock % PERIOD_CULLS === 0) {
+      const { strays, movers } = this.movers.endPeriod();
+      this.#strays += strays;
+      this.#moving = movers;
+    }
+    if (count <= FEW_ITEMS) return false;
+    // One stray swells its whole cluster.
+    const swollen = count * -Math.expm1((-CLUSTER_SIZE * this.#strays) / count);
+    const holes = placeCount - count;
+    this.#wasted += views * Math.min(swollen + this.#added + holes / 4 + this.#moving / 8, count);
+    if (this.#isQuiet && this.#unsettled > count * LIGHT_WEAR) return true;
+    return this.#wasted >= SORT_PASSES * Math.max(count, LEAST_COUNT);
+  }
+
+  /** A sort reads the positions now. Later edits count against the order that it will give. */
+  noteSortBegun(): void {
+    this.movers.setApart();
+    if (this.#isQuiet) this.#unsettled = 0;
+    this.#strays = this.#added = this.#wasted = 0;
+  }
+
+  noteLoaded(): void {
+    this.movers.clear();
+    this.#moving = this.#unsettled = 0;
+  }
+
+  get #isQuiet(): boolean {
+    return this.clock - this.#lastEdit >= QUIET_CULLS;
+  }
+}

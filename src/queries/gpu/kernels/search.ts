@@ -1,0 +1,98 @@
+import source from '../../../../shaders/queries/search.wgsl?kernel';
+import type { Range } from '../../../gpu/buffers.js';
+import { shaderOf } from '../../../gpu/shader.js';
+import type { Recording } from '../../../gpu/recording.js';
+import { BOX_BYTES } from '../../../validate/boxes.js';
+import { type Answers, type Probes, valueLimit } from '../../probes.js';
+import { type BoxSource } from './box-source.js';
+import { outputResources } from '../../../gpu/primitives/rows.js';
+import { recordFit, treeWindows, type WindowTree } from './box-tree.js';
+
+const { kernels, structs } = shaderOf(source);
+
+/** A search in a good order takes a few hundred. */
+const MAX_STEPS = 8192;
+const MAX_WORKGROUPS = 65535;
+
+/** An answer is an f32 value, then a u32 index. */
+export function answerBytes({ count, k }: Probes): number {
+  return count * k * 8;
+}
+
+export function decodeAnswers(bytes: ArrayBuffer): Answers {
+  const words = new Uint32Array(bytes);
+  const indices = new Uint32Array(words.length / 2);
+  const bits = new Uint32Array(indices.length);
+  for (let i = 0; i < indices.length; i++) {
+    bits[i] = words[i * 2];
+    indices[i] = words[i * 2 + 1];
+  }
+  return { indices, values: new Float32Array(bits.buffer) };
+}
+
+function packProbes(batches: readonly Probes[], count: number): Float32Array {
+  const [high, low, inverse] = (['high', 'low', 'inverse'] as const).map((field) =>
+    structs.Probe.word(field),
+  );
+  const packed = new Float32Array((count * structs.Probe.size) / 4);
+  let to = 0;
+  for (const { origins, inverses } of batches) {
+    for (let from = 0; from < origins.length; from += 3, to += structs.Probe.size / 4) {
+      for (let axis = 0; axis < 3; axis++) {
+        packed[to + high + axis] = origins[from + axis];
+        packed[to + low + axis] = origins[from + axis] - Math.fround(origins[from + axis]);
+        packed[to + inverse + axis] = inverses ? inverses[from + axis] : 0;
+      }
+    }
+  }
+  return packed;
+}
+
+/** Writes the answers of batches that differ only in where their probes are. The trees must be fitted. */
+export function recordSearch(
+  recording: Recording,
+  boxes: BoxSource,
+  batches: readonly Probes[],
+  output: Range,
+  trees: readonly WindowTree[],
+): void {
+  const [like] = batches;
+  const count = like.count * batches.length;
+  if (count === 0) return;
+  const shared = {
+    probes: recording.upload(packProbes(batches, count)),
+    search: recording.params(structs.Search, {
+      count,
+      k: like.k,
+      // It is compared as bits, in which -0 would be over Infinity.
+      limit: Math.min(Math.abs(valueLimit(like)), 3e38),
+      steps: MAX_STEPS,
+      each: recording.tuning.finished,
+    }),
+    ...outputResources(recording, output),
+  };
+  // A set of no boxes still has to write that nothing was found, so one invalid box stands in.
+  const searched =
+    boxes.count > 0
+      ? boxes
+      : {
+          ...boxes,
+          ...recording.upload(new Uint8Array(BOX_BYTES).fill(0xff)),
+          count: 1,
+          anchors: undefined,
+          live: undefined,
+        };
+  if (searched !== boxes) recordFit(recording, searched, trees);
+  const constants = { RAYS: like.inverses !== undefined };
+  const unfinished = recording.scratch(count * 4);
+  const workgroups = Math.ceil(count / recording.tuning.finished);
+  const rows = Math.ceil(workgroups / MAX_WORKGROUPS);
+  const threads = Math.ceil(workgroups / rows) * kernels.finish_search.workgroupSize;
+  for (const window of treeWindows(recording, searched, trees)) {
+    const inputs = [window.resources, shared, constants] as const;
+    recording.dispatch(kernels.search_tree, count, ...inputs, { unfinished_out: unfinished });
+    // A walk of everything takes under two steps a box.
+    if (2 * window.count > MAX_STEPS)
+      recording.dispatch(kernels.finish_search, [threads, rows], ...inputs, { unfinished });
+  }
+}

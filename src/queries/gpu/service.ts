@@ -1,0 +1,22 @@
+import type { SchedulerCounters } from '../../gpu/readback/types.js';
+import { Service } from '../service.js';
+import type { BoundsRecorder, GpuBoundsService } from '../types.js';
+import { createGpuBackend } from './backend.js';
+import type { Context } from './context.js';
+import { createRecorder } from './recorder.js';
+import type { GpuStore } from './store.js';
+
+export class GpuService extends Service<GpuStore> implements GpuBoundsService {
+  readonly record: BoundsRecorder;
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    super(createGpuBackend(context));
+    this.#context = context;
+    this.record = createRecorder(context, this.sets, this.slips);
+  }
+
+  get counters(): SchedulerCounters {
+    return this.#context.scheduler.counters;
+  }
+}

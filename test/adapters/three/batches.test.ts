@@ -1,0 +1,262 @@
+// `BatchedMesh`, and ordinary meshes that look alike.
+import { outline } from 'three/addons/tsl/display/OutlineNode.js';
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { renderWithOcclusion } from '../../../src/adapters/three/index.js';
+import { sequence } from '../../support/culler-scenes.js';
+import { createRenderer, renderPixels } from '../../support/three.js';
+import { at, COUNT, differing, field, MIDDLE } from './stage.js';
+import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
+
+const twins = await openTwins();
+const turn = (_, { camera }: Side) => camera.rotateY(0.3);
+
+describe.each([
+  { perObjectFrustumCulled: true, sortObjects: true },
+  { perObjectFrustumCulled: false, sortObjects: false },
+])('a BatchedMesh with %j', (flags) => {
+  function batch(side: Side) {
+    const source = field();
+    const mesh = Object.assign(
+      new THREE.BatchedMesh(COUNT + 5, 900, 2000, new THREE.MeshLambertMaterial()),
+      flags,
+    );
+    for (const geometry of [
+      new THREE.BoxGeometry(),
+      new THREE.ConeGeometry(0.5, 1, 5),
+      new THREE.SphereGeometry(0.5, 5, 4),
+    ])
+      mesh.addGeometry(geometry, 100, 200);
+    for (const id of sequence(COUNT)) {
+      mesh.setMatrixAt(mesh.addInstance(id % 3), source.getMatrixAt(id, new THREE.Matrix4()));
+      mesh.setColorAt(id, source.getColorAt(id, new THREE.Color()));
+    }
+    sunlit(side);
+    // r187 has one list of draws for the mesh and its shadow.
+    const castShadow = !(IS_R187 && flags.sortObjects);
+    side.scene.add(Object.assign(mesh, { castShadow, frustumCulled: false }));
+    return mesh;
+  }
+
+  test('follows its instances and geometries', async () => {
+    const rig = await twins(batch);
+    await rig.shows();
+    await rig.expectCulled();
+    await rig.shows((mesh) => mesh.setVisibleAt(MIDDLE, false));
+    await rig.shows((mesh) => mesh.setMatrixAt(0, at(0, 2, 0)));
+    await rig.shows((mesh) => mesh.setGeometryIdAt(0, 1));
+    await rig.shows((mesh) => mesh.deleteInstance(0));
+    await rig.shows((mesh) => {
+      const tall = mesh.addGeometry(new THREE.BoxGeometry(0.3, 30, 0.3).translate(0, 15, 0));
+      mesh.setMatrixAt(mesh.addInstance(tall), at(1, -25, 1));
+    });
+    await rig.shows((mesh) =>
+      mesh.setGeometryAt(2, new THREE.BoxGeometry(0.5, 0.5, 0.5).translate(7, 1.2, 0)),
+    );
+    await rig.shows((mesh) => mesh.deleteGeometry(1).optimize());
+    await rig.shows((mesh) => mesh.translateX(5).rotateY(1));
+    await rig.shows((mesh) => {
+      mesh.setInstanceCount(2 * COUNT);
+      if (IS_R187) mesh.material.needsUpdate = true;
+      for (const id of sequence(COUNT))
+        mesh.setMatrixAt(
+          mesh.addInstance(0),
+          at(id - 450, 3, 0).scale(new THREE.Vector3(0.4, 0.4, 0.4)),
+        );
+    });
+    expect((await rig.stats()).tested).toBe(rig.made.instanceCount - 1);
+    await rig.expectCulled();
+  });
+
+  test('goes to three.js and back', async () => {
+    const rig = await twins(batch);
+    const material = (mesh: THREE.BatchedMesh, more: object) =>
+      Object.assign(mesh.material, more, { needsUpdate: true });
+    await rig.shows((mesh) => mesh.setVisibleAt(3, false));
+    await rig.shows((mesh) => material(mesh, { transparent: true, opacity: 0.5 }));
+    expect(rig.culling.isCulled(rig.made)).toBe(false);
+    await rig.shows((mesh) => material(mesh.setVisibleAt(MIDDLE, false), { transparent: false }));
+    expect(rig.culling.isCulled(rig.made)).toBe(true);
+    // Otherwise three.js itself uses one kind of index's ranges for both the mesh and its shadow.
+    for (const wireframe of flags.sortObjects ? [true, false] : [])
+      await rig.shows((mesh) => material(mesh, { wireframe }));
+    rig.culling.dispose();
+    await rig.shows(turn);
+  });
+
+  test('uploads no list of draws while it stays culled', async () => {
+    const rig = await twins(batch);
+    const { renderer, target, draw } = rig.culled;
+    const writes = vi.spyOn(Object.getPrototypeOf(rig.device.queue), 'writeTexture');
+    onTestFinished(() => writes.mockRestore());
+    async function listsUploaded() {
+      writes.mockClear();
+      await renderPixels(renderer, target, draw);
+      return writes.mock.calls.filter(([, data]) => data instanceof Uint32Array).length;
+    }
+
+    expect(await listsUploaded()).toBeGreaterThan(0);
+    await rig.shows();
+    await rig.shows(turn);
+    expect(await listsUploaded()).toBe(0);
+  });
+
+  test('keeps an edit that a compile or another renderer has seen first', async () => {
+    const rig = await twins(batch);
+    const [other, target] = [await createRenderer(rig.device), new THREE.RenderTarget(64, 64)];
+    const elsewhere = ({ scene, camera }: Side) =>
+      renderPixels(other, target, () => other.render(scene, camera));
+    await rig.shows();
+    await rig.shows(
+      (mesh, { renderer, scene, camera }) =>
+        mesh.setVisibleAt(MIDDLE, false) && renderer.compileAsync(scene, camera),
+    );
+    await rig.shows((mesh, side) => mesh.setVisibleAt(MIDDLE, true) && elsewhere(side));
+    expect(differing(await elsewhere(rig.culled), await elsewhere(rig.stock))).toBe(0);
+    await rig.same();
+    await rig.expectCulled();
+  });
+
+  test('takes its bounds from its vertices', async () => {
+    // three.js's own test would go by the stale bounds.
+    const rig = await twins((side) =>
+      Object.assign(batch(side), { perObjectFrustumCulled: false }),
+    );
+    const moveAll = ({ attributes: { position } }: THREE.BufferGeometry, offset: number) => {
+      position.applyMatrix4(at(offset, 0, 0)).clearUpdateRanges();
+      position.needsUpdate = true;
+    };
+    await rig.shows();
+    await rig.shows((mesh) => moveAll(mesh.geometry, 7.3));
+    await rig.shows((mesh) => {
+      const stale = new THREE.BoxGeometry(0.5, 0.5, 0.5);
+      stale.computeBoundingBox();
+      moveAll(stale, -9.1);
+      mesh.setGeometryAt(0, stale);
+    });
+    await rig.expectCulled();
+  });
+
+  test('is hidden by a wall', async () => {
+    const rig = await twins((side) => {
+      side.scene.add(new THREE.Mesh(new THREE.BoxGeometry(30, 9, 0.2).translate(0, 0, -1)));
+      (side.scene.children[0] as THREE.Mesh).material = new THREE.MeshBasicMaterial();
+      if (side.isCulled)
+        side.draw = () => renderWithOcclusion(side.renderer, side.scene, side.camera, side.target);
+      return batch(side);
+    });
+    await rig.shows();
+    await rig.same();
+    expect((await rig.stats()).rejected.occlusion).toBeGreaterThan(30);
+    await rig.shows((_, { scene }) => (scene.children[0].visible = false));
+  });
+});
+
+describe('ordinary meshes that share a geometry and a material', () => {
+  function meshes(side: Side) {
+    const [source, material] = [field(), new THREE.MeshStandardMaterial({ color: 'orange' })];
+    const parent = new THREE.Group();
+    for (const id of sequence(COUNT)) {
+      const mesh = Object.assign(new THREE.Mesh(source.geometry, material), { castShadow: true });
+      source.getMatrixAt(id, mesh.matrix).decompose(mesh.position, mesh.quaternion, mesh.scale);
+      parent.add(mesh);
+    }
+    sunlit(side);
+    side.scene.add(parent);
+    return parent.children as THREE.Mesh[];
+  }
+
+  test('are one draw, and stay what they are', async () => {
+    const rig = await twins(meshes, { isExact: false });
+    const { renderer, scene } = rig.culled;
+    const draws = ({ renderer: { info } }: Side) => info.render.drawCalls;
+    await rig.shows();
+    await rig.expectCulled();
+    expect(draws(rig.stock)).toBeGreaterThan(100);
+    expect(renderer.info.render.drawCalls).toBeLessThan(3);
+    const hits = new THREE.Raycaster(
+      new THREE.Vector3(0, 9, 0),
+      new THREE.Vector3(0, -1, 0),
+    ).intersectObject(scene);
+    expect(hits[0].object).toBe(rig.made[MIDDLE]);
+    expect(rig.culling.isCulled(rig.made[MIDDLE])).toBe(true);
+
+    await rig.shows((all) => all[0].position.set(0, 2, 0));
+    await rig.shows((all) => (all[MIDDLE].visible = false));
+    await rig.shows((all) => all[0].removeFromParent());
+    await rig.shows((all) => all[0].parent!.translateX(7).rotateY(1));
+    await rig.shows(
+      (all, side) =>
+        side.scene.add(
+          ...sequence(600).map((i) =>
+            all[0]
+              .clone()
+              .translateY(2 + i * 1.5)
+              .translateZ(30 - i),
+          ),
+        ) && turn(all, side),
+    );
+    await rig.shows((all) => all[0].parent!.clear());
+  });
+
+  const APART: Record<string, (mesh: THREE.Mesh) => unknown> = {
+    mirrored: (mesh) => mesh.scale.set(-1, 2, 1),
+    'of another material': (mesh) => (mesh.material = new THREE.MeshNormalMaterial()),
+    'with a hook': (mesh) => (mesh.onBeforeRender = () => {}),
+    'casting no shadow': (mesh) => (mesh.castShadow = false),
+    'in a THREE.LOD': (mesh) =>
+      mesh.parent!.add(new THREE.LOD().addLevel(mesh).addLevel(new THREE.Group(), 1)),
+  };
+  test.each(Object.keys(APART))('one that is %s is drawn by itself', async (name) => {
+    const rig = await twins(
+      (side) => {
+        const mesh = meshes(side)[MIDDLE];
+        APART[name](mesh.translateY(1));
+        return mesh;
+      },
+      { isExact: false },
+    );
+    await rig.shows();
+    expect([rig.culling.isCulled(rig.made), (await rig.stats()).tested]).toEqual([
+      false,
+      COUNT - 1,
+    ]);
+  });
+
+  const through = (side: Side, node: THREE.Node) => {
+    const pipeline = new THREE.RenderPipeline(side.renderer, node);
+    side.draw = () => pipeline.render();
+  };
+  const ASKING: Record<string, (side: Side, all: THREE.Mesh[]) => void> = {
+    'an outline': (side, all) => {
+      const { visibleEdge } = outline(side.scene, side.camera, { selectedObjects: [all[MIDDLE]] });
+      through(side, TSL.pass(side.scene, side.camera).add(TSL.vec4(0, 0, visibleEdge.mul(5), 0)));
+    },
+    'an output': (side) => {
+      const pass = TSL.pass(side.scene, side.camera);
+      pass.setMRT(
+        TSL.mrt({ output: TSL.output, own: TSL.vec4(TSL.modelPosition.div(9).abs(), 1) }),
+      );
+      through(side, pass.getTextureNode('own'));
+    },
+    'a fog': ({ scene }) =>
+      (scene.fogNode = TSL.fog(TSL.color(0xffffff), TSL.modelViewPosition.z.div(-20))),
+  };
+  test.each(Object.keys(ASKING))('stay objects for %s that tells them apart', async (name) => {
+    const rig = await twins((side) => ASKING[name](side, meshes(side)), { isExact: false });
+    await rig.shows();
+    expect(await rig.same()).toBe(0);
+  });
+
+  test('are left alone if their material has nodes, which may ask for the object', async () => {
+    const rig = await twins((side) => {
+      const material = new THREE.MeshBasicNodeMaterial({
+        colorNode: TSL.modelPosition.div(9).abs(),
+      });
+      for (const mesh of meshes(side)) mesh.material = material;
+    });
+    await rig.shows();
+    expect((await rig.stats()).tested).toBe(0);
+  });
+});

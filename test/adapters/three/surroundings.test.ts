@@ -1,0 +1,237 @@
+// What else goes on in a frame: hooks, mirrors, other passes, and uploads that nobody asked for.
+import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
+import * as TSL from 'three/tsl';
+import * as THREE from 'three/webgpu';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { CulledMesh, cullScene, renderWithOcclusion } from '../../../src/adapters/three/index.js';
+import { sequence } from '../../support/culler-scenes.js';
+import { SLOW } from '../../support/slow.js';
+import { createRenderer, renderPixels } from '../../support/three.js';
+import { gatherWarnings } from '../../support/warnings.js';
+import { afterCall } from '../../support/watch-device.js';
+import { at, basic, COUNT, field } from './stage.js';
+import { openTwins, type Side, WAYS } from './twins.js';
+
+const twins = await openTwins();
+const IN_VIEW = at(0, 2, 0);
+
+function occlude(side: Side) {
+  if (side.isCulled)
+    side.draw = () => renderWithOcclusion(side.renderer, side.scene, side.camera, side.target);
+}
+const pane = (options: object) =>
+  new THREE.Mesh(
+    new THREE.PlaneGeometry(3, 3),
+    new THREE.MeshBasicNodeMaterial(options),
+  ).translateY(1);
+
+describe.each(WAYS)('%s', (way) => {
+  test('matrices that need no needsUpdate, as their buffer is yet to be made', async () => {
+    const rig = await twins((side) => side.add(field(basic)), { way });
+    for (const mesh of [rig.made, rig.stockMade]) mesh.layers.set(1);
+    await rig.same();
+    await rig.shows((mesh, { camera }) => {
+      IN_VIEW.toArray(mesh.instanceMatrix.array, 0);
+      camera.layers.set(1);
+    });
+    await rig.shows((mesh) => {
+      at(1, 2, 0).toArray(mesh.instanceMatrix.array, 16);
+      mesh.instanceMatrix.dispose();
+    });
+    await rig.expectCulled();
+  });
+
+  test("beside three.js's meshlet add-on", SLOW, async () => {
+    const rig = await twins(
+      async (side) => {
+        const { renderer, scene, camera } = side;
+        const material = new THREE.MeshNormalMaterial();
+        const ball = new THREE.SphereGeometry(0.3, 24, 12);
+        const balls = sequence(300).map((id) =>
+          new THREE.Mesh(ball, material).translateX(id - 150).translateY(1.5),
+        );
+        renderer.drawingPipeline = new MeshletDrawingPipeline();
+        onTestFinished(() => void (renderer.drawingPipeline = new THREE.StandardDrawingPipeline()));
+        const mesh = side.add(field(material));
+        await renderer.compileAsync(scene.add(...balls), camera);
+        return mesh;
+      },
+      { way, isExact: false },
+    );
+    await rig.shows();
+    await rig.same();
+    await rig.shows((mesh, { isCulled }) => {
+      mesh.setMatrixAt(0, at(0, 2.5, 0));
+      if (!isCulled || way === 'cullScene') mesh.instanceMatrix.needsUpdate = true;
+    });
+    expect((await rig.stats()).tested).toBe(COUNT);
+  });
+
+  test('a mirror that renders after the late phase', async () => {
+    const rig = await twins(
+      (side) => {
+        const mirror = TSL.reflector();
+        side.add(field(basic));
+        // It is listed by the frustum alone, as the mirror's instances are.
+        side.add(field(new THREE.MeshBasicMaterial({ polygonOffset: true }))).translateY(1.6);
+        side.scene.add(pane({ colorNode: mirror, transparent: true }).add(mirror.target));
+        occlude(side);
+      },
+      { way },
+    );
+    await rig.shows();
+    expect(await rig.same()).toBe(0);
+  });
+
+  test('an opaque material that reads the picture finds the late phase in it', async () => {
+    const rig = await twins(
+      (side) => {
+        const reader = pane({ colorNode: TSL.viewportTexture().rgb.oneMinus() }).translateZ(2);
+        side.add(field(basic));
+        side.scene.add(Object.assign(reader, { renderOrder: 1 }));
+        occlude(side);
+      },
+      { way },
+    );
+    await rig.shows();
+    await rig.same();
+    await rig.shows((_, { camera }) => camera.translateX(2));
+  });
+});
+
+describe('cullScene', () => {
+  test('a mesh stays culled after a nested render that did not list it', async () => {
+    const rig = await twins(({ scene, renderer, target }) => {
+      const [trigger, inner] = [pane({}), new THREE.RenderTarget(8, 8)];
+      const away = new THREE.PerspectiveCamera(30, 1, 0.1, 5).translateZ(200);
+      trigger.onBeforeRender = () => {
+        renderer.setRenderTarget(inner);
+        renderer.render(scene, away);
+        renderer.setRenderTarget(target);
+      };
+      scene.add(
+        Object.assign(trigger, { renderOrder: -1 }),
+        Object.assign(field(basic), { frustumCulled: true }),
+      );
+    });
+    await rig.shows();
+    await rig.same();
+    expect(rig.culled.renderer.info.render.triangles).toBeLessThan(COUNT);
+  });
+
+  test('a static mesh that moves all the same goes to three.js', async () => {
+    const rig = await twins((side) => Object.assign(side.add(field(basic)), { static: true }));
+    await rig.shows();
+    await rig.same();
+    expect(rig.culling.isCulled(rig.made)).toBe(true);
+    rig.made.position.x = rig.stockMade.position.x = 12;
+    await rig.same();
+    expect(rig.culling.isCulled(rig.made)).toBe(false);
+  });
+
+  test('flat instances are left to three.js while they share planes, unless they are asked for', async () => {
+    const rig = await twins((side) =>
+      side.add(field(basic, { geometry: new THREE.PlaneGeometry(3, 3) })),
+    );
+    const place = (depth: (id: number) => number) => (mesh: THREE.InstancedMesh) => {
+      for (const id of sequence(COUNT)) mesh.setMatrixAt(id, at((id % 30) - 15, 0, depth(id)));
+      mesh.instanceMatrix.needsUpdate = true;
+    };
+    await rig.shows(place((id) => -id / 7));
+    expect(rig.culling.isCulled(rig.made)).toBe(true);
+    await rig.shows(place((id) => -(id % 7)));
+    expect(rig.culling.isCulled(rig.made)).toBe(false);
+    rig.culling.configure(rig.made, { enabled: true });
+    rig.culled.draw();
+    expect(rig.culling.isCulled(rig.made)).toBe(true);
+  });
+
+  test('an empty LOD draws nothing, and options that cannot apply are reported once', async () => {
+    const warnings = gatherWarnings();
+    const rig = await twins((side) => side.add(field(new THREE.MeshBasicNodeMaterial())));
+    const near = { geometry: rig.made.geometry, maxDistance: 8 };
+    const shoot = () =>
+      renderPixels(rig.culled.renderer, rig.culled.target, () => rig.culled.draw());
+    rig.culling.configure(rig.made, { lods: [near] });
+    const expected = await shoot();
+    rig.culling.configure(rig.made, { lods: [near, { geometry: new THREE.BufferGeometry() }] });
+    expect([await shoot(), warnings]).toEqual([expected, []]);
+
+    Object.assign(rig.made.material, { positionNode: TSL.positionLocal, needsUpdate: true });
+    await rig.shows();
+    await rig.same();
+    expect(warnings).toEqual([expect.stringContaining('give it a margin')]);
+  });
+
+  test('a mesh with LODs and motion vectors can be disposed of', async () => {
+    const rig = await twins((side) => {
+      const pass = TSL.pass(side.scene, side.camera).setMRT(
+        TSL.mrt({ output: TSL.output, velocity: TSL.velocity }),
+      );
+      const pipeline = new THREE.RenderPipeline(
+        side.renderer,
+        pass.getTextureNode('output').add(pass.getTextureNode('velocity')),
+      );
+      side.draw = () => pipeline.render();
+      return side.add(field(basic));
+    });
+    const lods = [8, undefined].map((maxDistance) => ({
+      geometry: rig.made.geometry.clone(),
+      maxDistance,
+    }));
+    rig.culling.configure(rig.made, { lods });
+    await rig.shows();
+    rig.made.dispose();
+    expect(await rig.same()).toBe(0);
+  });
+
+  test("the renderer's own dispose frees the culler", async () => {
+    const { device, culled } = await twins(() => {});
+    const [renderer, scene] = [await createRenderer(device), new THREE.Scene().add(field(basic))];
+    const live = new Set<GPUBuffer>();
+    afterCall(device, 'createBuffer', (buffer) => {
+      if (buffer.label.includes('cull')) live.add(buffer);
+      afterCall(buffer, 'destroy', () => live.delete(buffer));
+    });
+    cullScene(renderer, scene);
+    await renderPixels(renderer, new THREE.RenderTarget(8, 8), () =>
+      renderer.render(scene, culled.camera),
+    );
+    expect(live.size).toBeGreaterThan(5);
+    await renderer.dispose();
+    expect(live.size).toBe(0);
+  });
+});
+
+describe('CulledMesh', () => {
+  test('shows its edits though it is static', async () => {
+    const rig = await twins(
+      (side) => Object.assign(side.add(field(basic)), { static: side.isCulled }),
+      { way: 'CulledMesh' },
+    );
+    await rig.shows();
+    await rig.same();
+    await rig.shows(
+      (mesh, { isCulled }) => (mesh.setMatrixAt(0, IN_VIEW).instanceMatrix.needsUpdate = !isCulled),
+    );
+    expect(rig.made.static).toBe(true);
+  });
+
+  test("calls a subclass's hook off screen, which may move an instance into view", async () => {
+    class Reaching extends CulledMesh {
+      override onBeforeRender() {
+        this.setMatrixAt(0, at(-200, 2, 0));
+      }
+    }
+    const rig = await twins(
+      ({ scene, renderer, isCulled }) => {
+        const geometry = new THREE.BoxGeometry();
+        const own = () =>
+          new Reaching(renderer, { count: 10, geometry, material: basic }).translateX(200);
+        scene.add(isCulled ? own() : new THREE.Mesh(geometry, basic).translateY(2));
+      },
+      { way: 'CulledMesh' },
+    );
+    await rig.shows();
+  });
+});

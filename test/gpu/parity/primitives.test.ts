@@ -1,0 +1,96 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { carve, createBuffer, type Range } from '../../../src/gpu/buffers.js';
+import { Recording } from '../../../src/gpu/recording.js';
+import { Transients } from '../../../src/gpu/transients.js';
+import { recordSortPass, sortSizes } from '../../../src/gpu/primitives/radix-sort.js';
+import { recordScan } from '../../../src/gpu/primitives/scan.js';
+import { SpatialSort } from '../../../src/gpu/primitives/spatial-sort.js';
+import { readBuffer, storageBuffer } from '../../support/buffers.js';
+import { sequence } from '../../support/culler-scenes.js';
+import { testDevice } from '../../support/device.js';
+import { createRandom, type Random } from '../../support/random.js';
+import { meanRunSize, medianCutOrder } from '../../support/runs.js';
+
+/** Submits what `record` records, and reads the range that it returns. */
+async function run(device: GPUDevice, record: (recording: Recording) => Range) {
+  const transients = new Transients(device);
+  onTestFinished(() => transients.clear());
+  const recording = new Recording(transients);
+  const { buffer, offset, size } = record(recording);
+  recording.submit();
+  return new Uint32Array(await readBuffer(device, buffer), offset, size / 4);
+}
+
+test.each([
+  [4, 1],
+  [508, 3],
+  [516, 2],
+  [40_000, 2],
+])('the scan sums %d numbers in each of %d rows, seed 1', async (length, rows) => {
+  const device = await testDevice();
+  const random = createRandom(1);
+  const numbers = new Uint32Array(length * rows).map(() => random.index(1000));
+  const sums = { buffer: storageBuffer(device, numbers), offset: 0, size: numbers.byteLength };
+  let sum = 0;
+  const wanted = numbers.map((number, at) => (sum = number + (at % length ? sum : 0)));
+  const found = await run(device, (recording) => {
+    recordScan(recording, sums, rows);
+    return sums;
+  });
+  expect(found.findIndex((value, at) => value !== wanted[at])).toBe(-1);
+});
+
+test.each([
+  [1, 2 ** 32],
+  [4096, 1],
+  [4097, 5],
+  [70_001, 2 ** 32],
+])('the sort orders %d keys under %d and keeps ties in order, seed 2', async (count, limit) => {
+  const device = await testDevice();
+  const random = createRandom(2);
+  const pairs = sequence(count).map((index) => [Math.floor(random.range(0, limit)), index]);
+  // Larger than needed, as a scene's space is.
+  const space = carve(sortSizes(2 * count), (size) => createBuffer(device, 'test', size));
+  device.queue.writeBuffer(space.pairs.buffer, space.pairs.offset, Uint32Array.from(pairs.flat()));
+  const found = await run(device, (recording) => {
+    for (let shift = 0; shift < 32; shift += 4) recordSortPass(recording, space, count, shift);
+    return space.pairs;
+  });
+  const wanted = pairs.toSorted((a, b) => a[0] - b[0]).flat();
+  expect(wanted.findIndex((value, at) => value !== found[at])).toBe(-1);
+});
+
+describe('runs of the spatial order are near as compact as median cuts make them, seed 3', () => {
+  const within = (random: Random, ...sides: number[]) => sides.map((side) => random.range(0, side));
+  const SCENES: Record<string, (random: Random, index: number) => number[]> = {
+    cube: (random) => within(random, 100, 100, 100),
+    ground: (random) => within(random, 4000, 100, 4000),
+    wall: (random) => within(random, 0, 300, 1000),
+    line: (_, index) => [5, -3, index],
+    'far outliers': (random, index) =>
+      within(random, 100, 100, 100).map((at) => at * (index % 2000 ? 1 : 1e9)),
+    'two towns far apart': (random, index) =>
+      within(random, 100, 10, 100).map((at) => at + (index % 2) * 1e5),
+    'a tight clump': (random, index) =>
+      within(random, 1000, 1000, 1000).map((at) => (index % 4 ? 500 + at / 1000 : at)),
+  };
+
+  test.each(Object.keys(SCENES))('for %s', async (name) => {
+    const device = await testDevice();
+    const random = createRandom(3);
+    const points = sequence(32_768).map((index) => SCENES[name](random, index));
+    const sort = new SpatialSort(device, points.length);
+    const { buffer, offset } = sort.space.points;
+    device.queue.writeBuffer(buffer, offset, Float32Array.from(points.flatMap((at) => [...at, 0])));
+    const pairs = await run(device, (recording) => {
+      sort.start(recording, points.length);
+      sort.advance(recording);
+      return sort.space.pairs;
+    });
+    const order = points.map((_, rank) => pairs[2 * rank + 1]);
+    expect(new Set(order).size).toBe(points.length);
+    const ratio =
+      meanRunSize(order.map((index) => points[index])) / meanRunSize(medianCutOrder(points));
+    expect(ratio).toBeLessThan(1.35);
+  });
+});
