@@ -1,5 +1,5 @@
 import * as THREE from 'three/webgpu';
-import { CulledMesh } from 'webgpu-cull/three';
+import { cullScene } from 'webgpu-cull/three';
 import { createRenderer, nextFrame } from '../../test/support/three.js';
 import { formatCount, formatShare } from '../harness.js';
 import type { Bench, Case, Contender } from '../harness.js';
@@ -56,7 +56,7 @@ async function compareFrames(
   const side = Math.ceil(Math.sqrt(count));
   const renderer = await createRenderer(device);
   const field = createField(count, side);
-  const culled = CulledMesh.from(renderer, field);
+  const culled = field.clone();
   const distance = (side * Math.sqrt(area)) / 2;
   const camera = new THREE.PerspectiveCamera(90, 1, distance / 2, 2 * distance);
   const images = [0, 1, 2].map(() => new THREE.RenderTarget(IMAGE_SIZE, IMAGE_SIZE));
@@ -74,6 +74,7 @@ async function compareFrames(
     const sun = new THREE.DirectionalLight(0xffffff, 2);
     sun.position.set(1, 2, 3);
     const scene = new THREE.Scene().add(mesh, sun, new THREE.AmbientLight());
+    const culling = mesh === culled ? cullScene(renderer, scene) : undefined;
     return {
       name,
       async run(frame) {
@@ -83,6 +84,7 @@ async function compareFrames(
         lastFrames[index] = frame;
       },
       async check() {
+        if (culling?.isCulled(mesh) === false) throw new Error('nothing was culled');
         // Whichever goes last in the round compares them.
         if (new Set(lastFrames).size > 1) return;
         const [expected, ...others] = await Promise.all(images.map(read));
@@ -104,7 +106,7 @@ async function compareFrames(
     detail: `${formatCount(count)} lit boxes, ${share} visible, ${IMAGE_SIZE}x${IMAGE_SIZE}, three.js r${THREE.REVISION}`,
     contenders: [
       contender('InstancedMesh', field, 0),
-      { ...contender('CulledMesh', culled, 1), target },
+      { ...contender('cullScene', culled, 1), target },
       contender('InstancedMesh of the visible alone, with no culling', ideal, 2),
     ],
     prepare(frame) {

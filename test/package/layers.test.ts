@@ -64,6 +64,21 @@ test('a layer imports only from those before it', () => {
   expect(offenders).toEqual([]);
 });
 
+test('no files import each other in a ring, not even for types', () => {
+  const targets = new Map(library.map((file) => [file, [] as string[]]));
+  for (const { file, target } of libraryImports)
+    targets.get(file)!.push(target.replace(/\.js$/, '.ts').replace('?kernel', ''));
+  const cleared = new Set();
+  function ringFrom(file: string, path: string[]) {
+    if (path.includes(file)) return [...path.slice(path.indexOf(file)), file];
+    if (cleared.has(file)) return [];
+    cleared.add(file);
+    return (targets.get(file) ?? []).flatMap((target) => ringFrom(target, [...path, file]));
+  }
+  expect(targets.get('src/index.ts')).toContain('src/errors.ts');
+  expect(library.flatMap((file) => ringFrom(file, []))).toEqual([]);
+});
+
 test('only the adapters import packages, each its own', () => {
   const offenders = libraryImports.filter(
     ({ file, target, isRelative }) =>

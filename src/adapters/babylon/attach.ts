@@ -1,165 +1,102 @@
-// Has Babylon.js call the driver as it draws and submits.
+// Has Babylon.js call the frame loop as it draws and submits.
 
+import type { Buffer } from '@babylonjs/core/Buffers/buffer.js';
+import type { Camera } from '@babylonjs/core/Cameras/camera.js';
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
-import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import { canOccludeWith } from '../gather/depth.js';
-import type { Depth, Driver } from '../gather/driver.js';
-import type { Call } from '../gather/engine.js';
-import type { Wrappers } from '../core/wrappers.js';
-import type { Part } from '../../index.js';
-import {
-  depthOf,
-  type Drawing,
-  drawLod,
-  isDirectDrawOf,
-  isMultiview,
-  jitterOf,
-  keepCanvasDepthReadable,
-  makeRedirect,
-  viewportOf,
-  watchCompute,
-  watchDrawings,
-  watchSolids,
-  withMeshClass,
-} from './internals.js';
-import { isPlainSolid, readingOf, traitsOf } from './materials.js';
-import { instancingOf, type MeshCullOptions } from './meshes.js';
-import type { Passes } from './passes.js';
+import type { FrameLoop } from '../core/frame-loop.js';
+import type { Settings } from '../core/options.js';
+import type { Patches } from '../core/patches.js';
+import type { GatheredEngine } from '../gather/engine.js';
+import { GatheredDraws } from '../gather/gathered-draws.js';
+import { redirectDraws } from './draws.js';
+import type { Hookup } from './hookup.js';
+import { type EngineInsides, internals, type WrappedBuffer } from './internals.js';
+import { type Babylon, countOf, geometriesOf, instancingOf, isMesh, matricesOf } from './meshes.js';
+import { Occlusion } from './occlusion.js';
+import type { CulledMeshLod } from './options.js';
+import { Passes } from './passes.js';
 
-export interface Attachment {
-  readonly scene: Scene;
-  readonly engine: WebGPUEngine;
-  readonly passes: Passes;
-  readonly driver: Driver<Mesh, MeshCullOptions>;
-  readonly wrappers: Wrappers;
+const STORAGE_BUFFER_BINDING = 3;
+const DATA_BUFFER_BINDING = 7;
+
+function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon> {
+  return {
+    device: insides._device,
+    clampsShadowDepth: true,
+    eachMesh(visit) {
+      for (const mesh of scene.meshes)
+        if (mesh.hasThinInstances && isMesh(mesh) && mesh.isEnabled()) visit(mesh, countOf(mesh));
+    },
+    instancingOf,
+    geometriesOf,
+    matricesOf,
+    nameOf: ({ name }) => name,
+    isDisposed: (mesh) => mesh.isDisposed(),
+    isSeenBy: ({ isVisible, visibility, layerMask }, camera) =>
+      isVisible && visibility > 0 && (layerMask & (camera as Camera).layerMask) !== 0,
+    flush: () => insides.flushFramebuffer(),
+  };
 }
 
-export function attach(attachment: Attachment): void {
-  const { scene, engine, driver, wrappers } = attachment;
-  const flush = (): void => engine.flushFramebuffer();
-  // A compute pass that is recorded already may write instances.
-  flush();
-  wrappers.wrap(
-    engine,
-    'flushFramebuffer',
-    (stock) =>
-      (...args) =>
-        driver.submit(() => stock(...args)),
-  );
-  watchCompute(engine, wrappers, (buffers) => driver.afterCompute(buffers, flush));
-  const observer = engine.onEndFrameObservable.add(() => driver.endFrame());
-  wrappers.onUndo(() => observer.remove());
-  if (driver.wantsOcclusion) keepCanvasDepthReadable(engine, wrappers);
-
-  withMeshClass(scene, wrappers, (prototype) => {
-    const occluded = new Set<SubMesh>();
-    redirectDraws(attachment, prototype, occluded);
-    if (driver.wantsOcclusion) drawTwice(attachment, prototype, occluded);
+function buffersIn(bindings: object): GPUBuffer[] {
+  const wrapped = Object.values(bindings).flatMap((binding) => {
+    const { type, object } = internals.open('ComputeBinding', binding);
+    if (type === STORAGE_BUFFER_BINDING) return (object as Buffer).getBuffer() ?? [];
+    return type === DATA_BUFFER_BINDING ? (object as WrappedBuffer) : [];
   });
+  return wrapped.map(({ underlyingResource }) => underlyingResource as GPUBuffer);
 }
 
-/** Adds what it draws in an early phase to `occluded`. */
-function redirectDraws(attachment: Attachment, prototype: Mesh, occluded: Set<SubMesh>): void {
-  const { scene, engine, passes, driver, wrappers } = attachment;
-  const redirect = makeRedirect(engine, wrappers);
-  let current: Drawing | undefined;
-
-  function callOf(drawing: Drawing, part: Part): Call | undefined {
-    const { mesh, subMesh } = drawing;
-    // A snapshot is played back with no call to us.
-    if (engine.snapshotRendering || isMultiview(scene)) return undefined;
-    const instancing = subMesh.getEffectiveMesh() === mesh ? instancingOf(mesh) : undefined;
-    if (!instancing) return undefined;
-    const pass = passes.current(readingOf(drawing).isShadow);
-    const partIndex = mesh.subMeshes.indexOf(subMesh);
-    return { pass, instancing, partIndex, part, traits: traitsOf(engine, drawing) };
+function watchCompute({ engine, draws, patches }: Hookup): void {
+  type Dispatch = (effect: unknown, context: unknown, bindings: object, ...rest: never[]) => void;
+  for (const name of ['computeDispatch', 'computeDispatchIndirect'] as const) {
+    const owner = engine as unknown as Record<typeof name, Dispatch>;
+    patches.wrap(owner, name, (stock) => (effect, context, bindings, ...rest) => {
+      stock(effect, context, bindings, ...rest);
+      draws.loop.guard(() => draws.afterCompute(buffersIn(bindings)));
+    });
   }
+}
 
-  function draw(part: Part, count: number, stock: () => void): void {
-    const drawing = current;
-    if (!drawing || !isDirectDrawOf(engine, drawing)) return stock();
-    current = undefined;
-    const kind = driver.draw(
-      drawing.mesh,
-      count,
-      () => callOf(drawing, part),
-      (call, lod, args, gathered) => {
-        const drawLevel = lod ? () => drawLod(engine, drawing, lod.mesh, call.partIndex) : stock;
-        redirect(args, call.instancing.streams, gathered, drawLevel);
-      },
-    );
-    if (!kind) stock();
-    else if (kind === 'occluded' && driver.phase === 'early') occluded.add(drawing.subMesh);
-  }
+/** Calls `use` with the class of the scene's meshes once it has one, so that nothing need be imported. */
+function withMeshClass({ scene, draws, patches }: Hookup, use: (prototype: Mesh) => void): void {
+  let isFound = false;
+  const look = (): void => {
+    let owner = isFound ? undefined : scene.meshes.find(isMesh);
+    if (!owner) return;
+    isFound = true;
+    internals.open('Mesh', owner);
+    while (!Object.hasOwn(owner, '_renderWithThinInstances'))
+      owner = Object.getPrototypeOf(owner) as Mesh;
+    use(owner);
+  };
+  const observer = scene.onBeforeRenderTargetsRenderObservable.add(() => draws.loop.guard(look));
+  patches.onUndo(() => observer.remove(true));
+  look();
+}
 
-  watchDrawings(prototype, wrappers, (drawing, proceed) => {
-    const outer = current;
-    current = drawing.mesh.getScene() === scene ? drawing : undefined;
-    try {
-      proceed();
-    } finally {
-      current = outer;
-    }
+export function attach(
+  scene: Scene,
+  engine: WebGPUEngine,
+  settings: Settings<Mesh, CulledMeshLod>,
+  patches: Patches,
+): FrameLoop<Babylon> {
+  const insides = internals.open('Engine', engine);
+  const passes = new Passes(scene, engine, insides);
+  const draws = new GatheredDraws(engineOf(scene, insides), settings, patches);
+  const hookup = { scene, engine, insides, passes, draws, patches };
+  const occlusion = new Occlusion(hookup);
+  patches.wrap(insides, 'flushFramebuffer', (stock) => (isEndOfFrame) => {
+    draws.submit(() => stock(isEndOfFrame));
   });
-  wrappers.wrap(
-    engine,
-    'drawElementsType',
-    (stock) =>
-      (mode, firstIndex, indexCount, count = 1) =>
-        draw({ indexCount, firstIndex }, count, () => stock(mode, firstIndex, indexCount, count)),
-  );
-  wrappers.wrap(
-    engine,
-    'drawArraysType',
-    (stock) =>
-      (mode, firstVertex, vertexCount, count = 1) =>
-        draw({ vertexCount, firstVertex }, count, () =>
-          stock(mode, firstVertex, vertexCount, count),
-        ),
-  );
-}
-
-/** The late phase comes after a camera's solid meshes, or before the first that depends on order. */
-function drawTwice(attachment: Attachment, prototype: Mesh, occluded: Set<SubMesh>): void {
-  const { scene, engine, driver, wrappers } = attachment;
-  let depth: Depth | undefined;
-
-  function start(): void {
-    const camera = scene.activeCamera;
-    const isSteady = camera && jitterOf(scene, camera) === undefined;
-    depth = isSteady ? depthOf(engine) : undefined;
-    if (depth && canOccludeWith(depth.depthTexture, viewportOf(engine))) driver.phase = 'early';
-  }
-
-  function end(): void {
-    if (driver.phase !== 'early') return;
-    const subMeshes = [...occluded];
-    occluded.clear();
-    driver.runLatePhase(
-      depth!,
-      () => engine.flushFramebuffer(),
-      () => subMeshes.forEach((subMesh) => subMesh.render(false)),
-    );
-  }
-
-  watchSolids(scene, wrappers, start, end);
-  wrappers.wrapInherited(
-    prototype,
-    'render',
-    (stock) =>
-      function (this: Mesh, subMesh, ...rest) {
-        if (driver.phase !== 'early' || isPlainSolid(subMesh))
-          return stock.call(this, subMesh, ...rest);
-        if (driver.awaitsLatePhase) return (end(), stock.call(this, subMesh, ...rest));
-        // Its hooks may draw to other targets.
-        driver.phase = undefined;
-        try {
-          return stock.call(this, subMesh, ...rest);
-        } finally {
-          driver.phase = 'early';
-        }
-      },
-  );
+  const observer = engine.onEndFrameObservable.add(() => draws.endFrame(() => passes.main()));
+  patches.onUndo(() => observer.remove(true));
+  watchCompute(hookup);
+  withMeshClass(hookup, (prototype) => {
+    redirectDraws(hookup, prototype, occlusion);
+    occlusion.watchMeshes(prototype);
+  });
+  return draws.loop;
 }

@@ -3,9 +3,19 @@
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
+import type { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
+import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
-import type { Traits } from '../gather/engine.js';
-import { activePluginsOf, type Drawing, hasRenderHooks } from './internals.js';
+import type { Traits } from '../core/engine.js';
+import { internals } from './internals.js';
+
+/** A draw of thin instances, as any of the engine's renderers makes it. */
+export interface ThinDraw {
+  readonly mesh: Mesh;
+  readonly subMesh: SubMesh;
+  readonly effect: Effect;
+  readonly fillMode: number;
+}
 
 const MATERIAL_SHADERS = new Set(['default', 'pbr', 'openpbr', 'background']);
 /** Those of the engine's renderers, which take no plugins. An outline's width is added to the bounds. */
@@ -34,23 +44,24 @@ interface Reading {
 
 const readings = new WeakMap<Effect, Reading>();
 
-const hasVertexCode = (material: Material): boolean =>
-  activePluginsOf(material).some(
-    (plugin) =>
-      plugin.getClassName() !== JITTER_PLUGIN &&
-      Object.values(plugin.getCustomCode('vertex', material.shaderLanguage) ?? {}).some(Boolean),
-  );
+function pluginsOf(material: Material | null): readonly MaterialPluginBase[] {
+  const manager = material?.pluginManager;
+  return manager ? internals.open('PluginManager', manager)._activePlugins : [];
+}
+
+const hasVertexCode = (plugin: MaterialPluginBase, { shaderLanguage }: Material): boolean =>
+  plugin.getClassName() !== JITTER_PLUGIN &&
+  Object.values(plugin.getCustomCode('vertex', shaderLanguage) ?? {}).some(Boolean);
 
 /** Materials with other plugins have other effects, so one reading serves all that share it. */
-export function readingOf({ effect, subMesh }: Drawing): Reading {
+export function readingOf({ effect, subMesh }: ThinDraw): Reading {
+  const material = subMesh.getMaterial();
+  const plugins = pluginsOf(material);
   let reading = readings.get(effect);
   if (reading) return reading;
-  const [name, material] = [
-    typeof effect.name === 'string' ? effect.name : '',
-    subMesh.getMaterial(),
-  ];
+  const name = typeof effect.name === 'string' ? effect.name : '';
   const isStock = MATERIAL_SHADERS.has(name)
-    ? !material || !hasVertexCode(material)
+    ? !plugins.some((plugin) => hasVertexCode(plugin, material!))
     : PASS_SHADERS.has(name);
   // The engine declares the index in every shader, and may hand it from one struct to another.
   const vertexCode = effect.vertexSourceCode.replace(
@@ -70,17 +81,19 @@ export function readingOf({ effect, subMesh }: Drawing): Reading {
 
 /** Whether it can be drawn twice, and before or after others, for the same picture. */
 export function isPlainSolid(subMesh: SubMesh): boolean {
-  const [material, mesh] = [subMesh.getMaterial(), subMesh.getRenderingMesh()];
+  const material = subMesh.getMaterial();
+  const mesh = subMesh.getRenderingMesh();
   if (!material) return true;
   const { disableDepthWrite, disableColorWrite, depthFunction, stencil } = material;
   const hasOwnState = disableDepthWrite || disableColorWrite || depthFunction || stencil.enabled;
   const hasExtras = mesh.renderOutline || mesh.renderOverlay || mesh.occlusionType;
-  return !hasOwnState && !hasExtras && !hasRenderHooks(mesh);
+  return !hasOwnState && !hasExtras && !internals.open('Mesh', mesh)._runsCodeOnDraw();
 }
 
 /** Call it when the engine's state is set for the draw. */
-export function traitsOf(engine: WebGPUEngine, drawing: Drawing): Traits {
-  const [{ mesh, subMesh, fillMode }, reading] = [drawing, readingOf(drawing)];
+export function traitsOf(engine: WebGPUEngine, draw: ThinDraw): Traits {
+  const { mesh, subMesh, fillMode } = draw;
+  const reading = readingOf(draw);
   const material = subMesh.getMaterial();
   const testsDepth =
     engine.getDepthBuffer() && ORDERING_TESTS.has(engine.getDepthFunction() ?? 515);

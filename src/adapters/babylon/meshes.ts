@@ -1,28 +1,37 @@
 // A mesh's thin instances and geometry, as the culling takes them.
 
+import type { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
-import type { Instancing, Level, Shape, Stream } from '../gather/engine.js';
-import { boundsOfVertices } from '../gather/vertices.js';
-import { MATRIX_BYTES } from '../core/movers.js';
-import type { LodThreshold, MeshOptions } from '../core/settings.js';
 import type { Part } from '../../index.js';
-import { fillModeOf, keptMatricesOf, sourceOf } from './internals.js';
+import { MATRIX_BYTES } from '../core/matrices.js';
+import type { GatheredTypes, Geometries, Geometry, Instancing, Stream } from '../gather/engine.js';
+import { boundsOfVertices } from '../gather/vertices.js';
+import { internals } from './internals.js';
+import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
-/** One level of detail. */
-export interface CulledMeshLod extends LodThreshold {
-  /** Its vertices are drawn with the culled mesh's materials, submesh for submesh. Disable it, or it is drawn by itself too. */
+export interface Babylon extends GatheredTypes {
   readonly mesh: Mesh;
+  readonly lod: CulledMeshLod;
 }
 
-/** How one mesh is culled. */
-export interface MeshCullOptions extends MeshOptions<CulledMeshLod> {}
-
-const [WIREFRAME, POINTS] = [1, 2];
+const WIREFRAME = 1;
+const POINTS = 2;
 const FLOAT = 5126;
 const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
 
+/** An `InstancedMesh` has most members of a `Mesh`, but not this one. */
+export const isMesh = (value: unknown): value is Mesh =>
+  (value as Partial<Mesh> | undefined)?.forcedInstanceCount !== undefined;
+
 export const countOf = (mesh: Mesh): number => mesh.forcedInstanceCount || mesh.thinInstanceCount;
+
+/** The bytes that a draw reads: a copy, if the user's were not aligned as WebGPU needs. */
+function sourceOf(attribute: VertexBuffer): (Stream & { offset: number }) | undefined {
+  const { effectiveBuffer, effectiveByteStride, effectiveByteOffset } = attribute;
+  const buffer = effectiveBuffer?.underlyingResource as GPUBuffer | undefined;
+  return buffer && { buffer, stride: effectiveByteStride, offset: effectiveByteOffset };
+}
 
 export function instancingOf(mesh: Mesh): Instancing | undefined {
   const attributes = mesh.geometry?.getVertexBuffers();
@@ -54,8 +63,18 @@ export function instancingOf(mesh: Mesh): Instancing | undefined {
 
 export function matricesOf(mesh: Mesh): Float32Array | undefined {
   const attribute = mesh.geometry?.getVertexBuffer('world0');
-  const data = attribute?.getData() ?? keptMatricesOf(mesh);
+  const storage = internals.open('Mesh', mesh)._thinInstanceDataStorage;
+  const { matrixData } = internals.open('ThinInstanceStorage', storage);
+  // The mesh has them still when an update has made its buffer forget its data.
+  const data = attribute?.getData() ?? matrixData;
   return data instanceof Float32Array ? data.subarray(attribute!.byteOffset / 4) : undefined;
+}
+
+function fillModeOf(mesh: Mesh, subMesh: SubMesh): number {
+  const { forcePointsCloud, forceWireframe } = mesh.getScene();
+  if (forcePointsCloud) return POINTS;
+  if (forceWireframe) return WIREFRAME;
+  return mesh.overrideRenderingFillMode ?? subMesh.getMaterial()?.fillMode ?? 0;
 }
 
 function partOf(owner: Mesh, subMesh: SubMesh, fillMode: number): Part {
@@ -67,19 +86,20 @@ function partOf(owner: Mesh, subMesh: SubMesh, fillMode: number): Part {
 }
 
 /** `owner` is the mesh or one of its LODs. */
-function levelOf(mesh: Mesh, owner: Mesh): Level | undefined {
+function geometryOf(mesh: Mesh, owner: Mesh): Geometry | undefined {
   const { geometry } = owner;
   const vertices = geometry?.getVertexBuffer('position');
   const source = vertices && sourceOf(vertices);
   if (!geometry || !source || vertices.getIsInstanced()) return undefined;
   return {
     parts: owner.subMeshes.map((subMesh, at) =>
-      partOf(owner, subMesh, fillModeOf(mesh, mesh.subMeshes[at].getMaterial())),
+      partOf(owner, subMesh, fillModeOf(mesh, mesh.subMeshes[at])),
     ),
     vertices,
     positions: source.buffer,
     measure() {
-      const [numbers, size] = [geometry.getVerticesData('position'), vertices.getSize()];
+      const numbers = geometry.getVerticesData('position');
+      const size = vertices.getSize();
       return numbers?.length && size >= 3
         ? boundsOfVertices(numbers, numbers.length / size, size)
         : undefined;
@@ -93,7 +113,8 @@ function levelOf(mesh: Mesh, owner: Mesh): Level | undefined {
 
 /** Why the mesh's shaders cannot draw this LOD, if they cannot. */
 export function mismatchOf(mesh: Mesh, lod: Mesh): string | undefined {
-  const [wanted, given] = [mesh.subMeshes?.length ?? 0, lod.subMeshes?.length ?? 0];
+  const wanted = mesh.subMeshes?.length ?? 0;
+  const given = lod.subMeshes?.length ?? 0;
   if (given !== wanted) return `has ${given} submeshes, and the mesh has ${wanted}`;
   const attributes = Object.entries(mesh.geometry?.getVertexBuffers() ?? {});
   const missing = attributes.find(
@@ -102,16 +123,18 @@ export function mismatchOf(mesh: Mesh, lod: Mesh): string | undefined {
   return missing && `has no '${missing[0]}' data, which the mesh has`;
 }
 
-export function shapeOf(mesh: Mesh, { lods }: MeshCullOptions): Shape | undefined {
-  const own = mesh.subMeshes && levelOf(mesh, mesh);
+export function geometriesOf(mesh: Mesh, { lods }: MeshCullOptions): Geometries | undefined {
+  // A LOD is drawn through these members.
+  for (const lod of lods ?? []) internals.open('Mesh', lod.mesh);
+  const own = mesh.subMeshes && geometryOf(mesh, mesh);
   if (!own) return undefined;
   const levels = lods?.map(({ mesh: lod }) =>
-    mismatchOf(mesh, lod) ? undefined : levelOf(mesh, lod),
+    mismatchOf(mesh, lod) ? undefined : geometryOf(mesh, lod),
   ) ?? [own];
   if (!levels.every((level) => level !== undefined)) return undefined;
   return {
-    parts: own.parts,
-    levels,
+    own,
+    lods: levels,
     padding: mesh.renderOutline ? Math.abs(mesh.outlineWidth) : 0,
   };
 }

@@ -1,8 +1,6 @@
-import type { Aabb, Mesh, Part } from '../../index.js';
-import type { MeshOptions } from './settings.js';
-
-/** The parts of each LOD. */
-export type Levels = readonly (readonly Part[])[];
+import { aabb, type Aabb, type Mesh, type Part, vec3 } from '../../index.js';
+import type { Shape } from './engine.js';
+import type { MeshOptions } from './options.js';
 
 export const isSamePart = (a: Part, b: Part): boolean =>
   a.indexCount === b.indexCount &&
@@ -11,18 +9,39 @@ export const isSamePart = (a: Part, b: Part): boolean =>
   a.vertexCount === b.vertexCount &&
   a.firstVertex === b.firstVertex;
 
-export const haveSameParts = (a: Levels, b: Levels): boolean =>
-  a.length === b.length &&
-  a.every(
-    (parts, lod) =>
-      parts.length === b[lod].length && parts.every((part, at) => isSamePart(part, b[lod][at])),
-  );
+export const isEmptyPart = (part: Part): boolean => !part.indexCount && !part.vertexCount;
 
-/** The culler's mesh for these levels, with the thresholds that the options give them. */
-export function shapeOf(bounds: Aabb, levels: Levels, { lods }: MeshOptions): Mesh {
+export const isSameBox = (a: Aabb, b: Aabb): boolean =>
+  a === b || (vec3.equals(a.min, b.min) && vec3.equals(a.max, b.max));
+
+export function areAlike<Item>(
+  a: readonly Item[],
+  b: readonly Item[],
+  isAlike: (a: Item, b: Item) => boolean,
+): boolean {
+  return a === b || (a.length === b.length && a.every((item, at) => isAlike(item, b[at])));
+}
+
+export const hasSameParts = (a: Shape, b: Shape): boolean =>
+  areAlike(a, b, (one, other) => areAlike(one.parts, other.parts, isSamePart));
+
+/** The box round all that its LODs may draw, if that is known. */
+export function boundsOf(shape: Shape, padding: number, { margin }: MeshOptions): Aabb | undefined {
+  let bounds: Aabb | undefined;
+  for (const level of shape) {
+    const own = level.measure() ?? (margin === undefined ? undefined : level.stated());
+    if (!own) return undefined;
+    bounds = bounds ? aabb.union(bounds, own) : own;
+  }
+  const reach = padding + (margin ?? 0);
+  return reach > 0 ? aabb.inflate(bounds!, reach) : bounds;
+}
+
+/** The culler's mesh for a shape, with the thresholds that the options give its LODs. */
+export function cullerMeshOf(shape: Shape, bounds: Aabb, { lods }: MeshOptions): Mesh {
   return {
     bounds,
-    lods: levels.map((parts, lod) => {
+    lods: shape.map(({ parts }, lod) => {
       const { maxDistance, minPixels } = lods?.[lod] ?? {};
       return { parts, maxDistance, minPixels };
     }),

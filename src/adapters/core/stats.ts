@@ -1,20 +1,13 @@
-// The stats of some of a pool's crowds. A view counts all that it lists, so they come from a cull of their own.
+// The stats of some of a scene's meshes. A view counts all that it lists, so they come from a cull of their own.
 
 import type { Draw, ViewStats } from '../../index.js';
-import type { Crowd } from './crowd.js';
-import type { Lens } from './lens.js';
-import type { Lists } from './lists.js';
-import { type Pool, PROBE_LAYER } from './pool.js';
-
-/** What a camera's latest render culled with. */
-export interface Shot {
-  readonly camera: object;
-  readonly lens: Lens;
-  readonly frame: number;
-  marginOf(lists: Lists): number;
-  /** Whether the crowd was drawn from its list with occlusion. */
-  wasOccluded(crowd: Crowd): boolean;
-}
+import { rebase } from './camera.js';
+import type { EngineTypes, Pass } from './engine.js';
+import { COUNTED_LAYER } from './instance-range.js';
+import type { InstanceStore } from './instance-store.js';
+import type { MeshProxy } from './mesh-proxy.js';
+import { marginOf } from './pass-views.js';
+import type { CachedView } from './view-cache.js';
 
 export const NO_STATS: ViewStats = Object.freeze({
   frame: 0,
@@ -48,81 +41,61 @@ async function readCounts(device: GPUDevice, draws: readonly Draw[]): Promise<Ui
   }
 }
 
-/** The first part of each LOD of these crowds, in one kind of list. */
-function drawsOf(
-  crowds: readonly Crowd[],
-  camera: object,
-  kind: 'probe' | 'occluded',
-  isLate = false,
-): Draw[] {
-  return crowds.flatMap(({ lists, meshIds }) => {
-    const draws = lists.get(kind, camera).draws(isLate);
-    return meshIds.flatMap((mesh) => draws[mesh].map(([first]) => first));
-  });
+/** The first part of each LOD of these meshes of the culler. */
+function drawsOf(meshIds: readonly number[], view: CachedView, phase: 'early' | 'late'): Draw[] {
+  const byMesh = view.draws(phase);
+  return meshIds.flatMap((mesh) => byMesh[mesh].map(([first]) => first));
 }
 
-/** `prepare` brings the crowds up to date, as those off screen are not. */
-export async function readStats(
-  pool: Pool,
-  crowds: readonly Crowd[],
-  shot: Shot,
-  prepare: (encoder: GPUCommandEncoder) => void,
+async function readStoreStats<Types extends EngineTypes>(
+  store: InstanceStore,
+  proxies: readonly MeshProxy<Types>[],
+  pass: Pass,
+  occluded?: ReadonlySet<MeshProxy<Types>>,
 ): Promise<ViewStats> {
-  const { camera, lens, frame } = shot;
-  const styles = [...new Set(crowds.map(({ lists }) => lists))];
-  if (styles.length === 0) return { ...NO_STATS, frame };
-  const asked = new Set(crowds);
-  const probes = styles.map((lists) => {
-    for (const crowd of pool.crowds) crowd.setProbed(asked.has(crowd) && crowd.lists === lists);
-    const requests = lists.requests('probe', camera, lens, lens, shot.marginOf(lists));
-    const probe = { ...requests.pop()!, layers: PROBE_LAYER };
-    pool.submit((encoder) => (prepare(encoder), [...requests, probe]));
-    return probe.view.readStats();
-  });
-  const occluded = crowds.filter((crowd) => shot.wasOccluded(crowd));
-  const unhidden = drawsOf(occluded, camera, 'probe');
-  const phases = [false, true].flatMap((isLate) => drawsOf(occluded, camera, 'occluded', isLate));
-  const [stats, counts] = await Promise.all([
-    Promise.all(probes),
-    readCounts(pool.device, [...unhidden, ...phases]),
-  ]);
+  const ranges = new Set(proxies.map(({ placement }) => placement!.range));
+  for (const range of store.ranges) range.setCounted(ranges.has(range));
+  const user = { camera: pass.camera, cameraIndex: 0, turn: 0 };
+  const camera = rebase(pass.state, store.origin);
+  const margin = marginOf(proxies, pass, camera);
+  const requests = store.views.requests('stats', user, camera, camera, margin);
+  const counted = { ...requests.pop()!, layers: COUNTED_LAYER };
+  store.cull(proxies, [...requests, counted]);
+  const tested = sumOf([...ranges], ({ shownCount }) => shownCount);
 
-  const visibleByLod = stats[0].visibleByLod.map((_, lod) =>
-    sumOf(stats, (one) => one.visibleByLod[lod]),
+  // What is in the frustum, and was drawn in neither phase, was hidden.
+  const meshIds = proxies.flatMap((one) =>
+    occluded?.has(one) ? one.placement!.range.meshIds : [],
   );
-  let [late, occlusion] = [0, 0];
-  unhidden.forEach(({ lod }, index) => {
-    const [all, early, newly] = [0, 1, 2].map((part) => counts[part * unhidden.length + index]);
+  const inFrustum = drawsOf(meshIds, store.views.get('stats', user), 'early');
+  const drawn = meshIds.length > 0 ? store.views.get('occluded', user) : undefined;
+  const phases = drawn ? [drawsOf(meshIds, drawn, 'early'), drawsOf(meshIds, drawn, 'late')] : [];
+  const [stats, counts] = await Promise.all([
+    counted.view.readStats(),
+    readCounts(store.device, [inFrustum, ...phases].flat()),
+  ]);
+  const visibleByLod = [...stats.visibleByLod];
+  let late = 0;
+  let occlusion = 0;
+  inFrustum.forEach(({ lod }, index) => {
+    const [all, early, newly] = [0, 1, 2].map((part) => counts[part * inFrustum.length + index]);
     const hidden = Math.max(all - early - newly, 0);
     visibleByLod[lod] -= hidden;
     occlusion += hidden;
     late += newly;
   });
-  const tested = sumOf(crowds, ({ shownCount }) => shownCount);
   const visible = sumOf(visibleByLod, Number);
-  const distance = sumOf(stats, ({ rejected }) => rejected.distance);
-  const size = sumOf(stats, ({ rejected }) => rejected.size);
+  const { distance, size } = stats.rejected;
   const frustum = tested - visible - distance - size - occlusion;
   const rejected = { frustum, layers: 0, distance, size, occlusion };
-  return {
-    ...NO_STATS,
-    frame,
-    tested,
-    visible,
-    visibleByLod,
-    late,
-    rejected,
-    invalid: stats[0].invalid,
-  };
+  return { ...NO_STATS, tested, visible, visibleByLod, late, rejected, invalid: stats.invalid };
 }
 
-/** The stats of several pools as one. */
-export function addStats(all: readonly ViewStats[], frame: number): ViewStats {
+function addUp(all: readonly ViewStats[]): ViewStats {
   const sum = (of: (one: ViewStats) => number): number => sumOf(all, of);
   const lods = Math.max(1, ...all.map(({ visibleByLod }) => visibleByLod.length));
   return {
     ...NO_STATS,
-    frame,
     tested: sum((one) => one.tested),
     visible: sum((one) => one.visible),
     visibleByLod: Array.from({ length: lods }, (_, lod) =>
@@ -140,20 +113,36 @@ export function addStats(all: readonly ViewStats[], frame: number): ViewStats {
   };
 }
 
-/** Reads share their probes, so each waits for the one before. Those that wait with the same key are one. */
-export class StatsQueue {
-  #last?: Promise<unknown>;
-  readonly #waiting = new Map<object, Promise<ViewStats>>();
+/** `occluded` has the meshes that the pass drew with occlusion. */
+export async function readStats<Types extends EngineTypes>(
+  proxies: readonly MeshProxy<Types>[],
+  pass: Pass,
+  occluded?: ReadonlySet<MeshProxy<Types>>,
+): Promise<ViewStats> {
+  const stores = new Set(proxies.map(({ placement }) => placement!.store));
+  const reads = Array.from(stores, (store) => {
+    const own = proxies.filter(({ placement }) => placement!.store === store);
+    return readStoreStats(store, own, pass, occluded);
+  });
+  return addUp(await Promise.all(reads));
+}
 
-  run(key: object, read: () => Promise<ViewStats>): Promise<ViewStats> {
-    const known = this.#waiting.get(key);
-    if (known) return known;
-    const result = this.#last?.then(() => (this.#waiting.delete(key), read())) ?? read();
-    if (this.#last) this.#waiting.set(key, result);
-    const settled: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.#last === settled && (this.#last = undefined));
-    this.#last = settled;
-    return result;
+/** Reads share their views, so each waits for the one before. Those that wait together are one. */
+export class StatsQueue {
+  #running?: Promise<ViewStats>;
+  #waiting?: Promise<ViewStats>;
+
+  run(read: () => Promise<ViewStats>): Promise<ViewStats> {
+    if (this.#waiting) return this.#waiting;
+    if (!this.#running) {
+      this.#running = read().finally(() => (this.#running = undefined));
+      return this.#running;
+    }
+    const next = (): Promise<ViewStats> => {
+      this.#waiting = undefined;
+      return this.run(read);
+    };
+    this.#waiting = this.#running.then(next, next);
+    return this.#waiting;
   }
 }

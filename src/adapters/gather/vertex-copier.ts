@@ -1,5 +1,5 @@
 import copyModule from '../../../shaders/adapters/gather/copy-vertices.wgsl';
-import { moduleOf } from '../core/shaders.js';
+import { compile } from '../core/shaders.js';
 
 /** What one point of copy-vertices.wgsl carries. No copy can be shorter. */
 export const CHUNK_BYTES = 64;
@@ -18,20 +18,21 @@ export interface Copy {
 
 /** Copies from an engine's vertex buffers, whose usage allows nothing but a draw to read them. */
 export class VertexCopier {
-  readonly #device: GPUDevice;
+  readonly device: GPUDevice;
   readonly #pipeline: GPURenderPipeline;
   readonly #bindGroups = new WeakMap<GPUBuffer, GPUBindGroup>();
   readonly #target: GPUTexture;
   readonly #view: GPUTextureView;
 
   constructor(device: GPUDevice) {
-    const [label, module] = ['webgpu-cull copy vertices', moduleOf(device, copyModule)];
+    const label = 'webgpu-cull copy vertices';
+    const module = compile(device, copyModule);
     const attributes = [0, 1, 2, 3].map((at): GPUVertexAttribute => ({
       shaderLocation: at,
       offset: 16 * at,
       format: 'uint32x4',
     }));
-    this.#device = device;
+    this.device = device;
     this.#pipeline = device.createRenderPipeline({
       label,
       layout: 'auto',
@@ -39,13 +40,13 @@ export class VertexCopier {
       primitive: { topology: 'point-list' },
       fragment: { module, targets: [{ format: FORMAT, writeMask: 0 }] },
     });
-    const [size, usage] = [[TARGET_SIZE, TARGET_SIZE], GPUTextureUsage.RENDER_ATTACHMENT];
+    const size = [TARGET_SIZE, TARGET_SIZE];
+    const usage = GPUTextureUsage.RENDER_ATTACHMENT;
     this.#target = device.createTexture({ label, size, format: FORMAT, usage });
     this.#view = this.#target.createView();
   }
 
   record(encoder: GPUCommandEncoder, copies: readonly Copy[]): void {
-    if (copies.length === 0) return;
     const pass = encoder.beginRenderPass({
       colorAttachments: [{ view: this.#view, loadOp: 'clear', storeOp: 'discard' }],
     });
@@ -73,7 +74,8 @@ export class VertexCopier {
     if (bindGroup) return bindGroup;
     const layout = this.#pipeline.getBindGroupLayout(0);
     const entries = [{ binding: 0, resource: { buffer } }];
-    this.#bindGroups.set(buffer, (bindGroup = this.#device.createBindGroup({ layout, entries })));
+    bindGroup = this.device.createBindGroup({ layout, entries });
+    this.#bindGroups.set(buffer, bindGroup);
     return bindGroup;
   }
 }

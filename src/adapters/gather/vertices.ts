@@ -2,7 +2,8 @@ import type { Aabb } from '../../index.js';
 
 /** The box round `count` points of three numbers, which start `stride` numbers apart. */
 export function boundsOfVertices(numbers: ArrayLike<number>, count: number, stride = 3): Aabb {
-  const [low, high] = [Array<number>(3).fill(Infinity), Array<number>(3).fill(-Infinity)];
+  const low = [Infinity, Infinity, Infinity];
+  const high = [-Infinity, -Infinity, -Infinity];
   for (let at = 0; at < count * stride; at += stride) {
     for (let axis = 0; axis < 3; axis++) {
       low[axis] = Math.min(low[axis], numbers[at + axis]);

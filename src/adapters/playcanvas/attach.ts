@@ -1,76 +1,81 @@
-// Has PlayCanvas call the driver as it draws and submits.
+// Has PlayCanvas call the frame loop as it draws and submits.
 
-import type { AppBase, MeshInstance } from 'playcanvas';
-import { canOccludeWith } from '../gather/depth.js';
-import type { Driver } from '../gather/driver.js';
-import type { Call, Pass } from '../gather/engine.js';
-import type { Wrappers } from '../core/wrappers.js';
+import type { AppBase, Compute, MeshInstance } from 'playcanvas';
+import type { FrameLoop } from '../core/frame-loop.js';
+import type { Settings } from '../core/options.js';
+import type { Patches } from '../core/patches.js';
+import type { GatheredEngine } from '../gather/engine.js';
+import { GatheredDraws } from '../gather/gathered-draws.js';
+import { redirectDraws } from './draws.js';
+import { type Inside, internals } from './internals.js';
 import {
-  type Drawing,
-  flush,
+  geometriesOf,
   instanceBufferOf,
-  type LayerRender,
-  type Viewer,
-  viewportOf,
-  watchDrawings,
-  watchFrames,
-  watchLayers,
-  watchViewers,
-} from './internals.js';
-import { isPlainSolid, traitsOf } from './materials.js';
-import { instancingOf, type MeshCullOptions, partOf } from './meshes.js';
-import { currentPassOf } from './passes.js';
+  instancingOf,
+  matricesOf,
+  type PlayCanvas,
+} from './meshes.js';
+import { Occlusion } from './occlusion.js';
+import type { CulledMeshLod } from './options.js';
+import { Passes } from './passes.js';
+
+function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<PlayCanvas> {
+  return {
+    device: device.wgpu,
+    clampsShadowDepth: true,
+    eachMesh(visit) {
+      for (const layer of internals.open('Composition', scene.layers).layerList) {
+        const { meshInstances, shadowCasters } = internals.open('Layer', layer);
+        for (const instances of [meshInstances, shadowCasters])
+          for (const instance of instances)
+            if (instanceBufferOf(instance) && instance.mesh)
+              visit(instance, instance.instancingCount);
+      }
+    },
+    instancingOf,
+    geometriesOf,
+    matricesOf,
+    nameOf: ({ node }) => node?.name,
+    isDisposed: ({ mesh }) => !mesh,
+    isSeenBy: (instance, camera) =>
+      instance.visible &&
+      internals.open('Camera', camera).layers.some((id) => {
+        const layer = scene.layers.getLayerById(id);
+        return layer?.enabled && internals.open('Layer', layer).meshInstances.includes(instance);
+      }),
+    flush: () => device.submit(),
+  };
+}
+
+function buffersOf(compute: Compute): GPUBuffer[] {
+  const names = [...internals.open('Compute', compute).parameters.keys()];
+  return names.flatMap((name) => {
+    // Most values are numbers or textures. A buffer's members are checked where it is drawn.
+    const value = compute.getParameter(name) as
+      { impl?: Partial<Inside<'BufferImpl'>> } | undefined;
+    return value?.impl?.buffer ?? [];
+  });
+}
 
 export function attach(
   app: AppBase,
-  driver: Driver<MeshInstance, MeshCullOptions>,
-  wrappers: Wrappers,
-): void {
-  let viewer: Viewer | undefined;
-  let pass: Pass | undefined;
-  let occluded: MeshInstance[] = [];
-
-  function callOf({ instance, primitive, isIndexed }: Drawing): Call | undefined {
-    const instancing = instancingOf(instance);
-    if (!instancing || !viewer || viewer.hasViews) return undefined;
-    pass ??= currentPassOf(app, viewer);
-    const [part, traits] = [partOf(primitive, isIndexed), traitsOf(app, instance, primitive)];
-    return { pass, instancing, partIndex: 0, part, traits };
-  }
-
-  /** The late phase comes after a layer's solid meshes, or before the first that depends on order. */
-  function drawTwice(layer: LayerRender): void {
-    const { instances, depthTexture } = layer;
-    const first = instances.findIndex((one) => instanceBufferOf(one) && isPlainSolid(one));
-    if (first < 0 || !canOccludeWith(depthTexture, viewportOf(app))) return layer.render(instances);
-    const end = instances.findIndex((one, at) => at > first && !isPlainSolid(one));
-    [driver.phase, occluded] = ['early', []];
-    try {
-      layer.render(end < 0 ? instances : instances.slice(0, end));
-    } finally {
-      driver.runLatePhase(
-        { depthTexture },
-        () => layer.interrupt(),
-        () => layer.render(occluded),
-      );
-    }
-    if (end >= 0) layer.render(instances.slice(end));
-  }
-
-  // A compute pass that is recorded already may write instances.
-  flush(app);
-  watchFrames(app, wrappers, driver);
-  watchViewers(app, wrappers, (next) => ([viewer, pass] = [next, undefined]));
-  watchDrawings(app, wrappers, (drawing, redirect) => {
-    const { instance, count } = drawing;
-    const kind = driver.draw(
-      instance,
-      count,
-      () => callOf(drawing),
-      (_, lod, args, [instances]) => redirect(lod?.mesh ?? instance.mesh!, args, instances),
-    );
-    if (kind === 'occluded' && driver.phase === 'early') occluded.push(instance);
-    return kind !== undefined;
+  settings: Settings<MeshInstance, CulledMeshLod>,
+  patches: Patches,
+): FrameLoop<PlayCanvas> {
+  const device = internals.open('Device', app.graphicsDevice);
+  const renderer = internals.open('Renderer', internals.open('App', app).renderer);
+  const draws = new GatheredDraws(engineOf(app, device), settings, patches);
+  const hookup = { app, device, renderer, draws, patches };
+  const passes = new Passes(hookup);
+  patches.wrap(device, 'submit', (stock) => () => draws.submit(stock));
+  patches.wrap(device, 'frameEnd', (stock) => () => {
+    stock();
+    draws.endFrame(() => passes.main());
   });
-  if (driver.wantsOcclusion) watchLayers(app, wrappers, drawTwice);
+  patches.wrap(app.graphicsDevice, 'computeDispatch', (stock) => (computes, name) => {
+    stock(computes, name);
+    draws.loop.guard(() => draws.afterCompute(computes.flatMap(buffersOf)));
+  });
+  redirectDraws(hookup, passes, new Occlusion(hookup, passes));
+  return draws.loop;
 }

@@ -1,3 +1,3 @@
-export type { CullSceneOptions } from '../gather/scene-culling.js';
+export type { CullSceneOptions } from '../core/options.js';
 export { cullScene, type SceneCulling } from './cull-scene.js';
-export type { MeshCullOptions, CulledMeshLod } from './meshes.js';
+export type { MeshCullOptions, CulledMeshLod } from './options.js';

@@ -1,26 +1,28 @@
 // What a draw's shader and state let culling do without changing the picture.
 
-import type { AppBase, BlendState, DepthState, MeshInstance } from 'playcanvas';
-import type { Traits } from '../gather/engine.js';
-import { type Primitive, type ShaderSource, stateOf } from './internals.js';
+import type { BlendState, DepthState, MeshInstance } from 'playcanvas';
+import type { Traits } from '../core/engine.js';
+import { areAlike } from '../core/shapes.js';
+import { type Inside, internals, type Primitive } from './internals.js';
 import { MATRIX_COLUMNS } from './meshes.js';
 
 /** The engine's functions that take a vertex to the screen. */
 const PLACING_STEPS = ['getModelMatrix', 'getLocalPosition', 'evalWorldPosition', 'getPosition'];
 const PLAIN_CALLS = new Set([...PLACING_STEPS, 'mat4x4f', 'vec4f']);
-const [LESS, LESS_EQUAL] = [1, 3];
+const LESS = 1;
+const LESS_EQUAL = 3;
 /** Strips and fans come after it. */
 const TRIANGLES = 4;
 
 /**
- * Whether a vertex goes through the instance's matrix, the entity's and the camera's, and nothing else.
+ * The inputs that make the instance's matrix, if a vertex goes through that, the entity's and the camera's alone.
  * Any chunk can be replaced, for one material or for all, so only the finished text can tell.
  */
-function placesPlainly({ vshader, attributes = {} }: ShaderSource): boolean {
+function plainColumnsIn(vshader: string): string[] | undefined {
   const bodies = PLACING_STEPS.map(
     (name) => new RegExp(`fn ${name}\\([^{]*\\{([^}]*)`).exec(vshader)?.[1],
   );
-  if (bodies.includes(undefined)) return false;
+  if (bodies.includes(undefined)) return undefined;
   const code = bodies.join(';');
   const found = (pattern: RegExp): string[] =>
     Array.from(code.matchAll(pattern), ([, first]) => first);
@@ -29,8 +31,7 @@ function placesPlainly({ vshader, attributes = {} }: ShaderSource): boolean {
     .split(',')
     .map((name) => name.trim());
   const inputs = ['vertex_position', ...columns].join('|');
-  return (
-    columns.map((name) => attributes[name]).join() === MATRIX_COLUMNS.join() &&
+  const isPlain =
     found(/uniform\.(\w+)\s*\*/g).join() === 'matrix_model,matrix_viewProjection' &&
     found(/([-+*/%{[&]|\b\d[\w.]*)/g)
       .sort()
@@ -41,24 +42,32 @@ function placesPlainly({ vshader, attributes = {} }: ShaderSource): boolean {
     vshader
       .match(/\boutput\.position\b[^;]*/g)
       ?.join()
-      .replace(/\s/g, '') === 'output.position=getPosition()'
-  );
+      .replace(/\s/g, '') === 'output.position=getPosition()';
+  return isPlain ? columns : undefined;
 }
 
-const readings = new WeakMap<
-  ShaderSource,
-  { isPlain: boolean; readsIndex: boolean; writesDepth: boolean }
->();
+interface Reading {
+  readonly columns?: readonly string[];
+  readonly readsIndex: boolean;
+  readonly writesDepth: boolean;
+}
 
-function readingOf(source: ShaderSource): NonNullable<ReturnType<typeof readings.get>> {
-  if (!readings.has(source)) {
-    readings.set(source, {
-      isPlain: placesPlainly(source),
-      readsIndex: /instance_?index|gl_Instance/i.test(source.vshader),
-      writesDepth: /frag_?depth/i.test(source.fshader),
+const readings = new WeakMap<object, Reading>();
+
+function readingOf(definition: Inside<'ShaderDefinition'>): Reading {
+  if (!readings.has(definition)) {
+    readings.set(definition, {
+      columns: plainColumnsIn(definition.vshader),
+      readsIndex: /instance_?index|gl_Instance/i.test(definition.vshader),
+      writesDepth: /frag_?depth/i.test(definition.fshader),
     });
   }
-  return readings.get(source)!;
+  return readings.get(definition)!;
+}
+
+function areMatrixColumns(inputs: readonly string[], definition: object): boolean {
+  const { attributes } = internals.open('ShaderInputs', definition);
+  return areAlike(inputs, MATRIX_COLUMNS, (input, semantic) => attributes[input] === semantic);
 }
 
 const isOrderFree = (
@@ -67,7 +76,9 @@ const isOrderFree = (
 ): boolean => !blend && write && (func === LESS || func === LESS_EQUAL);
 
 /** Whether it can be drawn before or after others for the same picture. */
-export function isPlainSolid({ material, stencilFront, stencilBack }: MeshInstance): boolean {
+export function isPlainSolid(instance: MeshInstance): boolean {
+  const { material } = instance;
+  const { stencilFront, stencilBack } = internals.open('MeshInstance', instance);
   if (!material) return true;
   const { redWrite, greenWrite, blueWrite, blendState, depthState } = material;
   const hasStencil = stencilFront ?? stencilBack ?? material.stencilFront ?? material.stencilBack;
@@ -75,12 +86,20 @@ export function isPlainSolid({ material, stencilFront, stencilBack }: MeshInstan
 }
 
 /** Call it when the device's state is set for the draw. */
-export function traitsOf(app: AppBase, instance: MeshInstance, { type }: Primitive): Traits {
-  const { shader, blendState, depthState, stencilEnabled } = stateOf(app);
-  const { isPlain, readsIndex, writesDepth } = readingOf(shader.definition);
+export function traitsOf(
+  device: Inside<'Device'>,
+  instance: MeshInstance,
+  { type }: Primitive,
+): Traits {
+  const { blendState, depthState, stencilEnabled } = device;
+  const { shader } = internals.open('DeviceInDraw', device);
+  const { definition } = internals.open('Shader', shader);
+  const { columns, readsIndex, writesDepth } = readingOf(
+    internals.open('ShaderDefinition', definition),
+  );
   const hasOwnDepth = writesDepth || depthState.depthBias || depthState.depthBiasSlope;
   return {
-    movesVertices: !isPlain,
+    movesVertices: !columns || !areMatrixColumns(columns, definition),
     readsIndex,
     isOrderFree: isOrderFree(blendState, depthState) && !stencilEnabled,
     canBeOccluded: !hasOwnDepth && type >= TRIANGLES && isPlainSolid(instance),

@@ -1,28 +1,18 @@
 // A mesh instance's instances and geometry, as the culling takes them.
 
-import type { Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
-import type { Instancing, Level, Shape } from '../gather/engine.js';
-import { boundsOfVertices } from '../gather/vertices.js';
-import type { LodThreshold, MeshOptions } from '../core/settings.js';
+import type { IndexBuffer, Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
 import { type Aabb, type Part, vec3 } from '../../index.js';
-import {
-  type Element,
-  elementsOf,
-  gpuBufferOf,
-  instanceBufferOf,
-  type Primitive,
-  primitiveOf,
-  strideOf,
-} from './internals.js';
+import type { GatheredTypes, Geometries, Geometry, Instancing } from '../gather/engine.js';
+import { boundsOfVertices } from '../gather/vertices.js';
+import { type Inside, internals, type Primitive } from './internals.js';
+import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
-/** One level of detail. */
-export interface CulledMeshLod extends LodThreshold {
-  /** It is drawn with the mesh instance's material. */
-  readonly mesh: Mesh;
+export interface PlayCanvas extends GatheredTypes {
+  readonly mesh: MeshInstance;
+  readonly lod: CulledMeshLod;
 }
 
-/** How one mesh instance is culled. */
-export interface MeshCullOptions extends MeshOptions<CulledMeshLod> {}
+type Element = Inside<'VertexElement'>;
 
 /** The semantics of the matrix in the default instancing format. */
 export const MATRIX_COLUMNS = ['ATTR11', 'ATTR12', 'ATTR14', 'ATTR15'];
@@ -38,22 +28,42 @@ const NUMBER_TYPES = [
   [Float32Array, 1],
 ] as const;
 
-const elementOf = ({ format }: VertexBuffer, semantic: string): Element | undefined =>
-  elementsOf(format).find(({ name }) => name === semantic);
+const formatOf = (buffer: VertexBuffer): Inside<'VertexFormat'> =>
+  internals.open('VertexFormat', buffer.getFormat());
+
+const elementsOf = (buffer: VertexBuffer): Element[] =>
+  formatOf(buffer).elements.map((element) => internals.open('VertexElement', element));
+
+const named = (elements: readonly Element[], semantic: string): Element | undefined =>
+  elements.find(({ name }) => name === semantic);
+
+/** Nothing until it has been given data. */
+const gpuBufferOf = (buffer: VertexBuffer): GPUBuffer | null =>
+  internals.open('BufferImpl', internals.open('Buffer', buffer).impl).buffer;
+
+export function instanceBufferOf(instance: MeshInstance): VertexBuffer | null {
+  const { instancingData } = internals.open('MeshInstance', instance);
+  return instancingData && internals.open('InstancingData', instancingData).vertexBuffer;
+}
+
+/** What a mesh draws as solid, wireframe or points. */
+export function primitiveOf(mesh: Mesh, style: number): [Primitive, IndexBuffer | null] {
+  const opened = internals.open('Mesh', mesh);
+  if (!mesh.primitive[style]) opened.prepareRenderState(style);
+  return [mesh.primitive[style], mesh.indexBuffer[style]];
+}
 
 /** The CPU's copy of a buffer, from an element's first number on. */
 function numbersOf(
   buffer: VertexBuffer,
   { dataType, offset }: Element,
 ): (ArrayLike<number> & { BYTES_PER_ELEMENT: number }) | undefined {
-  const [data, [Numbers] = []] = [
-    buffer.lock() as ArrayBuffer | ArrayBufferView<ArrayBuffer>,
-    NUMBER_TYPES.at(dataType),
-  ];
+  const data = buffer.lock() as ArrayBuffer | ArrayBufferView<ArrayBuffer>;
+  const Numbers = NUMBER_TYPES.at(dataType)?.[0];
   if (!Numbers || !data) return undefined;
-  const [whole, start] = ArrayBuffer.isView(data)
-    ? [data.buffer, data.byteOffset + offset]
-    : [data, offset];
+  const isView = ArrayBuffer.isView(data);
+  const whole = isView ? data.buffer : data;
+  const start = (isView ? data.byteOffset : 0) + offset;
   const size = Numbers.BYTES_PER_ELEMENT;
   if (start % size !== 0) return undefined;
   return new Numbers(whole, start, Math.floor((data.byteLength - offset) / size));
@@ -61,9 +71,12 @@ function numbersOf(
 
 export function instancingOf(instance: MeshInstance): Instancing | undefined {
   const own = instanceBufferOf(instance);
-  const [buffer, stride] = own ? [gpuBufferOf(own), strideOf(own.format)] : [];
-  if (!own || !buffer || !stride || !instance.node) return undefined;
-  const columns = MATRIX_COLUMNS.map((semantic) => elementOf(own, semantic));
+  const buffer = own && gpuBufferOf(own);
+  if (!buffer || !instance.node) return undefined;
+  const { interleaved, size: stride } = formatOf(own);
+  if (!interleaved) return undefined;
+  const elements = elementsOf(own);
+  const columns = MATRIX_COLUMNS.map((semantic) => named(elements, semantic));
   const matrixOffset = columns[0]?.offset ?? 0;
   const isMatrix = columns.every(
     (column, at) =>
@@ -78,7 +91,7 @@ export function instancingOf(instance: MeshInstance): Instancing | undefined {
 
 export function matricesOf(instance: MeshInstance): ArrayLike<number> | undefined {
   const buffer = instanceBufferOf(instance)!;
-  return numbersOf(buffer, elementOf(buffer, MATRIX_COLUMNS[0])!);
+  return numbersOf(buffer, named(elementsOf(buffer), MATRIX_COLUMNS[0])!);
 }
 
 export const partOf = ({ count, base, baseVertex }: Primitive, isIndexed: boolean): Part =>
@@ -87,7 +100,7 @@ export const partOf = ({ count, base, baseVertex }: Primitive, isIndexed: boolea
     : { vertexCount: count, firstVertex: base };
 
 function measure(vertices: VertexBuffer, positions: GPUBuffer): Aabb | undefined {
-  const element = elementOf(vertices, 'POSITION');
+  const element = named(elementsOf(vertices), 'POSITION');
   const numbers = element && numbersOf(vertices, element);
   // A compute shader may have written to it before it was watched.
   if (!numbers || element.numComponents < 3 || positions.usage & GPUBufferUsage.STORAGE)
@@ -101,7 +114,7 @@ function measure(vertices: VertexBuffer, positions: GPUBuffer): Aabb | undefined
   return { min: vec3.scale(min, scale), max: vec3.scale(max, scale) };
 }
 
-function levelOf(mesh: Mesh, style: number): Level | undefined {
+function geometryOf(mesh: Mesh, style: number): Geometry | undefined {
   const vertices = mesh.vertexBuffer;
   const positions = vertices && gpuBufferOf(vertices);
   if (!positions) return undefined;
@@ -118,17 +131,21 @@ function levelOf(mesh: Mesh, style: number): Level | undefined {
 /** Why the mesh's shaders cannot draw this LOD, if they cannot. */
 export function mismatchOf({ mesh }: MeshInstance, lod: Mesh): string | undefined {
   if (!lod.vertexBuffer) return 'has no vertices';
-  const wanted = mesh?.vertexBuffer ? elementsOf(mesh.vertexBuffer.format) : [];
-  const missing = wanted.find(({ name }) => !elementOf(lod.vertexBuffer, name));
+  const wanted = mesh?.vertexBuffer ? elementsOf(mesh.vertexBuffer) : [];
+  const given = elementsOf(lod.vertexBuffer);
+  const missing = wanted.find(({ name }) => !named(given, name));
   return missing && `has no ${missing.name} data, which the mesh has`;
 }
 
-export function shapeOf(instance: MeshInstance, { lods }: MeshCullOptions): Shape | undefined {
+export function geometriesOf(
+  instance: MeshInstance,
+  { lods }: MeshCullOptions,
+): Geometries | undefined {
   const style = instance.renderStyle;
-  const own = instance.mesh ? levelOf(instance.mesh, style) : undefined;
+  const own = instance.mesh ? geometryOf(instance.mesh, style) : undefined;
   const levels = lods?.map(({ mesh }) =>
-    mismatchOf(instance, mesh) ? undefined : levelOf(mesh, style),
+    mismatchOf(instance, mesh) ? undefined : geometryOf(mesh, style),
   ) ?? [own];
   if (!own || !levels.every((level) => level !== undefined)) return undefined;
-  return { parts: own.parts, levels, padding: 0 };
+  return { own, lods: levels, padding: 0 };
 }

@@ -1,8 +1,9 @@
-import type { MatrixSource } from '../core/movers.js';
+import placeModule from '../../../shaders/adapters/pull/place-from-texture.wgsl';
+import type { MatrixSource } from '../core/driven-ranges.js';
 
-/** The same number as in mirror.wgsl. No device has a lower limit. */
+/** The same number as in instance-texture.wgsl. No device has a lower limit. */
 const ROW_TEXELS = 4096;
-const STAGE = { entryPoint: 'place_mirrored' };
+const PLACING_SHADER = { module: placeModule };
 
 /** Records whose size allows it take four words a texel. */
 export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16 : 4);
@@ -12,9 +13,9 @@ export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16
  * engine's vertex buffers cannot be bound as storage, and compatibility mode has no storage in the
  * vertex stage at all.
  */
-export class Mirror implements MatrixSource {
-  readonly stage = STAGE;
-  readonly view: GPUTextureView;
+export class InstanceTexture implements MatrixSource {
+  readonly shader = PLACING_SHADER;
+  readonly resource: GPUTextureView;
   readonly #device: GPUDevice;
   readonly #texture: GPUTexture;
   readonly #texelBytes: number;
@@ -35,11 +36,7 @@ export class Mirror implements MatrixSource {
       format: this.#texelBytes === 16 ? 'rgba32uint' : 'r32uint',
       usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
     });
-    this.view = this.#texture.createView();
-  }
-
-  get entry(): GPUBindGroupEntry {
-    return { binding: 2, resource: this.view };
+    this.resource = this.#texture.createView();
   }
 
   /** Copies the rows that hold the bytes from `first` to before `end`. */
@@ -71,7 +68,8 @@ export class Mirror implements MatrixSource {
   ): void {
     const bytesPerRow = ROW_TEXELS * this.#texelBytes;
     const wholeRows = Math.floor(this.#texels / ROW_TEXELS);
-    const [firstRow, endRow] = [Math.floor(first / bytesPerRow), Math.ceil(end / bytesPerRow)];
+    const firstRow = Math.floor(first / bytesPerRow);
+    const endRow = Math.ceil(end / bytesPerRow);
     const block = (row: number, width: number, rows: number): void => {
       if (width === 0 || rows <= 0) return;
       const target = { texture: this.#texture, origin: [0, row] };

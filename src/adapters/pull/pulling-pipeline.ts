@@ -1,5 +1,7 @@
 import type { Draw } from '../../index.js';
-import type { Mirror } from './instance-texture.js';
+import type { IdRange } from '../core/driven-ranges.js';
+import { areAlike } from '../core/shapes.js';
+import type { InstanceTexture } from './instance-texture.js';
 import { pullingShader } from './pulling-shader.js';
 
 export type DrawEncoder = GPURenderPassEncoder | GPURenderBundleEncoder;
@@ -11,16 +13,23 @@ export interface PipelineRecipe {
   readonly vertexCode: string;
 }
 
+interface Bound {
+  readonly textures: readonly InstanceTexture[];
+  readonly bindGroup: GPUBindGroup;
+}
+
 /** An engine's pipeline, but for its instances, which come from a list of ids. It binds as the original does. */
 export class PullingPipeline {
   readonly pipeline: GPURenderPipeline;
-  /** The vertex buffers that it reads from mirrors. */
+  /** The vertex buffers that it reads from textures. */
   readonly pulled: readonly { readonly slot: number; readonly stride: number }[];
   /** The slot and the bind group that it takes for itself. */
   readonly idSlot: number;
   readonly group: number;
+  readonly sampleCount: number;
   readonly #device: GPUDevice;
   readonly #layout: GPUBindGroupLayout;
+  readonly #bound = new WeakMap<IdRange, Bound>();
 
   /** Nothing if the original leaves no room for what it adds, or cannot be read. */
   static from(device: GPUDevice, recipe: PipelineRecipe): PullingPipeline | undefined {
@@ -54,6 +63,7 @@ export class PullingPipeline {
     const visibility = GPUShaderStage.VERTEX;
     this.#device = device;
     this.idSlot = idSlot;
+    this.sampleCount = descriptor.multisample?.count ?? 1;
     this.group = groupLayouts.length;
     this.pulled = original.flatMap(({ stepMode, arrayStride: stride }, slot) =>
       stepMode === 'instance' ? { slot, stride } : [],
@@ -80,11 +90,16 @@ export class PullingPipeline {
     });
   }
 
-  /** `mirrors` has one for each of `pulled`. */
-  bindGroup(crowd: GPUBuffer, mirrors: readonly Mirror[]): GPUBindGroup {
-    const resources = [{ buffer: crowd }, ...mirrors.map(({ view }) => view)];
+  /** `textures` has one for each of `pulled`. The bind group is made again only when they change. */
+  bindGroup(range: IdRange, textures: readonly InstanceTexture[]): GPUBindGroup {
+    const known = this.#bound.get(range);
+    if (known && areAlike(known.textures, textures, Object.is)) return known.bindGroup;
+    const resources = [{ buffer: range.uniform }, ...textures.map(({ resource }) => resource)];
     const entries = resources.map((resource, binding) => ({ binding, resource }));
-    return this.#device.createBindGroup({ label: 'webgpu-cull', layout: this.#layout, entries });
+    const label = 'webgpu-cull';
+    const bindGroup = this.#device.createBindGroup({ label, layout: this.#layout, entries });
+    this.#bound.set(range, { textures, bindGroup });
+    return bindGroup;
   }
 
   /** All that the original needs must be set. */

@@ -1,7 +1,8 @@
 // Rewrites an engine's vertex shader to draw from a list of ids. What it took by instance, it then reads
-// from mirrors at the instance's own index, so any material draws what it would have drawn.
+// from textures at the instance's own index, so any material draws what it would have drawn.
 
-import mirrorModule from '../../../shaders/adapters/pull/instance-texture.wgsl';
+import textureModule from '../../../shaders/adapters/pull/instance-texture.wgsl';
+import { codeOf } from '../core/shaders.js';
 import { texelBytesFor } from './instance-texture.js';
 
 const ENTRY_POINT = /(@vertex\s+fn\s+\w+\s*\()([^{]*)(\)\s*->\s*\w+\s*\{)/;
@@ -22,26 +23,27 @@ function fetchOf(
   { format, offset }: GPUVertexAttribute,
   type: string,
   stride: number,
-  mirror: string,
+  texture: string,
   loads: Set<string>,
 ): string | undefined {
   const [, kind, size, count = '1'] = FORMAT.exec(format) ?? [];
   if (!kind) return undefined;
-  const [bits, texelBytes] = [Number(size), texelBytesFor(stride)];
+  const bits = Number(size);
+  const texelBytes = texelBytesFor(stride);
   const parts = Array.from({ length: Number(/^vec(\d)/.exec(type)?.[1] ?? 1) }, (_, part) => {
     if (part >= Number(count)) return part === 3 ? '1' : '0';
     const byte = offset + (part * bits) / 8;
     const texel = Math.floor(byte / texelBytes);
     const place = `culled_index * ${stride / texelBytes}u + ${texel}u`;
-    loads.add(`let ${mirror}_${texel} = culled_texel(${mirror}, ${place});`);
-    const word = `${mirror}_${texel}[${Math.floor((byte % texelBytes) / 4)}]`;
+    loads.add(`let ${texture}_${texel} = culled_texel(${texture}, ${place});`);
+    const word = `${texture}_${texel}[${Math.floor((byte % texelBytes) / 4)}]`;
     return decode(word, (byte % 4) * 8, kind, bits);
   });
   return `${type}(${parts.join(', ')})`;
 }
 
 /**
- * Bind group `group` has the crowd and then a mirror for each of `pulled`, and the id comes in at
+ * Bind group `group` has the instance range and then a texture for each of `pulled`, and the id comes in at
  * `idLocation`. It gives nothing for a shader that it cannot read.
  */
 export function pullingShader(
@@ -53,7 +55,7 @@ export function pullingShader(
   const entry = ENTRY_POINT.exec(code);
   if (!entry) return undefined;
   const parameters = [`@location(${idLocation}) culled_id : u32`];
-  const statements = new Set(['let culled_index = culled_id - culled_crowd.first_id;']);
+  const statements = new Set(['let culled_index = culled_id - culled_range.first_id;']);
   for (const text of entry[2].split(',').map((one) => one.trim())) {
     if (text === '') continue;
     const [, kind, place, name, type] = PARAMETER.exec(text) ?? [];
@@ -61,16 +63,16 @@ export function pullingShader(
     const attributes = pulled.map((layout) =>
       [...layout.attributes].find(({ shaderLocation }) => String(shaderLocation) === place),
     );
-    const mirror = attributes.findIndex(Boolean);
+    const texture = attributes.findIndex(Boolean);
     if (place === 'instance_index') statements.add(`let ${name} = culled_index;`);
-    else if (mirror < 0) parameters.push(text);
+    else if (texture < 0) parameters.push(text);
     else {
-      const { arrayStride } = pulled[mirror];
+      const { arrayStride } = pulled[texture];
       const value = fetchOf(
-        attributes[mirror]!,
+        attributes[texture]!,
         type,
         arrayStride,
-        `culled_mirror_${mirror}`,
+        `culled_texture_${texture}`,
         statements,
       );
       if (!value) return undefined;
@@ -80,11 +82,11 @@ export function pullingShader(
   const head = `${entry[1]}${parameters.join(', ')}${entry[3]}\n${[...statements].join('\n')}`;
   return [
     code.replace(ENTRY_POINT, () => head),
-    mirrorModule.source,
-    `@group(${group}) @binding(0) var<uniform> culled_crowd: CulledCrowd;`,
+    codeOf(textureModule),
+    `@group(${group}) @binding(0) var<uniform> culled_range: CulledRange;`,
     ...pulled.map(
       (_, index) =>
-        `@group(${group}) @binding(${index + 1}) var culled_mirror_${index}: texture_2d<u32>;`,
+        `@group(${group}) @binding(${index + 1}) var culled_texture_${index}: texture_2d<u32>;`,
     ),
   ].join('\n');
 }

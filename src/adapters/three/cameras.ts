@@ -1,7 +1,11 @@
-import { type Camera, type PerspectiveCamera, WebGPUCoordinateSystem } from 'three/webgpu';
-import type { Sight } from '../core/lens.js';
-import type { DepthConvention } from '../../index.js';
-import type { RenderContext } from './internals.js';
+import {
+  type Camera,
+  type PerspectiveCamera,
+  type Vector4,
+  WebGPUCoordinateSystem,
+} from 'three/webgpu';
+import type { DepthConvention, Viewport } from '../../index.js';
+import type { CameraState } from '../core/camera.js';
 
 /** The renderer rewrites a camera's projection when it first meets it, so this is read every time. */
 function depthOf(camera: Camera): DepthConvention {
@@ -9,13 +13,19 @@ function depthOf(camera: Camera): DepthConvention {
   return camera.coordinateSystem === WebGPUCoordinateSystem ? 'zero-to-one' : 'minus-one-to-one';
 }
 
-export function sightOf(camera: Camera, { viewportValue }: RenderContext): Sight {
-  const { x, y, z: width, w: height } = viewportValue;
+export const viewportOf = ({ x, y, z: width, w: height }: Vector4): Viewport => ({
+  x,
+  y,
+  width,
+  height,
+});
+
+export function cameraStateOf(camera: Camera, viewport: Vector4): CameraState {
   return {
-    viewMatrix: camera.matrixWorldInverse.elements,
-    projectionMatrix: camera.projectionMatrix.elements,
+    viewMatrix: camera.matrixWorldInverse.elements.slice(),
+    projectionMatrix: camera.projectionMatrix.elements.slice(),
     depth: depthOf(camera),
-    viewport: { x, y, width, height },
+    viewport: viewportOf(viewport),
     zoom: (camera as PerspectiveCamera).zoom,
     // One list serves all the cameras of an array, and they need not look the same way.
     seesAll: 'isArrayCamera' in camera,

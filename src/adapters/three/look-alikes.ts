@@ -8,11 +8,12 @@ import {
   type Mesh,
   Object3D,
   type Scene,
-  StandardDrawingPipeline,
   type WebGPURenderer,
 } from 'three/webgpu';
+import { isAffine } from '../core/matrices.js';
+import { isStandard } from './drawing-pipeline.js';
+import { RENDER_HOOKS } from './lod-stand-ins.js';
 import { ignoresObject, isOrderFree, movesVertices } from './materials.js';
-import { HOOKS } from './subject.js';
 
 /** Instancing takes one of the eight vertex buffers. */
 const MAX_ATTRIBUTES = 7;
@@ -25,32 +26,24 @@ export function asksForObjects(renderer: WebGPURenderer, scene: Scene): boolean 
   if (scene.overrideMaterial || scene.fogNode || scene.environmentNode) return true;
   if (renderer.getRenderObjectFunction() || renderer.highPrecision) return true;
   // Another may draw some of them itself, and they would show twice.
-  if (renderer.drawingPipeline.constructor !== StandardDrawingPipeline) return true;
+  if (!isStandard(renderer.drawingPipeline)) return true;
   const outputs = Object.values(renderer.getMRT()?.outputNodes ?? {});
   const context = Object.values((renderer.contextNode.value ?? {}) as object);
   return context.some(Boolean) || !outputs.every((node) => SURFACE_OUTPUTS.includes(node));
 }
 
 /** Whether the mesh is no more than a matrix. One that mirrors would need the other winding. */
-export function isPlain(mesh: Mesh): boolean {
+function isPlain(mesh: Mesh): boolean {
   const { material, renderOrder, matrixWorld, count } = mesh;
   const m = matrixWorld.elements;
   if (count !== 1 || renderOrder !== 0 || Array.isArray(material) || mesh.morphTargetInfluences)
     return false;
-  if (
-    'isSkinnedMesh' in mesh ||
-    mesh.occlusionTest ||
-    m[3] !== 0 ||
-    m[7] !== 0 ||
-    m[11] !== 0 ||
-    m[15] !== 1
-  )
-    return false;
+  if ('isSkinnedMesh' in mesh || mesh.occlusionTest || !isAffine(m)) return false;
   const volume =
     m[0] * (m[5] * m[10] - m[6] * m[9]) +
     m[1] * (m[6] * m[8] - m[4] * m[10]) +
     m[2] * (m[4] * m[9] - m[5] * m[8]);
-  return volume > 0 && HOOKS.every((hook) => mesh[hook] === Object3D.prototype[hook]);
+  return volume > 0 && RENDER_HOOKS.every((hook) => mesh[hook] === Object3D.prototype[hook]);
 }
 
 function canInstance(geometry: BufferGeometry, material: Material): boolean {
@@ -117,21 +110,21 @@ export class LookAlikes {
 
   begin(): void {
     this.#round++;
-    for (const kind of this.#all()) [kind.members.length, kind.isDrawn] = [0, false];
+    for (const kind of this.#all()) {
+      kind.members.length = 0;
+      kind.isDrawn = false;
+    }
   }
 
   add(mesh: Mesh): void {
-    const flags = flagsOf(mesh);
-    const material = mesh.material as Material;
-    let byGeometry = this.#kinds.get(material);
-    if (!byGeometry) this.#kinds.set(material, (byGeometry = new Map()));
-    let kinds = byGeometry.get(mesh.geometry);
-    if (!kinds) byGeometry.set(mesh.geometry, (kinds = []));
-    const kind = kinds.find((one) => one.flags === flags) ?? kinds[kinds.push(new Kind(flags)) - 1];
+    if (!isPlain(mesh)) return;
+    const kind = this.#kindOf(mesh);
     kind.members.push(mesh);
     const found = this.#found.get(mesh);
-    if (found) [found.kind, found.round] = [kind, this.#round];
-    else this.#found.set(mesh, { kind, round: this.#round });
+    if (found) {
+      found.kind = kind;
+      found.round = this.#round;
+    } else this.#found.set(mesh, { kind, round: this.#round });
   }
 
   /** Gives a mesh for each kind that has enough members, and forgets the kinds that have none. */
@@ -162,6 +155,19 @@ export class LookAlikes {
   destroy(): void {
     this.begin();
     this.end(Infinity);
+  }
+
+  #kindOf(mesh: Mesh): Kind {
+    const material = mesh.material as Material;
+    if (!this.#kinds.has(material)) this.#kinds.set(material, new Map());
+    const byGeometry = this.#kinds.get(material)!;
+    if (!byGeometry.has(mesh.geometry)) byGeometry.set(mesh.geometry, []);
+    const kinds = byGeometry.get(mesh.geometry)!;
+    const flags = flagsOf(mesh);
+    const known = kinds.find((kind) => kind.flags === flags);
+    if (known) return known;
+    kinds.push(new Kind(flags));
+    return kinds.at(-1)!;
   }
 
   *#all(): Generator<Kind> {

@@ -10,6 +10,7 @@ import {
   NormalBlending,
   ObjectSpaceNormalMap,
 } from 'three/webgpu';
+import type { Traits } from '../core/engine.js';
 
 type AnyMaterial = Material & Partial<MeshPhysicalNodeMaterial>;
 
@@ -20,6 +21,9 @@ const PLACING_STEPS = [
   'setupPositionView',
   'setupModelViewProjection',
 ] as const;
+
+export const materialsOf = (material: Material | Material[]): Material[] =>
+  Array.isArray(material) ? material.filter(Boolean) : [material];
 
 /** Whether it may draw outside the geometry's bounds. */
 export function movesVertices(material: Material): boolean {
@@ -47,10 +51,16 @@ export function isOrderFree(material: Material): boolean {
 export const isWireframe = (material: Material | null | undefined): boolean =>
   Boolean((material as AnyMaterial | null | undefined)?.wireframe);
 
-/** Whether nothing of it shows when its box is hidden. */
-export function canBeOccluded(material: Material): boolean {
+export function traitsOf(material: Material): Traits {
   const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;
-  return isOrderFree(material) && !depthNode && !polygonOffset && !wireframe;
+  const isFree = isOrderFree(material);
+  return {
+    movesVertices: movesVertices(material),
+    // A draw that pulls gives the shader the instance's own index.
+    readsIndex: false,
+    isOrderFree: isFree,
+    canBeOccluded: isFree && !depthNode && !polygonOffset && !wireframe,
+  };
 }
 
 /** Whether it looks the same when an instance's matrix takes the place of an object's. */

@@ -1,10 +1,8 @@
 // Follows what three.js sends to the GPU, so that culling sees the very data that is drawn.
 
 import type { WebGPURenderer } from 'three/webgpu';
-import { Mirror } from '../pull/instance-texture.js';
-import type { Pool } from '../core/pool.js';
 import { isStorage } from './bounds.js';
-import { bufferOf, type Uploaded } from './internals.js';
+import { type Inside, type Uploaded } from './internals.js';
 
 /** In elements of the attribute's array. */
 export type Ranges = readonly { readonly start: number; readonly count: number }[];
@@ -20,6 +18,10 @@ export class Uploads {
 
   constructor(renderer: WebGPURenderer) {
     this.#renderer = renderer;
+  }
+
+  get device(): GPUDevice {
+    return this.#backend.device;
   }
 
   note(attribute: Uploaded): void {
@@ -41,71 +43,13 @@ export class Uploads {
     return isNext && last.ranges.length > 0 ? last.ranges : undefined;
   }
 
+  /** Nothing until three.js has drawn from it as a vertex or storage buffer. */
   bufferOf(attribute: Uploaded): GPUBuffer | undefined {
-    return bufferOf(this.#renderer, attribute);
-  }
-}
-
-interface Copy {
-  readonly mirror: Mirror;
-  readonly buffer: GPUBuffer;
-  readonly stride: number;
-  revision: number;
-  isUsed: boolean;
-}
-
-/** The mirrors of one mesh's per-instance attributes. */
-export class Mirrors {
-  readonly #pool: Pool;
-  readonly #uploads: Uploads;
-  readonly #copies = new Map<Uploaded, Copy>();
-
-  constructor(pool: Pool, uploads: Uploads) {
-    this.#pool = pool;
-    this.#uploads = uploads;
+    return (this.#backend.get(attribute) as Partial<Inside<'AttributeData'>>).buffer;
   }
 
-  /** Nothing if three.js has no buffer for it, or it is too large. It is filled by `record`. */
-  of(attribute: Uploaded, stride: number): Mirror | undefined {
-    const { device } = this.#pool;
-    const buffer = this.#uploads.bufferOf(attribute);
-    let copy = this.#copies.get(attribute);
-    if (!copy || copy.buffer !== buffer) {
-      if (!buffer || !Mirror.fits(device, buffer.size, stride)) return undefined;
-      if (copy) this.#pool.retire(copy.mirror);
-      const mirror = new Mirror(device, buffer.size, stride);
-      this.#copies.set(
-        attribute,
-        (copy = { mirror, buffer, stride, revision: UNSEEN, isUsed: true }),
-      );
-    }
-    copy.isUsed = true;
-    return copy.mirror;
-  }
-
-  record(encoder: GPUCommandEncoder): void {
-    for (const [attribute, copy] of this.#copies) {
-      const revision = this.#uploads.revisionOf(attribute);
-      if (revision === copy.revision || this.#uploads.bufferOf(attribute) !== copy.buffer) continue;
-      const size = attribute.array.BYTES_PER_ELEMENT;
-      // three.js pads some items on their way, which moves the ranges.
-      const isPadded = attribute.count * copy.stride !== attribute.array.byteLength;
-      const ranges = isPadded ? undefined : this.#uploads.rangesSince(attribute, copy.revision);
-      const first = ranges?.reduce((least, { start }) => Math.min(least, start * size), Infinity);
-      const end = ranges?.reduce(
-        (most, { start, count }) => Math.max(most, (start + count) * size),
-        0,
-      );
-      copy.mirror.copy(encoder, copy.buffer, first, end);
-      copy.revision = revision;
-    }
-  }
-
-  /** Frees those that have not been asked for since the last call, or all. */
-  trim(isAll: boolean): void {
-    for (const [attribute, copy] of this.#copies) {
-      if ((isAll || !copy.isUsed) && this.#copies.delete(attribute)) this.#pool.retire(copy.mirror);
-      copy.isUsed = false;
-    }
+  /** It has been checked by the time that a mesh is culled. */
+  get #backend(): Inside<'Backend'> {
+    return this.#renderer.backend as unknown as Inside<'Backend'>;
   }
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { engineSite, testEnd, testMisuses, testScenes } from './suite.js';
+import { engineSite, testEnd, testScenes } from './suite.js';
 import { SLOW } from '../../support/slow.js';
 
 const useEngine = engineSite('babylon');
@@ -32,7 +32,7 @@ describe('on WebGPU', () => {
   });
 
   test('decals are left to the engine after an update too', async () => {
-    expect(await engine.play('updatedDecals')).toMatchObject([{ areCulled: [false] }]);
+    expect(await engine.play('updatedDecals', {}, [0])).toMatchObject([{ areCulled: [false] }]);
   });
 
   test('LODs that change between two draws wait for the next frame', async () => {
@@ -40,15 +40,13 @@ describe('on WebGPU', () => {
   });
 
   test('logarithmic depth draws past the far plane', SLOW, async () => {
-    await engine.play('logarithmicDepth');
+    await engine.play('logarithmicDepth', {}, [0]);
   });
 
   test('a snapshot has all instances, as its camera may move', SLOW, async () => {
-    const frames = await engine.play('snapshot');
+    const frames = await engine.play('snapshot', {}, [1, 2]);
     expect(frames.flatMap(({ areCulled }) => areCulled)).toEqual([true, false, false]);
   });
-
-  testMisuses(engine);
 
   test('culling goes on with the device that follows a lost one', SLOW, async () => {
     await engine.playCulled('restored');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { engineSite, testEnd, testMisuses, testScenes } from './suite.js';
+import { engineSite, testEnd, testScenes } from './suite.js';
 import { SLOW } from '../../support/slow.js';
 
 // It has assertions and debug groups, which the release build lacks.
@@ -8,7 +8,7 @@ describe('the debug build', () => {
   testScenes(engine);
 
   test('a chunk that moves vertices leaves its mesh to the engine', async () => {
-    expect(await engine.play('chunks')).toMatchObject([{ areCulled: [false, false] }]);
+    expect(await engine.play('chunks', {}, [0])).toMatchObject([{ areCulled: [false, false] }]);
   });
 
   test('a camera on a scaled entity, and one with a transform of its own', async () => {
@@ -18,8 +18,6 @@ describe('the debug build', () => {
   });
 
   test('occlusion in a target that is flipped', () => engine.playOccluded('wallAndFlippedTarget'));
-
-  testMisuses(engine);
 
   test('culling goes on with the device that follows a lost one', SLOW, async () => {
     await engine.playCulled('restored');

@@ -40,13 +40,19 @@ export function engineSite(engine: string, build: 'development' | 'production' =
     afterEach(() => expect([...errors.splice(0), ...warnings.splice(0)]).toEqual([]));
     afterAll(() => page?.close());
 
-    /** Expects stock's pixels in every frame, and nothing to be left at the end. */
-    async function play(name: string, given = {}) {
+    /**
+     * Expects stock's pixels in every frame, and nothing to be left at the end. Culling must be on in each,
+     * but for those that `leftFrames` lists.
+     */
+    async function play(name: string, given = {}, leftFrames: number[] = []) {
       const { frames, wrapped, alive } = await page.evaluate(
         (args) => window.play(...args),
         [name, given],
       );
       expect(frames.map(({ differing }) => differing)).toEqual(frames.map(() => 0));
+      expect(frames.map(({ hasCulledDraws }) => hasCulledDraws)).toEqual(
+        frames.map((_, index) => !leftFrames.includes(index)),
+      );
       for (const { colors } of frames) expect(colors).toBeGreaterThan(3);
       expect({ wrapped, alive }).toEqual({ wrapped: [], alive: [] });
       return frames;
@@ -79,7 +85,6 @@ export function engineSite(engine: string, build: 'development' | 'production' =
       play,
       playCulled,
       playOccluded,
-      warnings,
       call: (name: string) => page.evaluate(`${name}()`),
     };
   };
@@ -120,14 +125,6 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     await playCulled('sorted');
   });
 
-  test('glass, moved vertices, used indices, decals and few instances are left until they are configured', async () => {
-    expect((await play('leftAlone')).map(({ areCulled }) => areCulled)).toEqual([
-      [false, false, false, false, false],
-      [false, true, false, true, true],
-      [false, false, false, false, false],
-    ]);
-  });
-
   for (const [where, name, options = {}] of [
     ['on the canvas', 'wall'],
     ['in a post-process', 'wallAndPostProcess', SLOW],
@@ -139,36 +136,10 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
     );
 
   test('dispose gives back the stock picture', async () => {
-    expect(await play('disposed')).toMatchObject([
+    expect(await play('disposed', {}, [1])).toMatchObject([
       { areCulled: [true] },
       { areCulled: [false], drawn: 3600 },
     ]);
-  });
-}
-
-export function testMisuses({ call, warnings }: Engine): void {
-  test('bad calls are refused, and harm nothing', async () => {
-    const refusal = (text: string) =>
-      expect.stringMatching(new RegExp(`^invalid-argument: .*${text}`));
-    expect(await call('refusals')).toEqual({
-      unsupported: expect.stringMatching(/^unsupported: .*it has no \w+\); use /),
-      noScene: refusal('; pass'),
-      unknownOption: refusal('occlude'),
-      twice: refusal('culled already'),
-      noMesh: refusal('pass a Mesh'),
-      noLod: refusal('lods\\[0\\].mesh is 1'),
-      poorLod: refusal("has no '?(normal|NORMAL)"),
-      badMargin: refusal('options.margin is -1'),
-      unharmed: true,
-      configureLate: expect.stringMatching(/^destroyed: /),
-      readLate: expect.stringMatching(/^destroyed: /),
-      again: 'fine',
-    });
-  });
-
-  test('options that cannot apply bring one warning', async () => {
-    await call('optionsInVain');
-    expect(warnings.splice(0)).toEqual([expect.stringContaining('give it a margin')]);
   });
 }
 

@@ -3,11 +3,10 @@ import { outline } from 'three/addons/tsl/display/OutlineNode.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { renderWithOcclusion } from '../../../src/adapters/three/index.js';
 import { sequence } from '../../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../../support/three.js';
-import { at, COUNT, differing, field, MIDDLE } from './stage.js';
-import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
+import { at, COUNT, differing, field, LEFT, MIDDLE } from './stage.js';
+import { IS_R187, occlude, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);
@@ -74,7 +73,7 @@ describe.each([
     const material = (mesh: THREE.BatchedMesh, more: object) =>
       Object.assign(mesh.material, more, { needsUpdate: true });
     await rig.shows((mesh) => mesh.setVisibleAt(3, false));
-    await rig.shows((mesh) => material(mesh, { transparent: true, opacity: 0.5 }));
+    await rig.shows((mesh) => material(mesh, { transparent: true, opacity: 0.5 }), LEFT);
     expect(rig.culling.isCulled(rig.made)).toBe(false);
     await rig.shows((mesh) => material(mesh.setVisibleAt(MIDDLE, false), { transparent: false }));
     expect(rig.culling.isCulled(rig.made)).toBe(true);
@@ -82,7 +81,7 @@ describe.each([
     for (const wireframe of flags.sortObjects ? [true, false] : [])
       await rig.shows((mesh) => material(mesh, { wireframe }));
     rig.culling.dispose();
-    await rig.shows(turn);
+    await rig.shows(turn, LEFT);
   });
 
   test('uploads no list of draws while it stays culled', async () => {
@@ -142,8 +141,7 @@ describe.each([
     const rig = await twins((side) => {
       side.scene.add(new THREE.Mesh(new THREE.BoxGeometry(30, 9, 0.2).translate(0, 0, -1)));
       (side.scene.children[0] as THREE.Mesh).material = new THREE.MeshBasicMaterial();
-      if (side.isCulled)
-        side.draw = () => renderWithOcclusion(side.renderer, side.scene, side.camera, side.target);
+      occlude(side);
       return batch(side);
     });
     await rig.shows();
@@ -245,8 +243,10 @@ describe('ordinary meshes that share a geometry and a material', () => {
   };
   test.each(Object.keys(ASKING))('stay objects for %s that tells them apart', async (name) => {
     const rig = await twins((side) => ASKING[name](side, meshes(side)), { isExact: false });
-    await rig.shows();
-    expect(await rig.same()).toBe(0);
+    // The pass under an outline is an ordinary one.
+    const expected = { isCulled: name === 'an outline' };
+    await rig.shows(undefined, expected);
+    expect(await rig.same(expected)).toBe(0);
   });
 
   test('are left alone if their material has nodes, which may ask for the object', async () => {
@@ -256,7 +256,7 @@ describe('ordinary meshes that share a geometry and a material', () => {
       });
       for (const mesh of meshes(side)) mesh.material = material;
     });
-    await rig.shows();
+    await rig.shows(undefined, LEFT);
     expect((await rig.stats()).tested).toBe(0);
   });
 });

@@ -1,12 +1,11 @@
 import { pass } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
-import { CulledMesh } from '../../../src/adapters/three/index.js';
 import { nextFrame } from '../../support/three.js';
-import { readBuffer } from '../../support/buffers.js';
+import { readCanvas } from '../../support/engines/pixels.js';
 import { at, COUNT, differing, field, lambert, openStudio } from './stage.js';
 
-const { device, renderer, stage } = await openStudio();
+const { device, renderer, draws, stage } = await openStudio();
 const reversed = await openStudio({ reversedDepthBuffer: true });
 
 test.each([
@@ -67,20 +66,16 @@ test('a render inside a render, as a mirror makes', async () => {
 });
 
 test('a tone-mapped canvas', async () => {
-  const { scene, camera } = stage();
+  const { scene, camera, culling, culledCopy } = stage();
   const stock = field();
+  const culled = culledCopy(stock);
   const shots: Uint8Array[] = [];
   renderer.toneMapping = THREE.ACESFilmicToneMapping;
-  for (const mesh of [CulledMesh.from(renderer, stock), stock, new THREE.Group()]) {
+  for (const mesh of [culled, stock, new THREE.Group()]) {
     nextFrame();
     renderer.render(scene.clear().add(mesh), camera);
-    const texture = renderer.domElement.getContext('webgpu')!.getCurrentTexture();
-    const usage = GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
-    const buffer = device.createBuffer({ size: 64 * 256, usage });
-    const encoder = device.createCommandEncoder();
-    encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 256 }, [64, 64]);
-    device.queue.submit([encoder.finish()]);
-    shots.push(new Uint8Array(await readBuffer(device, buffer)));
+    expect(culling.isCulled(mesh)).toBe(mesh === culled);
+    shots.push(new Uint8Array((await readCanvas(device, renderer.domElement)).buffer));
   }
   renderer.toneMapping = THREE.NoToneMapping;
   expect(differing(shots[0], shots[1])).toBe(0);
@@ -97,7 +92,7 @@ test('a post-processing pass', async () => {
 test('compileAsync, before and after a render', async () => {
   const view = stage();
   const stock = field();
-  const culled = CulledMesh.from(renderer, stock);
+  const culled = view.culledCopy(stock);
   for (let round = 0; round < 2; round++) {
     await renderer.compileAsync(view.scene.add(culled), view.camera);
     await view.same(stock, culled);
@@ -141,12 +136,42 @@ test.each([1, 0.5])('LODs go by distance in the world, at scale %d', async (scal
   const source = field(undefined, { colors: false });
   source.scale.setScalar(scale);
   const levels = lods();
-  const culled = CulledMesh.from(renderer, source, { lods: levels });
+  const culled = view.culledCopy(source, { lods: levels });
   for (const draw of [view.plain, view.occluded, view.occluded]) {
     view.camera.position.x += 0.7;
     const { drawn } = await view.same(byDistance(source, levels, view.camera), culled, draw);
     expect(drawn.filter(Boolean).length).toBeGreaterThanOrEqual(2);
   }
+});
+
+test('a main camera and two CubeCameras each keep their history of LODs', async () => {
+  const view = stage();
+  const mesh = new THREE.InstancedMesh(new THREE.BoxGeometry(), lambert, 6);
+  const sides = [1, -1].flatMap((sign) =>
+    [0, 1, 2].map((axis) => new THREE.Vector3().setComponent(axis, sign)),
+  );
+  const levels = [
+    { geometry: mesh.geometry, maxDistance: 10 },
+    { geometry: mesh.geometry.clone() },
+  ];
+  view.scene.add(view.cull(mesh, { lods: levels, hysteresis: 0.3 }));
+  mesh.frustumCulled = false;
+  view.camera = new THREE.PerspectiveCamera(50, 1, 0.1, 25);
+  const cubes = [0, 1].map(() => new THREE.CubeCamera(0.1, 25, new THREE.CubeRenderTarget(8)));
+  async function countsAt(distance: number) {
+    sides.forEach(({ x, y, z }, id) =>
+      mesh.setMatrixAt(id, at(x * distance, y * distance, z * distance)),
+    );
+    mesh.instanceMatrix.needsUpdate = true;
+    await view.shot(new THREE.Group(), () => {
+      view.plain();
+      for (const cube of cubes) cube.update(renderer, view.scene);
+    });
+    return draws.instanceCounts();
+  }
+  const fine = Array(13).fill([1, 0]).flat();
+  for (const distance of [5, 12, 12, 12]) expect(await countsAt(distance)).toEqual(fine);
+  for (const distance of [15, 9, 9]) expect(await countsAt(distance)).toEqual(fine.toReversed());
 });
 
 const lights = {
@@ -193,7 +218,7 @@ test('shadows take the LODs that the camera sees', async () => {
   const view = lit(['directional']);
   const source = Object.assign(field(undefined, { colors: false }), { castShadow: true });
   const levels = lods();
-  const culled = CulledMesh.from(renderer, source, { lods: levels });
+  const culled = view.culledCopy(source, { lods: levels });
   for (const draw of [view.plain, view.plain, view.occluded, view.occluded]) {
     view.camera.position.x += 0.7;
     culled.renderOrder = culled.renderOrder > 0 ? -1 : 1;

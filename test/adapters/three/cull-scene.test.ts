@@ -6,7 +6,7 @@ import { sequence } from '../../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../../support/three.js';
 import { gatherWarnings } from '../../support/warnings.js';
 import { afterCall, watchDevice } from '../../support/watch-device.js';
-import { at, basic, COUNT, differing, field, lambert, MIDDLE } from './stage.js';
+import { at, basic, COUNT, differing, field, lambert, LEFT, MIDDLE } from './stage.js';
 import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
@@ -107,7 +107,7 @@ describe('objects are followed', () => {
 });
 
 describe('what is left to three.js', () => {
-  const LEFT: Record<string, (mesh: THREE.InstancedMesh, side: Side) => unknown> = {
+  const CASES: Record<string, (mesh: THREE.InstancedMesh, side: Side) => unknown> = {
     'few instances': (mesh) => Object.assign(mesh, { count: 255 }).translateZ(20),
     'a positionNode': (mesh) =>
       (mesh.material = new THREE.MeshBasicNodeMaterial({
@@ -117,13 +117,13 @@ describe('what is left to three.js', () => {
       (mesh.material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.5 })),
     'a bundle': (mesh, { scene }) => scene.add(new THREE.BundleGroup().add(mesh)),
   };
-  test.each(Object.keys(LEFT))('%s', async (name) => {
+  test.each(Object.keys(CASES))('%s', async (name) => {
     const rig = await twins((side) => {
       const mesh = side.add(field());
-      LEFT[name](mesh, side);
+      CASES[name](mesh, side);
       return mesh;
     });
-    await rig.shows();
+    await rig.shows(undefined, LEFT);
     expect([rig.culling.isCulled(rig.made), (await rig.stats()).tested]).toEqual([false, 0]);
   });
 
@@ -135,6 +135,7 @@ describe('what is left to three.js', () => {
         (scene.overrideMaterial = new THREE.MeshBasicNodeMaterial({
           positionNode: TSL.positionLocal.add(TSL.vec3(7, 0, 0)),
         })),
+      LEFT,
     );
   });
 
@@ -156,8 +157,8 @@ describe('what is left to three.js', () => {
       });
       return side.add(mesh);
     });
-    await rig.shows();
-    await rig.shows(turn);
+    await rig.shows(undefined, LEFT);
+    await rig.shows(turn, LEFT);
     expect(warnings).toEqual([expect.stringContaining('is drawn without culling')]);
   });
 
@@ -302,7 +303,7 @@ describe('configure', () => {
       );
       return side.add(mesh);
     });
-    await expect(rig.same()).rejects.toThrow('unlike stock');
+    await expect(rig.same(LEFT)).rejects.toThrow('unlike stock');
     rig.culling.configure(rig.made, { sort: true });
     await rig.same();
     await rig.expectCulled();
@@ -317,7 +318,10 @@ describe('configure', () => {
       [mesh, { margin: NaN }, 'options.margin'],
       [mesh, { hysteresis: 1 }, 'options.hysteresis'],
       [mesh, { sort: 'yes' }, 'options.sort'],
+      [mesh, { margin: -1 }, 'options.margin'],
       [mesh, { lods: [] }, 'options.lods'],
+      [mesh, { lods: [{}] }, 'geometry'],
+      [mesh, { lods: [{ geometry, material: 'red' }] }, 'options.lods[0].material'],
       [mesh, { lods: [{ geometry }, { geometry }] }, 'only the last LOD'],
       [
         mesh,
@@ -347,7 +351,6 @@ describe('configure', () => {
         failure('invalid-argument', text),
       );
     const { renderer, scene } = culled;
-    expect(() => cullScene(renderer, scene)).toThrow(failure('invalid-argument', 'culled already'));
     expect(() => cullScene(scene as never, scene)).toThrow(
       failure('invalid-argument', 'renderer is'),
     );

@@ -5,7 +5,7 @@ import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import { sequence } from '../../support/culler-scenes.js';
 import { createRandom } from '../../support/random.js';
-import { field } from './stage.js';
+import { field, LEFT } from './stage.js';
 import { IS_R187, openTwins, type Side, skinnedCrowd, sunlit } from './twins.js';
 
 const twins = await openTwins({ antialias: true });
@@ -13,9 +13,10 @@ const twins = await openTwins({ antialias: true });
 /** `build` returns what moves the scene to a time. */
 async function animate(
   build: (side: Side) => ((time: number) => void) | Promise<(time: number) => void>,
+  expected?: typeof LEFT,
 ) {
   const rig = await twins(build, { size: 256 });
-  for (const time of [0, 0.7, 1.9]) await rig.shows((advance) => advance(time));
+  for (const time of [0, 0.7, 1.9]) await rig.shows((advance) => advance(time), expected);
   return rig;
 }
 
@@ -92,7 +93,7 @@ test.skipIf(IS_R187)(
         }
         mesh.morphTexture!.needsUpdate = true;
       };
-    });
+    }, LEFT);
     expect((await rig.stats()).tested).toBe(0);
   },
 );

@@ -1,25 +1,34 @@
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
-import { CulledMesh } from '../../../src/adapters/three/index.js';
-import { readBuffer } from '../../support/buffers.js';
 import { watchDevice } from '../../support/watch-device.js';
-import { at, basic, COUNT, differing, field, MIDDLE, openStudio } from './stage.js';
+import { at, basic, COUNT, differing, field, LEFT, MIDDLE, openStudio } from './stage.js';
 
-const { device, renderer, draws, stage } = await openStudio();
+const { device, draws, stage } = await openStudio();
 const watch = watchDevice(device);
+
+/** Moves and recolours one instance, and has three.js upload that alone. */
+function raise(mesh: THREE.InstancedMesh, id: number) {
+  mesh.setMatrixAt(id, at(id, 2, 0)).setColorAt(id, new THREE.Color('white'));
+  for (const attribute of [mesh.instanceMatrix, mesh.instanceColor!]) {
+    attribute.addUpdateRange(id * attribute.itemSize, attribute.itemSize);
+    attribute.needsUpdate = true;
+  }
+}
 
 /** Two meshes that share nothing that an edit touches, both rendered once. */
 async function twins(options = {}) {
   const view = stage();
-  const [stock, culled] = [field(basic, options), CulledMesh.from(renderer, field(basic, options))];
+  const stock = field(basic, options);
+  const culled = view.cull(field(basic, options));
   let { pixels } = await view.same(stock, culled);
-  async function edit(change: (mesh: THREE.InstancedMesh) => unknown) {
-    change(stock);
-    change(culled);
-    stock.instanceMatrix.needsUpdate = true;
-    if (stock.instanceColor) stock.instanceColor.needsUpdate = true;
+  async function edit(change: (mesh: THREE.InstancedMesh) => unknown, expected?: typeof LEFT) {
+    for (const mesh of [stock, culled]) {
+      change(mesh);
+      mesh.instanceMatrix.needsUpdate = true;
+      if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    }
     const before = pixels;
-    ({ pixels } = await view.same(stock, culled));
+    ({ pixels } = await view.same(stock, culled, view.plain, expected));
     expect(differing(before, pixels), 'pixels that the edit changes').toBeGreaterThan(0);
   }
   return { view, stock, culled, edit };
@@ -69,7 +78,7 @@ test('matrices follow setMatrixAt, and array writes with needsUpdate', async () 
 test('two meshes that share matrices both follow an edit with an update range', async () => {
   const view = stage();
   const [stock, source] = [field(), field()];
-  const meshes = [0, 1].map(() => CulledMesh.from(renderer, source));
+  const meshes = [0, 1].map(() => view.culledCopy(source));
   for (const mesh of meshes) await view.shot(mesh);
   for (const id of [0, 1]) {
     for (const { instanceMatrix } of [stock, source]) {
@@ -88,13 +97,10 @@ test('two meshes that share matrices both follow an edit with an update range', 
   await view.same(stock, meshes[0]);
 });
 
-test('a small edit is a small upload, even with needsUpdate', async () => {
+test('a small edit with update ranges is a small upload', async () => {
   const view = stage();
-  const mesh = new CulledMesh(renderer, {
-    count: 20_000,
-    geometry: new THREE.BoxGeometry(),
-    material: basic,
-  });
+  const mesh = view.cull(new THREE.InstancedMesh(new THREE.BoxGeometry(), basic, 20_000));
+  mesh.frustumCulled = false;
   mesh.position.y = 99;
   mesh.setColorAt(0, new THREE.Color('red'));
   let bytes = 0;
@@ -108,9 +114,7 @@ test('a small edit is a small upload, even with needsUpdate', async () => {
   await view.shot(mesh);
   expect(bytes).toBeGreaterThan(20_000 * 48);
   bytes = 0;
-  for (const id of [3, 19_000])
-    mesh.setMatrixAt(id, at(1, 0, 0)).setColorAt(id, new THREE.Color(9));
-  mesh.instanceMatrix.needsUpdate = mesh.instanceColor!.needsUpdate = true;
+  for (const id of [3, 19_000]) raise(mesh, id);
   await view.shot(mesh);
   queue.writeBuffer = write;
   expect(bytes).toBeLessThan(4096);
@@ -120,6 +124,8 @@ test('colours can come after the first render, and change', async () => {
   const { view, culled, stock } = await twins({ colors: false });
   const fresh = field(basic, { colors: false });
   for (const mesh of [culled, fresh]) mesh.setColorAt(MIDDLE, new THREE.Color('red'));
+  // three.js looks for colours only when a material has changed.
+  basic.needsUpdate = true;
   const { pixels } = await view.same(fresh, culled);
   expect(differing(pixels, await view.shot(stock))).toBeGreaterThan(0);
   await (await twins()).edit((mesh) => mesh.setColorAt(MIDDLE, new THREE.Color('white')));
@@ -128,17 +134,15 @@ test('colours can come after the first render, and change', async () => {
 test('count goes down and up, with edits to what is left out', async () => {
   const { edit } = await twins();
   await edit((mesh) => (mesh.count = MIDDLE));
-  await edit((mesh) => (mesh.setMatrixAt(COUNT - 1, at(0, 2, 0)).count = 0));
+  await edit((mesh) => (mesh.setMatrixAt(COUNT - 1, at(0, 2, 0)).count = 0), LEFT);
   await edit((mesh) => (mesh.count = MIDDLE + 1));
   await edit((mesh) => (mesh.count = COUNT));
 });
 
 test('a mesh with room for nothing draws nothing', async () => {
-  const geometry = new THREE.BoxGeometry();
-  await stage().same(
-    new THREE.Group(),
-    new CulledMesh(renderer, { count: 0, geometry, material: basic }),
-  );
+  const view = stage();
+  const empty = view.cull(new THREE.InstancedMesh(new THREE.BoxGeometry(), basic, 0));
+  await view.same(new THREE.Group(), empty, view.plain, LEFT);
 });
 
 test('the geometry can be replaced, even by one with no vertices', async () => {
@@ -146,7 +150,7 @@ test('the geometry can be replaced, even by one with no vertices', async () => {
   const tall = new THREE.BoxGeometry(0.3, 9, 0.3);
   await edit((mesh) => (mesh.geometry = tall));
   culled.geometry = new THREE.BufferGeometry().setFromPoints([]);
-  await view.same(new THREE.Group(), culled);
+  await view.same(new THREE.Group(), culled, view.plain, LEFT);
 });
 
 test('dispose leaves no buffer, and the mesh can be rendered again', async () => {
@@ -158,7 +162,7 @@ test('dispose leaves no buffer, and the mesh can be rendered again', async () =>
     [...watch.live]
       .filter((buffer) => !before.has(buffer) && !(buffer.usage & GPUBufferUsage.MAP_READ))
       .map(({ label, size }) => `${label} ${size}`);
-  const culled = CulledMesh.from(renderer, field());
+  const culled = view.cull(field());
   for (let round = 0; round < 2; round++) {
     await view.same(stock, culled);
     await view.same(stock, culled, view.occluded);
@@ -178,7 +182,7 @@ test('geometry.dispose alone does not break later renders', async () => {
 test('a clone is alike, independent, and has only the children of the user', async () => {
   const { view, stock, culled } = await twins();
   culled.add(new THREE.Group());
-  const clone = culled.clone();
+  const clone = view.cull(culled.clone());
   expect(clone.children).toHaveLength(1);
   culled.setMatrixAt(MIDDLE, at(0, 2, 0)).setColorAt(MIDDLE + 1, new THREE.Color(0));
   await view.same(stock, clone);
@@ -192,7 +196,7 @@ test('a Raycaster gives the same hits, and follows edits', async () => {
       .map(({ instanceId, distance, object }) => [instanceId, distance, object === mesh]);
   expect(hits(culled, 0.1)).toEqual(hits(stock, 0.1));
   expect(hits(culled, 0.1)[0][0]).toBe(MIDDLE);
-  culled.setMatrixAt(7, at(500, 0, 0));
+  culled.setMatrixAt(7, at(500, 0, 0)).computeBoundingSphere();
   expect(hits(culled, 500)).toEqual([[7, 8.5, true]]);
 });
 
@@ -217,9 +221,9 @@ test.each([
 
 test('visible and layers hide it', async () => {
   const { edit } = await twins();
-  await edit((mesh) => (mesh.visible = false));
+  await edit((mesh) => (mesh.visible = false), LEFT);
   await edit((mesh) => (mesh.visible = true));
-  await edit((mesh) => mesh.layers.set(2));
+  await edit((mesh) => mesh.layers.set(2), LEFT);
 });
 
 test('on screen, a few edits are a small upload, and a whole array is sent once', async () => {
@@ -229,7 +233,6 @@ test('on screen, a few edits are a small upload, and a whole array is sent once'
   const write = queue.writeBuffer.bind(queue);
   async function uploadOf(edit: (mesh: THREE.InstancedMesh) => unknown) {
     for (const mesh of [stock, culled]) edit(mesh);
-    stock.instanceMatrix.needsUpdate = stock.instanceColor!.needsUpdate = true;
     bytes = 0;
     queue.writeBuffer = (buffer, to, data: Uint8Array, from = 0, size) => {
       bytes += size === undefined ? data.byteLength : size * (data.BYTES_PER_ELEMENT ?? 1);
@@ -240,30 +243,27 @@ test('on screen, a few edits are a small upload, and a whole array is sent once'
     await view.same(stock, culled);
     return bytes;
   }
-  const raise = (mesh: THREE.InstancedMesh, id: number) =>
-    mesh.setMatrixAt(id, at(id, 2, 0)).setColorAt(id, new THREE.Color('white'));
   expect(await uploadOf((mesh) => raise(mesh, 0))).toBeLessThan(4096);
-  expect(await uploadOf((mesh) => (raise(mesh, 2).instanceMatrix.needsUpdate = true))).toBeLessThan(
-    4096,
-  );
+  expect(await uploadOf((mesh) => raise(mesh, 2))).toBeLessThan(4096);
   expect(await uploadOf((mesh) => mesh.translateX(1))).toBeLessThan(16 * COUNT);
   expect(await uploadOf((mesh) => (mesh.instanceMatrix.needsUpdate = true))).toBeLessThan(
     80 * COUNT,
   );
 });
 
-test('readStats counts this mesh alone, among those of its renderer', async () => {
-  const view = stage();
-  const meshes = [0, 20, 500].map((x) => CulledMesh.from(renderer, field().translateX(x)));
-  expect(await meshes[0].readStats()).toMatchObject({ frame: 0, tested: 0 });
+test("readStats counts this scene's meshes alone, among those of its renderer", async () => {
+  const views = [stage(), stage(), stage()];
+  const meshes = [0, 20, 500].map((x, index) => views[index].cull(field().translateX(x)));
+  expect(await views[0].culling.readStats()).toMatchObject({ frame: 0, tested: 0 });
   meshes[1].count = 700;
-  await view.shot(new THREE.Group().add(...meshes));
   const counts: number[] = [];
-  for (const [buffer, offset] of draws)
-    counts.push(new Uint32Array(await readBuffer(device, buffer))[offset / 4 + 1]);
-  const stats = await Promise.all(meshes.map((mesh) => mesh.readStats()));
+  for (const [index, view] of views.entries()) {
+    await view.shot(meshes[index]);
+    counts.push(...(await draws.instanceCounts()));
+  }
+  const stats = await Promise.all(views.map(({ culling }) => culling.readStats()));
   expect(stats.map(({ tested }) => tested)).toEqual([COUNT, 700, COUNT]);
-  expect(new Set(stats.map(({ visible }) => visible))).toEqual(new Set(counts));
+  expect(stats.map(({ visible }) => visible)).toEqual(counts);
   expect(new Set(counts).size).toBe(3);
   expect(stats[2]).toMatchObject({ frame: 1, visible: 0, rejected: { frustum: COUNT } });
 });

@@ -10,7 +10,6 @@ import {
 } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
-import { CulledMesh, instanceId } from '../../../src/adapters/three/index.js';
 import { at, basic, COUNT, differing, field, openStudio } from './stage.js';
 
 const { renderer, stage } = await openStudio();
@@ -45,7 +44,7 @@ test.each([
 // One colour and no depth writes, as instances are not drawn in the order of their ids.
 test.each([THREE.FrontSide, THREE.DoubleSide])('transparent, side %i', async (side) => {
   const material = tinted(0xffffff, { transparent: true, opacity: 0.3, depthWrite: false, side });
-  await stage().check(field(material, { colors: false }));
+  await stage().check(field(material, { colors: false }), { sort: true });
 });
 
 test("the scene's override material", async () => {
@@ -67,9 +66,9 @@ test('a per-instance attribute follows its instance, and its edits', async () =>
   expect(differing((await view.same(stock, culled)).pixels, pixels)).toBeGreaterThan(0);
 });
 
-test('instanceId is the index that instanceIndex is in an InstancedMesh', async () => {
-  const [stock, source] = [instanceIndex, instanceId].map((id) => {
-    const shade = float(id.mod(7)).div(7);
+test('instanceIndex is the index that it is in an InstancedMesh', async () => {
+  const [stock, source] = [0, 1].map(() => {
+    const shade = float(instanceIndex.mod(7)).div(7);
     return field(
       new THREE.MeshBasicNodeMaterial({
         colorNode: vec3(shade, 1, 0),
@@ -78,7 +77,8 @@ test('instanceId is the index that instanceIndex is in an InstancedMesh', async 
       { colors: false },
     );
   });
-  await stage().same(stock, CulledMesh.from(renderer, source, { margin: 1 }));
+  const view = stage();
+  await view.same(stock, view.cull(source, { margin: 1 }));
 });
 
 test('a margin keeps what a positionNode moves into view', async () => {
@@ -88,7 +88,8 @@ test('a margin keeps what a positionNode moves into view', async () => {
   const stock = field(material);
   const { pixels } = await view.check(stock, { margin: 5 });
   expect(material.positionNode).toBe(positionNode);
-  expect(differing(await view.shot(CulledMesh.from(renderer, stock)), pixels)).toBeGreaterThan(0);
+  const tight = view.culledCopy(stock, { margin: 0 });
+  expect(differing(await view.shot(tight), pixels)).toBeGreaterThan(0);
 });
 
 test('an edit in onBeforeRender shows in that render', async () => {
@@ -97,8 +98,8 @@ test('an edit in onBeforeRender shows in that render', async () => {
   stock.onBeforeRender = source.onBeforeRender = function (this: THREE.InstancedMesh) {
     this.setMatrixAt(0, at(0, height, 1)).instanceMatrix.needsUpdate = true;
   };
-  const culled = CulledMesh.from(renderer, source);
   const view = stage();
+  const culled = view.cull(source);
   for (const draw of [view.plain, view.occluded]) {
     height += 1.5;
     await view.same(stock, culled, draw);
@@ -112,8 +113,9 @@ test("the user's hooks are called as for an InstancedMesh", async () => {
     stock[hook] = function (_, __, camera, geometry, material) {
       calls.push([hook, this.id, camera.id, geometry.id, material.id]);
     };
-  const culled = CulledMesh.from(renderer, stock);
-  await stage().same(stock, culled);
+  const view = stage();
+  const culled = view.culledCopy(stock);
+  await view.same(stock, culled);
   expect(calls).toHaveLength(4);
   expect(calls.slice(0, 2)).toEqual(calls.slice(2).map((call) => call.with(1, culled.id)));
 });
@@ -125,10 +127,11 @@ test('velocity is that of the camera', async () => {
   const stock = field(tinted(0xffffff));
   const shots: Uint8Array[] = [];
   renderer.setMRT(mrt({ velocity: vec4(velocity.xy.abs().mul(4), 1, 1) }));
-  for (const mesh of [stock, CulledMesh.from(renderer, stock)]) {
+  for (const mesh of [stock, view.culledCopy(stock)]) {
     for (const x of [1, 1, 1.5]) {
       view.camera.position.x = x;
       shots.push(await view.shot(mesh));
+      expect(view.culling.isCulled(mesh)).toBe(mesh !== stock);
     }
   }
   renderer.setMRT(null);
@@ -140,8 +143,8 @@ test('two meshes with one material and geometry keep their own instances', async
   const stock = [field(), field()];
   stock[1].geometry = stock[0].geometry;
   stock[1].position.set(7, 2, 0);
-  const culled = stock.map((mesh) => CulledMesh.from(renderer, mesh));
   const view = stage();
+  const culled = stock.map((mesh) => view.culledCopy(mesh));
   const [expected, actual] = [new THREE.Group().add(...stock), new THREE.Group().add(...culled)];
   for (const draw of [view.plain, view.occluded, view.occluded])
     await view.same(expected, actual, draw);

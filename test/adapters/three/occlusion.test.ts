@@ -1,6 +1,9 @@
+import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
-import { renderWithOcclusion } from '../../../src/adapters/three/index.js';
+import { occlusionPass } from '../../../src/adapters/three/index.js';
+import { readCanvas } from '../../support/engines/pixels.js';
+import { nextFrame } from '../../support/three.js';
 import { at, basic, field, openStudio } from './stage.js';
 
 const studios = {
@@ -39,6 +42,71 @@ test.each([
   await view.same(stock, culled, view.occluded);
 });
 
+test.each([
+  [THREE.SRGBColorSpace, false],
+  [THREE.LinearSRGBColorSpace, false],
+  [THREE.LinearSRGBColorSpace, true],
+])('the same on a canvas in %s, with antialias %s', async (colorSpace, antialias) => {
+  const studio = await openStudio({ antialias });
+  // With nothing to convert, three.js draws straight to the canvas.
+  studio.renderer.outputColorSpace = colorSpace;
+  const { scene, culling, cull, occluded } = studio.stage();
+  const occluder = wall();
+  const mesh = field();
+  scene.add(occluder, mesh);
+  function shoot(enabled: boolean) {
+    cull(mesh, { enabled });
+    nextFrame();
+    occluded();
+    return readCanvas(studio.device, studio.renderer.domElement);
+  }
+  const walled = await shoot(false);
+  for (let frame = 0; frame < 2; frame++) expect(await shoot(true)).toEqual(walled);
+  const { rejected, visible } = await culling.readStats();
+  expect(rejected.occlusion).toBeGreaterThan(visible);
+  occluder.visible = false;
+  const open = await shoot(true);
+  expect((await culling.readStats()).late).toBe(rejected.occlusion);
+  expect(await shoot(false)).toEqual(open);
+});
+
+test('occlusionPass gives occlusion to its own pass alone', async () => {
+  const view = stage();
+  view.scene.add(wall());
+  const stock = field();
+  const culled = view.culledCopy(stock);
+  for (const [pass, hides] of [
+    [occlusionPass, true],
+    [TSL.pass, false],
+  ]) {
+    const pipeline = new THREE.RenderPipeline(renderer, pass(view.scene, view.camera));
+    await view.same(stock, culled, () => pipeline.render());
+    await view.shot(culled, () => pipeline.render());
+    expect((await view.culling.readStats()).rejected.occlusion > 0).toBe(hides);
+  }
+});
+
+test('a render with the same camera, inside one whose late phase is over', async () => {
+  const view = stage();
+  const inner = new THREE.RenderTarget(64, 64);
+  const occluder = wall();
+  const pane = wall(glass('red')).translateZ(2);
+  pane.onBeforeRender = () => {
+    pane.visible = occluder.visible = false;
+    renderer.setRenderTarget(inner);
+    renderer.render(view.scene, view.camera);
+    renderer.setRenderTarget(view.target);
+    pane.visible = occluder.visible = true;
+  };
+  view.scene.add(occluder, pane);
+  const stock = field();
+  const culled = view.culledCopy(stock);
+  for (let frame = 0; frame < 3; frame++) {
+    view.camera.position.x += 2;
+    await view.same(stock, culled, view.occluded);
+  }
+});
+
 test('a viewport, and a target that is resized', async () => {
   const view = stage();
   view.scene.add(wall());
@@ -58,7 +126,7 @@ test('blended things hide nothing, and lie over what appears late', async () => 
   for (const material of [basic, glass('white')]) {
     const stock = field(material, { colors: material === basic });
     occluder.visible = true;
-    const { culled } = await view.check(stock, {}, view.occluded);
+    const { culled } = await view.check(stock, { sort: material !== basic }, view.occluded);
     await view.same(stock, culled, view.occluded);
     occluder.visible = false;
     await view.same(stock, culled, view.occluded);
@@ -66,7 +134,8 @@ test('blended things hide nothing, and lie over what appears late', async () => 
 });
 
 test('the renderer and the scene are left as they were, even after a throw', () => {
-  const { scene, camera, target } = stage();
+  const { scene, cull, occluded } = stage();
+  scene.add(cull(field()));
   const state = () => [
     scene.background,
     renderer.autoClear,
@@ -74,11 +143,11 @@ test('the renderer and the scene are left as they were, even after a throw', () 
     renderer.getRenderObjectFunction(),
   ];
   const before = state();
-  renderWithOcclusion(renderer, scene, camera, target);
+  occluded();
   expect(state()).toEqual(before);
   scene.onAfterRender = () => {
-    if (!renderer.autoClear) throw new Error('from a hook');
+    throw new Error('from a hook');
   };
-  expect(() => renderWithOcclusion(renderer, scene, camera, target)).toThrow('from a hook');
+  expect(occluded).toThrow('from a hook');
   expect(state()).toEqual(before);
 });

@@ -1,8 +1,8 @@
 import * as THREE from 'three/webgpu';
-import { expect } from 'vitest';
-import { CulledMesh, renderWithOcclusion } from '../../../src/adapters/three/index.js';
-import { readBuffer } from '../../support/buffers.js';
+import { expect, onTestFinished } from 'vitest';
+import { cullScene, type MeshCullOptions } from '../../../src/adapters/three/index.js';
 import { testDevice } from '../../support/device.js';
+import { watchIndirectDraws } from '../../support/indirect-draws.js';
 import { createRenderer, type RendererOptions, renderPixels } from '../../support/three.js';
 
 export const SIDE = 30;
@@ -37,37 +37,18 @@ export function differing(a: Uint8Array, b: Uint8Array) {
   return pixels;
 }
 
-/** Notes the indirect draws of a real device. Each is still made. */
-function watchDraws(device: GPUDevice) {
-  const draws: [GPUBuffer, number][] = [];
-  const createEncoder = device.createCommandEncoder.bind(device);
-  device.createCommandEncoder = (descriptor) => {
-    const encoder = createEncoder(descriptor);
-    const begin = encoder.beginRenderPass.bind(encoder);
-    encoder.beginRenderPass = (passDescriptor) => {
-      const pass = begin(passDescriptor);
-      for (const name of ['drawIndirect', 'drawIndexedIndirect'] as const) {
-        const draw = pass[name].bind(pass);
-        pass[name] = (buffer, offset) => {
-          draws.push([buffer, offset]);
-          return draw(buffer, offset);
-        };
-      }
-      return pass;
-    };
-    return encoder;
-  };
-  return draws;
-}
+/** What `same` and `shows` take where three.js must make every draw itself. */
+export const LEFT = { isCulled: false };
 
 /** A renderer on the file's device. Scenes share it, and so its compiled shaders. */
 export async function openStudio(options: RendererOptions = {}, deviceOptions = {}) {
   const device = await testDevice(deviceOptions);
-  const draws = watchDraws(device);
+  const draws = watchIndirectDraws(device);
   const renderer = await createRenderer(device, options);
   renderer.shadowMap.enabled = true;
   return { device, renderer, draws, stage };
 
+  /** A scene in which only the meshes from `cull` and `culledCopy` are culled. */
   function stage(targetOptions: THREE.RenderTargetOptions = {}) {
     const target = new THREE.RenderTarget(64, 64, targetOptions);
     const scene = new THREE.Scene();
@@ -75,33 +56,62 @@ export async function openStudio(options: RendererOptions = {}, deviceOptions = 
     const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 25);
     camera.position.set(1.3, 4, 6);
     camera.lookAt(0, 0, 0);
+    const cullWith = (occlusion: boolean) =>
+      cullScene(renderer, scene, { minInstances: 2 ** 30, occlusion });
+    const culling = cullWith(false);
+    onTestFinished(() => culling.dispose());
     const self = {
       scene,
       target,
+      culling,
       camera: camera as THREE.Camera,
       parent: scene as THREE.Object3D,
       plain: () => renderer.render(scene, self.camera),
-      occluded: () => renderWithOcclusion(renderer, scene, self.camera, target),
+      occluded() {
+        cullWith(true);
+        try {
+          self.plain();
+        } finally {
+          cullWith(false);
+        }
+      },
+      cull(mesh: THREE.InstancedMesh, settings: MeshCullOptions = {}) {
+        culling.configure(mesh, { enabled: true, ...settings });
+        return mesh;
+      },
+      /** It shares the geometry, material, matrices, colours and hooks of the source. */
+      culledCopy(source: THREE.InstancedMesh, settings?: MeshCullOptions) {
+        const { geometry, material, instanceMatrix, instanceColor, count } = source;
+        const copy = new THREE.InstancedMesh(geometry, material, 0);
+        THREE.Object3D.prototype.copy.call(copy, source, false);
+        for (const hook of ['onBeforeRender', 'onAfterRender']) copy[hook] = source[hook];
+        return self.cull(Object.assign(copy, { instanceMatrix, instanceColor, count }), settings);
+      },
       async shot(object: THREE.Object3D, draw: () => void = self.plain) {
         self.parent.add(object);
-        draws.length = 0;
+        draws.clear();
         const pixels = await renderPixels(renderer, target, draw);
         object.removeFromParent();
         return pixels;
       },
       /** The culled mesh goes first, so that it finds nothing made ready by the other. */
-      async same(stock: THREE.Object3D, culled: THREE.Object3D, draw: () => void = self.plain) {
+      async same(
+        stock: THREE.Object3D,
+        culled: THREE.Object3D,
+        draw: () => void = self.plain,
+        { isCulled = true } = {},
+      ) {
         const actual = await self.shot(culled, draw);
-        const drawn: number[] = [];
-        for (const [buffer, offset] of draws)
-          drawn.push(new Uint32Array(await readBuffer(device, buffer))[offset / 4 + 1]);
+        const drawn = await draws.instanceCounts();
+        expect(drawn.length > 0, 'culling is on').toBe(isCulled);
         const expected = await self.shot(stock, draw === self.occluded ? self.plain : draw);
+        expect(draws.count(), 'culled draws of the InstancedMesh').toBe(0);
         expect(differing(actual, expected), 'pixels unlike the InstancedMesh').toBe(0);
         return { pixels: actual, drawn };
       },
       /** As `same`, for a mesh that must show. */
       async check(stock: THREE.InstancedMesh, settings = {}, draw: () => void = self.plain) {
-        const culled = CulledMesh.from(renderer, stock, settings);
+        const culled = self.culledCopy(stock, settings);
         const result = await self.same(stock, culled, draw);
         const empty = await self.shot(new THREE.Group());
         expect(differing(result.pixels, empty), 'pixels that show the mesh').toBeGreaterThan(20);

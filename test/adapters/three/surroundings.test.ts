@@ -2,34 +2,30 @@
 import { MeshletDrawingPipeline } from 'three/addons/pipelines/MeshletDrawingPipeline.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { CulledMesh, cullScene, renderWithOcclusion } from '../../../src/adapters/three/index.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { cullScene } from '../../../src/adapters/three/index.js';
 import { sequence } from '../../support/culler-scenes.js';
 import { SLOW } from '../../support/slow.js';
 import { createRenderer, renderPixels } from '../../support/three.js';
 import { gatherWarnings } from '../../support/warnings.js';
 import { afterCall } from '../../support/watch-device.js';
-import { at, basic, COUNT, field } from './stage.js';
-import { openTwins, type Side, WAYS } from './twins.js';
+import { at, basic, COUNT, field, LEFT } from './stage.js';
+import { occlude, openTwins } from './twins.js';
 
 const twins = await openTwins();
 const IN_VIEW = at(0, 2, 0);
 
-function occlude(side: Side) {
-  if (side.isCulled)
-    side.draw = () => renderWithOcclusion(side.renderer, side.scene, side.camera, side.target);
-}
 const pane = (options: object) =>
   new THREE.Mesh(
     new THREE.PlaneGeometry(3, 3),
     new THREE.MeshBasicNodeMaterial(options),
   ).translateY(1);
 
-describe.each(WAYS)('%s', (way) => {
+describe('beside other work', () => {
   test('matrices that need no needsUpdate, as their buffer is yet to be made', async () => {
-    const rig = await twins((side) => side.add(field(basic)), { way });
+    const rig = await twins((side) => side.add(field(basic)));
     for (const mesh of [rig.made, rig.stockMade]) mesh.layers.set(1);
-    await rig.same();
+    await rig.same(LEFT);
     await rig.shows((mesh, { camera }) => {
       IN_VIEW.toArray(mesh.instanceMatrix.array, 0);
       camera.layers.set(1);
@@ -53,46 +49,68 @@ describe.each(WAYS)('%s', (way) => {
         renderer.drawingPipeline = new MeshletDrawingPipeline();
         onTestFinished(() => void (renderer.drawingPipeline = new THREE.StandardDrawingPipeline()));
         const mesh = side.add(field(material));
+        // The add-on refuses this one.
+        side.add(field(new THREE.MeshNormalMaterial({ flatShading: true }))).translateY(-2);
         await renderer.compileAsync(scene.add(...balls), camera);
         return mesh;
       },
-      { way, isExact: false },
+      { isExact: false },
     );
     await rig.shows();
     await rig.same();
-    await rig.shows((mesh, { isCulled }) => {
+    await rig.shows((mesh) => {
       mesh.setMatrixAt(0, at(0, 2.5, 0));
-      if (!isCulled || way === 'cullScene') mesh.instanceMatrix.needsUpdate = true;
+      mesh.instanceMatrix.needsUpdate = true;
     });
-    expect((await rig.stats()).tested).toBe(COUNT);
+    expect((await rig.stats()).tested).toBe(2 * COUNT);
+  });
+
+  test('beside a drawing pipeline of the user, which is set later and leaves a mesh out', async () => {
+    class Choosy extends THREE.StandardDrawingPipeline {
+      override pushRenderItem(list, object, ...rest) {
+        if (object.name !== 'left out') super.pushRenderItem(list, object, ...rest);
+      }
+    }
+    const rig = await twins((side) => [
+      side.add(field(basic)),
+      side.add(field(basic)).translateY(2),
+    ]);
+    for (const mesh of rig.made)
+      rig.culling.configure(mesh, {
+        lods: [8, undefined].map((maxDistance) => ({
+          geometry: mesh.geometry.clone(),
+          maxDistance,
+        })),
+      });
+    await rig.shows();
+    await rig.shows((meshes, { renderer }) => {
+      meshes[1].name = 'left out';
+      renderer.drawingPipeline = new Choosy();
+      onTestFinished(() => void (renderer.drawingPipeline = new THREE.StandardDrawingPipeline()));
+    });
+    expect(rig.culled.renderer.drawingPipeline).toBeInstanceOf(Choosy);
   });
 
   test('a mirror that renders after the late phase', async () => {
-    const rig = await twins(
-      (side) => {
-        const mirror = TSL.reflector();
-        side.add(field(basic));
-        // It is listed by the frustum alone, as the mirror's instances are.
-        side.add(field(new THREE.MeshBasicMaterial({ polygonOffset: true }))).translateY(1.6);
-        side.scene.add(pane({ colorNode: mirror, transparent: true }).add(mirror.target));
-        occlude(side);
-      },
-      { way },
-    );
+    const rig = await twins((side) => {
+      const mirror = TSL.reflector();
+      side.add(field(basic));
+      // It is listed by the frustum alone, as the mirror's instances are.
+      side.add(field(new THREE.MeshBasicMaterial({ polygonOffset: true }))).translateY(1.6);
+      side.scene.add(pane({ colorNode: mirror, transparent: true }).add(mirror.target));
+      occlude(side);
+    });
     await rig.shows();
     expect(await rig.same()).toBe(0);
   });
 
   test('an opaque material that reads the picture finds the late phase in it', async () => {
-    const rig = await twins(
-      (side) => {
-        const reader = pane({ colorNode: TSL.viewportTexture().rgb.oneMinus() }).translateZ(2);
-        side.add(field(basic));
-        side.scene.add(Object.assign(reader, { renderOrder: 1 }));
-        occlude(side);
-      },
-      { way },
-    );
+    const rig = await twins((side) => {
+      const reader = pane({ colorNode: TSL.viewportTexture().rgb.oneMinus() }).translateZ(2);
+      side.add(field(basic));
+      side.scene.add(Object.assign(reader, { renderOrder: 1 }));
+      occlude(side);
+    });
     await rig.shows();
     await rig.same();
     await rig.shows((_, { camera }) => camera.translateX(2));
@@ -119,13 +137,23 @@ describe('cullScene', () => {
     expect(rig.culled.renderer.info.render.triangles).toBeLessThan(COUNT);
   });
 
+  test("a mesh's hook is called off screen, and may move an instance into view", async () => {
+    const rig = await twins((side) => {
+      const mesh = side.add(field(basic)).translateX(200);
+      mesh.onBeforeRender = () => {
+        mesh.setMatrixAt(0, at(-200, 2, 0)).instanceMatrix.needsUpdate = true;
+      };
+    });
+    await rig.shows();
+  });
+
   test('a static mesh that moves all the same goes to three.js', async () => {
     const rig = await twins((side) => Object.assign(side.add(field(basic)), { static: true }));
     await rig.shows();
     await rig.same();
     expect(rig.culling.isCulled(rig.made)).toBe(true);
     rig.made.position.x = rig.stockMade.position.x = 12;
-    await rig.same();
+    await rig.same(LEFT);
     expect(rig.culling.isCulled(rig.made)).toBe(false);
   });
 
@@ -139,7 +167,10 @@ describe('cullScene', () => {
     };
     await rig.shows(place((id) => -id / 7));
     expect(rig.culling.isCulled(rig.made)).toBe(true);
-    await rig.shows(place((id) => -(id % 7)));
+    await rig.shows(
+      place((id) => -(id % 7)),
+      LEFT,
+    );
     expect(rig.culling.isCulled(rig.made)).toBe(false);
     rig.culling.configure(rig.made, { enabled: true });
     rig.culled.draw();
@@ -158,8 +189,8 @@ describe('cullScene', () => {
     expect([await shoot(), warnings]).toEqual([expected, []]);
 
     Object.assign(rig.made.material, { positionNode: TSL.positionLocal, needsUpdate: true });
-    await rig.shows();
-    await rig.same();
+    await rig.shows(undefined, LEFT);
+    await rig.same(LEFT);
     expect(warnings).toEqual([expect.stringContaining('give it a margin')]);
   });
 
@@ -185,6 +216,28 @@ describe('cullScene', () => {
     expect(await rig.same()).toBe(0);
   });
 
+  test('can be called before the renderer is ready', async () => {
+    const { device, culled } = await twins(() => {});
+    const renderer = new THREE.WebGPURenderer({ device, canvas: culled.renderer.domElement });
+    const scene = new THREE.Scene().add(field(basic));
+    const culling = cullScene(renderer, scene);
+    await renderer.init();
+    await renderPixels(renderer, culled.target, () => renderer.render(scene, culled.camera));
+    expect(await culling.readStats()).toMatchObject({ tested: COUNT });
+    culling.dispose();
+  });
+
+  test("leaves three.js's render lists as they are", async () => {
+    const rig = await twins((side) => side.add(field(basic)));
+    const lists = new Set();
+    const { drawingPipeline } = rig.culled.renderer;
+    const spy = vi.spyOn(drawingPipeline, 'beginRenderList');
+    onTestFinished(() => spy.mockRestore());
+    await rig.shows();
+    for (const [list] of spy.mock.calls) lists.add(Object.hasOwn(list, 'push'));
+    expect([...lists]).toEqual([false]);
+  });
+
   test("the renderer's own dispose frees the culler", async () => {
     const { device, culled } = await twins(() => {});
     const [renderer, scene] = [await createRenderer(device), new THREE.Scene().add(field(basic))];
@@ -200,38 +253,5 @@ describe('cullScene', () => {
     expect(live.size).toBeGreaterThan(5);
     await renderer.dispose();
     expect(live.size).toBe(0);
-  });
-});
-
-describe('CulledMesh', () => {
-  test('shows its edits though it is static', async () => {
-    const rig = await twins(
-      (side) => Object.assign(side.add(field(basic)), { static: side.isCulled }),
-      { way: 'CulledMesh' },
-    );
-    await rig.shows();
-    await rig.same();
-    await rig.shows(
-      (mesh, { isCulled }) => (mesh.setMatrixAt(0, IN_VIEW).instanceMatrix.needsUpdate = !isCulled),
-    );
-    expect(rig.made.static).toBe(true);
-  });
-
-  test("calls a subclass's hook off screen, which may move an instance into view", async () => {
-    class Reaching extends CulledMesh {
-      override onBeforeRender() {
-        this.setMatrixAt(0, at(-200, 2, 0));
-      }
-    }
-    const rig = await twins(
-      ({ scene, renderer, isCulled }) => {
-        const geometry = new THREE.BoxGeometry();
-        const own = () =>
-          new Reaching(renderer, { count: 10, geometry, material: basic }).translateX(200);
-        scene.add(isCulled ? own() : new THREE.Mesh(geometry, basic).translateY(2));
-      },
-      { way: 'CulledMesh' },
-    );
-    await rig.shows();
   });
 });

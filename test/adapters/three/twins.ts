@@ -1,15 +1,14 @@
 // The same scene built twice: one for a renderer that knows nothing of this library, and one to cull.
 import * as THREE from 'three/webgpu';
 import { expect, onTestFinished } from 'vitest';
-import { CulledMesh, cullScene, type CullSceneOptions } from '../../../src/adapters/three/index.js';
+import { cullScene, type CullSceneOptions } from '../../../src/adapters/three/index.js';
 import { testDevice } from '../../support/device.js';
+import { watchIndirectDraws } from '../../support/indirect-draws.js';
 import { createRenderer, type RendererOptions, renderPixels } from '../../support/three.js';
 import { differing } from './stage.js';
 
 /** `npm run test:oldest-three` runs these tests on it. Where its own picture is wrong, it is no oracle. */
 export const IS_R187 = THREE.REVISION.startsWith('187');
-
-export const WAYS = ['cullScene', 'CulledMesh'] as const;
 
 export interface Side {
   readonly renderer: THREE.WebGPURenderer;
@@ -18,12 +17,10 @@ export interface Side {
   readonly isCulled: boolean;
   camera: THREE.PerspectiveCamera;
   draw: () => void;
-  /** Adds a mesh, as a `CulledMesh` where that is the way. Returns what was added. */
   add(mesh: THREE.InstancedMesh, margin?: number): THREE.InstancedMesh;
 }
 
 interface TwinOptions extends CullSceneOptions {
-  readonly way?: (typeof WAYS)[number];
   readonly size?: number;
   /** Otherwise a channel may differ by one step. */
   readonly isExact?: boolean;
@@ -31,6 +28,7 @@ interface TwinOptions extends CullSceneOptions {
 
 export async function openTwins(rendererOptions: RendererOptions = {}, deviceOptions = {}) {
   const device = await testDevice(deviceOptions);
+  const draws = watchIndirectDraws(device);
   const renderers = [
     await createRenderer(device, rendererOptions),
     await createRenderer(device, rendererOptions),
@@ -39,7 +37,7 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
 
   return async function twins<Made>(
     build: (side: Side) => Made | Promise<Made>,
-    { way = 'cullScene', size = 64, isExact = true, ...options }: TwinOptions = {},
+    { size = 64, isExact = true, ...options }: TwinOptions = {},
   ) {
     const [stock, culled] = renderers.map((renderer, index) => {
       const scene = Object.assign(new THREE.Scene(), { background: new THREE.Color(0x203040) });
@@ -54,19 +52,16 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
         isCulled: index === 1,
         draw: () => renderer.render(scene, side.camera),
         add(mesh, margin) {
-          const isOwn = side.isCulled && way === 'CulledMesh';
-          const added = isOwn ? CulledMesh.from(renderer, mesh, { margin }) : mesh;
-          if (side.isCulled && !isOwn && margin !== undefined) culling!.configure(mesh, { margin });
-          scene.add(added);
-          return added;
+          if (side.isCulled && margin !== undefined) culling.configure(mesh, { margin });
+          scene.add(mesh);
+          return mesh;
         },
       };
       return side;
     });
-    const culling =
-      way === 'cullScene' ? cullScene(culled.renderer, culled.scene, options) : undefined;
+    const culling = cullScene(culled.renderer, culled.scene, options);
     onTestFinished(() => {
-      culling?.dispose();
+      culling.dispose();
       const objects: THREE.Object3D[] = [];
       for (const { scene } of [stock, culled]) scene.traverse((object) => objects.push(object));
       for (const object of objects) object.dispose();
@@ -75,9 +70,14 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
     const shoot = (side: Side) => renderPixels(side.renderer, side.target, () => side.draw());
     let last: Uint8Array | undefined;
 
-    /** Renders both, and expects the same picture. */
-    async function same() {
-      const [actual, expected] = [await shoot(culled), await shoot(stock)];
+    /** Renders both, and expects the same picture, with culled draws on one side alone. */
+    async function same({ isCulled = true } = {}) {
+      draws.clear();
+      const actual = await shoot(culled);
+      const culledDraws = draws.count();
+      draws.clear();
+      const expected = await shoot(stock);
+      expect(culledDraws > draws.count(), 'culling is on').toBe(isCulled);
       const wrong = isExact
         ? actual.filter((byte, at) => byte !== expected[at]).length
         : differing(actual, expected);
@@ -88,24 +88,21 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       last = expected;
       return changed;
     }
-    const stats = () =>
-      (
-        culling ?? (culled.scene.children.find((one) => one instanceof CulledMesh) as CulledMesh)
-      ).readStats();
+    const stats = () => culling.readStats();
     return {
       device,
       stock,
       culled,
-      culling: culling!,
+      culling,
       made: made[1],
       stockMade: made[0],
       same,
       stats,
       /** Makes a change on both sides, which must show, and alike. With no change, it is the first picture. */
-      async shows(change?: (own: Made, side: Side) => unknown) {
+      async shows(change?: (own: Made, side: Side) => unknown, expected?: { isCulled: boolean }) {
         await change?.(made[0], stock);
         await change?.(made[1], culled);
-        expect(await same(), 'pixels that change').toBeGreaterThan(0);
+        expect(await same(expected), 'pixels that change').toBeGreaterThan(0);
       },
       /** Some instances were drawn, and most were not. */
       async expectCulled(share = 0.5) {
@@ -115,6 +112,11 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       },
     };
   };
+}
+
+/** Turns occlusion on, where there is culling. */
+export function occlude({ renderer, scene, isCulled }: Side) {
+  if (isCulled) cullScene(renderer, scene, { occlusion: true });
 }
 
 /** A ground that takes shadows, and a sun that casts them. */

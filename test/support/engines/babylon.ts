@@ -5,7 +5,6 @@ import {
   type CrowdSpec,
   type Eye,
   FIELD_OF_VIEW,
-  hideMember,
   LAMP,
   type Look,
   type Point,
@@ -224,7 +223,6 @@ export async function openRig(canvas: HTMLCanvasElement, options: RigOptions = {
     name: `Babylon.js ${B.Engine.Version}`,
     device: () => insides._device,
     hosts: () => [engine, insides._cacheRenderPipeline, B.Mesh.prototype, insides._device.queue],
-    breakInsides: () => hideMember(insides._cacheRenderPipeline, '_setVertexState'),
     loseDevice() {
       insides._device.destroy();
       return new Promise((resolve) => engine.onContextRestoredObservable.addOnce(resolve));

@@ -5,7 +5,6 @@ import {
   type CrowdSpec,
   type Eye,
   FIELD_OF_VIEW,
-  hideMember,
   LAMP,
   type Look,
   type Point,
@@ -265,7 +264,6 @@ export async function openRig(
     name: `PlayCanvas ${pc.version}`,
     device,
     hosts: () => [graphicsDevice, app.renderer, app.renderer.shadowRenderer, device().queue],
-    breakInsides: () => hideMember(graphicsDevice, 'submitVertexBuffer'),
     loseDevice() {
       graphicsDevice.debugLoseContext(0);
       return new Promise((resolve) => graphicsDevice.once('devicerestored', resolve));

@@ -1,4 +1,4 @@
-// One way to build a scene in Babylon.js or PlayCanvas, for tests and benchmarks alike.
+// One way to build a scene in any engine, for tests and benchmarks alike.
 
 import type { ViewStats } from 'webgpu-cull';
 
@@ -81,8 +81,6 @@ export interface Rig {
   device(): GPUDevice;
   /** The objects whose methods an adapter may wrap. */
   hosts(): object[];
-  /** Takes away a member that the adapter needs. Returns what puts it back. */
-  breakInsides(): () => void;
   /** Resolves once the engine has another. PlayCanvas needs its debug build. */
   loseDevice(): Promise<unknown>;
   /** One at a time. The camera sees as far as `far`. */
@@ -100,17 +98,15 @@ export const shiftShader = (declaration: string, strideWords: number, distance: 
     records[${strideWords} * thread.x + 12] += ${distance.toFixed(2)};
   }`;
 
-/** Has `name in owner` be false. */
-export function hideMember(owner: object, name: string): () => void {
-  while (!Object.hasOwn(owner, name)) owner = Object.getPrototypeOf(owner) as object;
-  const descriptor = Object.getOwnPropertyDescriptor(owner, name)!;
-  Reflect.deleteProperty(owner, name);
-  return () => void Object.defineProperty(owner, name, descriptor);
-}
+export const placed = (points: Point[], scale = 1): Float32Array<ArrayBuffer> =>
+  new Float32Array(
+    points.flatMap((point) => [scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, scale, 0, ...point, 1]),
+  );
 
 /** Turned instances on a square grid round the origin. They never touch, so their order changes no pixel. */
 export function field(count: number, spacing = 2, seed = 0): Float32Array<ArrayBuffer> {
-  const [matrices, side] = [new Float32Array(16 * count), Math.ceil(Math.sqrt(count))];
+  const matrices = new Float32Array(16 * count);
+  const side = Math.ceil(Math.sqrt(count));
   for (let id = 0; id < count; id++) {
     const [cos, sin] = [Math.cos(id + seed), Math.sin(id + seed)];
     const [x, z] = [id % side, Math.floor(id / side)].map((at) => spacing * (at - (side - 1) / 2));

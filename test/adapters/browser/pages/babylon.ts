@@ -1,11 +1,10 @@
 import * as B from '@babylonjs/core';
-import { cullScene } from 'webgpu-cull/babylon';
 import { openRig } from '../../../support/engines/babylon.js';
 import { field, palette } from '../../../support/engines/rig.js';
 import { expose } from './player.js';
 import { COUNT, scenarios } from './scenarios.js';
 
-expose(cullScene, openRig, {
+expose(openRig, {
   ...scenarios,
 
   async renderers({ stage, shoot }) {

@@ -1,5 +1,4 @@
 import * as pc from 'playcanvas';
-import { cullScene } from 'webgpu-cull/playcanvas';
 import { openRig } from '../../../support/engines/playcanvas.js';
 import { field } from '../../../support/engines/rig.js';
 import { expose, type Play } from './player.js';
@@ -8,7 +7,7 @@ import { behindWall, COUNT, scenarios } from './scenarios.js';
 const cameraOf = ({ stage }: Play) =>
   (stage.scene as pc.AppBase).root.findComponent('camera') as pc.CameraComponent;
 
-expose(cullScene, openRig, {
+expose(openRig, {
   ...scenarios,
 
   async chunks({ stage, shoot }) {

@@ -2,8 +2,8 @@
 
 import { readCanvas } from '../../../support/engines/pixels.js';
 import type { Crowd, Culling, Rig, RigOptions, Stage } from '../../../support/engines/rig.js';
-import { misuses } from './misuses.js';
-import { aliveLabels, takeDrawn } from './spy.js';
+import { endings } from './endings.js';
+import { aliveLabels, indirectDrawCount, takeDrawn } from './spy.js';
 
 export interface Play {
   readonly stage: Stage;
@@ -24,7 +24,6 @@ const methodsOf = (host: object) =>
   );
 
 export function expose(
-  cullScene,
   openRig: (canvas: HTMLCanvasElement, options: RigOptions) => Promise<Rig>,
   scenarios: Record<string, Scenario>,
 ) {
@@ -45,6 +44,7 @@ export function expose(
       await stage.ready();
       await takeDrawn(rig.device());
       stage.render();
+      const hasCulledDraws = indirectDrawCount() > 0;
       const [pixels, drawn] = await Promise.all([
         readCanvas(rig.device(), canvas),
         takeDrawn(rig.device()),
@@ -54,6 +54,7 @@ export function expose(
         pixels,
         drawn,
         areCulled,
+        hasCulledDraws,
         stats: await culling?.readStats().catch(() => undefined),
       });
     }
@@ -79,7 +80,7 @@ export function expose(
       document.body.append(canvas);
       rig = await openRig(canvas, options);
     },
-    ...misuses(() => rig, cullScene),
+    ...endings(() => rig),
     async play(name: string, options: object) {
       const stock = await run(scenarios[name]);
       const { shots, wrapped } = await run(scenarios[name], options);

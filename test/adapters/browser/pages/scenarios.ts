@@ -1,14 +1,10 @@
 // What both engines must get right. In the stock run, a scenario builds by hand what the options ask for.
 
-import { field, palette, type Point } from '../../../support/engines/rig.js';
+import { field, palette, placed, type Point } from '../../../support/engines/rig.js';
 import type { Play, Scenario } from './player.js';
 
 export const COUNT = 3600;
 
-const placed = (points: Point[], scale = 1) =>
-  new Float32Array(
-    points.flatMap((point) => [scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, scale, 0, ...point, 1]),
-  );
 const row = (count: number, pointOf: (at: number) => Point) =>
   Array.from({ length: count }, (_, at) => pointOf(at));
 const addGround = ({ stage }: Play) => stage.addBlock([0, -0.5, 0], [200, 1, 200]);
@@ -183,31 +179,6 @@ export const scenarios: Record<string, Scenario> = {
     configure(crowd, { sort: true });
     stage.eye.look([0, 2, -12], [0, 1, 0]);
     await shoot(crowd);
-  },
-
-  async leftAlone({ stage, configure, shoot }) {
-    const specs = [
-      { looks: ['glass'] },
-      { looks: ['swaying'] },
-      { looks: ['striped'] },
-      { shape: 'tile' },
-      {},
-    ] as const;
-    const crowds = specs.map((spec, at) => {
-      const matrices =
-        'shape' in spec
-          ? placed(row(400, (x) => [x / 2 - 100, 0, 0]))
-          : field(at === 4 ? 100 : 400, 6, at);
-      const crowd = stage.add({ matrices, ...spec });
-      crowd.moveParent([0, 0, 1.3 * at - 3], 0, 1);
-      return crowd;
-    });
-    await shoot(...crowds);
-    for (const crowd of crowds.slice(1, 3)) configure(crowd, { margin: 2 });
-    for (const crowd of crowds.slice(3)) configure(crowd, { enabled: true });
-    await shoot(...crowds);
-    for (const crowd of crowds) configure(crowd, { enabled: false });
-    await shoot(...crowds);
   },
 
   wall: behindWall,

@@ -30,6 +30,9 @@ for (const { prototype } of [GPUBuffer, GPUTexture])
 
 export const aliveLabels = () => Array.from(alive, ({ label }) => label);
 
+export const indirectDrawCount = () =>
+  indirect.filter(([{ label }]) => label.startsWith('webgpu-cull')).length;
+
 /** The instances that indexed draws have had since the last call. */
 export async function takeDrawn(device: GPUDevice): Promise<number> {
   const [known, draws] = [direct, indirect.filter(([buffer]) => alive.has(buffer))];

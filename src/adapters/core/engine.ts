@@ -1,0 +1,125 @@
+// What an engine, with its way to draw, tells the frame loop.
+
+import type { Aabb, LateRequest, Mat4, Part } from '../../index.js';
+import type { CameraState } from './camera.js';
+import type { Placement, StoreLayout } from './instance-store.js';
+import type { LodThreshold, MeshOptions } from './options.js';
+
+/** The types that differ from engine to engine. */
+export interface EngineTypes {
+  readonly mesh: object;
+  readonly lod: LodThreshold;
+  readonly call: DrawCall;
+}
+
+/** One render of a camera, a mirror or a shadow map. */
+export interface Pass {
+  /** The engine's object. For a shadow, it is the camera that the shadow is rendered for. */
+  readonly camera: object;
+  readonly state: CameraState;
+  readonly shadow?: {
+    /** Of `camera`, which chooses the LODs. */
+    readonly viewerState: CameraState;
+    /** How far casters are pushed in the world. */
+    readonly margin: number;
+    /** Then the order of the draws cannot show. */
+    readonly isDepthOnly: boolean;
+  };
+}
+
+/** Where a pass draws its depth. */
+export type DepthTarget = Omit<LateRequest, 'view'>;
+
+/** What a draw's shader and state let culling do without changing the picture. */
+export interface Traits {
+  /** It may draw outside the geometry's bounds. */
+  readonly movesVertices: boolean;
+  /** It uses the instance's index, which this way to draw does not keep. */
+  readonly readsIndex: boolean;
+  /** The nearest surface wins, in whatever order they are drawn. */
+  readonly isOrderFree: boolean;
+  /** Nothing of it shows when its box is hidden. */
+  readonly canBeOccluded: boolean;
+}
+
+/** One draw that the engine is about to make. */
+export interface DrawCall {
+  readonly pass: Pass;
+  readonly traits: Traits;
+  /** Set if the engine makes a call for each LOD. Otherwise the call stands for all. */
+  readonly lod?: number;
+}
+
+/** What one LOD draws. */
+export interface Level {
+  readonly parts: readonly Part[];
+  /** The box round its vertices as they are now. Nothing if the CPU cannot know where they are. */
+  measure(): Aabb | undefined;
+  /** The engine's own box, which serves only if the user has vouched for it with a margin. */
+  stated(): Aabb | undefined;
+}
+
+/** A geometry that instances can have, as its LODs. Each becomes a mesh of the culler. */
+export type Shape = readonly Level[];
+
+/** The CPU's copy of a mesh's matrices, which may be stale. */
+export interface MatrixCopy {
+  readonly count: number;
+  /** From one matrix to the next, in numbers. */
+  readonly stride: number;
+  /** Any of these changes when the matrices do. */
+  readonly stamp: readonly unknown[];
+  read(): ArrayLike<number>;
+}
+
+/** A mesh, as the engine would draw it now. */
+export interface MeshState {
+  readonly layout: StoreLayout;
+  /** How many instances have a matrix. */
+  readonly length: number;
+  readonly parent: Mat4;
+  readonly shapes: readonly Shape[];
+  /** How far the engine itself may draw outside the vertices. */
+  readonly padding: number;
+  /** Of its materials, if the engine can tell before it draws. */
+  readonly traits?: readonly Traits[];
+  /** The engine sorts its instances itself, in an order that no view can match. */
+  readonly isSortedByEngine?: boolean;
+  /** 16 numbers an instance, to start a new range with. Without them it is placed on the GPU. */
+  readonly matrices?: ArrayLike<number>;
+  readonly matrixCopy?: () => MatrixCopy | undefined;
+  /** Has a range that holds these shapes take on these instances. */
+  follow(placement: Placement): void;
+}
+
+/** Reads one of the engine's meshes, and keeps its instances in the culler like it. */
+export interface MeshSource<Types extends EngineTypes> {
+  /** Gives a reason in place of a state if only the engine can draw it. `call` saves work. */
+  read(options: MeshOptions<Types['lod']>, frame: number, call?: Types['call']): MeshState | string;
+  /** Which of each level's parts a call draws, or -1 if the mesh is no longer as it was followed. */
+  partOf(call: Types['call']): number;
+  /** Records what must reach the culler before the cull that follows. */
+  flush(encoder: GPUCommandEncoder): void;
+  /** Frees what it has not used since the last call. */
+  trim?(): void;
+  /** The placement that it followed is going. */
+  release(): void;
+  destroy?(): void;
+}
+
+export type MeshVisitor<Mesh> = (mesh: Mesh, instanceCount: number) => void;
+
+export interface Engine<Types extends EngineTypes> {
+  /** It is read only once the engine draws. */
+  readonly device: GPUDevice;
+  /** Casters in front of a shadow camera's near plane still cast. */
+  readonly clampsShadowDepth: boolean;
+  /** Visits each mesh of the scene that has instances and is not switched off. */
+  eachMesh(visit: MeshVisitor<Types['mesh']>): void;
+  createSource(mesh: Types['mesh']): MeshSource<Types>;
+  nameOf(mesh: Types['mesh']): string;
+  /** For an engine that has no event for it. */
+  isDisposed?(mesh: Types['mesh']): boolean;
+  /** Whether that camera draws the mesh when it is in view. */
+  isSeenBy(mesh: Types['mesh'], camera: object): boolean;
+}

@@ -1,0 +1,190 @@
+import type { ViewStats } from '../../index.js';
+import type { Engine, EngineTypes, Pass } from './engine.js';
+import { MissingMember } from './member-table.js';
+import type { MeshProxy } from './mesh-proxy.js';
+import { MeshRegistry, type MeshSearch } from './mesh-registry.js';
+import type { Settings } from './options.js';
+import type { Patches } from './patches.js';
+import { NO_STATS, readStats, StatsQueue } from './stats.js';
+import { type AcceptedDraw, Submission } from './submission.js';
+
+/** The latest frame that a camera rendered, which `isCulled` and `readStats` tell of. */
+interface EndedFrame<Types extends EngineTypes> {
+  readonly number: number;
+  readonly mainPass: Pass;
+  readonly occluded?: ReadonlySet<MeshProxy<Types>>;
+}
+
+/**
+ * Follows the frames of one scene, in any engine. For each submit the engine's hooks call `begin` and
+ * `scan`, then `accept` for each draw, and at last `end`. They call `endFrame` after a frame's last submit.
+ */
+export class FrameLoop<Types extends EngineTypes> {
+  /** The engine has turned out to differ inside. */
+  lacksMember = false;
+  readonly #engine: Engine<Types>;
+  readonly #settings: Settings<Types['mesh'], Types['lod']>;
+  readonly #patches: Patches;
+  readonly #registry: MeshRegistry<Types>;
+  readonly #statsQueue = new StatsQueue();
+  /** From the outermost to the innermost. */
+  readonly #open: Submission<Types>[] = [];
+  /** What each camera has drawn with occlusion in this frame. */
+  readonly #occluded = new Map<object, Set<MeshProxy<Types>>>();
+  #frame = 1;
+  #ended?: EndedFrame<Types>;
+  #isClosed = false;
+
+  /** It undoes `patches` when it is destroyed. */
+  constructor(
+    engine: Engine<Types>,
+    settings: Settings<Types['mesh'], Types['lod']>,
+    patches: Patches,
+  ) {
+    this.#engine = engine;
+    this.#settings = settings;
+    this.#patches = patches;
+    this.#registry = new MeshRegistry(engine, settings, {
+      hasAny: () => this.#open.some(({ hasDraws }) => hasDraws),
+      has: (proxy) => this.#open.some((submission) => submission.has(proxy)),
+    });
+  }
+
+  get options(): Settings<Types['mesh'], Types['lod']>['options'] {
+    return this.#settings.options;
+  }
+
+  /** Runs what opens the engine's insides. If they differ, it gives nothing, and the engine draws alone. */
+  guard<Result>(run: () => Result): Result | undefined {
+    try {
+      return run();
+    } catch (error) {
+      if (!(error instanceof MissingMember)) throw error;
+      if (!this.lacksMember) error.warn();
+      this.lacksMember = true;
+      this.close();
+      return undefined;
+    }
+  }
+
+  begin(): Submission<Types> {
+    const submission = new Submission(this.#open.at(-1));
+    this.#open.push(submission);
+    return submission;
+  }
+
+  /** Call it before a submission's first draw, since new meshes move draws. */
+  scan(search: MeshSearch<Types> = (visit) => this.#engine.eachMesh(visit)): void {
+    if (!this.#isClosed) this.guard(() => this.#registry.scan(this.#frame, search));
+  }
+
+  /** The proxy of a mesh that can be culled now. */
+  prepare(mesh: Types['mesh']): MeshProxy<Types> | undefined {
+    const proxy = this.#has(mesh) ? this.guard(() => this.#registry.find(mesh)) : undefined;
+    return proxy?.isReady ? proxy : undefined;
+  }
+
+  /** Gives nothing if the engine must make the draw as it stands. So does `callOf`, which is called only for a mesh of ours. */
+  accept(
+    submission: Submission<Types>,
+    mesh: Types['mesh'],
+    callOf: () => Types['call'] | undefined,
+  ): AcceptedDraw<Types> | undefined {
+    if (submission.isBetweenPhases || !this.#has(mesh)) return undefined;
+    const call = callOf();
+    const proxy = this.#registry.find(mesh, call)!;
+    const part = call ? this.#partOf(proxy, call) : -1;
+    const isCulled = part >= 0 && proxy.allows(call!);
+    if (!call?.pass.shadow) proxy.noteDraw(this.#frame, isCulled);
+    return isCulled ? { proxy, call: call!, part } : undefined;
+  }
+
+  /** Records the late cull of a submission that awaits it. */
+  cullLate(submission: Submission<Types>, encoder: GPUCommandEncoder): void {
+    const { pass, proxies } = submission.cullLate(encoder);
+    const occluded = this.#occluded.get(pass.camera) ?? new Set();
+    for (const proxy of proxies) occluded.add(proxy);
+    this.#occluded.set(pass.camera, occluded);
+  }
+
+  /** Call it once the engine has submitted the innermost submission, or has abandoned it. */
+  end(): void {
+    this.#open.pop();
+    if (this.#isClosed) this.close();
+  }
+
+  /** `mainPass` is the camera that the stats tell of. Without one the frame only counts as time gone by. */
+  endFrame(mainPass: Pass | undefined): void {
+    if (this.#isClosed) return;
+    if (mainPass) {
+      const occluded = this.#occluded.get(mainPass.camera);
+      this.#ended = { number: this.#frame++, mainPass, occluded };
+    }
+    this.#occluded.clear();
+    if (this.#open.length === 0) this.guard(() => this.#registry.endFrame());
+  }
+
+  /** For a scene that has no frames, in which meshes that have left it would be found out. */
+  sweep(): void {
+    this.#registry.sweep();
+    this.#registry.collect();
+  }
+
+  /** Frees what a mesh holds, as soon as no render is under way. */
+  dismiss(mesh: Types['mesh']): void {
+    this.#registry.dismiss(mesh);
+    if (this.#open.length === 0) this.#registry.collect();
+  }
+
+  isCulled(mesh: Types['mesh']): boolean {
+    return this.#scanEnded() && this.guard(() => this.#registry.find(mesh))?.isCulled === true;
+  }
+
+  readStats(): Promise<ViewStats> {
+    return this.#statsQueue.run(() => this.#readStats());
+  }
+
+  /** Ends it as soon as no draw needs its views. */
+  close(): void {
+    this.#isClosed = true;
+    if (this.#open.length === 0) this.destroy();
+  }
+
+  destroy(): void {
+    this.#isClosed = true;
+    this.#ended = undefined;
+    this.#occluded.clear();
+    this.#patches.undo();
+    this.#registry.destroy();
+  }
+
+  #has(mesh: Types['mesh']): boolean {
+    return !this.#isClosed && this.#registry.has(mesh);
+  }
+
+  #partOf(proxy: MeshProxy<Types>, call: Types['call']): number {
+    if (!proxy.isReady) return -1;
+    const part = proxy.source.partOf(call);
+    if (part >= 0) return part;
+    this.#registry.resync(proxy.mesh, call);
+    return proxy.isReady ? proxy.source.partOf(call) : -1;
+  }
+
+  /** Says whether there is a frame to tell of. One that drew none of the meshes may have had no scan. */
+  #scanEnded(): boolean {
+    const frame = this.#ended?.number;
+    if (frame === undefined || this.#isClosed) return false;
+    if (this.#registry.scannedFrame < frame)
+      this.guard(() => this.#registry.scan(frame, (visit) => this.#engine.eachMesh(visit)));
+    return !this.#isClosed;
+  }
+
+  async #readStats(): Promise<ViewStats> {
+    if (!this.#scanEnded()) return NO_STATS;
+    const { number, mainPass, occluded } = this.#ended!;
+    const isSeen = ({ isCulled, mesh }: MeshProxy<Types>): boolean =>
+      isCulled && this.#engine.isSeenBy(mesh, mainPass.camera);
+    const seen = this.guard(() => this.#registry.found().filter(isSeen)) ?? [];
+    return { ...(await readStats(seen, mainPass, occluded)), frame: number };
+  }
+}

@@ -1,0 +1,53 @@
+import { CullError } from '../../index.js';
+import type { RangeContents } from './instance-range.js';
+import { InstanceStore, type Placement, storeKeyOf, type StoreLayout } from './instance-store.js';
+import { originNear } from './matrices.js';
+import type { ViewKey } from './view-cache.js';
+
+interface StoreHost {
+  readonly device: GPUDevice;
+  readonly clampsShadowDepth: boolean;
+}
+
+/** A store for each layout and view key, and another when one is full. */
+export class InstanceStores {
+  readonly #host: StoreHost;
+  readonly #stores = new Set<InstanceStore>();
+
+  constructor(host: StoreHost) {
+    this.#host = host;
+  }
+
+  /** `upcoming` counts the ids of the meshes with the same key that are about to follow. */
+  place(layout: StoreLayout, viewKey: ViewKey, contents: RangeContents, upcoming = 0): Placement {
+    const { length, parent } = contents;
+    if (length > layout.maxInstances)
+      throw new CullError(
+        'limit-exceeded',
+        `it has room for ${length} instances, and this device allows ${layout.maxInstances}`,
+      );
+    const key = storeKeyOf(layout, viewKey);
+    let store = [...this.#stores].find((one) => one.key === key && one.canTake(length));
+    if (!store) {
+      const { device, clampsShadowDepth } = this.#host;
+      const origin = originNear(parent);
+      store = new InstanceStore(device, { layout, viewKey, origin, clampsShadowDepth });
+      this.#stores.add(store);
+    }
+    return { store, range: store.add(contents, upcoming) };
+  }
+
+  /** Call it when no draw is recorded. */
+  destroyEmpty(): void {
+    for (const store of this.#stores) {
+      if (store.ranges.length > 0) continue;
+      store.destroy();
+      this.#stores.delete(store);
+    }
+  }
+
+  /** Call it when no draw is recorded. */
+  endFrame(): void {
+    for (const store of this.#stores) store.endFrame();
+  }
+}

@@ -1,0 +1,229 @@
+import { type Aabb, CullError, type Draw } from '../../index.js';
+import { CoplanarTest } from './coplanar.js';
+import type { DrawCall, Engine, EngineTypes, MeshSource, MeshState } from './engine.js';
+import { type Placement, storeKeyOf } from './instance-store.js';
+import type { InstanceStores } from './instance-stores.js';
+import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from './matrices.js';
+import { changesPicture, type MeshOptions } from './options.js';
+import { COPLANAR, drawRefusal, isAskedFor, meshRefusal, UNKNOWN_BOUNDS } from './rules.js';
+import {
+  areAlike,
+  boundsOf,
+  cullerMeshOf,
+  hasSameParts,
+  isEmptyPart,
+  isSameBox,
+} from './shapes.js';
+import { type CachedView, viewKeyOf } from './view-cache.js';
+
+/** The culler keeps whatever has these. */
+const INFINITE_BOUNDS = {
+  min: { x: -Infinity, y: -Infinity, z: -Infinity },
+  max: { x: Infinity, y: Infinity, z: Infinity },
+};
+
+/** A mesh that the rules allow to be culled, with the bounds of each of its shapes. */
+export interface Snapshot<Types extends EngineTypes> {
+  readonly options: MeshOptions<Types['lod']>;
+  readonly state: MeshState;
+  readonly bounds: Aabb[];
+}
+
+/** What the culler has of a mesh. Its options cannot change between the draws of one submit. */
+interface Built<Types extends EngineTypes> extends Snapshot<Types> {
+  readonly placement: Placement;
+  state: MeshState;
+}
+
+/** One of the engine's meshes, in a culler. Wherever it cannot be culled, the engine draws it as ever. */
+export class MeshProxy<Types extends EngineTypes> {
+  readonly mesh: Types['mesh'];
+  readonly source: MeshSource<Types>;
+  /** Whether its range matched it when it was last synced. */
+  isReady = false;
+  /** It is new, or could not be synced, as that would have moved draws that were recorded. */
+  isPending = true;
+  hasFailed = false;
+  readonly #engine: Engine<Types>;
+  readonly #coplanarTest = new CoplanarTest();
+  #built?: Built<Types>;
+  #hasWarned = false;
+  /** The last frames in which a camera drew it from a view, and as it stood. */
+  #culledIn = 0;
+  #leftIn = 0;
+
+  constructor(mesh: Types['mesh'], engine: Engine<Types>) {
+    this.mesh = mesh;
+    this.source = engine.createSource(mesh);
+    this.#engine = engine;
+  }
+
+  get isCulled(): boolean {
+    return this.isReady && this.#culledIn >= this.#leftIn;
+  }
+
+  get placement(): Placement | undefined {
+    return this.#built?.placement;
+  }
+
+  /** Those that its draws follow. */
+  get options(): MeshOptions<Types['lod']> {
+    return this.#built!.options;
+  }
+
+  /** How far, in the world, the engine may draw outside what the culler knows. */
+  get margin(): number {
+    const { options, state } = this.#built!;
+    const scale = options.margin ? Math.max(greatestScaleOf(state.parent), 1) || 0 : 0;
+    const rounding = RENDERING_ERROR * manhattanLength(translationOf(state.parent));
+    return (options.margin ?? 0) * scale + rounding;
+  }
+
+  /** The first half of a sync, which changes nothing in the culler. */
+  read(
+    options: MeshOptions<Types['lod']>,
+    frame: number,
+    call?: Types['call'],
+  ): Snapshot<Types> | undefined {
+    this.isReady = false;
+    this.isPending = false;
+    if (this.hasFailed) return undefined;
+    const state = this.source.read(options, frame, call);
+    if (typeof state === 'string') return this.#refuse(state, options);
+    const refusal = meshRefusal(state, options);
+    if (refusal) return this.#refuse(refusal, options);
+    const bounds = state.shapes.map((shape) => boundsOf(shape, state.padding, options));
+    if (!bounds.every((box) => box !== undefined)) return this.#refuse(UNKNOWN_BOUNDS, options);
+    if (!isAskedFor(options) && this.#coplanarTest.run(bounds[0], state))
+      return this.#refuse(COPLANAR, options);
+    return { options, state, bounds };
+  }
+
+  /** The second half. Without `stores`, nothing is done that moves a draw. */
+  apply(snapshot: Snapshot<Types>, stores?: InstanceStores, upcoming?: number): void {
+    try {
+      if (this.#isBuiltFor(snapshot)) this.#built!.state = snapshot.state;
+      else if (stores) this.#build(snapshot, stores, upcoming);
+      else {
+        this.isPending = true;
+        return;
+      }
+      snapshot.state.follow(this.#built!.placement);
+      this.isReady = true;
+    } catch (error) {
+      this.giveUp(error);
+    }
+  }
+
+  /** Whether culling keeps the picture of this draw, or makes the one that the options ask for. */
+  allows({ traits, pass }: DrawCall): boolean {
+    const { state, options } = this.#built!;
+    const refusal = drawRefusal(state, options, traits, pass.shadow?.isDepthOnly === true);
+    if (refusal) this.#refuse(refusal, options);
+    return !refusal;
+  }
+
+  noteDraw(frame: number, isCulled: boolean): void {
+    if (isCulled) this.#culledIn = frame;
+    else this.#leftIn = frame;
+  }
+
+  /** Those of a view that stand for one part, in the order to make them. */
+  drawsIn(view: CachedView, phase: 'early' | 'late', part: number, onlyLod?: number): Draw[] {
+    const { state, options, placement } = this.#built!;
+    const byMesh = view.draws(phase);
+    const draws: Draw[] = [];
+    state.shapes.forEach((levels, shape) => {
+      const byLod = byMesh[placement.range.meshIds[shape]];
+      for (let lod = onlyLod ?? 0; lod <= (onlyLod ?? levels.length - 1); lod++)
+        if (!isEmptyPart(levels[lod].parts[part])) draws.push(byLod[lod][part]);
+    });
+    // Coarser LODs are farther away.
+    return options.sort ? draws.reverse() : draws;
+  }
+
+  /** Takes on what has been written since it was synced. A cull must follow at once. */
+  flush(encoder: GPUCommandEncoder): void {
+    const { state, options, bounds, placement } = this.#built!;
+    state.shapes.forEach((shape, index) => {
+      const now = boundsOf(shape, state.padding, options) ?? INFINITE_BOUNDS;
+      if (isSameBox(now, bounds[index])) return;
+      bounds[index] = now;
+      placement.store.culler.updateMesh(placement.range.meshIds[index], { bounds: now });
+    });
+    this.source.flush(encoder);
+  }
+
+  /** What the culler refuses must not stop the engine's frame, so the mesh is left to the engine for good. */
+  giveUp(error: unknown): void {
+    if (!(error instanceof CullError)) throw error;
+    this.hasFailed = true;
+    this.isReady = false;
+    this.#warn(error.message);
+  }
+
+  /** Call it when no draw is recorded. */
+  release(): void {
+    const { placement } = this;
+    this.#built = undefined;
+    this.isReady = false;
+    if (!placement) return;
+    this.source.release();
+    placement.store.remove(placement.range);
+  }
+
+  destroy(): void {
+    this.release();
+    this.source.destroy?.();
+  }
+
+  #hasRangeFor({ length, layout }: MeshState): boolean {
+    const own = this.#built?.state;
+    return own?.length === length && own.layout.key === layout.key;
+  }
+
+  #isBuiltFor({ options, state }: Snapshot<Types>): boolean {
+    return (
+      this.#hasRangeFor(state) &&
+      this.#built!.options === options &&
+      areAlike(this.#built!.state.shapes, state.shapes, hasSameParts)
+    );
+  }
+
+  #build(snapshot: Snapshot<Types>, stores: InstanceStores, upcoming?: number): void {
+    const { options, state, bounds } = snapshot;
+    const { layout, length, parent, matrices } = state;
+    const viewKey = viewKeyOf(options);
+    const before = this.#built;
+    if (this.#hasRangeFor(state) && before!.placement.store.key === storeKeyOf(layout, viewKey))
+      return this.#reshape(before!, snapshot);
+    this.release();
+    const shapes = state.shapes.map((shape, at) => cullerMeshOf(shape, bounds[at], options));
+    const placement = stores.place(layout, viewKey, { length, parent, matrices, shapes }, upcoming);
+    this.#built = { ...snapshot, placement };
+  }
+
+  #reshape(before: Built<Types>, snapshot: Snapshot<Types>): void {
+    const { options, state, bounds } = snapshot;
+    const { placement } = before;
+    state.shapes.forEach((shape, at) => {
+      const old = before.options === options ? before.state.shapes.at(at) : undefined;
+      if (old && hasSameParts(old, shape) && isSameBox(before.bounds[at], bounds[at])) return;
+      placement.range.setShape(at, cullerMeshOf(shape, bounds[at], options));
+    });
+    this.#built = { ...snapshot, placement };
+  }
+
+  /** Only options that come to nothing are worth a warning. */
+  #refuse(reason: string, options: MeshOptions): undefined {
+    if (changesPicture(options)) this.#warn(`its options have no effect, as ${reason}`);
+    return undefined;
+  }
+
+  #warn(reason: string): void {
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    const name = this.#engine.nameOf(this.mesh);
+    console.warn(`webgpu-cull: the mesh '${name}' is drawn without culling: ${reason}`);
+  }
+}

@@ -1,0 +1,69 @@
+type Method = (this: unknown, ...args: unknown[]) => unknown;
+
+/** What a patch calls on, which changes when a patch under it is undone. */
+interface Link {
+  below: Method;
+  /** Whether `below` is the owner's own, and not inherited. */
+  isOwn: boolean;
+}
+
+const links = new WeakMap<Method, Link>();
+
+/** Takes a patch out of its chain, in whatever order those are undone. */
+function unlink(owner: object, name: PropertyKey, patch: Method): void {
+  const link = links.get(patch)!;
+  const top = Reflect.get(owner, name) as Method;
+  if (top === patch) {
+    if (link.isOwn) Reflect.set(owner, name, link.below);
+    else Reflect.deleteProperty(owner, name);
+    return;
+  }
+  // Someone else's wrapper ends the search. Ours then stays under it, and only passes calls on.
+  let above = links.get(top);
+  while (above && above.below !== patch) above = links.get(above.below);
+  if (above) Object.assign(above, link);
+}
+
+/** The methods of an engine that an adapter has wrapped, and whatever else it must undo. */
+export class Patches {
+  readonly #undos: (() => void)[] = [];
+
+  /** `stock` is bound to `owner`. */
+  wrap<Owner extends object, Name extends keyof Owner>(
+    owner: Owner,
+    name: Name,
+    wrapper: (stock: Owner[Name]) => Owner[Name],
+  ): void {
+    this.wrapPrototype(owner, name, (stock) => wrapper((stock as Method).bind(owner) as never));
+  }
+
+  /** For a prototype, whose methods need their own `this`. */
+  wrapPrototype<Owner extends object, Name extends keyof Owner>(
+    owner: Owner,
+    name: Name,
+    wrapper: (stock: Owner[Name]) => Owner[Name],
+  ): void {
+    const link = { below: owner[name] as Method, isOwn: Object.hasOwn(owner, name) };
+    const stock: Method = function (...args) {
+      return link.below.apply(this, args);
+    };
+    let current = wrapper(stock as Owner[Name]) as Method;
+    const patch: Method = function (...args) {
+      return current.apply(this, args);
+    };
+    links.set(patch, link);
+    owner[name] = patch as Owner[Name];
+    this.onUndo(() => {
+      current = stock;
+      unlink(owner, name, patch);
+    });
+  }
+
+  onUndo(undo: () => void): void {
+    this.#undos.push(undo);
+  }
+
+  undo(): void {
+    for (const undo of this.#undos.splice(0).reverse()) undo();
+  }
+}

@@ -1,0 +1,157 @@
+// What `cullScene` does in every engine.
+
+import { createCuller, CullError } from '../../index.js';
+import type { Culling } from './culling.js';
+import type { EngineTypes } from './engine.js';
+import type { FrameLoop } from './frame-loop.js';
+import { MissingMember } from './member-table.js';
+import {
+  type CullSceneOptions,
+  type LodReader,
+  type MeshOptions,
+  readMeshOptions,
+  readSceneOptions,
+  type Settings,
+} from './options.js';
+import { Patches } from './patches.js';
+import { NO_STATS } from './stats.js';
+
+type CullingOf<Types extends EngineTypes> = Culling<Types['mesh'], MeshOptions<Types['lod']>>;
+
+/** One engine's side of one call of `cullScene`. */
+export interface Adapter<Types extends EngineTypes> {
+  /** What draws the scene. A scene has one culling for each. */
+  readonly renderer: object;
+  readonly scene: object;
+  /** Of the argument that `hasEnded` tells of. */
+  readonly name: string;
+  readonly lods: LodReader<Types['lod']>;
+  hasEnded(): boolean;
+  /** Throws unless it is one of the engine's meshes. */
+  checkMesh(mesh: Types['mesh']): void;
+  /** Throws if the mesh cannot take these options. */
+  checkOptions(mesh: Types['mesh'], options: MeshOptions<Types['lod']>): void;
+  /** The mesh whose instances draw this one, if it is not the same. */
+  drawnAs?(mesh: Types['mesh']): Types['mesh'] | undefined;
+  /** Has the engine call a new loop, for the device that it has now. Nothing on WebGL. */
+  attach(
+    settings: Settings<Types['mesh'], Types['lod']>,
+    patches: Patches,
+  ): FrameLoop<Types> | undefined;
+  /** Tells of a new device after a loss, and of the scene's end. Returns what stops that. */
+  watch(onRestored: () => void, onEnded: () => void): () => void;
+}
+
+interface Started {
+  readonly culling: unknown;
+  readonly settings: Pick<Settings<object, object>, 'options'>;
+}
+
+/** By renderer, and then by scene. */
+const started = new WeakMap<object, WeakMap<object, Started>>();
+
+const disposedError = (): CullError =>
+  new CullError('destroyed', 'the culling was disposed of; call cullScene again');
+
+function checkAlive<Types extends EngineTypes>(adapter: Adapter<Types>): void {
+  if (adapter.hasEnded())
+    throw new CullError('destroyed', `${adapter.name} has been destroyed; pass one that is in use`);
+}
+
+/** For a step outside the frames. Those meet the missing member too, and warn of it. */
+function unlessMissing<Result>(run: () => Result): Result | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof MissingMember) return undefined;
+    throw error;
+  }
+}
+
+function createCulling<Types extends EngineTypes>(
+  adapter: Adapter<Types>,
+  settings: Settings<Types['mesh'], Types['lod']>,
+  onDisposed: () => void,
+): CullingOf<Types> {
+  let loop: FrameLoop<Types> | undefined;
+  let isDisposed = false;
+
+  function attach(): void {
+    const patches = new Patches();
+    try {
+      loop = adapter.attach(settings, patches);
+    } catch (error) {
+      patches.undo();
+      if (!(error instanceof MissingMember)) throw error;
+      error.warn();
+    }
+  }
+
+  function reattach(): void {
+    if (!loop || loop.lacksMember) return;
+    loop.destroy();
+    loop = undefined;
+    attach();
+  }
+
+  function dispose(): void {
+    if (isDisposed) return;
+    isDisposed = true;
+    stopWatching();
+    loop?.close();
+    loop = undefined;
+    onDisposed();
+  }
+
+  attach();
+  const stopWatching = adapter.watch(reattach, dispose);
+  return {
+    configure(mesh, options) {
+      if (isDisposed) throw disposedError();
+      adapter.checkMesh(mesh);
+      const given = readMeshOptions(options, adapter.lods);
+      unlessMissing(() => adapter.checkOptions(mesh, given));
+      settings.byMesh.set(mesh, { ...settings.byMesh.get(mesh), ...given });
+    },
+    isCulled: (mesh) => loop?.isCulled(adapter.drawnAs?.(mesh) ?? mesh) === true,
+    readStats() {
+      if (isDisposed) return Promise.reject(disposedError());
+      return loop?.readStats() ?? Promise.resolve(NO_STATS);
+    },
+    dispose,
+  };
+}
+
+/** A scene that is culled already keeps its culling, which takes the new options. */
+export function startCulling<Types extends EngineTypes>(
+  adapter: Adapter<Types>,
+  given: CullSceneOptions,
+): CullingOf<Types> {
+  const options = readSceneOptions(given);
+  checkAlive(adapter);
+  const { renderer, scene } = adapter;
+  const scenes = started.get(renderer) ?? new WeakMap<object, Started>();
+  const known = scenes.get(scene);
+  if (known) {
+    known.settings.options = options;
+    return known.culling as CullingOf<Types>;
+  }
+  const settings = { options, byMesh: new WeakMap() };
+  const culling = createCulling(adapter, settings, () => scenes.delete(scene));
+  scenes.set(scene, { culling, settings });
+  started.set(renderer, scenes);
+  return culling;
+}
+
+/** The same, once the common kernels are compiled, so that they hold up no frame. `deviceOf` gives nothing on WebGL. */
+export async function startCullingCompiled<Types extends EngineTypes>(
+  adapter: Adapter<Types>,
+  given: CullSceneOptions,
+  deviceOf: () => GPUDevice | undefined,
+): Promise<CullingOf<Types>> {
+  const options = readSceneOptions(given);
+  checkAlive(adapter);
+  const device = unlessMissing(deviceOf);
+  if (device) (await createCuller(device, { capacity: 0, meshes: [] })).destroy();
+  return startCulling(adapter, options);
+}

@@ -1,0 +1,95 @@
+import type { Part } from '../../index.js';
+import type { MatrixCopy, MeshSource, MeshState } from '../core/engine.js';
+import type { Placement } from '../core/instance-store.js';
+import type { MeshOptions } from '../core/options.js';
+import { isSamePart } from '../core/shapes.js';
+import type { BufferWrites } from './buffer-writes.js';
+import type { GatheredCall, GatheredEngine, GatheredTypes, Instancing } from './engine.js';
+import { InstanceSync } from './instance-sync.js';
+import { type RecordBuffers, storeLayoutOf } from './record-buffers.js';
+import { CHUNK_BYTES, type VertexCopier } from './vertex-copier.js';
+
+/** How many instances have a matrix. Nothing if the engine draws more than its buffers hold. */
+function lengthOf({ streams, count }: Instancing): number | undefined {
+  const lengths = streams.map(({ buffer, stride }) => Math.floor(buffer.size / stride));
+  const fits = streams.every(
+    ({ stride }, at) =>
+      lengths[at] >= count && Math.min(lengths[at], lengths[0]) * stride >= CHUNK_BYTES,
+  );
+  return fits && Number.isInteger(count) ? lengths[0] : undefined;
+}
+
+/** A mesh whose instances are in vertex buffers. */
+export class GatheredSource<Types extends GatheredTypes> implements MeshSource<Types> {
+  readonly #mesh: Types['mesh'];
+  readonly #engine: GatheredEngine<Types>;
+  readonly #writes: BufferWrites;
+  readonly #copier: VertexCopier;
+  #sync?: InstanceSync;
+  /** What the engine would draw of the mesh itself, as it was followed. */
+  #parts: readonly Part[] = [];
+
+  constructor(
+    mesh: Types['mesh'],
+    engine: GatheredEngine<Types>,
+    writes: BufferWrites,
+    copier: VertexCopier,
+  ) {
+    this.#mesh = mesh;
+    this.#engine = engine;
+    this.#writes = writes;
+    this.#copier = copier;
+  }
+
+  read(options: MeshOptions<Types['lod']>, _: number, call?: GatheredCall): MeshState | string {
+    const instancing = call?.instancing ?? this.#engine.instancingOf(this.#mesh);
+    if (!instancing) return 'its instances are not in buffers of a layout that can be copied';
+    const length = lengthOf(instancing);
+    if (!length) return 'its buffers hold fewer instances than it draws';
+    const geometries = this.#engine.geometriesOf(this.#mesh, options);
+    if (!geometries) return 'one of its LODs no longer matches it';
+    const levels = geometries.lods.map((geometry) => ({
+      parts: geometry.parts,
+      measure: () => this.#writes.boundsOf(geometry),
+      stated: geometry.stated,
+    }));
+    return {
+      layout: storeLayoutOf(this.#copier, instancing, levels.length),
+      length,
+      parent: instancing.parent,
+      shapes: [levels],
+      padding: geometries.padding,
+      matrixCopy: () => this.#matrixCopyOf(instancing),
+      follow: (placement) => this.#follow(placement, instancing, geometries.own.parts),
+    };
+  }
+
+  partOf({ instancing, partIndex, part }: GatheredCall): number {
+    const own = this.#parts[partIndex] as Part | undefined;
+    return own && isSamePart(own, part) && this.#sync!.matches(instancing) ? partIndex : -1;
+  }
+
+  flush(): void {
+    this.#sync!.flush();
+  }
+
+  release(): void {
+    this.#sync?.stopListening();
+    this.#sync = undefined;
+  }
+
+  #matrixCopyOf({ streams: [{ buffer, stride }], count }: Instancing): MatrixCopy {
+    return {
+      count,
+      stride: stride / 4,
+      stamp: [buffer, this.#sync?.revision],
+      read: () => this.#engine.matricesOf(this.#mesh) ?? [],
+    };
+  }
+
+  #follow({ store, range }: Placement, instancing: Instancing, parts: readonly Part[]): void {
+    this.#sync ??= new InstanceSync(range, store.records as RecordBuffers, this.#writes);
+    this.#sync.follow(instancing);
+    this.#parts = parts;
+  }
+}

@@ -1,0 +1,4 @@
+import type { StoreLayout } from '../core/instance-store.js';
+
+/** A draw that pulls takes only ids from its view, so meshes with any data by instance can share a culler. */
+export const PULLED_LAYOUT: StoreLayout = { key: 'ids', maxInstances: Infinity };

@@ -1,0 +1,73 @@
+import type { InstanceStore } from '../core/instance-store.js';
+import { InstanceTexture } from '../pull/instance-texture.js';
+import type { Uploaded } from './internals.js';
+import { UNSEEN, type Uploads } from './uploads.js';
+
+interface Copy {
+  readonly texture: InstanceTexture;
+  readonly buffer: GPUBuffer;
+  readonly stride: number;
+  revision: number;
+  isUsed: boolean;
+}
+
+/** The copies in textures of one mesh's per-instance attributes. */
+export class AttributeTextures {
+  readonly #store: InstanceStore;
+  readonly #uploads: Uploads;
+  readonly #copies = new Map<Uploaded, Copy>();
+
+  constructor(store: InstanceStore, uploads: Uploads) {
+    this.#store = store;
+    this.#uploads = uploads;
+  }
+
+  /** Nothing if three.js has no buffer for it, or it is too large. It is filled by `record`. */
+  of(attribute: Uploaded, stride: number): InstanceTexture | undefined {
+    const { device } = this.#store;
+    const buffer = this.#uploads.bufferOf(attribute);
+    const known = this.#copies.get(attribute);
+    if (known && known.buffer === buffer) {
+      known.isUsed = true;
+      return known.texture;
+    }
+    if (!buffer || !InstanceTexture.fits(device, buffer.size, stride)) return undefined;
+    if (known) this.#store.retire(known.texture);
+    const texture = new InstanceTexture(device, buffer.size, stride);
+    this.#copies.set(attribute, { texture, buffer, stride, revision: UNSEEN, isUsed: true });
+    return texture;
+  }
+
+  record(encoder: GPUCommandEncoder): void {
+    for (const [attribute, copy] of this.#copies) {
+      const revision = this.#uploads.revisionOf(attribute);
+      if (revision === copy.revision || this.#uploads.bufferOf(attribute) !== copy.buffer) continue;
+      const size = attribute.array.BYTES_PER_ELEMENT;
+      // three.js pads some items on their way, which moves the ranges.
+      const isPadded = attribute.count * copy.stride !== attribute.array.byteLength;
+      const ranges = isPadded ? undefined : this.#uploads.rangesSince(attribute, copy.revision);
+      const first = ranges?.reduce((least, { start }) => Math.min(least, start * size), Infinity);
+      const end = ranges?.reduce(
+        (most, { start, count }) => Math.max(most, (start + count) * size),
+        0,
+      );
+      copy.texture.copy(encoder, copy.buffer, first, end);
+      copy.revision = revision;
+    }
+  }
+
+  /** Frees those that have not been asked for since the last call. Call it when no draw is recorded. */
+  trim(): void {
+    for (const [attribute, copy] of this.#copies) {
+      if (!copy.isUsed) {
+        copy.texture.destroy();
+        this.#copies.delete(attribute);
+      }
+      copy.isUsed = false;
+    }
+  }
+
+  destroy(): void {
+    for (const { texture } of this.#copies.values()) texture.destroy();
+  }
+}

@@ -1,0 +1,127 @@
+import type { BatchedMesh, DataTexture } from 'three/webgpu';
+import type { MeshState, Shape } from '../core/engine.js';
+import type { InstanceRange } from '../core/instance-range.js';
+import type { Placement } from '../core/instance-store.js';
+import { PULLED_LAYOUT } from '../pull/store-layout.js';
+import { BatchBounds } from './batch-bounds.js';
+import { BatchDrawList } from './batch-draw-list.js';
+import { type Inside, internals } from './internals.js';
+import { materialsOf, traitsOf } from './materials.js';
+import { partsBetween } from './parts.js';
+import { type Placed, PulledSource, type SourceHost } from './pulled-source.js';
+import type { ThreeCall } from './types.js';
+
+/** A batch's geometries, as of a number of its edits. */
+interface Contents {
+  readonly edits: number;
+  readonly hasWireframe: boolean;
+  readonly shapes: readonly Shape[];
+}
+
+/** A `BatchedMesh`. Each of its geometries is a shape, and so one indirect draw. */
+export class BatchedSource extends PulledSource<BatchedMesh> {
+  readonly #batch: Inside<'BatchedMesh'>;
+  readonly #drawList: BatchDrawList;
+  readonly #bounds: BatchBounds;
+  #contents?: Contents;
+  #followed?: Contents;
+  #shapeOf = new Uint32Array();
+  #seen?: { texture: DataTexture; version: number };
+
+  constructor(mesh: BatchedMesh, host: SourceHost) {
+    const batch = internals.open('BatchedMesh', mesh);
+    super(mesh, host);
+    this.#batch = batch;
+    this.#drawList = BatchDrawList.hold(mesh);
+    this.#bounds = new BatchBounds(mesh, batch);
+  }
+
+  partOf({ isWireframe }: ThreeCall): number {
+    const { edits, hasWireframe } = this.#followed!;
+    const isSame = edits === this.#drawList.countEdits() && (hasWireframe || !isWireframe);
+    return isSame ? Number(isWireframe) : -1;
+  }
+
+  override release(): void {
+    super.release();
+    this.#followed = undefined;
+  }
+
+  override destroy(): void {
+    super.destroy();
+    this.#drawList.release();
+  }
+
+  protected describe(_: unknown, frame: number): MeshState | string {
+    const { mesh } = this;
+    const { _geometryInfo: geometries, _instanceInfo: instances } = this.#batch;
+    if (geometries.length === 0 || instances.length === 0) return 'it has no instances';
+    internals.open('BatchedInstance', instances[0]);
+    const materials = materialsOf(mesh.material);
+    const contents = this.#readContents(this.needsWireframe(materials), frame);
+    return {
+      layout: PULLED_LAYOUT,
+      length: mesh.maxInstanceCount,
+      parent: mesh.matrixWorld.elements,
+      shapes: contents.shapes,
+      padding: 0,
+      traits: materials.map(traitsOf),
+      isSortedByEngine: true,
+      matrices: this.#batch._matricesTexture.image.data!,
+      follow: (placement) => this.#follow(placement, contents),
+    };
+  }
+
+  protected followMatrices({ range }: Placed): void {
+    const { _matricesTexture: texture } = this.#batch;
+    const isEdited = texture !== this.#seen?.texture || texture.version !== this.#seen.version;
+    if (this.mesh.maxInstanceCount !== range.length) return;
+    const hasMoved = range.setParent(this.mesh.matrixWorld.elements);
+    if (!hasMoved && !isEdited) return;
+    this.#seen = { texture, version: texture.version };
+    this.moveFromCpu(texture.image.data as Float32Array<ArrayBuffer>, isEdited);
+  }
+
+  #readContents(hasWireframe: boolean, frame: number): Contents {
+    const edits = this.#drawList.countEdits();
+    const known = this.#contents;
+    const isSame = known?.edits === edits && known.hasWireframe === hasWireframe;
+    if (isSame && !this.#bounds.hasChanged(frame)) return known;
+    const shapes = this.#bounds.measure(frame).map(({ bounds, start, count }): Shape => {
+      const parts = partsBetween(this.mesh.geometry, start, start + count, hasWireframe);
+      return [{ parts, measure: () => bounds, stated: () => undefined }];
+    });
+    this.#contents = { edits, hasWireframe, shapes };
+    return this.#contents;
+  }
+
+  #follow(placement: Placement, contents: Contents): void {
+    if (this.take(placement)) {
+      const { _matricesTexture: texture } = this.#batch;
+      this.#shapeOf = new Uint32Array(placement.range.length);
+      this.#seen = { texture, version: texture.version };
+    }
+    if (contents.edits !== this.#followed?.edits) this.#followInstances(placement.range);
+    this.#followed = contents;
+  }
+
+  #followInstances(range: InstanceRange): void {
+    const instances = this.#batch._instanceInfo as readonly Inside<'BatchedInstance'>[];
+    const toggled: number[] = [];
+    const reshaped: number[] = [];
+    for (let index = 0; index < range.length; index++) {
+      const own = index < instances.length ? instances[index] : undefined;
+      const isShown = own !== undefined && own.active && own.visible;
+      if (isShown !== range.isShown(index)) toggled.push(index);
+      if (!isShown || own.geometryIndex === this.#shapeOf[index]) continue;
+      this.#shapeOf[index] = own.geometryIndex;
+      reshaped.push(index);
+    }
+    if (toggled.length > 0) range.toggle(Uint32Array.from(toggled));
+    if (reshaped.length === 0) return;
+    if (range.isDriven) this.#seen = undefined;
+    const indices = Uint32Array.from(reshaped);
+    const shapes = indices.map((index) => this.#shapeOf[index]);
+    range.assignShapes(indices, shapes);
+  }
+}

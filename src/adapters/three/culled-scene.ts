@@ -1,0 +1,75 @@
+import type { BatchedMesh, Camera, InstancedMesh, Mesh, Object3D } from 'three/webgpu';
+import type { Engine } from '../core/engine.js';
+import { FrameLoop } from '../core/frame-loop.js';
+import type { Settings } from '../core/options.js';
+import type { Patches } from '../core/patches.js';
+import { BatchedSource } from './batched-source.js';
+import { InstancedSource } from './instanced-source.js';
+import { LookAlikes } from './look-alikes.js';
+import type { CulledMeshLod } from './options.js';
+import { findMeshes } from './scan.js';
+import type { Three } from './types.js';
+import type { Uploads } from './uploads.js';
+
+/** A scene that one renderer culls, as the frame loop knows it. */
+export class CulledScene implements Engine<Three> {
+  readonly clampsShadowDepth = false;
+  readonly scene: Object3D;
+  readonly loop: FrameLoop<Three>;
+  readonly lookAlikes = new LookAlikes();
+  readonly #uploads: Uploads;
+  readonly #settings: Settings<Mesh, CulledMeshLod>;
+
+  constructor(
+    scene: Object3D,
+    uploads: Uploads,
+    settings: Settings<Mesh, CulledMeshLod>,
+    patches: Patches,
+  ) {
+    this.scene = scene;
+    this.loop = new FrameLoop(this, settings, patches);
+    this.#uploads = uploads;
+    this.#settings = settings;
+    patches.onUndo(() => this.lookAlikes.destroy());
+  }
+
+  get device(): GPUDevice {
+    return this.#uploads.device;
+  }
+
+  eachMesh(visit: (mesh: Mesh, instanceCount: number) => void): void {
+    findMeshes(this.scene, visit);
+  }
+
+  /** A scan that also makes instances of the ordinary meshes that look alike. */
+  scanWithLookAlikes(): void {
+    const { lookAlikes } = this;
+    const { options, byMesh } = this.#settings;
+    this.loop.scan((visit) => {
+      lookAlikes.begin();
+      findMeshes(this.scene, visit, (mesh) => {
+        if (byMesh.get(mesh)?.enabled !== false) lookAlikes.add(mesh);
+      });
+      for (const mesh of lookAlikes.end(options.minInstances)) visit(mesh, mesh.count);
+    });
+  }
+
+  createSource(mesh: Mesh): BatchedSource | InstancedSource {
+    const host = {
+      scene: this.scene,
+      uploads: this.#uploads,
+      onDispose: () => this.loop.dismiss(mesh),
+    };
+    return 'isBatchedMesh' in mesh
+      ? new BatchedSource(mesh as BatchedMesh, host)
+      : new InstancedSource(mesh as InstancedMesh, host);
+  }
+
+  nameOf({ name }: Mesh): string {
+    return name;
+  }
+
+  isSeenBy({ layers }: Mesh, camera: object): boolean {
+    return layers.test((camera as Camera).layers);
+  }
+}

@@ -1,0 +1,132 @@
+// Makes a draw of three.js with a copy of its pipeline that takes its instances from a list of ids.
+
+import {
+  type DrawEncoder,
+  type PipelineRecipe,
+  PullingPipeline,
+} from '../pull/pulling-pipeline.js';
+import { type DrawArguments, type Inside, internals } from './internals.js';
+
+export type StockDraw = (...args: DrawArguments) => void;
+
+/** `null` where three.js's pipeline cannot have one. */
+const pipelines = new WeakMap<GPURenderPipeline, PullingPipeline | null>();
+
+/** Has three.js describe a draw's pipeline again, to a device that only listens. */
+function recipeOf(
+  backend: Inside<'Backend'>,
+  renderObject: Inside<'RenderObject'>,
+): Omit<PipelineRecipe, 'vertexCode'> {
+  let groupLayouts: GPUBindGroupLayout[] | undefined;
+  let descriptor: GPURenderPipelineDescriptor | undefined;
+  // three.js empties its descriptors after each use.
+  const device = {
+    createPipelineLayout(given: { bindGroupLayouts: GPUBindGroupLayout[] }): void {
+      groupLayouts = [...given.bindGroupLayouts];
+    },
+    createRenderPipeline(given: GPURenderPipelineDescriptor): void {
+      descriptor = { ...given, multisample: { ...given.multisample } };
+    },
+    pushErrorScope: () => {},
+    popErrorScope: () => Promise.resolve(null),
+  };
+  const get = (key: object): object => (key === renderObject.pipeline ? {} : backend.get(key));
+  const listening: unknown = Object.create(backend, {
+    device: { value: device },
+    get: { value: get },
+  });
+  const utils: unknown = Object.create(backend.pipelineUtils, { backend: { value: listening } });
+  internals.open('PipelineUtils', utils).createRenderPipeline(renderObject, null);
+  if (!descriptor || !groupLayouts) throw internals.missing('way to describe a pipeline');
+  return { descriptor, groupLayouts };
+}
+
+/** Nothing if three.js's own leaves no room for it. It checks all that the draw will need. */
+export function pullingPipelineOf(
+  backend: Inside<'Backend'>,
+  renderObject: Inside<'RenderObject'>,
+  [, , , stock, , vertexBuffers, , , passState]: DrawArguments,
+): PullingPipeline | undefined {
+  internals.open('PassState', passState);
+  if (vertexBuffers.length > 0) internals.open('AttributeData', backend.get(vertexBuffers[0]));
+  const { vertexProgram } = internals.open('RenderPipeline', renderObject.pipeline);
+  const { code: vertexCode } = internals.open('ProgrammableStage', vertexProgram);
+  if (!pipelines.has(stock)) {
+    const recipe = { ...recipeOf(backend, renderObject), vertexCode };
+    pipelines.set(stock, PullingPipeline.from(backend.device, recipe) ?? null);
+  }
+  return pipelines.get(stock) ?? undefined;
+}
+
+/** Passes on what sets state, and drops the draws. */
+class StateOnlyEncoder {
+  readonly #target: GPURenderPassEncoder;
+
+  constructor(target: DrawEncoder) {
+    this.#target = target as GPURenderPassEncoder;
+  }
+
+  setPipeline(pipeline: GPURenderPipeline): void {
+    this.#target.setPipeline(pipeline);
+  }
+
+  setBindGroup(index: number, group: GPUBindGroup): void {
+    this.#target.setBindGroup(index, group);
+  }
+
+  setIndexBuffer(buffer: GPUBuffer, format: GPUIndexFormat): void {
+    this.#target.setIndexBuffer(buffer, format);
+  }
+
+  setVertexBuffer(slot: number, buffer: GPUBuffer): void {
+    this.#target.setVertexBuffer(slot, buffer);
+  }
+
+  setStencilReference(reference: number): void {
+    this.#target.setStencilReference(reference);
+  }
+
+  /** A bundle has none. */
+  setBlendConstant(color: GPUColor): void {
+    this.#target.setBlendConstant?.(color);
+  }
+
+  draw(): void {}
+
+  drawIndexed(): void {}
+}
+
+/** As for its own indirect draws, three.js counts no triangles. */
+const UNCOUNTED = { update: (): void => {} };
+
+/**
+ * Sets all that three.js would for a draw, with another pipeline, and returns the encoder. The caller
+ * then sets that one's own vertex slot and bind group.
+ */
+export function setDrawState(
+  stock: StockDraw,
+  args: DrawArguments,
+  own: PullingPipeline,
+): DrawEncoder {
+  const [renderObject, , pass, , bindings, buffers, range, encoder, passState, cameraSlot] = args;
+  const state = passState as Inside<'PassState'>;
+  const target = new StateOnlyEncoder(encoder) as unknown as DrawEncoder;
+  // It then skips the buffers that are pulled.
+  for (const { slot } of own.pulled) state.attributes[slot] = buffers[slot];
+  stock(
+    renderObject,
+    UNCOUNTED,
+    pass,
+    own.pipeline,
+    bindings,
+    buffers,
+    range,
+    target,
+    state,
+    cameraSlot,
+  );
+  for (const { slot } of own.pulled) state.attributes[slot] = undefined;
+  state.attributes[own.idSlot] = undefined;
+  state.bindingGroups[own.group] = undefined;
+  return encoder;
+}

@@ -1,0 +1,159 @@
+import {
+  type Camera,
+  type Object3D,
+  type Texture,
+  WebGPUCoordinateSystem,
+  type WebGPURenderer,
+} from 'three/webgpu';
+import type { Pass } from '../core/engine.js';
+import { SWEEP_FRAMES } from '../core/mesh-registry.js';
+import { Patches } from '../core/patches.js';
+import { BatchDrawList } from './batch-draw-list.js';
+import type { CulledScene } from './culled-scene.js';
+import { listenToListing } from './drawing-pipeline.js';
+import { type Inside, internals } from './internals.js';
+import { SceneRender } from './scene-render.js';
+import { Uploads } from './uploads.js';
+
+/** One call of `renderer.render`. Those nest, for shadows, mirrors and post-processing. */
+interface RenderCall {
+  readonly scene: Object3D;
+  /** Set once a culled scene has its camera. */
+  render?: SceneRender;
+}
+
+const installed = new WeakMap<WebGPURenderer, RendererHooks>();
+
+/** Before `init`, it may yet fall back to WebGL. */
+export const isOnWebGpu = (renderer: WebGPURenderer): boolean =>
+  renderer.coordinateSystem === WebGPUCoordinateSystem;
+
+/** Has a renderer call the frame loops of its culled scenes. An outermost render counts as a frame. */
+export class RendererHooks {
+  readonly uploads: Uploads;
+  readonly #renderer: WebGPURenderer;
+  readonly #patches = new Patches();
+  readonly #scenes = new Map<Object3D, CulledScene>();
+  readonly #calls: RenderCall[] = [];
+  /** The scenes of this frame, each with the camera that its stats tell of. */
+  readonly #rendered = new Map<CulledScene, Pass | undefined>();
+  #renderedSinceSweep = new WeakSet<CulledScene>();
+  #frames = 0;
+  #backend?: Inside<'Backend'>;
+
+  static of(renderer: WebGPURenderer): RendererHooks {
+    return installed.get(renderer) ?? new RendererHooks(renderer);
+  }
+
+  private constructor(renderer: WebGPURenderer) {
+    this.#renderer = renderer;
+    this.uploads = new Uploads(renderer);
+    this.#patches.wrap(renderer, 'render', (stock) => (scene, camera) => {
+      this.#beginCall(scene);
+      try {
+        return stock(scene, camera);
+      } finally {
+        this.#endCall();
+      }
+    });
+    this.#patches.onUndo(() => installed.delete(renderer));
+    installed.set(renderer, this);
+  }
+
+  /** The scene leaves when `patches` are undone, and the hooks go with the last. */
+  add(culled: CulledScene, patches: Patches): void {
+    // Its last culling may be waiting for a render to end.
+    this.#scenes.set(culled.scene, culled);
+    patches.onUndo(() => {
+      if (this.#scenes.get(culled.scene) === culled) this.#scenes.delete(culled.scene);
+      if (this.#scenes.size === 0) this.#patches.undo();
+    });
+    this.#connect();
+  }
+
+  get #render(): SceneRender | undefined {
+    return this.#calls.at(-1)?.render;
+  }
+
+  /** The rest of the renderer is there only once it has chosen its back end. */
+  #connect(): void {
+    const renderer = this.#renderer;
+    if (this.#backend || !renderer.initialized || !isOnWebGpu(renderer)) return;
+    const backend = internals.open('Backend', renderer.backend);
+    internals.open('PipelineUtils', backend.pipelineUtils);
+    const patches = this.#patches;
+    listenToListing(
+      renderer,
+      {
+        begin: (camera, context) => this.#beginListing(camera, context),
+        replace: (object) => this.#render?.replace(object),
+      },
+      patches,
+    );
+    this.#backend = backend;
+    patches.wrap(renderer, 'renderObject', (stock) => (...args) => {
+      const render = this.#render;
+      if (render) render.renderObject(args[0], () => stock(...args));
+      else stock(...args);
+    });
+    patches.wrap(backend, '_draw', (stock) => (...args) => {
+      const render = this.#render;
+      if (render) render.draw(args, stock);
+      else stock(...args);
+    });
+    patches.wrap(backend, 'copyFramebufferToTexture', (stock) => (texture, context, area) => {
+      this.#render?.beforeRead(context);
+      stock(texture, context, area);
+    });
+    patches.wrap(backend, 'finishRender', (stock) => (context) => {
+      this.#render?.beforeSubmit(context);
+      stock(context);
+    });
+    patches.wrap(backend, 'updateAttribute', (stock) => (attribute) => {
+      this.uploads.note(attribute);
+      stock(attribute);
+    });
+    patches.wrap(backend, 'updateTexture', (stock) => (texture: Texture, options) => {
+      // Without that member every list is uploaded, which is still right.
+      const { texture: copy } = backend.get(texture) as Partial<Inside<'TextureData'>>;
+      if (!copy || !BatchDrawList.isUploaded(texture, copy)) stock(texture, options);
+    });
+  }
+
+  #beginCall(scene: Object3D): void {
+    if (!this.#backend) this.#scenes.get(scene)?.loop.guard(() => this.#connect());
+    this.#calls.push({ scene });
+  }
+
+  #beginListing(camera: Camera, context: object): void {
+    const call = this.#calls.at(-1);
+    // A compile lists objects too, and so does the pass that puts a render on the canvas.
+    if (!call || call.render?.isListed) return;
+    call.render?.end();
+    call.render = undefined;
+    const culled = this.#scenes.get(call.scene);
+    if (!culled) return;
+    const outer = this.#calls.findLast(({ render }) => render?.culled === culled)?.render;
+    const host = { renderer: this.#renderer, backend: this.#backend!, culled, outer };
+    const render = culled.loop.guard(() => new SceneRender(host, camera, context));
+    if (!render) return;
+    call.render = render;
+    render.scan();
+    const isMain = !outer && !render.pass.shadow;
+    this.#rendered.set(culled, isMain ? render.pass : this.#rendered.get(culled));
+  }
+
+  #endCall(): void {
+    this.#calls.pop()!.render?.end();
+    if (this.#calls.length > 0) return;
+    for (const [culled, mainPass] of this.#rendered) {
+      culled.loop.endFrame(mainPass);
+      this.#renderedSinceSweep.add(culled);
+    }
+    this.#rendered.clear();
+    if (++this.#frames % SWEEP_FRAMES > 0) return;
+    for (const culled of this.#scenes.values())
+      if (!this.#renderedSinceSweep.has(culled)) culled.loop.sweep();
+    this.#renderedSinceSweep = new WeakSet();
+  }
+}

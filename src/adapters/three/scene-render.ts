@@ -1,0 +1,233 @@
+import type {
+  BatchedMesh,
+  Camera,
+  Material,
+  Mesh,
+  Object3D,
+  Scene,
+  WebGPURenderer,
+} from 'three/webgpu';
+import { CullError, type Draw, type Part } from '../../index.js';
+import type { DepthTarget, Pass } from '../core/engine.js';
+import type { FrameLoop } from '../core/frame-loop.js';
+import type { AcceptedDraw, Submission } from '../core/submission.js';
+import type { PullingPipeline } from '../pull/pulling-pipeline.js';
+import { BatchDrawList } from './batch-draw-list.js';
+import { cameraStateOf } from './cameras.js';
+import type { CulledScene } from './culled-scene.js';
+import type { RenderItem } from './drawing-pipeline.js';
+import type { InstancedSource } from './instanced-source.js';
+import { type DrawArguments, type Inside, internals } from './internals.js';
+import { lodOf } from './lod-stand-ins.js';
+import { asksForObjects } from './look-alikes.js';
+import { isOrderFree, isWireframe, traitsOf } from './materials.js';
+import { hasOcclusion } from './occlusion-pass.js';
+import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
+import { pullingPipelineOf, setDrawState, type StockDraw } from './pulled-draws.js';
+import type { PulledSource } from './pulled-source.js';
+import type { Three, ThreeCall } from './types.js';
+
+const NO_ITEMS: readonly RenderItem[] = [];
+
+export interface RenderHost {
+  readonly renderer: WebGPURenderer;
+  readonly backend: Inside<'Backend'>;
+  readonly culled: CulledScene;
+  /** The render of the same scene that this one is inside. */
+  readonly outer?: SceneRender;
+}
+
+/** A draw of three.js, with all that it takes to make it from a view. */
+interface PulledDraw {
+  readonly accepted: AcceptedDraw<Three>;
+  readonly args: DrawArguments;
+  readonly stock: StockDraw;
+  readonly pipeline: PullingPipeline;
+  readonly bindGroup: GPUBindGroup;
+  readonly depth?: DepthTarget;
+}
+
+function isShadowPass(scene: Scene, { clippingContext }: Inside<'RenderContext'>): boolean {
+  if (!scene.overrideMaterial) return internals.open('ClippingContext', clippingContext).shadowPass;
+  // Any other override leaves it undefined.
+  return internals.openIfAny('ClippingContext', clippingContext)?.shadowPass === true;
+}
+
+function partOf(renderObject: Inside<'RenderObject'>, drawParameters: object): Part {
+  const { vertexCount, firstVertex } = internals.open('DrawParameters', drawParameters);
+  if (renderObject.getIndex() === null) return { vertexCount, firstVertex };
+  return { indexCount: vertexCount, firstIndex: firstVertex };
+}
+
+function record({ args, stock, pipeline, bindGroup }: PulledDraw, draws: readonly Draw[]): void {
+  pipeline.draw(setDrawState(stock, args, pipeline), bindGroup, draws);
+}
+
+/** One render of a culled scene. three.js submits each by itself, the nested ones first. */
+export class SceneRender {
+  readonly culled: CulledScene;
+  readonly pass: Pass;
+  /** three.js has gone on from listing objects to drawing them. */
+  isListed = false;
+  readonly #renderer: WebGPURenderer;
+  readonly #backend: Inside<'Backend'>;
+  readonly #loop: FrameLoop<Three>;
+  readonly #context: Inside<'RenderContext'>;
+  readonly #submission: Submission<Three>;
+  /** The render that it is a shadow map for. */
+  readonly #viewer?: SceneRender;
+  readonly #hasLookAlikes: boolean;
+  /** The meshes that it has listed in a way of its own. */
+  readonly #replaced = new Set<Object3D>();
+  /** Until a draw has asked, or `null` if it has none that occlusion can use. */
+  #depth?: DepthTarget | null;
+  readonly #occluded: PulledDraw[] = [];
+
+  constructor({ renderer, backend, culled, outer }: RenderHost, camera: Camera, context: object) {
+    this.culled = culled;
+    this.#renderer = renderer;
+    this.#backend = backend;
+    this.#loop = culled.loop;
+    this.#context = internals.open('RenderContext', context);
+    const isShadow = isShadowPass(culled.scene as Scene, this.#context);
+    const state = cameraStateOf(camera, this.#context.viewportValue);
+    this.#viewer = isShadow ? outer : undefined;
+    const viewer = this.#viewer?.pass ?? { camera, state };
+    const isDepthOnly = !renderer.shadowMap.transmitted;
+    const shadow = isShadow ? { viewerState: viewer.state, margin: 0, isDepthOnly } : undefined;
+    this.pass = { camera: viewer.camera, state, shadow };
+    const wantsOcclusion = this.#loop.options.occlusion || hasOcclusion(renderer.getRenderTarget());
+    if (!wantsOcclusion || isShadow || renderer.logarithmicDepthBuffer) this.#depth = null;
+
+    this.#hasLookAlikes = this.#viewer
+      ? this.#viewer.#hasLookAlikes
+      : !outer && !asksForObjects(renderer, culled.scene as Scene);
+    this.#submission = this.#loop.begin();
+  }
+
+  /** A shadow has the meshes of the render that it is for. */
+  scan(): void {
+    if (this.#viewer) return;
+    if (this.#hasLookAlikes) this.culled.scanWithLookAlikes();
+    else this.#loop.scan();
+  }
+
+  /** Ordinary meshes give way to the one that draws them all, and a mesh with LODs to an item for each. */
+  replace(object: Object3D): readonly RenderItem[] | undefined {
+    if (this.isListed) return undefined;
+    const shared = this.#hasLookAlikes ? this.culled.lookAlikes.meshFor(object) : undefined;
+    const mesh = shared ?? (object as Mesh);
+    const proxy = this.#loop.prepare(mesh);
+    if (!proxy || !(shared || proxy.options.lods)) return undefined;
+    // A mesh comes once for each of its groups, and a shared one for each that it stands for.
+    if (this.#replaced.has(mesh)) return NO_ITEMS;
+    this.#replaced.add(mesh);
+    return (proxy.source as InstancedSource).itemsFor(proxy.options);
+  }
+
+  /** `proceed` runs the object's hooks, updates what it needs, and draws it. */
+  renderObject(object: Object3D, proceed: () => void): void {
+    this.isListed = true;
+    if ((object as BatchedMesh).isBatchedMesh)
+      return this.#renderBatch(object as BatchedMesh, proceed);
+    const standIn = lodOf(object);
+    // Without culling, the finest LOD draws every instance.
+    if (!standIn || standIn.lod === 0 || this.#loop.prepare(standIn.mesh)) proceed();
+  }
+
+  draw(given: DrawArguments, stock: StockDraw): void {
+    const renderObject = this.#loop.guard(() => internals.open('RenderObject', given[0]));
+    if (renderObject?.context !== this.#context) return stock(...given);
+    const endsEarlyPhase = this.#submission.awaitsLatePhase && !isOrderFree(renderObject.material);
+    if (endsEarlyPhase) this.#drawLatePhase();
+    const args = endsEarlyPhase ? inOpenPass(given) : given;
+    const { mesh, lod } = lodOf(renderObject.object) ?? {
+      mesh: renderObject.object as Mesh,
+      lod: 0,
+    };
+    const draw = this.#loop.guard(() => this.#prepareDraw(mesh, lod, renderObject, args, stock));
+    const listed = draw && this.#submission.list(draw.accepted, draw.depth);
+    if (listed) record(draw, listed.draws);
+    else if (lod === 0) stock(...args);
+    if (listed?.isOccluded) this.#occluded.push(draw!);
+  }
+
+  /** A material is about to read what has been drawn so far. */
+  beforeRead(context: object): void {
+    if (context === this.#context && this.#submission.awaitsLatePhase) this.#drawLatePhase();
+  }
+
+  beforeSubmit(context: object): void {
+    if (context !== this.#context) return;
+    this.isListed = true;
+    this.beforeRead(context);
+    this.#submission.cull();
+  }
+
+  end(): void {
+    this.#loop.end();
+  }
+
+  /** three.js chooses a batch's draws before it makes them, so that is when culling must take over. */
+  #renderBatch(mesh: BatchedMesh, proceed: () => void): void {
+    const list = BatchDrawList.of(mesh);
+    if (!list) return proceed();
+    const willCull = (material: Material): boolean => {
+      const callOf = (): ThreeCall => this.#callOf(mesh, material, 0);
+      return (
+        this.#loop.guard(() => this.#loop.accept(this.#submission, mesh, callOf)) !== undefined
+      );
+    };
+    list.during(willCull, this.#loop.prepare(mesh) !== undefined, proceed);
+    // Culling gave up only at the draw, when three.js had nothing to draw in its place.
+    if (list.isPlain && !this.#loop.prepare(mesh)) list.during(willCull, false, proceed);
+  }
+
+  #callOf({ geometry }: Mesh, material: Material, lod: number, part?: Part): ThreeCall {
+    const traits = traitsOf(material);
+    return { pass: this.pass, traits, lod, geometry, isWireframe: isWireframe(material), part };
+  }
+
+  /** It changes nothing in the pass, so three.js can still make the draw if this gives nothing. */
+  #prepareDraw(
+    mesh: Mesh,
+    lod: number,
+    renderObject: Inside<'RenderObject'>,
+    args: DrawArguments,
+    stock: StockDraw,
+  ): PulledDraw | undefined {
+    const accepted = this.#loop.accept(this.#submission, mesh, () => {
+      if (BatchDrawList.of(mesh)?.isPlain === false) return undefined;
+      const part = partOf(renderObject, args[6]);
+      return this.#callOf(renderObject.object as Mesh, renderObject.material, lod, part);
+    });
+    if (!accepted) return undefined;
+    const { proxy } = accepted;
+    // A drawing pipeline has listed it by itself, without its other LODs.
+    if (proxy.options.lods && !this.#replaced.has(mesh)) return undefined;
+    const pipeline = pullingPipelineOf(this.#backend, renderObject, args);
+    const textures = pipeline && (proxy.source as PulledSource).texturesFor(pipeline, args[5]);
+    if (!textures) {
+      const reason = "its shader or its instance data leave no room within the device's limits";
+      proxy.giveUp(new CullError('limit-exceeded', reason));
+      return undefined;
+    }
+    if (this.#depth === undefined)
+      this.#depth =
+        readableDepthOf(this.#renderer, this.#context, args, pipeline.sampleCount) ?? null;
+    const bindGroup = pipeline.bindGroup(proxy.placement!.range, textures);
+    return { accepted, args, stock, pipeline, bindGroup, depth: this.#depth ?? undefined };
+  }
+
+  /** Draws what has newly appeared. Whatever follows in this render is culled by the frustum alone. */
+  #drawLatePhase(): void {
+    const submission = this.#submission;
+    // Views of other kinds are shared with the renders that nest, so they wait for the last submit.
+    submission.cull('occluded');
+    interruptPass(this.#backend, this.#context, (encoder) =>
+      this.#loop.cullLate(submission, encoder),
+    );
+    for (const draw of this.#occluded.splice(0))
+      record({ ...draw, args: inOpenPass(draw.args) }, submission.lateDraws(draw.accepted));
+  }
+}

@@ -1,0 +1,28 @@
+// The null back end validates every command and runs none, which is all that millions of instances need here.
+
+import { describe, expect, test } from 'vitest';
+import { SLOW } from '../support/slow.js';
+import { gatherWarnings } from '../support/warnings.js';
+import { ENGINES, useEngine } from './engines.js';
+
+const LARGE_BUFFERS = { dawnFlags: ['backend=null'], requiredLimits: { maxBufferSize: 2 ** 32 } };
+
+for (const engine of ENGINES)
+  describe(`${engine.name}, with buffers of 4 GiB and default bindings`, SLOW, () => {
+    const openScene = useEngine(engine, {}, LARGE_BUFFERS);
+    // A mesh whose instances are gathered must fit a binding.
+    const most = engine.name === 'three.js' ? 3_200_000 : 2_050_000;
+
+    test(`${most} instances and then 100,000 more are culled`, async () => {
+      const warnings = gatherWarnings();
+      const { stage, cull, shoot, draws } = openScene();
+      const culling = await cull();
+      const meshes = [];
+      for (const count of [most, 100_000]) {
+        meshes.push(...stage.add({ matrices: new Float32Array(16 * count) }).meshes);
+        await shoot();
+        expect(draws.count()).toBe(meshes.length);
+      }
+      expect([meshes.map((mesh) => culling.isCulled(mesh)), warnings]).toEqual([[true, true], []]);
+    });
+  });
