@@ -94,7 +94,7 @@ declare module '*/gather.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -133,7 +133,7 @@ declare module '*/gather.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -143,7 +143,7 @@ declare module '*/gather.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -205,7 +205,7 @@ declare module '*/expand-early.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -238,7 +238,7 @@ declare module '*/expand-early.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -248,7 +248,7 @@ declare module '*/expand-early.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -320,7 +320,7 @@ declare module '*/expand-late.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -353,7 +353,7 @@ declare module '*/expand-late.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -363,7 +363,7 @@ declare module '*/expand-late.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -445,7 +445,7 @@ declare module '*/expand.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -478,7 +478,7 @@ declare module '*/expand.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -488,7 +488,7 @@ declare module '*/expand.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -557,7 +557,7 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -590,7 +590,7 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -600,7 +600,7 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -670,7 +670,7 @@ declare module '*/drive-scene.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -749,7 +749,7 @@ declare module '*/edit-scene.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -818,7 +818,7 @@ declare module '*/fit-scene.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -844,7 +844,7 @@ declare module '*/fit-scene.wgsl?kernel' {
   export default kernel;
 }
 
-declare module '*/order-scene.wgsl?kernel' {
+declare module '*/sort-scene.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
       locate_instances: {
@@ -881,7 +881,7 @@ declare module '*/order-scene.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -946,7 +946,7 @@ declare module '*/sort-draws.wgsl?kernel' {
           | 'scene'
           | 'state'
           | 'work'
-          | 'rooms'
+          | 'ranges'
           | 'ids'
           | 'bins'
           | 'pairs'
@@ -978,7 +978,7 @@ declare module '*/sort-draws.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -1011,7 +1011,7 @@ declare module '*/sort-draws.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -1021,7 +1021,7 @@ declare module '*/sort-draws.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -1102,7 +1102,7 @@ declare module '*/test-early.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -1135,7 +1135,7 @@ declare module '*/test-early.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -1145,7 +1145,7 @@ declare module '*/test-early.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -1222,7 +1222,7 @@ declare module '*/test-instances.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -1255,7 +1255,7 @@ declare module '*/test-instances.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -1265,7 +1265,7 @@ declare module '*/test-instances.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -1346,7 +1346,7 @@ declare module '*/test-late.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -1379,7 +1379,7 @@ declare module '*/test-late.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -1389,7 +1389,7 @@ declare module '*/test-late.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;
@@ -1462,7 +1462,7 @@ declare module '*/write-draws.wgsl?kernel' {
           | 'directory'
           | 'state'
           | 'work'
-          | 'rooms'
+          | 'ranges'
           | 'ids'
           | 'bins'
           | 'view_params';
@@ -1493,7 +1493,7 @@ declare module '*/write-draws.wgsl?kernel' {
         first_thresholds: ArrayLike<number>;
         last_thresholds: ArrayLike<number>;
       };
-      Stretch: { first: number | boolean; end: number | boolean };
+      IndexRange: { first: number | boolean; end: number | boolean };
       Node: {
         min: Record<'x' | 'y' | 'z', number>;
         least_radius: number | boolean;
@@ -1526,7 +1526,7 @@ declare module '*/write-draws.wgsl?kernel' {
         perspective: number | boolean;
         lod_perspective: number | boolean;
         max_distance: number | boolean;
-        max_smallness: number | boolean;
+        max_inverse_size: number | boolean;
         band: ArrayLike<number>;
         lod_scale: number | boolean;
         margin: number | boolean;
@@ -1536,7 +1536,7 @@ declare module '*/write-draws.wgsl?kernel' {
         tested: number | boolean;
         lod_stride: number | boolean;
         max_visible: number | boolean;
-        room_step: number | boolean;
+        range_step: number | boolean;
         totals_stride: number | boolean;
         first_mask: number | boolean;
         first_listed: number | boolean;

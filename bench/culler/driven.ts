@@ -4,7 +4,7 @@ import { storageBuffer } from '../../test/support/buffers.js';
 import type { Case } from '../harness.js';
 import { VISIBLE_SHARES } from '../scene.js';
 import type { Scene } from '../scene.js';
-import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
+import { cullerContender, describeView, loadCuller } from './loaded-culler.js';
 
 const DRIVEN_SHARE = 0.05;
 
@@ -37,7 +37,7 @@ export const someDriven: Case = {
     for (const share of VISIBLE_SHARES) {
       const apart = parts.map((part) => cullerContender(part, share));
       await bench.compare({
-        detail: describeShot(scene, share),
+        detail: describeView(scene, share),
         clock: bench.gpuClock,
         contenders: [
           {

@@ -5,7 +5,7 @@ import type { Culler } from 'webgpu-cull';
 import { formatCount, submit } from '../harness.js';
 import type { Case, Contender } from '../harness.js';
 import { cameraAt, VISIBLE_SHARES } from '../scene.js';
-import { cullerContender, describeShot, loadCuller, requestOf } from './loaded-culler.js';
+import { cullerContender, describeView, loadCuller, requestOf } from './loaded-culler.js';
 import { changesOf, copyOf, teleport } from './motion.js';
 
 const [SHARE] = VISIBLE_SHARES;
@@ -44,7 +44,7 @@ export const recovery: Case = {
       for (const contender of contenders) await contender.run(frame);
       await device.queue.onSubmittedWorkDone();
     }
-    await bench.compare({ detail: describeShot(scene, SHARE), clock: bench.gpuClock, contenders });
+    await bench.compare({ detail: describeView(scene, SHARE), clock: bench.gpuClock, contenders });
     for (const { culler } of [fresh, streamed, teleported]) culler.destroy();
   },
 };

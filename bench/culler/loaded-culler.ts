@@ -80,6 +80,6 @@ export function cullerContender(
   };
 }
 
-export function describeShot({ count }: Scene, share: number): string {
+export function describeView({ count }: Scene, share: number): string {
   return `${formatCount(count)} instances, ${formatShare(share)} visible`;
 }

@@ -4,7 +4,7 @@ import { readBuffer, storageBuffer } from '../../test/support/buffers.js';
 import type { Case, PortableBench } from '../harness.js';
 import { VISIBLE_SHARES } from '../scene.js';
 import { Baseline } from './baseline.js';
-import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
+import { cullerContender, describeView, loadCuller } from './loaded-culler.js';
 import { changesOf, copyOf, type Motion, step, teleport } from './motion.js';
 
 /** Enough for the order to have worn, and to have been sorted again. */
@@ -32,7 +32,7 @@ function someMoving(
       }
       const baselines = Baseline.thatFit(device, scene, ['usual']);
       await bench.compare({
-        detail: describeShot(scene, share),
+        detail: describeView(scene, share),
         clock: bench.gpuClock,
         // Long enough to hold a sort, which the mean shows and the median does not.
         rounds: 64,
@@ -71,7 +71,7 @@ export const allMoving: Case<PortableBench> = {
     for (const share of VISIBLE_SHARES) {
       const ours = cullerContender(loaded, share, bench.isSoftware ? undefined : { within: 1 });
       await bench.compare({
-        detail: describeShot(scene, share),
+        detail: describeView(scene, share),
         clock: bench.gpuClock,
         contenders: [...baselines.map((usual) => usual.contender(share)), ours],
         prepare(frame) {

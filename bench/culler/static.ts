@@ -4,7 +4,7 @@ import type { Case, Contender, PortableBench } from '../harness.js';
 import { createSceneOfSmallMeshes, VISIBLE_SHARES } from '../scene.js';
 import type { Scene } from '../scene.js';
 import { Baseline } from './baseline.js';
-import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
+import { cullerContender, describeView, loadCuller } from './loaded-culler.js';
 
 /** At 1M on a software adapter, one for each of `VISIBLE_SHARES`. */
 const SOFTWARE_TARGETS = [{ speedup: 4 }, { speedup: 2.5 }];
@@ -47,7 +47,7 @@ async function againstBaselines(
   const loaded = await loadCuller(bench.device, scene, { distances });
   for (const [index, share] of VISIBLE_SHARES.entries()) {
     await bench.compare({
-      detail: describeShot(scene, share),
+      detail: describeView(scene, share),
       clock: bench.gpuClock,
       contenders: [
         ...baselines.map((baseline) => baseline.contender(share)),

@@ -8,7 +8,7 @@ import type { Case, Contender } from '../harness.js';
 import { cameraAt, VISIBLE_SHARES } from '../scene.js';
 import type { Scene } from '../scene.js';
 import { checkDrawn } from './drawn.js';
-import { cullerContender, describeShot, loadCuller } from './loaded-culler.js';
+import { cullerContender, describeView, loadCuller } from './loaded-culler.js';
 import type { LoadedCuller } from './loaded-culler.js';
 
 const NAME = '@three.ez/instanced-mesh';
@@ -112,7 +112,7 @@ export const againstThreeEz: Case = {
     for (const share of VISIBLE_SHARES) {
       const frame = cullerContender(cullers[0], share);
       await bench.compare({
-        detail: describeShot(scene, share),
+        detail: describeView(scene, share),
         contenders: [
           threeEzContender(scene, batches, share),
           {

@@ -1,4 +1,4 @@
-// A bin is what a mesh and LOD lists, or a batch of meshlets. In a view with rooms it has five words:
+// A bin is what a mesh and LOD lists, or a batch of meshlets. In a view with ranges it has five words:
 // the arguments of its first draw. Otherwise it has two: its first entry, and its count.
 
 // The draws share one list, without gaps.

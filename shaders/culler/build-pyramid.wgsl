@@ -18,7 +18,7 @@ const TILE_LEVELS = 4u;
 
 var<workgroup> tile: array<f32, 64>;
 
-fn farness(value: f32) -> f32 {
+fn pyramid_depth(value: f32) -> f32 {
   return select(value, -value, REVERSED);
 }
 
@@ -64,7 +64,7 @@ fn reduce_depth(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_
   let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
-    farthest = max(farthest, farness(textureLoad(depth, pixel_under(texel, index, size), 0).x));
+    farthest = max(farthest, pyramid_depth(textureLoad(depth, pixel_under(texel, index, size), 0).x));
   }
   reduce_tile(corner.xy, lane, farthest);
 }
@@ -75,7 +75,7 @@ fn reduce_layer(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_
   let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
-    farthest = max(farthest, farness(textureLoad(depth_layers, pixel_under(texel, index, size), layer, 0).x));
+    farthest = max(farthest, pyramid_depth(textureLoad(depth_layers, pixel_under(texel, index, size), layer, 0).x));
   }
   reduce_tile(corner.xy, lane, farthest);
 }
@@ -88,7 +88,7 @@ fn reduce_samples(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocatio
   for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
     let pixel = pixel_under(texel, index, size);
     for (var sample_index = 0u; sample_index < SAMPLES; sample_index++) {
-      farthest = max(farthest, farness(textureLoad(depth_samples, pixel, sample_index).x));
+      farthest = max(farthest, pyramid_depth(textureLoad(depth_samples, pixel, sample_index).x));
     }
   }
   reduce_tile(corner.xy, lane, farthest);

@@ -21,11 +21,11 @@ struct Gather {
 @group(0) @binding(13) var<storage, read_write> gathered_words: array<u32>;
 
 fn share_of_ranks(view: ViewParams, thread: u32, groups: u32) -> Share {
-  var ranks = Stretch(listed_before(view, gather.lod), listed_before(view, gather.lod + 1u));
+  var ranks = IndexRange(listed_before(view, gather.lod), listed_before(view, gather.lod + 1u));
   if PACKED {
-    ranks = Stretch(0u, min(listed_before(view, LODS), view.max_visible));
+    ranks = IndexRange(0u, min(listed_before(view, LODS), view.max_visible));
   } else if view.is_sorted != 0u {
-    ranks = Stretch(0u, listed_before(view, LODS));
+    ranks = IndexRange(0u, listed_before(view, LODS));
   }
   let share = spread(ranks.end - ranks.first, thread, groups);
   return Share(ranks.first + share.first, ranks.first + share.end);

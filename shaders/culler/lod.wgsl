@@ -20,10 +20,10 @@ struct Measures {
   lod: vec2f,
   distance: f32,
   // The inverse of its size in pixels.
-  smallness: f32,
+  inverse_size: f32,
 }
 
-fn smallness(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> f32 {
+fn inverse_size(distance: f32, radius: f32, pixel_scale: f32, perspective: u32) -> f32 {
   return min(select(1.0, distance, perspective != 0u) / max(radius * pixel_scale, 1e-18), 1e37);
 }
 
@@ -37,15 +37,15 @@ fn measure(view: ViewParams, mesh: MeshRecord, box: CenteredBox, radius: f32, re
   let lod_distance = length(max(abs(box.center - view.lod_eye) - reach * box.extents, vec3f()));
   let distances = vec2f(lod_distance, less_margin(lod_distance, view.lod_margin));
   let by_size = vec2f(
-    smallness(distances.x, radius, view.lod_pixel_scale, view.lod_perspective),
-    smallness(distances.y, radius + view.lod_margin, view.lod_pixel_scale, view.lod_perspective),
+    inverse_size(distances.x, radius, view.lod_pixel_scale, view.lod_perspective),
+    inverse_size(distances.y, radius + view.lod_margin, view.lod_pixel_scale, view.lod_perspective),
   );
   let nearest = less_margin(distance, view.margin);
   let lod = min(select(distances, by_size, mesh.by_size != 0u), vec2f(1e25)) * view.lod_scale;
   return Measures(
     select(lod.xx, lod, HAS_MARGIN),
     nearest,
-    smallness(nearest, radius + view.margin, view.pixel_scale, view.perspective),
+    inverse_size(nearest, radius + view.margin, view.pixel_scale, view.perspective),
   );
 }
 
@@ -68,6 +68,6 @@ fn lod_at(mesh: MeshRecord, value: vec2f) -> u32 {
 fn outcome_of(view: ViewParams, mesh: MeshRecord, measures: Measures, lod: u32) -> u32 {
   let past_last = lod >= mesh.lod_count;
   let too_far = (measures.distance > view.max_distance) | (past_last & (mesh.by_size == 0u));
-  let too_small = (measures.smallness > view.max_smallness) | past_last;
+  let too_small = (measures.inverse_size > view.max_inverse_size) | past_last;
   return select(select(lod, TOO_SMALL, too_small), TOO_FAR, too_far);
 }

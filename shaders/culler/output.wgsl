@@ -7,16 +7,16 @@ override IS_LATE: bool = false;
 override GATHERS: bool = false;
 
 // Each mesh's part of every LOD of the output.
-@group(0) @binding(9) var<storage> rooms: array<Stretch>;
+@group(0) @binding(9) var<storage> ranges: array<IndexRange>;
 @group(0) @binding(10) var<storage, read_write> ids: array<u32>;
-// Mesh by mesh, with LODS each. Then, for reading back: where each mesh's room started, or in a
+// Mesh by mesh, with LODS each. Then, for reading back: where each mesh's range started, or in a
 // packed view a bin of everything.
 @group(0) @binding(11) var<storage, read_write> bins: array<u32>;
 
-fn room_of(view: ViewParams, mesh: u32) -> Stretch {
-  let room = rooms[mesh];
-  let first = select(mesh * view.room_step, room.first, view.room_step == 0u);
-  return Stretch(first, first + min(room.end - room.first, view.max_visible));
+fn range_of(view: ViewParams, mesh: u32) -> IndexRange {
+  let range = ranges[mesh];
+  let first = select(mesh * view.range_step, range.first, view.range_step == 0u);
+  return IndexRange(first, first + min(range.end - range.first, view.max_visible));
 }
 
 fn write_entry(view: ViewParams, rank: u32, entry: u32, id: u32) {
@@ -37,17 +37,17 @@ fn count_undrawn(count: u32) {
   }
 }
 
-fn write_bin(view: ViewParams, mesh: u32, lod: u32, ranks: Stretch) {
+fn write_bin(view: ViewParams, mesh: u32, lod: u32, ranks: IndexRange) {
   let bin = mesh * LODS + lod;
   let tail = scene.mesh_count * LODS * BIN_WORDS;
-  var room = Stretch(min(ranks.first, view.max_visible), view.max_visible);
+  var range = IndexRange(min(ranks.first, view.max_visible), view.max_visible);
   if PACKED {
-    bins[bin * BIN_WORDS] = room.first;
+    bins[bin * BIN_WORDS] = range.first;
   } else {
-    room = room_of(view, mesh);
-    bins[tail + mesh] = room.first;
+    range = range_of(view, mesh);
+    bins[tail + mesh] = range.first;
   }
-  let drawn = min(ranks.end - ranks.first, room.end - room.first);
+  let drawn = min(ranks.end - ranks.first, range.end - range.first);
   bins[count_word(bin)] = drawn;
   count_undrawn(ranks.end - ranks.first - drawn);
   if drawn != 0u {

@@ -2,9 +2,9 @@
 // is the same on every run.
 // #include ./view-state.wgsl
 
-fn ranks_of_group(view: ViewParams, lod: u32, group: u32) -> Stretch {
+fn ranks_of_group(view: ViewParams, lod: u32, group: u32) -> IndexRange {
   let at = total_index(view, lod, group);
-  return Stretch(select(work[max(at, 1u) - 1u], 0u, group == 0u), work[at]);
+  return IndexRange(select(work[max(at, 1u) - 1u], 0u, group == 0u), work[at]);
 }
 
 // Within one LOD.
@@ -25,8 +25,8 @@ fn listed_before(view: ViewParams, lod: u32) -> u32 {
 }
 
 // Where the slots of a mesh and LOD are among all that are listed.
-fn ranks_of_bin(view: ViewParams, mesh: u32, lod: u32) -> Stretch {
+fn ranks_of_bin(view: ViewParams, mesh: u32, lod: u32) -> IndexRange {
   let slots = mesh_slots[mesh];
   let before = listed_before(view, lod);
-  return Stretch(before + rank_of(view, lod, slots.first), before + rank_of(view, lod, slots.end));
+  return IndexRange(before + rank_of(view, lod, slots.first), before + rank_of(view, lod, slots.end));
 }

@@ -43,7 +43,7 @@ fn key_by_depth(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
   }
 }
 
-// In a packed view, it also keeps only the nearest that have room.
+// In a packed view, it also keeps only the nearest that fit.
 @compute @workgroup_size(64)
 fn key_by_bin(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let view = view_params;
@@ -64,8 +64,8 @@ fn key_by_bin(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
   }
 }
 
-fn ranks_with(bin: u32, count: u32) -> Stretch {
-  return Stretch(first_with(bin, count), first_with(bin + 1u, count));
+fn ranks_with(bin: u32, count: u32) -> IndexRange {
+  return IndexRange(first_with(bin, count), first_with(bin + 1u, count));
 }
 
 @compute @workgroup_size(64)
@@ -77,8 +77,8 @@ fn write_sorted(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
   }
 
   var bin = UNKNOWN_MESH;
-  // The ranks that have room, and the entry of the first.
-  var kept = Stretch(0u, count);
+  // The ranks that fit, and the entry of the first.
+  var kept = IndexRange(0u, count);
   var first_entry = 0u;
   let share = spread(select(listed_before(view, LODS), count, PACKED), thread.x, groups.x);
   for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
@@ -86,13 +86,13 @@ fn write_sorted(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
     // A loop, as a software adapter runs both sides of a branch.
     for (; !PACKED && rank < count && pair.x != bin; bin = pair.x) {
       let ranks = ranks_with(pair.x, count);
-      let room = room_of(view, pair.x / LODS);
-      let drawn = min(ranks.end - ranks.first, room.end - room.first);
+      let range = range_of(view, pair.x / LODS);
+      let drawn = min(ranks.end - ranks.first, range.end - range.first);
       kept.first = select(ranks.first, ranks.end - drawn, BACK_TO_FRONT);
       kept.end = kept.first + drawn;
-      first_entry = pair.x % LODS * view.lod_stride + room.first;
+      first_entry = pair.x % LODS * view.lod_stride + range.first;
     }
-    let has_room = rank >= kept.first && rank < kept.end;
-    write_entry(view, rank, select(NO_ENTRY, first_entry + rank - kept.first, has_room), pair.y);
+    let fits = rank >= kept.first && rank < kept.end;
+    write_entry(view, rank, select(NO_ENTRY, first_entry + rank - kept.first, fits), pair.y);
   }
 }

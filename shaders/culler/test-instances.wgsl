@@ -1,6 +1,6 @@
 // Step 1 of a cull: for each LOD, a mask of the listed slots and a total for each group. It has a
 // form for GPUs, and a plain one for software adapters, on which barriers are slow.
-// #include ./judge.wgsl
+// #include ./classify-instances.wgsl
 
 fn begin_counters() {
   state.counters.late_ran = u32(LATE);
@@ -33,7 +33,7 @@ fn test_slot(view: ViewParams, slot: u32, word: u32) {
     return;
   }
   invalid_count += u32(is_invalid(box));
-  let outcome = judge_slot(view, cluster, slot, box);
+  let outcome = classify_slot(view, cluster, slot, box);
   if outcome < TOO_FAR {
     atomicOr(&masks[outcome * 32u + word], bit);
   }
@@ -57,7 +57,7 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
 
   if lane < GROUP_CLUSTERS {
     let cluster = nodes[group * GROUP_CLUSTERS + lane];
-    let outcome = judge_cluster(view, cluster);
+    let outcome = classify_cluster(view, cluster);
     outcomes[lane] = outcome;
     if outcome < TOO_FAR {
       atomicStore(&masks[outcome * 32u + 2u * lane], cluster.live.x);
@@ -102,7 +102,7 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
 // The listed ones of 32 slots, then the three bits of their LODs.
 fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u {
   let live = select(cluster.live.x, cluster.live.y, word % 2u == 1u);
-  // Sifting them first keeps a thread's neighbours from idling while it judges one.
+  // Sifting them first keeps a thread's neighbours from idling while it classifies one.
   var touching = 0u;
   for (var left = select(0u, live, outcome == UNDECIDED); left != 0u; left &= left - 1u) {
     let box = slot_box(word * 32u + lowest_bit(left), view.origin);
@@ -110,9 +110,9 @@ fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u 
     invalid_count += u32(is_invalid(box));
   }
   var planes = vec4u(touching, 0u, 0u, 0u);
-  for (var left = select(0u, touching, needs_judging(view, cluster)); left != 0u; left &= left - 1u) {
+  for (var left = select(0u, touching, needs_classifying(view, cluster)); left != 0u; left &= left - 1u) {
     let slot = word * 32u + lowest_bit(left);
-    let own = judge_slot(view, cluster, slot, slot_box(slot, view.origin));
+    let own = classify_slot(view, cluster, slot, slot_box(slot, view.origin));
     planes ^= vec4u(u32(own >= TOO_FAR), own & 1u, (own >> 1u) & 1u, (own >> 2u) & 1u) << vec4u(slot % 32u);
   }
   return select(planes, live * vec4u(1u, outcome & 1u, (outcome >> 1u) & 1u, outcome >> 2u), outcome < TOO_FAR);
@@ -137,7 +137,7 @@ fn test_alone(@builtin(global_invocation_id) id: vec3u) {
   let end = select((group + 1u) * GROUP_CLUSTERS, 0u, node_is_outside(view, scene.cluster_count + group));
   for (var index = group * GROUP_CLUSTERS; index < end; index++) {
     let cluster = nodes[index];
-    let outcome = judge_cluster(view, cluster);
+    let outcome = classify_cluster(view, cluster);
     for (var word = 2u * index; word < 2u * index + 2u; word++) {
       let planes = test_word(view, cluster, outcome, word);
       for (var lod = 0u; lod < LODS; lod++) {

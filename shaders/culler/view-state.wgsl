@@ -6,7 +6,7 @@ override LODS: u32 = 1u;
 
 // A staged id has its LOD above these.
 const ID_BITS = 24u;
-// A listed slot found no room.
+// A listed slot did not fit its range.
 const NO_ENTRY = 0xffffffffu;
 
 // Everything in it is measured from the origin.
@@ -22,7 +22,7 @@ struct ViewParams {
   perspective: u32,
   lod_perspective: u32,
   max_distance: f32,
-  max_smallness: f32,
+  max_inverse_size: f32,
   // One plus the hysteresis, and one minus it.
   band: vec2f,
   lod_scale: f32,
@@ -36,8 +36,8 @@ struct ViewParams {
   // The entries of one LOD in the output.
   lod_stride: u32,
   max_visible: u32,
-  // If not zero, each mesh's room starts this far after the last.
-  room_step: u32,
+  // If not zero, each mesh's range starts this far after the last.
+  range_step: u32,
   // Where the parts of `work` are.
   totals_stride: u32,
   first_mask: u32,

@@ -1,5 +1,5 @@
 // Step 3 of a cull, after the scan: writes the ids, and with further threads the bins. An id goes to
-// its mesh's room, plus its rank, less the rank of the mesh's first slot.
+// its mesh's range, plus its rank, less the rank of the mesh's first slot.
 // #include ./output.wgsl
 
 // Threads that share a group: 128 or 1.
@@ -19,7 +19,7 @@ fn write_group(view: ViewParams, lod: u32, thread: u32) {
     before = listed_before(view, lod);
   }
   var mesh = MIXED_MESHES;
-  // What turns a rank into an entry, and where the room ends.
+  // What turns a rank into an entry, and where the range ends.
   var shift = 0u;
   var end = view.max_visible;
   for (var word = group * 2u * GROUP_CLUSTERS + lane / 32u; word < end_word; word += max(LANES / 32u, 1u)) {
@@ -41,10 +41,10 @@ fn write_group(view: ViewParams, lod: u32, thread: u32) {
         let is_known = next_mesh < scene.mesh_count;
         let slots = mesh_slots[next_mesh];
         if next_mesh != mesh {
-          let room = room_of(view, next_mesh);
+          let range = range_of(view, next_mesh);
           mesh = next_mesh;
-          shift = lod * view.lod_stride + room.first - before - rank_of(view, lod, slots.first);
-          end = select(0u, lod * view.lod_stride + room.end, is_known);
+          shift = lod * view.lod_stride + range.first - before - rank_of(view, lod, slots.first);
+          end = select(0u, lod * view.lod_stride + range.end, is_known);
         }
         let span = clamp(select(0u, slots.end - word * 32u, is_known), lowest_bit(left) + 1u, 32u);
         run &= 0xffffffffu >> (32u - span);

@@ -1,5 +1,5 @@
 // The closest boxes to each point, or the first on each ray. A thread walks the tree nearer child
-// first, with a trail of bits for a stack. A worn order, or many boxes at about one distance, can
+// first, with a trail of bits for a stack. A stale order, or many boxes at about one distance, can
 // make it visit them all, which would trip a GPU's watchdog. So it gives up after a number of steps,
 // and a whole workgroup then shares the tree.
 // Values are compared as bits, in which Infinity is safe.

@@ -1,21 +1,31 @@
 import { CullError } from '../errors.js';
+import { Allocator } from '../gpu/allocation.js';
 import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { checkEncoder } from '../gpu/buffers.js';
-import {
-  badArgument,
-  checkInteger,
-  checkNumbers,
-  checkObject,
-  describe,
-} from '../validate/arguments.js';
+import { Scheduler } from '../gpu/readback/scheduler.js';
+import { Recording } from '../gpu/recording.js';
+import { UploadArena } from '../gpu/upload-arena.js';
+import { badArgument, checkObject, describe } from '../validate/arguments.js';
+import { MisuseChecks } from '../validate/misuse-checks.js';
+import { recordCull } from './cull.js';
+import { growCapacity, growForMeshes } from './growth.js';
+import { LATE_FIELDS, readLateRequest, recordLatePhase } from './late-phase.js';
+import { liveScenes } from './live-scene.js';
+import { MeshletTable } from './meshlets/table.js';
+import { warmUp } from './passes.js';
+import { Recovery } from './recovery.js';
+import { readRequests, REQUEST_FIELDS } from './requests.js';
+import { advanceScene, updateScene } from './scene-update.js';
+import { readMeshRemoval } from './scene/arguments.js';
+import { checkLimits } from './scene/layout.js';
 import { type CheckedMesh, readMesh } from './scene/mesh-arguments.js';
-import { sizesHolding } from './scene/meshes.js';
-import { recordCull, type Shot } from './early-phase.js';
-import { readLateShot, recordLatePhase } from './late-phase.js';
-import { cullers } from './registry.js';
-import type { Shared } from './shared.js';
+import { MeshTable, sizesHolding } from './scene/mesh-table.js';
+import { Scene } from './scene/scene.js';
+import { worldBoxesOf } from './scene/world-boxes.js';
+import { Timer } from './timer.js';
 import type {
   Culler,
+  CullerOptions,
   CullRequest,
   Driven,
   DriveOptions,
@@ -26,175 +36,213 @@ import type {
   View,
   ViewOptions,
 } from './types.js';
-import { readCamera } from './views/camera.js';
-import { FILTER_NAMES, readFilters, readSettings } from './views/settings.js';
 import { checkOutputs } from './views/check-outputs.js';
-import { CullerView } from './views/view.js';
+import { forgetAllLods, remembersLods } from './views/lod-histories.js';
+import { readSettings } from './views/settings.js';
+import { ViewBuffers } from './views/view-buffers.js';
+import { ViewSet } from './views/view-set.js';
 import { ViewState } from './views/view-state.js';
+import { CullerView } from './views/view.js';
 
-const REQUEST_FIELDS = [
-  'view',
-  'viewMatrix',
-  'projectionMatrix',
-  'depth',
-  'viewport',
-  ...FILTER_NAMES,
-];
-const LATE_FIELDS = ['view', 'depthTexture', 'layer', 'flipY'];
-
-/** Checks each call, and passes it to the scene or the views. */
+/** Owns the parts of a culler, and hands each call to those that it concerns. */
 export class GpuCuller implements Culler {
-  readonly #shared: Shared;
-  readonly #views = new Map<View, ViewState>();
+  readonly #allocator: Allocator;
+  readonly #scene: Scene;
+  readonly #views: ViewSet;
+  readonly #meshletTable: MeshletTable;
+  readonly #scheduler: Scheduler;
+  readonly #recovery: Recovery;
+  /** For what is recorded into the caller's encoders. */
+  readonly #arena: UploadArena;
+  readonly #timer?: Timer;
+  readonly #misuse = new MisuseChecks();
+  readonly #states = new Map<View, ViewState>();
   readonly #issued = new WeakSet<View>();
+  #destroyed?: CullError;
 
-  constructor(shared: Shared) {
-    this.#shared = shared;
-    cullers.set(this, shared);
+  constructor(device: GPUDevice, { capacity, meshes }: CullerOptions) {
+    const table = new MeshTable();
+    const checked = table.read(meshes);
+    const sizes = sizesHolding({ capacity, meshCapacity: 1, lodCount: 1, batchCount: 1 }, checked);
+    checkLimits(device, capacity, sizes.meshCapacity);
+    table.checkTotals(device, checked);
+
+    const allocator = new Allocator(device);
+    const scene = new Scene(allocator, sizes, table);
+    for (const [id, mesh] of checked) scene.putMesh(id, mesh);
+    this.#allocator = allocator;
+    this.#scene = scene;
+    this.#views = new ViewSet(allocator, sizes);
+    this.#meshletTable = new MeshletTable(allocator);
+    this.#scheduler = new Scheduler(device);
+    this.#recovery = new Recovery(allocator, scene, this.#views, this.#scheduler);
+    this.#arena = new UploadArena(device, { forCaller: true });
+    this.#timer = Timer.acquire(device);
+
+    liveScenes.set(this, {
+      device,
+      readers: scene.readers,
+      capacity: () => scene.sizes.capacity,
+      boxes: () => worldBoxesOf(this.#aliveScene()),
+      update: () => {
+        this.#checkSound();
+        if (scene.dirty.isEdited) this.#updateScene();
+      },
+    });
+  }
+
+  /** Resolves once its shaders are compiled and its buffers have found memory. */
+  static async ready(culler: GpuCuller): Promise<void> {
+    await Promise.all([warmUp(culler.#scene), culler.#timer?.ready]);
+    await culler.#scheduler.checkOpen();
+    culler.#checkSound();
   }
 
   get capacity(): number {
-    return this.#shared.scene.sizes.capacity;
+    return this.#scene.sizes.capacity;
   }
 
   get count(): number {
-    return this.#shared.scene.roster.count;
+    return this.#scene.instances.count;
   }
 
   get matrixBuffer(): GPUBuffer {
-    return this.#alive().scene.lendMatrices().buffer;
+    return this.#aliveScene().lendMatrices().buffer;
   }
 
   setInstances(instances: Instances): void {
-    const shared = this.#alive();
-    const { scene, rooms } = shared;
-    scene.set(instances);
+    const scene = this.#aliveScene();
+    scene.set(instances, { inPlace: this.#recovery.isConfirmed });
+    this.#recovery.dropEdits();
     if (!isBufferArgument(instances.matrices))
-      shared.slips.noteMatrices(instances.matrices, { replacesAll: true });
-    const { counts } = scene.roster;
-    if (counts.some((count, mesh) => count > rooms.lengthOf(mesh))) {
-      rooms.share(counts, { keepTail: false });
-      shared.moveDraws('all');
-    }
-    shared.lodHistories.forgetAll(shared.device);
+      this.#misuse.noteMatrices(instances.matrices, { replacesAll: true });
+    this.#views.fitAll(scene.instances.counts);
+    forgetAllLods(this.#views.all);
   }
 
   updateInstances(update: InstanceUpdate): void {
-    const shared = this.#alive();
-    const gained = shared.scene.update(update);
-    if (update.matrices) shared.slips.noteMatrices(update.matrices);
-    if (gained) shared.moveDraws(shared.rooms.fit(shared.scene.roster.counts, gained));
+    const scene = this.#aliveScene();
+    const gained = scene.edit(update);
+    if (update.matrices) this.#misuse.noteMatrices(update.matrices);
+    if (gained) this.#views.fit(scene.instances.counts, gained);
   }
 
   removeInstances(ids: ArrayLike<number>): void {
-    this.#alive().scene.remove(ids);
+    this.#aliveScene().remove(ids, { isRemembered: remembersLods(this.#views.all) });
   }
 
   drive(options: DriveOptions): Driven {
-    return { release: this.#alive().scene.drive(options) };
+    return { release: this.#aliveScene().drive(options) };
   }
 
   addMeshes(meshes: readonly Mesh[]): number[] {
-    return this.#putMeshes(this.#alive().scene.meshes.read(meshes));
+    return this.#putMeshes(this.#aliveScene().meshes.read(meshes));
   }
 
   updateMesh(id: number, mesh: Partial<Mesh>): void {
-    const before = this.#alive().scene.meshes.get('id', id);
+    const before = this.#aliveScene().meshes.get('id', id);
     this.#putMeshes(new Map([[id, readMesh('mesh', mesh, before)]]));
   }
 
   removeMeshes(ids: ArrayLike<number>): void {
-    const { meshes, roster } = this.#alive().scene;
-    checkNumbers('ids', ids);
-    const gone = new Map<number, undefined>();
-    for (let i = 0; i < ids.length; i++) {
-      meshes.get(`ids[${i}]`, ids[i]);
-      const instances = roster.counts[ids[i]];
-      if (instances > 0)
-        throw badArgument(
-          `ids[${i}] is mesh ${ids[i]}, which has ${instances} instances; remove those first`,
-        );
-      gone.set(ids[i], undefined);
-    }
-    for (const id of gone.keys()) this.#shared.rooms.release(id);
+    const gone = readMeshRemoval(ids, this.#aliveScene());
+    for (const id of gone.keys()) this.#views.ranges.release(id);
     this.#putMeshes(gone);
   }
 
   reserve(capacity: number): Promise<void> {
-    const { scene, growth } = this.#alive();
-    checkInteger('capacity', capacity, 0, Infinity);
-    if (capacity < scene.sizes.capacity)
-      throw badArgument(
-        `capacity is ${capacity}; a culler cannot shrink, so use ${scene.sizes.capacity} or more`,
-      );
-    const grown = growth.growTo({ ...scene.sizes, capacity }).then((error) => {
-      if (error) throw error;
-    });
-    // Like every request, it may be dropped without an unhandled rejection.
-    grown.catch(() => {});
-    return grown;
+    return growCapacity(this.#recovery, this.#aliveScene().sizes, capacity);
   }
 
   createView(options: ViewOptions = {}): View {
-    const shared = this.#alive();
-    const settings = readSettings(shared.device, options);
-    checkOutputs('the view', shared, settings, settings.layers);
+    const scene = this.#aliveScene();
+    const allocator = this.#allocator;
+    const settings = readSettings(allocator.device, options);
+    checkOutputs('the view', scene, settings, settings.layers);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
-    const state = new ViewState(shared, settings, lodFrom, options.lodScale);
-    const view: View = new CullerView(shared, state, () => this.#views.delete(view));
-    this.#views.set(view, state);
-    shared.views.add(state);
+    const { sizes, meshes } = scene;
+    const { ranges } = this.#views;
+    const buffers = new ViewBuffers(allocator.allocate(), sizes, settings, meshes, ranges);
+    const state = new ViewState(allocator.allocate(), buffers, settings, lodFrom, options.lodScale);
+    const view: View = new CullerView(state, {
+      scene,
+      meshletTable: this.#meshletTable,
+      scheduler: this.#scheduler,
+      timer: this.#timer,
+      onDestroy: () => {
+        this.#states.delete(view);
+        this.#views.all.delete(state);
+        this.#recovery.dropView(state);
+      },
+    });
+    this.#states.set(view, state);
     this.#issued.add(view);
+    this.#views.add(state);
     return view;
   }
 
-  cull(encoder: GPUCommandEncoder, requests: readonly CullRequest[]): void {
-    const views = this.#viewsOf(encoder, requests, REQUEST_FIELDS);
-    const { slips } = this.#shared;
-    slips.judgeMatrices();
-    const shots = requests.map((request, index): Shot => {
-      const name = `requests[${index}]`;
-      const view = views[index];
-      const filters = readFilters(name, request, view.settings);
-      const camera = readCamera(name, request, filters, view.settings.ignoreNearPlane);
-      slips.checkCamera(name, camera.viewMatrix, camera.projectionMatrix);
-      if (filters.minPixels > 0 && !camera.viewport) {
-        throw badArgument(
-          `${name} has minPixels but no viewport; pass viewport: { width, height }`,
-        );
-      }
-      checkOutputs(`${name}.view`, this.#shared, view.settings, filters.layers);
-      if (view.lodSource.destroyed)
-        throw new CullError(
-          'destroyed',
-          `${name}.view takes its LOD from a destroyed view; create it again`,
-        );
-      return { name, view, camera, filters, lodScale: request.lodScale ?? view.givenLodScale };
-    });
-    if (shots.length > 0) recordCull(this.#shared, encoder, shots);
+  cull(encoder: GPUCommandEncoder, given: readonly CullRequest[]): void {
+    const scene = this.#scene;
+    const views = this.#viewsOf(encoder, given, REQUEST_FIELDS);
+    this.#misuse.reportMatrices();
+    const requests = readRequests(scene, this.#misuse, views, given);
+    if (requests.length === 0) return;
+
+    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene();
+    advanceScene(scene, requests.length);
+
+    const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
+    this.#recovery.freeOutgrown(recording);
+    recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
+    recording.end();
+    for (const view of views) this.#timer?.deliver(encoder, view.times);
   }
 
-  cullLate(encoder: GPUCommandEncoder, requests: readonly LateRequest[]): void {
-    const shots = this.#viewsOf(encoder, requests, LATE_FIELDS).map((view, index) =>
-      readLateShot(this.#shared, `requests[${index}]`, view, requests[index]),
+  cullLate(encoder: GPUCommandEncoder, given: readonly LateRequest[]): void {
+    const views = this.#viewsOf(encoder, given, LATE_FIELDS);
+    const requests = views.map((view, index) =>
+      readLateRequest(this.#scene, `requests[${index}]`, view, given[index]),
     );
-    if (shots.length > 0) recordLatePhase(this.#shared, encoder, shots);
+    if (requests.length === 0) return;
+
+    const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
+    recordLatePhase(recording, this.#scene.bindings, requests);
+    recording.end();
+    for (const view of views) this.#timer?.deliver(encoder, view.lateTimes);
   }
 
   destroy(): void {
-    if (this.#shared.destroyed) return;
-    this.#shared.destroy();
-    for (const view of this.#views.keys()) view.destroy();
+    if (this.#destroyed) return;
+    this.#destroyed = new CullError('destroyed', 'the culler was destroyed; create a new one');
+    this.#scheduler.destroy('culler');
+    this.#scene.destroy(this.#destroyed);
+    this.#recovery.dropEdits();
+    this.#arena.clear();
+    this.#timer?.release();
+    this.#allocator.freeAll();
+    for (const view of this.#states.keys()) view.destroy();
   }
 
-  #alive(): Shared {
-    if (this.#shared.destroyed) throw this.#shared.destroyed;
-    return this.#shared;
+  #aliveScene(): Scene {
+    if (this.#destroyed) throw this.#destroyed;
+    return this.#scene;
+  }
+
+  /** Throws if the scene cannot be culled or queried. */
+  #checkSound(): void {
+    const closed = this.#destroyed ?? this.#scheduler.closedBy;
+    if (closed) throw closed;
+    this.#recovery.checkSound();
+  }
+
+  #updateScene(): void {
+    if (this.#recovery.keepsEdits) this.#recovery.updateScene();
+    else updateScene(this.#scene, this.#views.all);
   }
 
   #stateOf(name: string, view: View): ViewState {
-    const state = this.#views.get(view);
+    const state = this.#states.get(view);
     if (state) return state;
     if (this.#issued.has(view))
       throw new CullError('destroyed', `${name} was destroyed; create another`);
@@ -209,7 +257,7 @@ export class GpuCuller implements Culler {
     requests: readonly { view: View }[],
     fields: readonly string[],
   ): ViewState[] {
-    this.#alive();
+    if (this.#destroyed) throw this.#destroyed;
     checkEncoder(encoder);
     if (!Array.isArray(requests))
       throw badArgument(
@@ -221,18 +269,18 @@ export class GpuCuller implements Culler {
     });
     if (new Set(views).size < views.length)
       throw badArgument('requests has a view twice; create a view for each camera');
-    this.#shared.checkSound();
+    this.#checkSound();
     for (const { failure } of views) if (failure) throw failure;
     return views;
   }
 
   #putMeshes(meshes: ReadonlyMap<number, CheckedMesh | undefined>): number[] {
-    const { scene, growth } = this.#shared;
-    scene.meshes.checkTotals(this.#shared.device, meshes);
-    growth.growForMeshes(sizesHolding(scene.sizes, meshes));
+    const scene = this.#scene;
+    scene.meshes.checkTotals(this.#allocator.device, meshes);
+    growForMeshes(this.#recovery, scene.sizes, sizesHolding(scene.sizes, meshes));
     for (const [id, mesh] of meshes) scene.putMesh(id, mesh);
     const ids = [...meshes.keys()];
-    this.#shared.changeDraws(ids);
+    this.#views.followMeshes(ids);
     return ids;
   }
 }

@@ -1,5 +1,5 @@
 import source from '../../shaders/culler/build-pyramid.wgsl?kernel';
-import type { Range } from '../gpu/buffers.js';
+import type { BufferSlice } from '../gpu/buffers.js';
 import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
 
@@ -16,13 +16,13 @@ const TILE_LEVELS = 4;
 export type Level = Readonly<Record<'first' | 'width' | 'height' | 'shift', number>>;
 
 export interface Pyramid {
-  readonly texels: Range;
+  readonly texels: BufferSlice;
   readonly levels: readonly Level[];
   /** The levels, as the shaders take them. */
-  readonly table: Range;
+  readonly table: BufferSlice;
 }
 
-/** The levels for a texture, down to one texel. Sizes round up, so no pixel is left out. */
+/** The levels for a texture, down to one texel. SceneSizes round up, so no pixel is left out. */
 function levelsFor({ width, height }: GPUTexture, start: number): Level[] {
   const levels: Level[] = [];
   let shift = 0;

@@ -6,36 +6,39 @@ import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads } from '../gpu/windows.js';
 import { DIGIT_BITS, recordSortPass, sortSizes } from '../gpu/primitives/radix-sort.js';
-import type { Frame, PassInputs } from './passes.js';
+import type { CullPlan, PassInputs } from './plan.js';
 
 const { kernels } = shaderOf(source);
 
 /** All of an f32, so that the order is that of a comparison. */
 const DEPTH_BITS = 32;
 
-function sizesOf({ workWords, buffers }: Frame): ReturnType<typeof sortSizes> & { work: number } {
+function sizesOf({
+  workWords,
+  buffers,
+}: CullPlan): ReturnType<typeof sortSizes> & { work: number } {
   return { work: workWords * 4, ...sortSizes(Math.max(buffers.sizes.capacity, 1)) };
 }
 
-/** The working memory of a frame, with that of its sort if it has one. */
-export function scratchWordsOf(frame: Frame): number {
-  if (!frame.view.settings.sort) return frame.workWords;
-  return Object.values(sizesOf(frame)).reduce(
+/** The working memory of a cull, with that of its sort if it has one. */
+export function scratchWordsOf(plan: CullPlan): number {
+  if (!plan.settings.sort) return plan.workWords;
+  return Object.values(sizesOf(plan)).reduce(
     (sum, size) => sum + alignUp(size, BINDING_ALIGNMENT) / 4,
     0,
   );
 }
 
-export function recordDepthSort(recording: Recording, frame: Frame, inputs: PassInputs): void {
+export function recordDepthSort(recording: Recording, plan: CullPlan, inputs: PassInputs): void {
   const {
-    view,
+    settings,
     buffers: { sizes, pairCount },
-  } = frame;
+  } = plan;
   const most = Math.max(sizes.capacity, 1);
-  const bins = sizes.meshRoom * sizes.lodCount;
-  const { work: _, ...space } = carve(sizesOf(frame), (size) => recording.scratch(size).buffer);
+  const bins = sizes.meshCapacity * sizes.lodCount;
+  const { work: _, ...space } = carve(sizesOf(plan), (size) => recording.scratch(size).buffer);
   const pair_count = pairCount!;
-  const own = { pair_count, BACK_TO_FRONT: view.settings.sort === 'back-to-front' };
+  const own = { pair_count, BACK_TO_FRONT: settings.sort === 'back-to-front' };
   const threads = spreadThreads(Math.max(most, bins), recording.tuning.listed);
 
   recording.dispatch(kernels.key_by_depth, threads, ...inputs, space, own);

@@ -8,18 +8,18 @@ import * as world from '../math/world.js';
 import { MATRIX_BYTES } from '../validate/matrices.js';
 import { ORIGIN } from '../validate/planes.js';
 import { recordWindows } from './scene/record-windows.js';
-import type { Frame, PassInputs } from './passes.js';
+import type { CullPlan, PassInputs } from './plan.js';
 import type { DrawList } from './views/draw-list.js';
 
 const { kernels, structs } = shaderOf(source);
 
 export function recordGathers(
   recording: Recording,
-  { view, buffers, matrices, eye = ORIGIN }: Frame,
+  { settings, buffers, matrices, eye = ORIGIN }: CullPlan,
   { layout: { runLength, strides }, outputs }: DrawList,
   inputs: PassInputs,
 ): void {
-  const { output, gather, packed } = view.settings;
+  const { output, gather, packed } = settings;
   const sources = output === 'matrices' ? [matrices!, ...gather] : gather;
   const listed = packed ? runLength : buffers.sizes.capacity;
   const { high, low } = world.split(eye);
@@ -39,12 +39,12 @@ export function recordGathers(
       for (const [lod, buffer] of outputs[index].entries()) {
         for (let first = 0; first < runLength; first += length) {
           const count = Math.min(length, runLength - first);
-          const range = { buffer, offset: first * stride, size: count * stride };
+          const slice = { buffer, offset: first * stride, size: count * stride };
           const part = { eye_high: high, eye_low: low, lod, first: lod * runLength + first, count };
           recording.dispatch(kernel, threads, ...inputs, window.resources, {
             gather: recording.params(structs.Gather, part),
-            gathered_matrices: range,
-            gathered_words: range,
+            gathered_matrices: slice,
+            gathered_words: slice,
           });
         }
       }

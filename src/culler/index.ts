@@ -1,17 +1,13 @@
 import { checkDevice } from '../gpu/buffers.js';
 import { checkInteger, checkObject } from '../validate/arguments.js';
 import { GpuCuller } from './culler.js';
-import { warmUp } from './passes.js';
-import { Shared } from './shared.js';
 import type { Culler, CullerOptions } from './types.js';
 
 /** Makes a culler on a device of yours. It needs no optional feature or raised limit. */
 export async function createCuller(device: GPUDevice, options: CullerOptions): Promise<Culler> {
-  const { culler, shared } = startCuller(device, options);
+  const culler = startCuller(device, options);
   try {
-    await Promise.all([warmUp(shared), shared.timer?.ready]);
-    await shared.scheduler.checkOpen();
-    shared.checkSound();
+    await GpuCuller.ready(culler);
   } catch (error) {
     culler.destroy();
     throw error;
@@ -21,17 +17,12 @@ export async function createCuller(device: GPUDevice, options: CullerOptions): P
 
 /** As `createCuller`, where nothing can be awaited. Shaders compile on first use, and a lack of memory shows at a later call. */
 export function createCullerSync(device: GPUDevice, options: CullerOptions): Culler {
-  return startCuller(device, options).culler;
+  return startCuller(device, options);
 }
 
-function startCuller(
-  device: GPUDevice,
-  options: CullerOptions,
-): { culler: Culler; shared: Shared } {
+function startCuller(device: GPUDevice, options: CullerOptions): GpuCuller {
   checkDevice(device);
   checkObject('options', options, ['capacity', 'meshes']);
   checkInteger('capacity', options.capacity, 0, Infinity);
-  const shared = new Shared(device, options);
-
-  return { culler: new GpuCuller(shared), shared };
+  return new GpuCuller(device, options);
 }

@@ -1,4 +1,4 @@
-import { Recording } from '../gpu/recording.js';
+import type { Recording } from '../gpu/recording.js';
 import * as mat4 from '../math/mat4.js';
 import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
@@ -6,10 +6,14 @@ import { badArgument, checkChoice, checkInteger, describe } from '../validate/ar
 import { type Pyramid, recordPyramid, viewDimensionOf } from './depth-pyramid.js';
 import { scratchWordsOf } from './depth-sort.js';
 import { type ProjectionValues, recordPasses } from './passes.js';
-import type { Shared } from './shared.js';
 import type { LateRequest } from './types.js';
 import { type Camera, originOf } from './views/camera.js';
-import type { EarlyPhase, ViewState } from './views/view-state.js';
+import type { ViewState } from './views/view-state.js';
+import type { CullPlan } from './plan.js';
+import type { SceneBindings } from './scene/buffers.js';
+import type { Scene } from './scene/scene.js';
+
+export const LATE_FIELDS = ['view', 'depthTexture', 'layer', 'flipY'];
 
 const TEXTURE_BINDING = 0x4;
 
@@ -23,7 +27,7 @@ const DEPTH_STEPS: Partial<Record<GPUTextureFormat, number>> = {
 };
 
 /** Each turns clip z into what the pyramid holds, as factors of z and w. */
-const FARNESS: Record<DepthConvention, readonly [number, number]> = {
+const PYRAMID_DEPTH: Record<DepthConvention, readonly [number, number]> = {
   'zero-to-one': [1, 0],
   'minus-one-to-one': [0.5, 0.5],
   reversed: [-1, 0],
@@ -34,9 +38,9 @@ const ABSOLUTE_RENDERING_RANGE = 2 ** 16;
 const ABSOLUTE_RENDERING_ERROR = 2 ** -20;
 
 /** A checked request of `cullLate`. */
-export interface LateShot {
+export interface LateViewRequest {
   readonly view: ViewState;
-  readonly early: EarlyPhase;
+  readonly early: CullPlan;
   readonly texture: GPUTexture;
   readonly layer: number;
   readonly flipY: boolean;
@@ -94,12 +98,12 @@ function drawnRectangle(name: string, { viewport }: Camera, texture: GPUTexture)
   return [left, top, width, height];
 }
 
-export function readLateShot(
-  { scene }: Shared,
+export function readLateRequest(
+  scene: Scene,
   name: string,
   view: ViewState,
   request: LateRequest,
-): LateShot {
+): LateViewRequest {
   const { depthTexture: texture, flipY = false } = request;
   if (!view.settings.occlusion)
     throw badArgument(`${name}.view has no late phase; create it with { occlusion: true }`);
@@ -114,7 +118,8 @@ export function readLateShot(
     );
   }
   // The cull may have had buffers that found no memory, and have since been given up.
-  for (const { allocation } of [early.frame.buffers, scene.slots.instances, scene.slots.meshes])
+  const { instanceBuffers, meshBuffers } = scene.bindings;
+  for (const { allocation } of [early.buffers, instanceBuffers, meshBuffers])
     if (allocation.failure) throw allocation.failure;
   checkTexture(`${name}.depthTexture`, texture);
   checkChoice(`${name}.flipY`, flipY, [true, false]);
@@ -128,14 +133,14 @@ export function readLateShot(
   };
 }
 
-function packProjection({ early, texture, flipY, viewport }: LateShot): ProjectionValues {
-  const { camera, frame } = early;
-  const origin = originOf(camera, frame.precise);
+function packProjection({ early, texture, flipY, viewport }: LateViewRequest): ProjectionValues {
+  const { camera, precise } = early;
+  const origin = originOf(camera, precise);
   const clip = mat4.mul(
     camera.projectionMatrix,
     mat4.mul(camera.viewMatrix, mat4.fromTranslation(origin)),
   );
-  const [ofZ, ofW] = FARNESS[camera.depth];
+  const [ofZ, ofW] = PYRAMID_DEPTH[camera.depth];
   for (let z = 2; z < 16; z += 4) clip[z] = ofZ * clip[z] + ofW * clip[z + 1];
   if (flipY) for (let y = 1; y < 16; y += 4) clip[y] = -clip[y];
   const margin =
@@ -144,27 +149,24 @@ function packProjection({ early, texture, flipY, viewport }: LateShot): Projecti
   return { clip, depth_step: DEPTH_STEPS[texture.format]!, viewport, margin };
 }
 
-const isReversed = ({ early }: LateShot): boolean => early.camera.depth === 'reversed';
+const isReversed = ({ early }: LateViewRequest): boolean => early.camera.depth === 'reversed';
 
-const shareDepth = (a: LateShot, b: LateShot): boolean =>
+const shareDepth = (a: LateViewRequest, b: LateViewRequest): boolean =>
   a.texture === b.texture && a.layer === b.layer && isReversed(a) === isReversed(b);
 
 /** Records one call of `cullLate`. */
 export function recordLatePhase(
-  shared: Shared,
-  encoder: GPUCommandEncoder,
-  shots: readonly LateShot[],
+  recording: Recording,
+  bindings: SceneBindings,
+  requests: readonly LateViewRequest[],
 ): void {
-  const recording = new Recording(shared.transients, encoder, shared.timer?.writes);
-  const start = Math.max(...shots.map(({ early }) => scratchWordsOf(early.frame)));
+  const start = Math.max(...requests.map(({ early }) => scratchWordsOf(early)));
   let pyramid: Pyramid | undefined;
-  for (const [index, shot] of shots.entries()) {
-    const { view, early, texture, layer } = shot;
-    if (!pyramid || !shareDepth(shot, shots[index - 1]))
-      pyramid = recordPyramid(recording, texture, isReversed(shot), { start, layer });
-    recordPasses(recording, shared, early.frame, { pyramid, projection: packProjection(shot) });
+  for (const [index, request] of requests.entries()) {
+    const { view, early, texture, layer } = request;
+    if (!pyramid || !shareDepth(request, requests[index - 1]))
+      pyramid = recordPyramid(recording, texture, isReversed(request), { start, layer });
+    recordPasses(recording, bindings, early, { pyramid, projection: packProjection(request) });
     view.early = undefined;
   }
-  recording.end();
-  for (const { view } of shots) shared.timer?.deliver(encoder, view.lateTimes);
 }

@@ -1,4 +1,4 @@
-import type { Range } from '../gpu/buffers.js';
+import type { BufferSlice } from '../gpu/buffers.js';
 import { captureErrors } from '../gpu/failures.js';
 
 const timers = new WeakMap<GPUDevice, Timer>();
@@ -36,7 +36,7 @@ export class Timer {
   }
 
   /** Writes the times of the pass that has just ended. */
-  deliver(encoder: GPUCommandEncoder, { buffer, offset }: Range): void {
+  deliver(encoder: GPUCommandEncoder, { buffer, offset }: BufferSlice): void {
     if (this.writes) encoder.resolveQuerySet(this.writes.querySet, 0, 2, buffer, offset);
   }
 

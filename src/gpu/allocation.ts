@@ -1,24 +1,24 @@
 import { CullError } from '../errors.js';
 import { createBuffer } from './buffers.js';
 import { captureErrors } from './failures.js';
-import type { Subject } from './readback/jobs.js';
+import type { Dependency } from './readback/jobs.js';
 
 /** Buffers that are freed together, once their owner and every job that uses them have let go. */
-export class Allocation implements Subject {
+export class Allocation implements Dependency {
   /** Why the content is wrong, until it is next written whole. */
   writeFailure?: CullError;
   /** Settles once it is known whether the buffers made so far could be allocated. */
   created: Promise<unknown> = Promise.resolve();
+  readonly device: GPUDevice;
   #allocationFailure?: CullError;
-  readonly #device: GPUDevice;
   readonly #all: Set<Allocation>;
   readonly #buffers = new Set<GPUBuffer>();
   #holders = 1;
 
-  /** `all` tracks the live allocations of one service or culler. */
+  /** It is in `all` while it has buffers. */
   constructor(device: GPUDevice, all: Set<Allocation>) {
-    this.#device = device;
-    this.#all = all.add(this);
+    this.device = device;
+    this.#all = all;
   }
 
   get failure(): CullError | undefined {
@@ -36,14 +36,14 @@ export class Allocation implements Subject {
 
   /** Runs GPU calls that write these buffers. A failure is kept for whoever reads them next. */
   guard(action: () => void): void {
-    void captureErrors(this.#device, action).then((error) => (this.writeFailure ??= error));
+    void captureErrors(this.device, action).then((error) => (this.writeFailure ??= error));
   }
 
   create(label: string, size: number, usage?: number): GPUBuffer {
     let buffer: GPUBuffer | undefined;
     const created = captureErrors(
-      this.#device,
-      () => (buffer = createBuffer(this.#device, label, size, usage)),
+      this.device,
+      () => (buffer = createBuffer(this.device, label, size, usage)),
     );
     this.created = Promise.all([
       this.created,
@@ -51,6 +51,7 @@ export class Allocation implements Subject {
     ]).then(() => {});
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);
+    this.#all.add(this);
     return buffer;
   }
 
@@ -72,5 +73,23 @@ export class Allocation implements Subject {
     for (const buffer of this.#buffers) buffer.destroy();
     this.#buffers.clear();
     this.#all.delete(this);
+  }
+}
+
+/** Where the buffers of one culler or service come from, so that all can be freed with it. */
+export class Allocator {
+  readonly device: GPUDevice;
+  readonly #all = new Set<Allocation>();
+
+  constructor(device: GPUDevice) {
+    this.device = device;
+  }
+
+  allocate(): Allocation {
+    return new Allocation(this.device, this.#all);
+  }
+
+  freeAll(): void {
+    for (const allocation of this.#all) allocation.free();
   }
 }

@@ -1,10 +1,10 @@
 // Group 0 holds what lasts. Group 1 holds a call's parameters, which are reached by dynamic
 // offsets, so that its bind groups last as long as a page of them.
 
-import type { Range } from './buffers.js';
+import type { BufferSlice } from './buffers.js';
 import type { KernelBinding } from './wgsl-module.js';
 
-export type Resource = Range | GPUTextureView;
+export type Resource = BufferSlice | GPUTextureView;
 
 export const PARAMS_GROUP = 1;
 const COMPUTE_STAGE = 0x4;
@@ -68,7 +68,7 @@ export class GroupLayout {
     if (++this.#made % MAX_KEPT === 0) this.#root = {};
     const entries = resources.map((resource, index) => ({
       binding: this.#bindings[index].binding,
-      resource: this.#dynamic ? { ...(resource as Range), offset: 0 } : resource,
+      resource: this.#dynamic ? { ...(resource as BufferSlice), offset: 0 } : resource,
     }));
     return this.#device.createBindGroup({ label: 'webgpu-cull', layout: this.layout, entries });
   }

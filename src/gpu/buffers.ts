@@ -18,7 +18,7 @@ export const STORAGE_USAGE: number = Usage.STORAGE | Usage.COPY_SRC | Usage.COPY
 export const BINDING_ALIGNMENT = 256;
 
 /** Bytes of a buffer. */
-export interface Range {
+export interface BufferSlice {
   readonly buffer: GPUBuffer;
   readonly offset: number;
   readonly size: number;
@@ -28,7 +28,7 @@ export function alignUp(value: number, step: number): number {
   return Math.ceil(value / step) * step;
 }
 
-export function whole(buffer: GPUBuffer): Range {
+export function whole(buffer: GPUBuffer): BufferSlice {
   return { buffer, offset: 0, size: buffer.size };
 }
 
@@ -36,7 +36,7 @@ export function whole(buffer: GPUBuffer): Range {
 export function carve<Name extends string>(
   sizes: Readonly<Record<Name, number>>,
   create: (size: number) => GPUBuffer,
-): Record<Name, Range> {
+): Record<Name, BufferSlice> {
   let end = 0;
   const parts = Object.entries<number>(sizes).map(([name, size]) => {
     const offset = alignUp(end, BINDING_ALIGNMENT);
@@ -45,17 +45,20 @@ export function carve<Name extends string>(
   });
   const buffer = create(end);
   const ranges = parts.map(({ name, offset, size }) => [name, { buffer, offset, size }]);
-  return Object.fromEntries(ranges) as Record<Name, Range>;
+  return Object.fromEntries(ranges) as Record<Name, BufferSlice>;
 }
 
 /** A legal binding that covers a range at any offset, and the word in it where the range starts. */
-export function bindable({ buffer, offset, size }: Range): { binding: Range; firstWord: number } {
+export function bindable({ buffer, offset, size }: BufferSlice): {
+  binding: BufferSlice;
+  firstWord: number;
+} {
   const lead = offset % BINDING_ALIGNMENT;
   return { binding: { buffer, offset: offset - lead, size: size + lead }, firstWord: lead / 4 };
 }
 
 /** The most bytes that a range at any offset can have and still be bound. */
-export function maxRangeBytes({ limits }: GPUDevice): number {
+export function maxBindingBytes({ limits }: GPUDevice): number {
   return Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize) - BINDING_ALIGNMENT;
 }
 

@@ -1,6 +1,6 @@
 import { type GroupLayout, groupLayout } from './bind-groups.js';
 import type { Tuning } from './tuning.js';
-import { type EntryShape, type KernelSource, link } from './wgsl-module.js';
+import { type EntrySignature, type KernelSource, link } from './wgsl-module.js';
 
 export interface Pipeline {
   /** Of its constants. */
@@ -36,7 +36,7 @@ export function findAll<Value>(names: readonly string[], inputs: readonly object
 }
 
 /** One entry point of a shader, compiled once for each device and set of constants. */
-export class Kernel<Needs extends EntryShape = EntryShape> {
+export class Kernel<Needs extends EntrySignature = EntrySignature> {
   /** Only a type: it has no value. */
   declare readonly needs?: Needs;
   readonly workgroupSize: number;

@@ -1,16 +1,17 @@
 import { PARAMS_GROUP } from './bind-groups.js';
-import type { Range } from './buffers.js';
+import type { BufferSlice } from './buffers.js';
+import { captureErrors } from './failures.js';
 import { findAll, type Kernel } from './kernel.js';
 import type { Struct } from './structs.js';
-import type { Destructible, Transients } from './transients.js';
+import type { Destructible, UploadArena } from './upload-arena.js';
 import type { Tuning } from './tuning.js';
-import type { EntryShape, FieldValue } from './wgsl-module.js';
+import type { EntrySignature, FieldValue } from './wgsl-module.js';
 
 /** What a shader's variables are bound to, by name. */
-export type Resources<Name extends string> = Readonly<Record<Name, Range>>;
+export type Resources<Name extends string> = Readonly<Record<Name, BufferSlice>>;
 
 /** Threads, or those and the workgroups along y: one for each query that shares the dispatch. */
-export type Size = number | readonly [threads: number, rows: number];
+export type DispatchSize = number | readonly [threads: number, rows: number];
 
 type NamesIn<Input> = Input extends unknown ? keyof Input : never;
 /** Nothing fits this while there are such names, and the compiler's message lists them. */
@@ -23,57 +24,57 @@ export class Recording {
   readonly device: GPUDevice;
   readonly tuning: Tuning;
   readonly #encoder: GPUCommandEncoder;
-  readonly #transients: Transients;
+  readonly #arena: UploadArena;
   readonly #passOptions: GPUComputePassDescriptor;
   #pass?: GPUComputePassEncoder;
   #params?: { group: GPUBindGroup; offsets: number[] };
 
   /** Without an encoder of the caller's it makes one, for `submit`. */
   constructor(
-    transients: Transients,
-    encoder = transients.device.createCommandEncoder(LABELLED),
+    arena: UploadArena,
+    encoder = arena.device.createCommandEncoder(LABELLED),
     timestampWrites?: GPUComputePassTimestampWrites,
   ) {
     this.#passOptions = timestampWrites ? { ...LABELLED, timestampWrites } : LABELLED;
-    this.device = transients.device;
-    this.tuning = transients.tuning;
+    this.device = arena.device;
+    this.tuning = arena.tuning;
     this.#encoder = encoder;
-    this.#transients = transients;
-    transients.begin(encoder);
+    this.#arena = arena;
+    arena.begin(encoder);
   }
 
-  upload(data: ArrayBufferView): Range {
-    return this.#transients.upload(data);
+  upload(data: ArrayBufferView): BufferSlice {
+    return this.#arena.upload(data);
   }
 
   params<Values extends Readonly<Record<string, FieldValue>>>(
     struct: Struct<Values>,
     values: NoInfer<Values>,
-  ): Range {
-    return this.#transients.stage(struct.size, (words, floats, first) =>
+  ): BufferSlice {
+    return this.#arena.stage(struct.size, (words, floats, first) =>
       struct.write(words, floats, first, values),
     );
   }
 
   /** A parameter that is one u32. */
-  word(value: number): Range {
-    return this.#transients.stage(4, (words, _, first) => (words[first] = value));
+  word(value: number): BufferSlice {
+    return this.#arena.stage(4, (words, _, first) => (words[first] = value));
   }
 
-  scratch(size: number): Range {
-    return this.#transients.scratch(size);
+  scratch(size: number): BufferSlice {
+    return this.#arena.scratch(size);
   }
 
   /** Destroys a buffer once these commands no longer need it. */
   retire(buffer: Destructible): void {
-    this.#transients.retire(buffer);
+    this.#arena.retire(buffer);
   }
 
   /** The inputs give its variables and constants by name. They stay apart, as a spread is slow. */
-  dispatch<Needs extends EntryShape, Inputs extends readonly object[]>(
+  dispatch<Needs extends EntrySignature, Inputs extends readonly object[]>(
     kernel: Kernel<Needs> &
-      NoInfer<Lacks<Exclude<Needs[keyof EntryShape], NamesIn<Inputs[number]>>>>,
-    size: Size,
+      NoInfer<Lacks<Exclude<Needs[keyof EntrySignature], NamesIn<Inputs[number]>>>>,
+    size: DispatchSize,
     ...inputs: Inputs
   ): void {
     const threads = typeof size === 'number' ? size : size[0];
@@ -84,7 +85,7 @@ export class Recording {
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, groups[0].bindGroup(findAll(kernel.variables[0], inputs)));
     if (groups.length > PARAMS_GROUP) {
-      const params = findAll<Range>(kernel.variables[PARAMS_GROUP], inputs);
+      const params = findAll<BufferSlice>(kernel.variables[PARAMS_GROUP], inputs);
       const group = groups[PARAMS_GROUP].bindGroup(params);
       const offsets = params.map(({ offset }) => offset);
       const last = this.#params;
@@ -95,12 +96,12 @@ export class Recording {
     pass.dispatchWorkgroups(Math.ceil(threads / kernel.workgroupSize), rows);
   }
 
-  copy({ buffer, offset, size }: Range, target: GPUBuffer, targetOffset: number): void {
+  copy({ buffer, offset, size }: BufferSlice, target: GPUBuffer, targetOffset: number): void {
     this.#endPass();
     this.#encoder.copyBufferToBuffer(buffer, offset, target, targetOffset, size);
   }
 
-  clear({ buffer, offset, size }: Range): void {
+  clear({ buffer, offset, size }: BufferSlice): void {
     this.#endPass();
     this.#encoder.clearBuffer(buffer, offset, size);
   }
@@ -108,17 +109,28 @@ export class Recording {
   /** Sends the parameters, and leaves the encoder with no open pass. */
   end(): void {
     this.#endPass();
-    this.#transients.send();
+    this.#arena.send();
   }
 
   submit(): void {
     this.end();
     this.device.queue.submit([this.#encoder.finish(LABELLED)]);
-    this.#transients.submitted();
+    this.#arena.submitted();
   }
 
   #endPass(): void {
     this.#pass?.end();
     this.#pass = this.#params = undefined;
   }
+}
+
+/** Submits work whose failure loses nothing that counts. */
+export function trySubmit(arena: UploadArena, record: (recording: Recording) => unknown): void {
+  const outcome = captureErrors(arena.device, () => {
+    const recording = new Recording(arena);
+    record(recording);
+    recording.submit();
+  });
+  // One of its buffers may be what failed.
+  void outcome.then((error) => error && arena.clear());
 }

@@ -18,7 +18,7 @@ export interface Tuning {
   readonly united: number;
   /** Clusters a thread, in a list query through a tree. */
   readonly clusters: number;
-  /** A smaller batch of searches takes as long as one of this size. */
+  /** A search with fewer probes takes as long as one with this many. */
   readonly leastProbes: number;
   /** Searches a workgroup, in the pass that finishes the long ones. */
   readonly finished: number;

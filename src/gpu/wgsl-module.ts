@@ -50,21 +50,21 @@ export interface StructLayout {
 export type FieldValue = number | boolean | ArrayLike<number> | Vec3;
 
 /** The names that an entry point must be given. */
-export interface EntryShape {
+export interface EntrySignature {
   readonly resources: string;
   readonly constants: string;
 }
 
 /** A kernel as the type checker sees it: see shaders/reflected.d.ts. */
-export interface KernelShape {
-  readonly entries: Readonly<Record<string, EntryShape>>;
+export interface KernelSignature {
+  readonly entries: Readonly<Record<string, EntrySignature>>;
   readonly structs: Readonly<Record<string, Readonly<Record<string, FieldValue>>>>;
 }
 
 /** A shader reflected at build time: the default export of `import k from './x.wgsl?kernel'`. */
-export interface KernelSource<Shape extends KernelShape = KernelShape> {
+export interface KernelSource<Signature extends KernelSignature = KernelSignature> {
   /** Only a type: it has no value. */
-  readonly shape?: Shape;
+  readonly signature?: Signature;
   readonly module: WgslModule;
   readonly bindings: Readonly<Record<string, KernelBinding>>;
   readonly entryPoints: Readonly<Record<string, KernelEntryPoint>>;

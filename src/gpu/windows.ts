@@ -1,6 +1,6 @@
 // How work is split over the binding and dispatch limits, and among threads.
 
-import { maxRangeBytes } from './buffers.js';
+import { maxBindingBytes } from './buffers.js';
 
 /** Windows start on whole mask words and on aligned bytes of every packed array. */
 const WINDOW_STEP = 64;
@@ -9,7 +9,7 @@ const MAX_WINDOW = 65535 * 64;
 
 /** How many items of the given stride a window can hold. */
 export function windowLength(device: GPUDevice, stride: number): number {
-  const fitting = Math.floor(maxRangeBytes(device) / stride / WINDOW_STEP) * WINDOW_STEP;
+  const fitting = Math.floor(maxBindingBytes(device) / stride / WINDOW_STEP) * WINDOW_STEP;
   return Math.min(fitting, MAX_WINDOW);
 }
 

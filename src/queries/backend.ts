@@ -7,7 +7,7 @@ import type { Selection } from './selections.js';
 import type { BoxBuffer } from './types.js';
 
 /** A back end's own form of a box set. */
-export interface Store {
+export interface BoxStore {
   readonly count: number;
   /** It holds spheres. */
   readonly round: boolean;
@@ -18,7 +18,7 @@ export interface Store {
 }
 
 /** What runs the service's queries. Arguments that every back end takes arrive checked. */
-export interface Backend<S extends Store> {
+export interface Backend<S extends BoxStore> {
   create(data: ArrayLike<number> | BoxBuffer, layout: ShapeLayout): S;
   watch(culler: Culler, layers: number): S;
   transform(store: S, matrices: ArrayLike<number> | MatrixBuffer, into: S | undefined): S;

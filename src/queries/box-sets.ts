@@ -11,13 +11,13 @@ import {
 } from '../validate/arguments.js';
 import { ORIGIN } from '../validate/planes.js';
 import { inFrustum, type Selection } from './selections.js';
-import type { Backend, Store } from './backend.js';
+import type { Backend, BoxStore } from './backend.js';
 import type { Boxes, ReadOptions, Spheres } from './types.js';
 
 const READ_OPTIONS = [...REQUEST_OPTIONS, 'origin'];
 
 /** The handles that one service has given out, and the stores behind them. */
-export class BoxSets<S extends Store> {
+export class BoxSets<S extends BoxStore> {
   readonly #backend: Backend<S>;
   readonly #live = new Map<Boxes | Spheres, S>();
   readonly #issued = new WeakSet<Boxes | Spheres>();

@@ -5,7 +5,7 @@ import { classifyKernel } from './gpu/kernels/classify.js';
 import { selectKernels } from './gpu/kernels/select.js';
 import { compactionKernels } from '../gpu/primitives/compact.js';
 import { checkObject } from '../validate/arguments.js';
-import { Context } from './gpu/context.js';
+import { ServiceContext } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
 import { CpuService } from './cpu/service.js';
 import type {
@@ -37,7 +37,7 @@ export async function createBoundsService(
   checkObject('options', options, ['stagingBudget']);
   if (device === 'cpu') return new CpuService();
   checkDevice(device);
-  const context = new Context(device, options.stagingBudget);
+  const context = new ServiceContext(device, options.stagingBudget);
   const { tuning } = context;
   const constants = { ...PLAIN_BOXES, COUNT_PLANES: false, KIND: 0, MARKED: tuning.marked };
   const common = [classifyKernel, ...selectKernels, ...compactionKernels, ...treeKernels];

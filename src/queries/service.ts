@@ -1,4 +1,4 @@
-import { cullers } from '../culler/registry.js';
+import { liveScenes } from '../culler/live-scene.js';
 import type { Culler, MatrixBuffer } from '../culler/types.js';
 import { checkRequestOptions, REQUEST_OPTIONS } from '../gpu/readback/requests.js';
 import type { RequestOptions } from '../gpu/readback/types.js';
@@ -17,8 +17,8 @@ import {
 import { checkMatrices } from '../validate/matrices.js';
 import { type Answers, readPoints, readRays } from './probes.js';
 import * as selections from './selections.js';
-import { Slips } from '../validate/misuse-checks.js';
-import { type Backend, type Store } from './backend.js';
+import { MisuseChecks } from '../validate/misuse-checks.js';
+import { type Backend, type BoxStore } from './backend.js';
 import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { BoxSets } from './box-sets.js';
 import type {
@@ -50,9 +50,9 @@ function renamed<Result>(
 }
 
 /** Checks the arguments of every call, so that all back ends refuse the same things. */
-export class Service<S extends Store> implements BoundsService {
+export class Service<S extends BoxStore> implements BoundsService {
   protected readonly sets: BoxSets<S>;
-  protected readonly slips = new Slips();
+  protected readonly misuse = new MisuseChecks();
   readonly #backend: Backend<S>;
 
   constructor(backend: Backend<S>) {
@@ -65,7 +65,7 @@ export class Service<S extends Store> implements BoundsService {
     options: BoxOptions & LiveBoxOptions = {},
   ): Boxes {
     this.sets.checkAlive();
-    if (cullers.has(given)) {
+    if (liveScenes.has(given)) {
       checkObject('options', options, ['layers']);
       const { layers = MAX_LAYERS } = options;
       checkInteger('options.layers', layers, MIN_LAYERS, MAX_LAYERS);
@@ -88,7 +88,7 @@ export class Service<S extends Store> implements BoundsService {
     checkObject('options', options, ['into']);
     if (!isBufferArgument(matrices)) {
       checkMatrices(matrices, store.count);
-      this.slips.checkMatrices(matrices);
+      this.misuse.checkMatrices(matrices);
     }
     const { into } = options;
     if (into === undefined)

@@ -46,7 +46,7 @@ function isSwappedOrthographic(view: Matrix, projection: Matrix): boolean {
   );
 }
 
-function cameraSlip(view: Matrix, projection: Matrix): string | undefined {
+function cameraMistake(view: Matrix, projection: Matrix): string | undefined {
   if (isRowMajorAffine(view)) return `viewMatrix looks row-major; ${TRANSPOSE}`;
   if (!looksAffine(view) || isSwappedOrthographic(view, projection))
     return 'viewMatrix looks like a projection; check whether it is swapped with projectionMatrix';
@@ -59,23 +59,23 @@ function cameraSlip(view: Matrix, projection: Matrix): string | undefined {
   return undefined;
 }
 
-/** Warns of slips, once for the cameras and once for the matrices of a culler or a service. */
-export class Slips {
+/** Warns of likely mistakes, once for the cameras and once for the matrices of a culler or a service. */
+export class MisuseChecks {
   #camerasSettled = false;
   #matricesSettled = false;
   #suspects = 0;
   #isPlaced = false;
 
   checkCamera(name: string, view: Matrix, projection: Matrix): void {
-    const slip = this.#camerasSettled ? undefined : cameraSlip(view, projection);
-    if (!slip) return;
+    const mistake = this.#camerasSettled ? undefined : cameraMistake(view, projection);
+    if (!mistake) return;
     this.#camerasSettled = true;
-    console.warn(`webgpu-cull: ${name}.${slip}.`);
+    console.warn(`webgpu-cull: ${name}.${mistake}.`);
   }
 
   checkMatrices(matrices: Matrix): void {
     this.noteMatrices(matrices, { replacesAll: true });
-    this.judgeMatrices();
+    this.reportMatrices();
   }
 
   /**
@@ -103,12 +103,12 @@ export class Slips {
     this.#isPlaced = isPlaced || (this.#isPlaced && !replacesAll);
   }
 
-  /** Apart from `noteMatrices`, so that all edits of a frame are judged together. */
-  judgeMatrices(): void {
+  /** Apart from `noteMatrices`, so that all edits of a frame are weighed together. */
+  reportMatrices(): void {
     // Among instances that have translations, one may well be at the origin.
-    const isSlip = this.#suspects > Number(this.#isPlaced);
+    const isMistake = this.#suspects > Number(this.#isPlaced);
     this.#suspects = 0;
-    if (this.#matricesSettled || !isSlip) return;
+    if (this.#matricesSettled || !isMistake) return;
     this.#matricesSettled = true;
     console.warn(`webgpu-cull: matrices looks row-major; ${TRANSPOSE}.`);
   }

@@ -13,7 +13,7 @@ import { testDevice } from './device.js';
 /** Where matrices live: uploaded in either precision, or in a buffer of the caller's. */
 export const SOURCES = ['f32', 'f64', 'direct'] as const;
 export type Source = (typeof SOURCES)[number];
-export type Shot = ViewFilters & { view: View; camera: TestCamera; wall?: number };
+export type ViewRequest = ViewFilters & { view: View; camera: TestCamera; wall?: number };
 
 const DIRECT = { width: 16, offset: 272, stride: 80 };
 
@@ -76,7 +76,7 @@ export async function checkedCuller(
   }
 
   /** Checks the contents of each draw, and returns the LOD of each id and the draws that are full. */
-  async function checkDraws({ view, camera }: Shot) {
+  async function checkDraws({ view, camera }: ViewRequest) {
     const { options } = records.get(view)!;
     const { output, cameraRelative, maxVisible = Infinity, packed, sort, gather = [] } = options;
     const lodOf = new Map<number, number>();
@@ -138,12 +138,12 @@ export async function checkedCuller(
     return { lodOf, fullLods };
   }
 
-  async function check(shot: Shot) {
-    const record = records.get(shot.view)!;
-    const lodRecord = records.get(record.options.lodFrom ?? shot.view)!;
+  async function check(request: ViewRequest) {
+    const record = records.get(request.view)!;
+    const lodRecord = records.get(record.options.lodFrom ?? request.view)!;
     const question = {
       ...record.options,
-      ...shot,
+      ...request,
       lodCamera: lodRecord.camera!,
       hysteresis: lodRecord.options.hysteresis ?? 0,
       history: lodRecord.history,
@@ -151,9 +151,9 @@ export async function checkedCuller(
     };
     const allowed = allowedOutcomes(scene, question);
     const [{ lodOf, fullLods }, visible, stats] = await Promise.all([
-      checkDraws(shot),
-      shot.view.readVisible(),
-      shot.view.readStats(),
+      checkDraws(request),
+      request.view.readVisible(),
+      request.view.readStats(),
     ]);
 
     const counts = { ...stats.rejected, overflow: stats.overflow };
@@ -167,7 +167,11 @@ export async function checkedCuller(
       const fitting =
         outcomes & (lod === undefined ? ~ANY_LOD | fullLods[instance.mesh] : 1 << lod);
       if (fitting === 0) {
-        const facts = JSON.stringify({ ...instance.box, mesh: instance.mesh, shot: shot.camera });
+        const facts = JSON.stringify({
+          ...instance.box,
+          mesh: instance.mesh,
+          request: request.camera,
+        });
         const summary = `frame ${record.frame}: id ${id} has LOD ${lod}`;
         throw new Error(`${summary}, but its outcomes are ${outcomes.toString(2)}: ${facts}`);
       }
@@ -192,7 +196,7 @@ export async function checkedCuller(
     const { frame } = record;
     const tested = allowed.size;
     expect(stats).toMatchObject({ frame, tested, visible: drawn.length, visibleByLod: byLod });
-    expect([culler.count, shot.view.frame]).toEqual([tested, frame]);
+    expect([culler.count, request.view.frame]).toEqual([tested, frame]);
     expect(Object.values(counts).reduce((sum, count) => sum + count, stats.visible)).toBe(tested);
     bits.forEach(([name], i) => {
       expect(counts[name as keyof typeof counts], name).toBeGreaterThanOrEqual(least[i]);
@@ -237,13 +241,13 @@ export async function checkedCuller(
       return view;
     },
     /** Culls the views in one call, and throws at the first wrong answer. */
-    async cull(...shots: Shot[]) {
+    async cull(...requests: ViewRequest[]) {
       submitCull(
         device,
         culler,
-        ...shots.map(({ camera, wall: _wall, ...rest }) => ({ ...rest, ...lensOf(camera) })),
+        ...requests.map(({ camera, wall: _wall, ...rest }) => ({ ...rest, ...lensOf(camera) })),
       );
-      for (const { view, camera, wall } of shots) {
+      for (const { view, camera, wall } of requests) {
         if (wall === undefined) continue;
         const { width, height } = camera.viewport;
         const samples = [new Float32Array(width * height).fill(storedDepth(camera, wall))];
@@ -253,11 +257,11 @@ export async function checkedCuller(
         ]);
         device.queue.submit([encoder.finish()]);
       }
-      for (const { view, camera } of shots) {
+      for (const { view, camera } of requests) {
         records.get(view)!.camera = camera;
         records.get(view)!.frame++;
       }
-      return Promise.all(shots.map(check));
+      return Promise.all(requests.map(check));
     },
     async checkMatrixBuffer() {
       const floats = new Float32Array(await readBuffer(device, culler.matrixBuffer));

@@ -73,12 +73,12 @@ fn expand(@builtin(global_invocation_id) thread: vec3u) {
   let end = min((thread.x - batch + 1u) * share, words_before_batch(plan, batch + 1u));
 
   // The entries that it is still to write.
-  var entries = Stretch();
+  var entries = IndexRange();
   if is_writing {
     let before = select(found_before(plan, first_thread_of(plan, batch, share)), 0u, PACKED);
-    let room = select(batch * view.room_step, 0u, PACKED);
-    entries.first = room + found_before(plan, thread.x) - before;
-    entries.end = room + min(found_before(plan, thread.x + 1u) - before, view.max_visible);
+    let range = select(batch * view.range_step, 0u, PACKED);
+    entries.first = range + found_before(plan, thread.x) - before;
+    entries.end = range + min(found_before(plan, thread.x + 1u) - before, view.max_visible);
   }
   var found = 0u;
   while word < end && (!is_writing || entries.first < entries.end) {

@@ -55,7 +55,7 @@ fn write_batches(@builtin(global_invocation_id) id: vec3u) {
   let found = found_before(plan, first_thread_of(plan, id.x + 1u, share)) - before;
   let taken = select(0u, min(before, view.max_visible), PACKED);
   let drawn = min(found, view.max_visible - taken);
-  bins[id.x * BIN_WORDS] = select(id.x * view.room_step, taken, PACKED);
+  bins[id.x * BIN_WORDS] = select(id.x * view.range_step, taken, PACKED);
   bins[count_word(id.x)] = drawn;
   // It is an estimate, and must not wrap.
   let untested = select(0u, 32u * (clamp(words_before(plan, plan.sources), MAX_WORDS, 8u * MAX_WORDS) - MAX_WORDS), id.x == 0u);

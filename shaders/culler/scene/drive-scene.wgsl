@@ -1,5 +1,5 @@
 // Takes driven instances from the caller's buffers into the scene, in each cull. The flags are read
-// when the commands run, so a range that has been released by then is left alone.
+// when the commands run, so a run that has been released by then is left alone.
 // #include ./world-box.wgsl
 
 // The scene has matrices of its own, from which the caller's shaders draw.

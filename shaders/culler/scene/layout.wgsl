@@ -71,14 +71,14 @@ struct MeshRecord {
   last_thresholds: vec4f,
 }
 
-struct Stretch {
+struct IndexRange {
   first: u32,
   end: u32,
 }
 
 @group(0) @binding(0) var<uniform> scene: SceneLayout;
 @group(0) @binding(1) var<storage> meshes: array<MeshRecord>;
-@group(0) @binding(2) var<storage> mesh_slots: array<Stretch>;
+@group(0) @binding(2) var<storage> mesh_slots: array<IndexRange>;
 
 // The directory is four arrays in one binding, as a kernel gets only eight. In each, zero is how a
 // slot or an id starts. First, for each slot: its id plus one.

@@ -7,7 +7,7 @@ struct Forgetting {
 
 @group(1) @binding(0) var<uniform> forgetting: Forgetting;
 @group(0) @binding(0) var<storage> indices: array<u32>;
-// As in judge.wgsl.
+// As in classify-instances.wgsl.
 @group(0) @binding(1) var<storage, read_write> lod_history: array<atomic<u32>>;
 
 @compute @workgroup_size(64)

@@ -14,7 +14,7 @@ struct DrawnLayout {
 @group(0) @binding(2) var<storage, read_write> totals: array<u32>;
 @group(0) @binding(3) var<storage, read_write> bits: array<atomic<u32>>;
 
-// In a view with rooms, workgroup row y takes LOD y.
+// In a view with ranges, workgroup row y takes LOD y.
 @compute @workgroup_size(64)
 fn copy_counts(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   if id.x < drawn.mesh_count {
@@ -35,8 +35,8 @@ fn mark_drawn(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
       mesh += select(0u, step, total <= rank);
       before = select(before, total, total <= rank);
     }
-    let room = bins[drawn.mesh_count * groups.y * 5u + mesh];
-    let listed = ids[id.y * drawn.lod_stride + room + rank - before];
+    let range = bins[drawn.mesh_count * groups.y * 5u + mesh];
+    let listed = ids[id.y * drawn.lod_stride + range + rank - before];
     atomicOr(&bits[listed / 32u], 1u << (listed % 32u));
   }
 }

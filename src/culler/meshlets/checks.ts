@@ -6,11 +6,11 @@ import type { Scene } from '../scene/scene.js';
 
 /** A view of meshlets draws nothing else, so its layers must be there to leave the rest out. */
 export function checkAllHaveMeshlets(name: string, scene: Scene, layers: number): void {
-  const { meshes, roster, hasLayers } = scene;
+  const { meshes, instances, hasLayers } = scene;
   const isAll = layers >>> 0 === MAX_LAYERS;
   if (meshes.allHaveMeshlets || (!isAll && (hasLayers || !(layers & 1)))) return;
   const id = meshes.list.findIndex(
-    (mesh, index) => mesh && !mesh.lods.hasMeshlets && (isAll || roster.counts[index] > 0),
+    (mesh, index) => mesh && !mesh.lods.hasMeshlets && (isAll || instances.counts[index] > 0),
   );
   if (id < 0) return;
   throw badArgument(

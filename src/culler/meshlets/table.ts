@@ -1,11 +1,10 @@
-import type { Allocation } from '../../gpu/allocation.js';
-import { maxRangeBytes, type Range, whole, writeBytes } from '../../gpu/buffers.js';
+import type { Allocation, Allocator } from '../../gpu/allocation.js';
+import { maxBindingBytes, type BufferSlice, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { INVALID_EXTENT, type Sizes } from '../scene/layout.js';
+import { INVALID_EXTENT, type SceneSizes } from '../scene/layout.js';
 import type { CheckedMeshlets } from '../scene/lod-arguments.js';
 import type { CheckedMesh } from '../scene/mesh-arguments.js';
-import type { MeshTable } from '../scene/meshes.js';
-import type { Memory } from '../scene/storage.js';
+import type { MeshTable } from '../scene/mesh-table.js';
 
 /** The table is an array of vec4u. A source or a batch takes one, and a meshlet two. */
 const ELEMENT_BYTES = 16;
@@ -13,7 +12,7 @@ const HEADROOM = 1.5;
 
 /** Where a cull finds the meshlets. A source is a mesh and LOD: see meshlets/layout.wgsl. */
 export interface MeshletIndex {
-  readonly table: Range;
+  readonly table: BufferSlice;
   readonly firstSource: number;
   readonly firstBatch: number;
   readonly sources: number;
@@ -27,7 +26,7 @@ const flagsOf = ({ box, lods }: CheckedMesh): number =>
 
 interface Held {
   readonly allocation: Allocation;
-  readonly table: Range;
+  readonly table: BufferSlice;
   /** The first element of each LOD's bounds. */
   readonly firsts: WeakMap<CheckedMeshlets, number>;
   end: number;
@@ -38,20 +37,24 @@ interface Held {
  * what it was recorded with. When it is full, what is still in use goes to a new buffer.
  */
 export class MeshletTable {
-  readonly #memory: Memory;
+  readonly #allocator: Allocator;
   #held?: Held;
   #index?: MeshletIndex;
   #version = -1;
 
-  constructor(memory: Memory) {
-    this.#memory = memory;
+  constructor(allocator: Allocator) {
+    this.#allocator = allocator;
   }
 
   get allocation(): Allocation | undefined {
     return this.#held?.allocation;
   }
 
-  index(recording: Recording, meshes: MeshTable, { lodCount, batchCount }: Sizes): MeshletIndex {
+  index(
+    recording: Recording,
+    meshes: MeshTable,
+    { lodCount, batchCount }: SceneSizes,
+  ): MeshletIndex {
     // One that found no memory spoils its culls, and no more.
     if (this.#version === meshes.version && !this.#held!.allocation.failure) return this.#index!;
     const sources = meshes.list
@@ -68,8 +71,10 @@ export class MeshletTable {
     const all = sources.flatMap(({ meshlets }) => meshlets ?? []);
     const held = this.#makeRoom(recording, all, words.length / 4);
     const append = (data: ArrayBufferView): number => {
-      writeBytes(recording.device, held.table.buffer, held.end * ELEMENT_BYTES, data);
-      return (held.end += data.byteLength / ELEMENT_BYTES) - data.byteLength / ELEMENT_BYTES;
+      const first = held.end;
+      writeBytes(recording.device, held.table.buffer, first * ELEMENT_BYTES, data);
+      held.end += data.byteLength / ELEMENT_BYTES;
+      return first;
     };
 
     held.allocation.guard(() => {
@@ -104,8 +109,8 @@ export class MeshletTable {
     }
     // Meshes that have changed once are likely to change again.
     const wanted = old ? (bytesFor(all) + bytesFor([])) * HEADROOM : bytesFor(all);
-    const size = Math.min(wanted, maxRangeBytes(recording.device));
-    const allocation = this.#memory.allocate();
+    const size = Math.min(wanted, maxBindingBytes(recording.device));
+    const allocation = this.#allocator.allocate();
     const table = whole(allocation.create('meshlets', size - (size % ELEMENT_BYTES)));
     if (old) recording.retire({ size: old.table.size, destroy: () => old.allocation.free() });
     return (this.#held = { allocation, table, firsts: new WeakMap(), end: 0 });

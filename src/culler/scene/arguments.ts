@@ -12,9 +12,20 @@ import {
 } from '../../validate/arguments.js';
 import { BOX_NUMBERS } from '../../validate/boxes.js';
 import type { Drives } from './drives.js';
-import type { MeshTable } from './meshes.js';
-import type { Scene } from './scene.js';
+import type { MeshTable } from './mesh-table.js';
 import type { Instances, InstanceUpdate } from './types.js';
+import type { InstanceTable } from './instance-table.js';
+import type { SceneSizes } from './layout.js';
+
+/** What a call is checked against. */
+interface SceneContents {
+  readonly sizes: SceneSizes;
+  readonly meshes: MeshTable;
+  readonly instances: InstanceTable;
+  readonly drives: Drives;
+  /** Set if all matrices are in a buffer of the caller's. */
+  readonly borrowed: Records | undefined;
+}
 
 /** A loop of its own, which stays fast whatever other kinds of array a program passes. */
 function areAtMost(values: Uint32Array, max: number): boolean {
@@ -53,9 +64,9 @@ function checkMeshIds(meshIds: ArrayLike<number>, count: number, meshes: MeshTab
 function countByMesh(
   meshIds: ArrayLike<number> | undefined,
   count: number,
-  { meshes, sizes }: Scene,
+  { meshes, sizes }: SceneContents,
 ): Uint32Array {
-  const counts = new Uint32Array(sizes.meshRoom);
+  const counts = new Uint32Array(sizes.meshCapacity);
   if (meshIds === undefined) {
     if (count > 0 && !meshes.list[0]) throw noDefaultMesh();
     return counts.fill(count, 0, 1);
@@ -91,7 +102,7 @@ const noDefaultMesh = (): CullError =>
 /** Checks the argument of `setInstances`. `borrowed` is set if the matrices are in the caller's buffer. */
 export function readInstances(
   instances: Instances,
-  scene: Scene,
+  scene: SceneContents,
 ): { count: number; counts: Uint32Array; borrowed?: Records } {
   const { capacity } = scene.sizes;
   checkObject('instances', instances, ['matrices', 'meshIds', 'layers', 'bounds']);
@@ -122,7 +133,7 @@ export function readInstances(
 
 export function checkUpdate(
   update: InstanceUpdate,
-  { sizes, roster, meshes, drives, borrowed }: Scene,
+  { sizes, instances, meshes, drives, borrowed }: SceneContents,
 ): void {
   checkObject('update', update, ['ids', 'matrices', 'meshIds', 'layers', 'bounds']);
   const { ids, matrices, meshIds } = update;
@@ -138,12 +149,12 @@ export function checkUpdate(
   const lacksMatrices = matrices === undefined && !borrowed;
   const lacksMesh = meshIds === undefined && !meshes.list[0];
   for (let i = 0; (lacksMatrices || lacksMesh) && i < ids.length; i++) {
-    if (roster.has(ids[i])) continue;
+    if (instances.has(ids[i])) continue;
     if (!lacksMatrices) throw noDefaultMesh();
     throw badArgument(`ids has ${ids[i]}, which is not in use; pass matrices to add it`);
   }
   for (let i = 0; meshIds && drives.active.length > 0 && i < ids.length; i++) {
-    if (meshIds[i] !== roster.meshOf[ids[i]] && drives.has(ids[i]))
+    if (meshIds[i] !== instances.meshOf[ids[i]] && drives.has(ids[i]))
       throw badArgument(
         `meshIds changes the mesh of id ${ids[i]}, which is driven; release it first`,
       );
@@ -155,4 +166,23 @@ export function checkRemoval(ids: ArrayLike<number>, drives: Drives): void {
     if (drives.has(ids[i]))
       throw badArgument(`ids has ${ids[i]}, which is driven; release it first`);
   }
+}
+
+/** Checks the argument of `removeMeshes`, and gives it as changes to the mesh table. */
+export function readMeshRemoval(
+  ids: ArrayLike<number>,
+  { meshes, instances }: SceneContents,
+): Map<number, undefined> {
+  checkNumbers('ids', ids);
+  const gone = new Map<number, undefined>();
+  for (let i = 0; i < ids.length; i++) {
+    meshes.get(`ids[${i}]`, ids[i]);
+    const count = instances.counts[ids[i]];
+    if (count > 0)
+      throw badArgument(
+        `ids[${i}] is mesh ${ids[i]}, which has ${count} instances; remove those first`,
+      );
+    gone.set(ids[i], undefined);
+  }
+  return gone;
 }

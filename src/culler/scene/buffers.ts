@@ -3,13 +3,20 @@
 import fitSource from '../../../shaders/culler/scene/fit-scene.wgsl?kernel';
 import type { Allocation } from '../../gpu/allocation.js';
 import type { Records } from '../../gpu/buffer-arguments.js';
-import { carve, type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
+import {
+  carve,
+  type BufferSlice,
+  STORAGE_USAGE,
+  Usage,
+  whole,
+  writeBytes,
+} from '../../gpu/buffers.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { BOX_BYTES } from '../../validate/boxes.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { LOW_PART_BYTES, SLOT_BOX_BYTES, type SlotLayout, slotLayoutFor } from './layout.js';
-import { MESH_BYTES } from './meshes.js';
+import { MESH_BYTES } from './mesh-table.js';
 
 const { SceneLayout } = shaderOf(fitSource).structs;
 
@@ -21,16 +28,18 @@ export class InstanceBuffers {
   readonly directory: Resources<'ids' | 'entries' | 'slots' | 'layers'>;
   readonly resources: Record<
     'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh' | 'own_bounds',
-    Range
+    BufferSlice
   >;
   /** These three are made when something is first put in them. */
   matrices?: Records;
-  translationLows?: Range;
-  bounds?: Range;
+  translationLows?: BufferSlice;
+  bounds?: BufferSlice;
 
   constructor(allocation: Allocation, capacity: number) {
-    const { slotCount, clusterCount, groupCount } = (this.layout = slotLayoutFor(capacity));
-    const create = (label: string, size: number): Range => whole(allocation.create(label, size));
+    this.layout = slotLayoutFor(capacity);
+    const { slotCount, clusterCount, groupCount } = this.layout;
+    const create = (label: string, size: number): BufferSlice =>
+      whole(allocation.create(label, size));
     this.allocation = allocation;
     this.capacity = capacity;
     const byId = this.#idCount * 4;
@@ -51,7 +60,7 @@ export class InstanceBuffers {
 
   makeMatrices(): Records {
     const count = this.capacity;
-    return (this.matrices ??= {
+    this.matrices ??= {
       buffer: this.allocation.create(
         'matrices',
         count * MATRIX_BYTES,
@@ -60,7 +69,8 @@ export class InstanceBuffers {
       offset: 0,
       stride: MATRIX_BYTES,
       count,
-    });
+    };
+    return this.matrices;
   }
 
   dropMatrices(): void {
@@ -104,7 +114,7 @@ export class InstanceBuffers {
     return Math.max(this.capacity, 1);
   }
 
-  #contents(): (Range | undefined)[] {
+  #contents(): (BufferSlice | undefined)[] {
     const lows = this.translationLows;
     return [
       ...Object.values(this.directory),
@@ -120,10 +130,10 @@ export class InstanceBuffers {
 /** Those whose size follows the meshes. All that they hold is also on the CPU. */
 export class MeshBuffers {
   readonly allocation: Allocation;
-  readonly room: number;
+  readonly capacity: number;
   readonly resources: Resources<'scene' | 'meshes' | 'mesh_slots'>;
 
-  constructor(device: GPUDevice, allocation: Allocation, room: number, instances: InstanceBuffers) {
+  constructor(allocation: Allocation, capacity: number, instances: InstanceBuffers) {
     const { entries, slots, layers } = instances.directory;
     const scene = allocation.create(
       'scene layout',
@@ -131,19 +141,53 @@ export class MeshBuffers {
       Usage.UNIFORM | Usage.COPY_DST,
     );
     this.allocation = allocation;
-    this.room = room;
+    this.capacity = capacity;
     this.resources = {
       scene: whole(scene),
-      meshes: whole(allocation.create('meshes', room * MESH_BYTES)),
-      mesh_slots: whole(allocation.create('slots of meshes', room * 8)),
+      meshes: whole(allocation.create('meshes', capacity * MESH_BYTES)),
+      mesh_slots: whole(allocation.create('slots of meshes', capacity * 8)),
     };
     const layout = {
       cluster_count: instances.layout.clusterCount,
-      mesh_count: room,
+      mesh_count: capacity,
       first_entry: entries.offset / 4,
       first_slot: slots.offset / 4,
       first_layers: layers.offset / 4,
     };
-    allocation.guard(() => writeBytes(device, scene, 0, SceneLayout.pack([layout])));
+    allocation.guard(() => writeBytes(allocation.device, scene, 0, SceneLayout.pack([layout])));
   }
+}
+
+/** What the kernels are given of a scene. It is never changed, so recorded work keeps its own. */
+export interface SceneBindings {
+  readonly instanceBuffers: InstanceBuffers;
+  readonly meshBuffers: MeshBuffers;
+  readonly layout: SlotLayout;
+  /** Whether the boxes have low parts. */
+  readonly precise: boolean;
+  readonly resources: InstanceBuffers['resources'] &
+    MeshBuffers['resources'] & { PRECISE: boolean; OWN_BOUNDS: boolean; GROUP_CLUSTERS: number };
+}
+
+/** Gives `last` again if it is still right. */
+export function bindingsFor(
+  instanceBuffers: InstanceBuffers,
+  meshBuffers: MeshBuffers,
+  precise: boolean,
+  last?: SceneBindings,
+): SceneBindings {
+  const { layout, bounds, resources: own } = instanceBuffers;
+  if (
+    last?.meshBuffers === meshBuffers &&
+    last.precise === precise &&
+    last.resources.lows === own.lows &&
+    last.resources.own_bounds === own.own_bounds
+  )
+    return last;
+  const resources = Object.assign({}, own, meshBuffers.resources, {
+    PRECISE: precise,
+    OWN_BOUNDS: bounds !== undefined,
+    GROUP_CLUSTERS: layout.groupClusters,
+  });
+  return { instanceBuffers, meshBuffers, layout, precise, resources };
 }

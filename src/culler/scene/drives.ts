@@ -9,8 +9,9 @@ import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { badArgument, checkInteger, checkObject } from '../../validate/arguments.js';
 import { DRIVEN, DRIVEN_LAYERS } from './layout.js';
 import { recordWindows } from './record-windows.js';
-import type { Roster } from './roster.js';
-import type { Slots } from './slots.js';
+import type { InstanceTable } from './instance-table.js';
+import * as slots from './slots.js';
+import type { SceneBindings } from './buffers.js';
 import type { DriveOptions } from './types.js';
 
 const { kernels, structs } = shaderOf(source);
@@ -33,7 +34,7 @@ export class Drives {
   readonly released: Drive[] = [];
 
   /** Checks the argument of `drive`. */
-  read(options: DriveOptions, roster: Roster, capacity: number): Drive {
+  read(options: DriveOptions, instances: InstanceTable, capacity: number): Drive {
     checkObject('options', options, ['firstId', 'count', 'matrices', 'bounds', 'layers']);
     const { firstId: first, count } = options;
     checkInteger('firstId', first, 0, capacity);
@@ -58,7 +59,7 @@ export class Drives {
       );
     }
     for (let id = first; id < first + count; id++) {
-      if (!roster.has(id))
+      if (!instances.has(id))
         throw badArgument(
           `firstId and count cover id ${id}, which is not in use; add it before you drive it`,
         );
@@ -86,12 +87,13 @@ export class Drives {
   }
 
   /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all do. */
-  recordFlags(recording: Recording, slots: Slots, isLoaded: boolean): Drive[] {
+  recordFlags(recording: Recording, bindings: SceneBindings, isLoaded: boolean): Drive[] {
     const released = this.released.splice(0).filter(() => !isLoaded);
     const begun = isLoaded ? this.active : [...this.begun];
     this.begun.clear();
-    for (const run of released) slots.flag(recording, run, 0);
-    for (const run of begun) slots.flag(recording, run, DRIVEN + (run.layers ? DRIVEN_LAYERS : 0));
+    for (const run of released) slots.flag(recording, bindings, run, 0);
+    for (const run of begun)
+      slots.flag(recording, bindings, run, DRIVEN + (run.layers ? DRIVEN_LAYERS : 0));
     return [...released, ...begun];
   }
 
@@ -115,11 +117,11 @@ function covering(name: string, records: Records, count: number): Records {
 /** Reads a run from the caller's buffers as they are when the commands run. Its matrices also go to `kept`. */
 export function recordDrive(
   recording: Recording,
-  slots: Slots,
+  bindings: SceneBindings,
   drive: Drive,
   kept?: Records,
 ): void {
-  const { resources } = slots;
+  const { resources } = bindings;
   const threadsFor = (count: number): number => spreadThreads(count, recording.tuning.light);
   for (const [records, size, kernel] of [
     [drive.bounds, BOX_BYTES, kernels.take_bounds],

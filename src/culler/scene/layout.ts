@@ -1,5 +1,5 @@
 import { CullError } from '../../errors.js';
-import { alignUp, BINDING_ALIGNMENT, maxRangeBytes } from '../../gpu/buffers.js';
+import { alignUp, BINDING_ALIGNMENT, maxBindingBytes } from '../../gpu/buffers.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 
 /** The same numbers as in shaders/culler. */
@@ -21,15 +21,24 @@ const SLOT_HEADROOM = 1.125;
 const MANY_SLOTS = 2 ** 21;
 const MAX_CAPACITY = 2 ** 24;
 
-/** What the buffers of a scene and its views have room for. */
-export interface Sizes {
+/** What the buffers of a scene and its views can hold. */
+export interface SceneSizes {
   readonly capacity: number;
   /** Mesh ids are under this. */
-  readonly meshRoom: number;
+  readonly meshCapacity: number;
   /** The most LODs that a mesh has had. */
   readonly lodCount: number;
   /** The batches of meshlets are under this. */
   readonly batchCount: number;
+}
+
+export function areSame(a: SceneSizes, b: SceneSizes): boolean {
+  return (
+    a.capacity === b.capacity &&
+    a.meshCapacity === b.meshCapacity &&
+    a.lodCount === b.lodCount &&
+    a.batchCount === b.batchCount
+  );
 }
 
 export interface SlotLayout {
@@ -52,7 +61,7 @@ export function checkLimits(device: GPUDevice, capacity: number, meshCount: numb
   // The documented limit, which leaves more room than the slots take.
   const clusters = Math.ceil((capacity * 1.25) / CLUSTER_SIZE) + Math.min(meshCount, capacity) + 1;
   const boxBytes = clusters * CLUSTER_SIZE * SLOT_BOX_BYTES;
-  if (capacity <= limit && boxBytes <= maxRangeBytes(device)) return;
+  if (capacity <= limit && boxBytes <= maxBindingBytes(device)) return;
   const cause =
     capacity > limit
       ? `capacity is ${capacity}, over this device's limit of ${limit}`

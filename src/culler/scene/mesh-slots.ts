@@ -1,47 +1,50 @@
 import { writeBytes } from '../../gpu/buffers.js';
-import { resized } from '../../gpu/replaceable.js';
-import { slotLayoutFor, type Sizes } from './layout.js';
+import { resized } from './typed-arrays.js';
+import { slotLayoutFor, type SceneSizes } from './layout.js';
 import { Partition } from './partition.js';
-import type { Roster } from './roster.js';
-import type { Storage } from './storage.js';
+import type { InstanceTable } from './instance-table.js';
+import type { MeshBuffers } from './buffers.js';
+import type { Ids } from './slots.js';
 
 /** Gives each mesh a run of slots for its places. */
 export class MeshSlots extends Partition {
-  readonly #roster: Roster;
+  readonly #instances: InstanceTable;
   /** The bounds that the GPU has. */
   #sent = new Uint32Array(0);
   #sentVersion = -1;
+  /** Earlier buffers of the same instances' meshes, which an unsubmitted cull may have. */
+  #others: MeshBuffers[] = [];
 
-  constructor(roster: Roster, sizes: Sizes) {
-    super(sizes.meshRoom, totalFor(sizes), 1, 0);
-    this.#roster = roster;
+  constructor(instances: InstanceTable, sizes: SceneSizes) {
+    super(sizes.meshCapacity, totalFor(sizes), 1, 0);
+    this.#instances = instances;
   }
 
   /** Only a sort can make room for all the places. */
   get isFull(): boolean {
-    return this.#roster.placeCount > this.total;
+    return this.#instances.placeCount > this.total;
   }
 
   /** Holes take half of the spare slots. */
   get isCrowded(): boolean {
-    const { placeCount, count } = this.#roster;
+    const { placeCount, count } = this.#instances;
     return 2 * (placeCount - count) > this.total - count;
   }
 
-  follow(sizes: Sizes): void {
-    this.resize(sizes.meshRoom, totalFor(sizes));
+  follow(sizes: SceneSizes): void {
+    this.resize(sizes.meshCapacity, totalFor(sizes));
   }
 
   /** After a sort, each mesh needs only its instances' slots. */
   pack(): void {
-    this.#roster.closeHoles();
-    this.#roster.grown.clear();
-    this.share(this.#roster.places, { keepTail: true });
+    this.#instances.closeHoles();
+    this.#instances.grown.clear();
+    this.share(this.#instances.places, { keepTail: true });
   }
 
   /** Makes room for new places. If that moves any instance's slot, returns how far, for each mesh. */
   makeRoom(): Uint32Array | undefined {
-    const { places, grown } = this.#roster;
+    const { places, grown } = this.#instances;
     const shiftOf = (mesh: number): number => this.firstOf(mesh) - (this.#sent[2 * mesh] ?? 0);
     const changed = this.fit(places, grown.keys());
     const moves =
@@ -50,16 +53,39 @@ export class MeshSlots extends Partition {
     return moves ? places.map((_, mesh) => shiftOf(mesh)) : undefined;
   }
 
-  send(device: GPUDevice, storage: Storage): void {
+  /** The runs of slots that these meshes use. */
+  slotsOf(meshes: ReadonlySet<number>): Ids[] {
+    return Array.from(meshes, (mesh) => ({
+      first: this.firstOf(mesh),
+      count: this.#instances.places[mesh] ?? 0,
+      inSlots: true,
+    }));
+  }
+
+  alsoSendTo(buffers: MeshBuffers): void {
+    this.#others.push(buffers);
+  }
+
+  forgetOtherBuffers(): void {
+    this.#others = [];
+  }
+
+  send(device: GPUDevice, current: MeshBuffers): void {
     if (this.version === this.#sentVersion) return;
-    for (const buffer of storage.meshSlotBuffers())
+    this.#others = this.#others.filter(
+      (other) => other !== current && other.allocation.bytes > 0 && !other.allocation.failure,
+    );
+    for (const { resources } of [current, ...this.#others]) {
+      const { buffer } = resources.mesh_slots;
       writeBytes(device, buffer, 0, this.bounds.subarray(0, buffer.size / 4));
-    (this.#sent = resized(this.#sent, this.bounds.length)).set(this.bounds);
+    }
+    this.#sent = resized(this.#sent, this.bounds.length);
+    this.#sent.set(this.bounds);
     this.#sentVersion = this.version;
   }
 }
 
 /** The end of a mesh's slots has a rank too, so it must be a slot. */
-function totalFor({ capacity }: Sizes): number {
+function totalFor({ capacity }: SceneSizes): number {
   return slotLayoutFor(capacity).slotCount - 1;
 }

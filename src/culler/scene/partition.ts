@@ -1,5 +1,5 @@
 import { alignUp } from '../../gpu/buffers.js';
-import { resized } from '../../gpu/replaceable.js';
+import { resized } from './typed-arrays.js';
 
 /** A part that has to move gets this much more than it needs. */
 const GROWTH = 1.5;

@@ -1,66 +1,90 @@
 import type { CullError } from '../../errors.js';
+import type { Allocation, Allocator } from '../../gpu/allocation.js';
 import { isBufferArgument, type Records } from '../../gpu/buffer-arguments.js';
-import type { Recording } from '../../gpu/recording.js';
-import { needsDoublePrecision } from '../../validate/precision.js';
-import { badArgument } from '../../validate/arguments.js';
 import { FEW_ITEMS } from '../../gpu/primitives/spatial-sort.js';
+import { type Recording, trySubmit } from '../../gpu/recording.js';
+import { UploadArena } from '../../gpu/upload-arena.js';
+import { badArgument } from '../../validate/arguments.js';
+import { needsDoublePrecision } from '../../validate/precision.js';
+import type { SceneReader } from '../live-scene.js';
 import { checkIntegers, checkRemoval, checkUpdate, readInstances } from './arguments.js';
+import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from './buffers.js';
 import { Drives, recordDrive } from './drives.js';
-import { CLUSTER_SIZE, type Sizes } from './layout.js';
+import { InstanceTable } from './instance-table.js';
+import { CLUSTER_SIZE, DRIVEN, type SceneSizes } from './layout.js';
 import type { CheckedMesh } from './mesh-arguments.js';
-import type { MeshTable } from './meshes.js';
-import { Roster } from './roster.js';
-import type { Slots } from './slots.js';
-import { type Memory, Storage } from './storage.js';
+import { MeshSlots } from './mesh-slots.js';
+import type { MeshTable } from './mesh-table.js';
+import { SortHeuristic } from './sort-heuristic.js';
+import { SceneSort } from './sort.js';
+import { StagedEdits } from './staged-edits.js';
 import type { DriveOptions, Instances, InstanceUpdate } from './types.js';
-import { entryBase, type History, Upkeep } from './upkeep.js';
-import { Wear } from './wear.js';
 
 /** A run of driven ids that could spoil this share of the clusters is sorted out of them at once. */
 const SPOILT_SHARE = 1 / 8;
 
-/** What reads the scene's boxes outside a cull. */
-export interface SceneReader {
-  /** Edits to about this many boxes are about to be applied. */
-  beforeChange(boxes: number): void;
-  beforeDestroy(error: CullError): void;
+/** What the calls have left for the next update, besides the staged edits. */
+interface Dirty {
+  isEdited: boolean;
+  /** About how many boxes will change. */
+  boxes: number;
+  /** All ids must be taken from the instance table. */
+  needsLoad: boolean;
+  needsSort: boolean;
+  /** The meshes whose bounds have changed. */
+  readonly rebounded: Set<number>;
 }
 
-/** A culler's instances. The CPU checks the calls and hands out places; the GPU does the rest. */
+function clean(): Dirty {
+  return { isEdited: false, boxes: 0, needsLoad: false, needsSort: false, rebounded: new Set() };
+}
+
+/** A culler's meshes and instances. A call is checked and staged here, and scene-update.ts applies it. */
 export class Scene {
-  sizes: Sizes;
+  sizes: SceneSizes;
   readonly meshes: MeshTable;
-  readonly roster = new Roster();
+  readonly instances = new InstanceTable();
   readonly drives = new Drives();
-  readonly wear = new Wear(this.roster);
-  readonly storage: Storage;
-  readonly readers = new Set<SceneReader>();
-  history?: History;
+  readonly meshSlots: MeshSlots;
+  readonly sortHeuristic = new SortHeuristic(this.instances);
+  readonly sort: SceneSort;
+
+  /** It has no buffers: it holds the failure of an edit, for whoever reads the scene next. */
+  readonly allocation: Allocation;
+  /** For submits of ours. */
+  readonly arena: UploadArena;
+  instanceBuffers: InstanceBuffers;
+  meshBuffers: MeshBuffers;
+  /** The buffers as of the last update, which are what culls and queries read. */
+  bindings: SceneBindings;
+
+  edits: StagedEdits;
+  dirty = clean();
   /** Rises whenever edits are applied. */
   version = 0;
   /** Some id may have other layers than the default. */
   hasLayers = false;
-  readonly #memory: Memory;
-  readonly #upkeep: Upkeep;
-  #isEdited = true;
-  #changedBoxes = 0;
+  readonly readers = new Set<SceneReader>();
+
   /** All that the caller's buffer holds, if the matrices are there. */
   #borrowed?: Records;
   /** Our matrices may be in the caller's bind groups or encoders, and so must stay. */
   #ownIsOut = false;
   #isLent = false;
 
-  constructor(memory: Memory, sizes: Sizes, meshes: MeshTable) {
+  constructor(allocator: Allocator, sizes: SceneSizes, meshes: MeshTable) {
+    const { capacity, meshCapacity } = sizes;
     this.sizes = sizes;
     this.meshes = meshes;
-    this.storage = new Storage(memory, sizes);
-    this.#memory = memory;
-    this.#upkeep = new Upkeep(this, sizes);
+    this.allocation = allocator.allocate();
+    this.arena = new UploadArena(allocator.device);
+    this.instanceBuffers = new InstanceBuffers(allocator.allocate(), capacity);
+    this.meshBuffers = new MeshBuffers(allocator.allocate(), meshCapacity, this.instanceBuffers);
+    this.bindings = bindingsFor(this.instanceBuffers, this.meshBuffers, false);
+    this.edits = new StagedEdits(this.allocation, capacity);
+    this.meshSlots = new MeshSlots(this.instances, sizes);
+    this.sort = new SceneSort(this.arena, this.instances, this.sortHeuristic);
     this.resize(sizes);
-  }
-
-  get slots(): Slots {
-    return this.#upkeep.slots;
   }
 
   get borrowed(): Records | undefined {
@@ -68,197 +92,213 @@ export class Scene {
     return held && { ...held, count: Math.min(held.count, this.sizes.capacity) };
   }
 
+  /** An id's entry in the directory is its mesh plus this. */
+  get entryBase(): number {
+    return this.#borrowed ? DRIVEN + 1 : 1;
+  }
+
   /** How many instances can change with no call. */
   get drivenCount(): number {
-    if (this.#borrowed) return this.roster.count;
+    if (this.#borrowed) return this.instances.count;
     return this.drives.active.reduce((sum, { count }) => sum + count, 0);
   }
 
-  /** Follows the storage to other sizes, which hold all that is in use. */
-  resize(sizes: Sizes): void {
-    this.sizes = sizes;
-    // Edits that wait may name ids that no longer fit.
-    if (this.roster.idEnd > sizes.capacity) this.#upkeep.sortAfresh({ load: true });
-    this.meshes.resize(sizes);
-    this.roster.resize(sizes);
-    this.wear.movers.resize(this.roster.inUse.length);
-    this.#upkeep.resize(sizes);
-    this.#isEdited = true;
+  get bufferFailure(): CullError | undefined {
+    return this.instanceBuffers.allocation.failure ?? this.meshBuffers.allocation.failure;
   }
 
-  /** Where every id's matrix is, for use outside the scene. */
-  lendMatrices(): Records {
-    if (this.#borrowed) return this.borrowed!;
-    const own = this.storage.instances.makeMatrices();
-    // Whoever asks first may read it before any cull.
-    if (!this.#isLent) this.storage.showMatrices(own);
-    this.#isLent = this.#ownIsOut = true;
-    return own;
-  }
-
-  /** Adds, replaces or removes a mesh. */
-  putMesh(id: number, mesh: CheckedMesh | undefined): void {
-    const instances = this.roster.counts[id];
-    if (instances > 0 && mesh!.box !== this.meshes.list[id]!.box) {
-      this.#upkeep.rebounded.add(id);
-      this.#changedBoxes += instances;
-    }
-    if (!mesh) this.#upkeep.meshSlots.release(id);
-    this.meshes.put(id, mesh);
-    this.#isEdited = true;
-  }
-
-  set(given: Instances): void {
+  /** With `inPlace` false, the matrices are staged even if they could go straight to their buffer. */
+  set(given: Instances, { inPlace }: { inPlace: boolean }): void {
     const { count, counts, borrowed } = readInstances(given, this);
     const { matrices, meshIds, layers, bounds } = given;
-    const { storage } = this;
-    const { instances } = storage;
-    const own = isBufferArgument(matrices) ? undefined : instances.makeMatrices();
+    const buffers = this.instanceBuffers;
+    const own = isBufferArgument(matrices) ? undefined : buffers.makeMatrices();
     const uploaded = own && {
       matrices: matrices as ArrayLike<number>,
       precise: this.#followPrecision(matrices as ArrayLike<number>),
-      target: this.#ownIsOut || !storage.isConfirmed ? undefined : own.buffer,
+      target: inPlace && !this.#ownIsOut ? own.buffer : undefined,
     };
-    if (bounds) instances.makeBounds();
+    if (bounds) buffers.makeBounds();
     this.#borrowed = borrowed;
     this.hasLayers = layers !== undefined;
-    this.roster.load(count, meshIds, counts);
-    storage.dropKept();
-    storage.edits.load({ layers, bounds }, uploaded);
-    if (borrowed && !this.#ownIsOut) instances.dropMatrices();
-    this.#upkeep.sortAfresh({ load: true });
-    this.wear.noteLoaded();
+    this.instances.load(count, meshIds, counts);
+    this.edits.load({ layers, bounds }, uploaded);
+    if (borrowed && !this.#ownIsOut) buffers.dropMatrices();
+    this.sortAfresh({ load: true });
+    this.sortHeuristic.noteLoaded();
     this.#noteEdit(this.sizes.capacity);
   }
 
   /** Returns the meshes that have gained instances. */
-  update(update: InstanceUpdate): readonly number[] | undefined {
+  edit(update: InstanceUpdate): readonly number[] | undefined {
     checkUpdate(update, this);
     const { ids, matrices, meshIds, layers, bounds } = update;
     if (ids.length === 0) return undefined;
-    const { edits, instances } = this.storage;
+    const { edits, instanceBuffers: buffers } = this;
     // A buffer of theirs may be what failed, and no cull will follow.
-    if (this.#memory.allocation.failure) edits.destroy();
+    if (this.allocation.failure) edits.destroy();
     const precise = matrices !== undefined && this.#followPrecision(matrices);
-    if (matrices) instances.makeMatrices();
-    if (bounds) instances.makeBounds();
+    if (matrices) buffers.makeMatrices();
+    if (bounds) buffers.makeBounds();
 
     let mayRelocate = true;
     if (matrices || bounds !== undefined) {
-      mayRelocate = !this.wear.movers.note(ids, this.roster) || meshIds !== undefined;
-      this.wear.noteEdits(ids.length);
+      const allInUse = this.sortHeuristic.noteMoved(ids);
+      mayRelocate = !allInUse || meshIds !== undefined;
     }
     if (matrices) edits.move(ids, matrices, precise);
     const gained = mayRelocate ? this.#relocate(update) : undefined;
     if (layers) edits.relayer(ids, layers);
-    if (bounds !== undefined && instances.bounds) edits.rebound(ids, bounds ?? undefined);
+    if (bounds !== undefined && buffers.bounds) edits.rebound(ids, bounds ?? undefined);
     this.hasLayers ||= layers !== undefined;
     this.#noteEdit(ids.length);
     return gained;
   }
 
-  remove(ids: ArrayLike<number>): void {
+  /** `isRemembered` says that views keep something by id, which they will have to forget. */
+  remove(ids: ArrayLike<number>, options: { isRemembered: boolean }): void {
     checkIntegers('ids', ids, 0, this.sizes.capacity - 1);
     checkRemoval(ids, this.drives);
     if (ids.length === 0) return;
-    const removed = this.roster.remove(ids);
-    this.storage.edits.remove(removed, { isRemembered: this.history?.isEmpty === false });
-    this.wear.noteEdits(removed.length);
+    const removed = this.instances.remove(ids);
+    this.edits.remove(removed, options);
+    this.sortHeuristic.noteEdits(removed.length);
     this.#noteEdit(removed.length);
   }
 
   /** Returns what ends it. */
   drive(options: DriveOptions): () => void {
-    const { roster, drives, wear } = this;
+    const { instances, drives, sortHeuristic, instanceBuffers: buffers } = this;
     if (this.#borrowed)
       throw badArgument(
         'all ids are driven already, by the buffer of setInstances; pass that an array first',
       );
-    const drive = drives.read(options, roster, this.sizes.capacity);
-    const { instances } = this.storage;
-    if (
-      [drive.matrices, drive.bounds, drive.layers].some(
-        (part) => part && part.buffer === instances.matrices?.buffer,
-      )
-    )
+    const drive = drives.read(options, instances, this.sizes.capacity);
+    const sources = [drive.matrices, drive.bounds, drive.layers];
+    if (sources.some((source) => source && source.buffer === buffers.matrices?.buffer))
       throw badArgument(
         'a buffer is culler.matrixBuffer, which driven ids are copied to; use one of your own',
       );
     const { count } = drive;
     if (count === 0) return () => {};
-    if (drive.bounds) instances.makeBounds();
+    if (drive.bounds) buffers.makeBounds();
     drives.begin(drive);
     // Commands that are still to run will copy to them.
     this.#ownIsOut = true;
     this.hasLayers ||= drive.layers !== undefined;
-    wear.noteStrays(count);
-    if (roster.count > FEW_ITEMS && count * CLUSTER_SIZE > roster.count * SPOILT_SHARE)
-      this.#upkeep.sortAfresh({ load: false });
+    sortHeuristic.noteStrays(count);
+    if (instances.count > FEW_ITEMS && count * CLUSTER_SIZE > instances.count * SPOILT_SHARE)
+      this.sortAfresh({ load: false });
     this.#noteEdit(count);
     return () => {
       if (!drives.release(drive)) return;
-      wear.noteEdits(count, count);
-      this.#changedBoxes += count;
-      this.#isEdited = true;
+      sortHeuristic.noteEdits(count, count);
+      this.dirty.boxes += count;
+      this.dirty.isEdited = true;
     };
   }
 
-  applyEdits(): void {
-    if (!this.#isEdited && !this.storage.isBehind) return;
-    for (const reader of this.readers) reader.beforeChange(this.#changedBoxes);
-    this.#upkeep.apply();
-    this.version++;
-    this.#isEdited = false;
-    this.#changedBoxes = 0;
+  /** Adds, replaces or removes a mesh. */
+  putMesh(id: number, mesh: CheckedMesh | undefined): void {
+    const count = this.instances.counts[id];
+    if (count > 0 && mesh!.box !== this.meshes.list[id]!.box) {
+      this.dirty.rebounded.add(id);
+      this.dirty.boxes += count;
+    }
+    if (!mesh) this.meshSlots.release(id);
+    this.meshes.put(id, mesh);
+    this.dirty.isEdited = true;
   }
 
-  /** Applies the edits, and a share of any sort. */
-  beginCull(views: number): void {
-    this.applyEdits();
-    if (this.#upkeep.isSortReady) this.#upkeep.apply();
-    this.#upkeep.advance(views);
+  /** Has the next update sort from the start, and with `load` take all ids from the instance table. */
+  sortAfresh({ load }: { load: boolean }): void {
+    this.sort.abandon();
+    this.dirty.needsSort = true;
+    this.dirty.needsLoad ||= load;
+  }
+
+  takeDirty(): Dirty {
+    const { dirty } = this;
+    this.dirty = clean();
+    return dirty;
+  }
+
+  /** Where every id's matrix is, for use outside the scene. */
+  lendMatrices(): Records {
+    if (this.#borrowed) return this.borrowed!;
+    const own = this.instanceBuffers.makeMatrices();
+    // Whoever asks first may read it before any cull. The edits stay staged too.
+    if (!this.#isLent && !this.edits.isEmpty)
+      trySubmit(this.arena, (recording) => this.edits.scatterMatrices(recording, own));
+    this.#isLent = true;
+    this.#ownIsOut = true;
+    return own;
   }
 
   /** Gives what records the reading of the instances that are driven now. */
   drivenReader(): ((recording: Recording) => void) | undefined {
-    const { slots, borrowed } = this;
+    const { bindings, borrowed } = this;
     // All ids, as more may be added before the commands run.
     const runs = borrowed
       ? [{ first: 0, count: borrowed.count, matrices: borrowed }]
       : this.drives.active.slice();
-    const kept = borrowed ? undefined : slots.instances.matrices;
+    const kept = borrowed ? undefined : bindings.instanceBuffers.matrices;
     if (runs.length === 0) return undefined;
-    return (recording) => runs.forEach((run) => recordDrive(recording, slots, run, kept));
+    return (recording) => runs.forEach((run) => recordDrive(recording, bindings, run, kept));
+  }
+
+  /** Call `resize` next. */
+  useBuffers(instanceBuffers: InstanceBuffers, meshBuffers: MeshBuffers): void {
+    if (instanceBuffers === this.instanceBuffers) this.meshSlots.alsoSendTo(this.meshBuffers);
+    else this.meshSlots.forgetOtherBuffers();
+    this.instanceBuffers = instanceBuffers;
+    this.meshBuffers = meshBuffers;
+    this.edits.reserve(instanceBuffers.capacity);
+  }
+
+  /** Follows the buffers to other sizes, which hold all that is in use. */
+  resize(sizes: SceneSizes): void {
+    this.sizes = sizes;
+    // Staged edits may name ids that no longer fit.
+    if (this.instances.idEnd > sizes.capacity) this.sortAfresh({ load: true });
+    this.meshes.resize(sizes);
+    this.instances.resize(sizes);
+    this.sortHeuristic.motion.resize(this.instances.inUse.length);
+    // Its working space has the old size.
+    if (sizes.capacity !== this.bindings.instanceBuffers.capacity) this.sort.destroy();
+    this.meshSlots.follow(sizes);
+    this.dirty.isEdited = true;
   }
 
   destroy(error: CullError): void {
     for (const reader of this.readers) reader.beforeDestroy(error);
-    this.#upkeep.destroy();
-    this.storage.destroy();
+    this.sort.destroy();
+    this.edits.destroy();
+    this.arena.clear();
   }
 
   /** Says whether translations have low parts. Once they do, they always will. */
   #followPrecision(matrices: ArrayLike<number>): boolean {
-    const { instances } = this.storage;
-    if (!instances.translationLows && needsDoublePrecision(matrices)) instances.makeLows();
-    return instances.translationLows !== undefined;
+    const buffers = this.instanceBuffers;
+    if (!buffers.translationLows && needsDoublePrecision(matrices)) buffers.makeLows();
+    return buffers.translationLows !== undefined;
   }
 
   #relocate({ ids: given, matrices, meshIds, layers, bounds }: InstanceUpdate): readonly number[] {
-    const { edits, instances } = this.storage;
-    const { ids, values, added, gained } = this.roster.relocate(given, meshIds, entryBase(this));
+    const { edits } = this;
+    const { ids, values, added, gained } = this.instances.relocate(given, meshIds, this.entryBase);
     edits.relocate(ids, values);
     edits.placesNeedBoxes ||= !matrices && ids.length > 0;
     // An id that is used again starts with the defaults.
     if (!layers && this.hasLayers) edits.relayer(added);
-    if (bounds === undefined && instances.bounds) edits.rebound(added);
-    if (ids.length > 0) this.wear.noteEdits(ids.length, ids.length);
+    if (bounds === undefined && this.instanceBuffers.bounds) edits.rebound(added);
+    if (ids.length > 0) this.sortHeuristic.noteEdits(ids.length, ids.length);
     return gained;
   }
 
   #noteEdit(boxes: number): void {
-    this.#isEdited = true;
-    this.#changedBoxes += boxes;
-    this.storage.boundBacklog();
+    this.dirty.isEdited = true;
+    this.dirty.boxes += boxes;
+    this.edits.boundBacklog(this.arena, this.instanceBuffers.capacity);
   }
 }

@@ -1,14 +1,13 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { type Range, STORAGE_USAGE, Usage, whole, writeBytes } from '../../gpu/buffers.js';
+import { type BufferSlice, STORAGE_USAGE, Usage, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
-import { ARGS_BYTES, ARGS_WORDS, type Sizes } from '../scene/layout.js';
+import { ARGS_BYTES, ARGS_WORDS, type SceneSizes } from '../scene/layout.js';
 import type { CheckedMesh } from '../scene/mesh-arguments.js';
-import { ChangedMeshes } from '../scene/meshes.js';
-import type { Meshes, Shared } from '../shared.js';
+import { ChangedMeshes, type MeshIds, type MeshTable } from '../scene/mesh-table.js';
 import type { BufferRange, Draw } from '../types.js';
 import { DrawTable, type TableRow } from './draw-table.js';
 import type { ListLayout } from './list-layout.js';
-import { ROOM_STEP } from './rooms.js';
+import { type OutputRanges, RANGE_STEP } from './output-ranges.js';
 import type { ViewSettings } from './settings.js';
 
 const OUTPUT_USAGE = STORAGE_USAGE | Usage.VERTEX;
@@ -26,12 +25,14 @@ function place(range: MovableRange, first: number, length: number, stride: numbe
 /** The buffers that a view's draws read, and the `Draw` objects that point into them. */
 export class DrawList {
   readonly layout: ListLayout;
-  readonly resources: { bins: Range; ids: Range; PACKED: boolean; BIN_WORDS: number };
+  readonly resources: { bins: BufferSlice; ids: BufferSlice; PACKED: boolean; BIN_WORDS: number };
   /** For each of the layout's strides, a buffer for each run. */
   readonly outputs: readonly (readonly GPUBuffer[])[];
-  readonly #shared: Shared;
+  readonly #device: GPUDevice;
+  readonly #meshTable: MeshTable;
+  readonly #ranges: OutputRanges;
   readonly #settings: ViewSettings;
-  readonly #sizes: Sizes;
+  readonly #sizes: SceneSizes;
   readonly #table: DrawTable;
   /** As of the last `followMeshes`. */
   readonly #meshes: (CheckedMesh | undefined)[] = [];
@@ -41,18 +42,22 @@ export class DrawList {
 
   /** It has no draws until `followMeshes`. */
   constructor(
-    shared: Shared,
     allocation: Allocation,
-    sizes: Sizes,
+    sizes: SceneSizes,
     settings: ViewSettings,
     layout: ListLayout,
+    meshTable: MeshTable,
+    ranges: OutputRanges,
   ) {
-    const { hasRooms, binCount, binWords, runCount, runLength } = (this.layout = layout);
-    this.#shared = shared;
+    const { hasRanges, binCount, binWords, runCount, runLength } = layout;
+    this.layout = layout;
+    this.#device = allocation.device;
+    this.#meshTable = meshTable;
+    this.#ranges = ranges;
     this.#sizes = sizes;
     this.#settings = settings;
-    this.#table = new DrawTable(shared.device, allocation);
-    const binBytes = (binCount * binWords + (hasRooms ? sizes.meshRoom : 0)) * 4;
+    this.#table = new DrawTable(allocation);
+    const binBytes = (binCount * binWords + (hasRanges ? sizes.meshCapacity : 0)) * 4;
     const idBytes = runCount * runLength * layout.entryBytes;
     this.resources = {
       bins: whole(allocation.create('draw arguments', binBytes, STORAGE_USAGE | Usage.INDIRECT)),
@@ -83,50 +88,51 @@ export class DrawList {
   }
 
   /** Makes the draws of some meshes anew. Their arguments follow with `sendArgs`. */
-  followMeshes(meshes: Meshes): void {
-    const { list } = this.#shared.scene.meshes;
+  followMeshes(meshes: MeshIds): void {
+    const { list } = this.#meshTable;
     if (meshes === 'all') this.#drawsByMesh.length = this.#meshes.length = 0;
     for (const id of meshes === 'all' ? list.keys() : meshes) {
-      const mesh = (this.#meshes[id] = list[id]);
-      const draws: MovableDraw[] = (this.#drawsByMesh[id] = []);
+      const mesh = list[id];
+      const draws: MovableDraw[] = [];
+      this.#meshes[id] = mesh;
+      this.#drawsByMesh[id] = draws;
       if (!mesh || this.layout.hasMeshlets) continue;
       mesh.lods.levels.forEach(({ parts }, lod) =>
         parts.forEach(({ indexed }, part) =>
           draws.push(this.#newDraw(id, lod, part, mesh.batch, indexed)),
         ),
       );
-      if (this.layout.hasRooms) this.#unsent.note(id);
+      if (this.layout.hasRanges) this.#unsent.note(id);
     }
     this.#draws = undefined;
-    this.followRooms(meshes);
+    this.followRanges(meshes);
   }
 
   /** It zeroes instance counts too, so call it only ahead of a cull. */
   sendArgs(): void {
-    const { device, scene } = this.#shared;
-    this.#unsent.send(scene.meshes.args, this.#sizes.lodCount * ARGS_WORDS, (offset, words) =>
-      writeBytes(device, this.resources.bins.buffer, offset, words),
-    );
+    const { buffer } = this.resources.bins;
+    const words = this.#sizes.lodCount * ARGS_WORDS;
+    this.#unsent.send(this.#device, buffer, this.#meshTable.args, words);
   }
 
   /** Follows whatever has written the bins. */
   recordArgs(recording: Recording): void {
-    const isPlain = this.layout.hasRooms && !this.#shared.scene.meshes.hasParts;
+    const isPlain = this.layout.hasRanges && !this.#meshTable.hasParts;
     if (isPlain && this.#table.isEmpty) return;
     this.layOut();
     this.#table.record(recording, this.resources);
   }
 
-  /** Points the draws of some meshes at their rooms, as `room_of` in output.wgsl finds them. */
-  followRooms(meshes: Meshes): void {
-    const { rooms } = this.#shared;
-    const { hasRooms, roomStep, runLength } = this.layout;
+  /** Points the draws of some meshes at their ranges, as `range_of` in output.wgsl finds them. */
+  followRanges(meshes: MeshIds): void {
+    const ranges = this.#ranges;
+    const { hasRanges, rangeStep, runLength } = this.layout;
     for (const mesh of meshes === 'all' ? this.#drawsByMesh.keys() : meshes) {
       let [first, length] = [0, runLength];
-      if (hasRooms) {
-        first = roomStep > 0 ? mesh * roomStep : rooms.firstOf(mesh);
-        // A mesh with no instances may have no room, but an empty range cannot be bound.
-        length = Math.min(rooms.lengthOf(mesh) || ROOM_STEP, this.#settings.maxVisible);
+      if (hasRanges) {
+        first = rangeStep > 0 ? mesh * rangeStep : ranges.firstOf(mesh);
+        // A mesh with no instances may have an empty range, which cannot be bound.
+        length = Math.min(ranges.lengthOf(mesh) || RANGE_STEP, this.#settings.maxVisible);
       }
       for (const draw of this.#drawsByMesh[mesh] ?? []) this.#point(draw, first, length);
     }
@@ -134,7 +140,7 @@ export class DrawList {
 
   #newDraw(mesh: number, lod: number, part: number, batch: number, indexed: boolean): MovableDraw {
     const { bins, ids } = this.resources;
-    const run = this.layout.hasRooms ? lod : 0;
+    const run = this.layout.hasRanges ? lod : 0;
     const outputs = this.outputs.map((buffers) => ({ buffer: buffers[run], offset: 0, size: 0 }));
     const hasMatrices = this.#settings.output === 'matrices';
     const offset = (mesh * this.#sizes.lodCount + lod) * ARGS_BYTES;
@@ -152,8 +158,8 @@ export class DrawList {
   }
 
   #point({ lod, ids, instances, gathered }: MovableDraw, first: number, length: number): void {
-    const { hasRooms, runLength, entryBytes, strides } = this.layout;
-    const entry = (hasRooms ? lod * runLength : 0) + first;
+    const { hasRanges, runLength, entryBytes, strides } = this.layout;
+    const entry = (hasRanges ? lod * runLength : 0) + first;
     place(ids, entry, length, entryBytes);
     if (this.#settings.output === 'matrices') place(instances, first, length, strides[0]);
     else place(instances, entry, length, entryBytes);
@@ -167,7 +173,7 @@ export class DrawList {
     for (const own of this.#drawsByMesh) {
       for (const draw of own ?? []) {
         const { mesh, lod, part } = draw;
-        if (part === 0 && this.layout.hasRooms) {
+        if (part === 0 && this.layout.hasRanges) {
           draws.push(draw);
           continue;
         }
@@ -191,7 +197,7 @@ export class DrawList {
     // It passes over the holes.
     return vertexCounts.flatMap((vertexCount, batch) => {
       const draw = this.#newDraw(-1, -1, 0, batch, false);
-      this.#point(draw, batch * this.layout.roomStep, this.#settings.maxVisible);
+      this.#point(draw, batch * this.layout.rangeStep, this.#settings.maxVisible);
       const part = { indexed: false, args: [vertexCount, 0, 0, 0, 0] };
       rows.push({ part, bin: batch, args: draw.args });
       return draw;

@@ -1,6 +1,6 @@
 import source from '../../../shaders/culler/views/copy-args.wgsl?kernel';
 import type { Allocation } from '../../gpu/allocation.js';
-import { type Range, STORAGE_USAGE, Usage, writeBytes } from '../../gpu/buffers.js';
+import { type BufferSlice, STORAGE_USAGE, Usage, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { ARGS_BYTES, ARGS_WORDS } from '../scene/layout.js';
@@ -17,28 +17,26 @@ export interface TableRow {
 
 /**
  * The arguments of the draws that are no bin themselves, side by side: further parts, and all draws of
- * a view without rooms. Other rows get another buffer, so a recorded cull keeps its own.
+ * a view without ranges. Other rows get another buffer, so a recorded cull keeps its own.
  */
 export class DrawTable {
-  readonly #device: GPUDevice;
   readonly #allocation: Allocation;
-  #range?: Range;
+  #slice?: BufferSlice;
   #isUsed = false;
   #outgrown?: GPUBuffer;
 
-  constructor(device: GPUDevice, allocation: Allocation) {
-    this.#device = device;
+  constructor(allocation: Allocation) {
     this.#allocation = allocation;
   }
 
   get isEmpty(): boolean {
-    return !this.#range && !this.#outgrown;
+    return !this.#slice && !this.#outgrown;
   }
 
   lay(rows: readonly TableRow[]): void {
-    if (this.#isUsed) this.#outgrown = this.#range!.buffer;
-    else if (this.#range) this.#allocation.disown(this.#range.buffer).destroy();
-    this.#range = undefined;
+    if (this.#isUsed) this.#outgrown = this.#slice!.buffer;
+    else if (this.#slice) this.#allocation.disown(this.#slice.buffer).destroy();
+    this.#slice = undefined;
     this.#isUsed = false;
     if (rows.length === 0) return;
 
@@ -51,15 +49,18 @@ export class DrawTable {
       args.buffer = buffer;
       args.offset = row * ARGS_BYTES;
     });
-    this.#allocation.guard(() => writeBytes(this.#device, buffer, 0, words));
-    this.#range = { buffer, offset: 0, size };
+    this.#allocation.guard(() => writeBytes(this.#allocation.device, buffer, 0, words));
+    this.#slice = { buffer, offset: 0, size };
   }
 
   /** Copies what the bins say to the draws. */
-  record(recording: Recording, from: { bins: Range; PACKED: boolean; BIN_WORDS: number }): void {
+  record(
+    recording: Recording,
+    from: { bins: BufferSlice; PACKED: boolean; BIN_WORDS: number },
+  ): void {
     if (this.#outgrown) recording.retire(this.#allocation.disown(this.#outgrown));
     this.#outgrown = undefined;
-    const table = this.#range;
+    const table = this.#slice;
     if (!table) return;
     this.#isUsed = true;
     recording.dispatch(kernels.copy_args, table.size / (ARGS_BYTES + 4), from, { table });

@@ -1,5 +1,5 @@
 import source from '../../../shaders/culler/views/mark-drawn.wgsl?kernel';
-import type { Range } from '../../gpu/buffers.js';
+import type { BufferSlice } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { spreadThreads } from '../../gpu/windows.js';
@@ -16,7 +16,7 @@ export function recordMarks(
   recording: Recording,
   { sizes, totals }: ViewBuffers,
   { layout, resources: list }: DrawList,
-  bits: Range,
+  bits: BufferSlice,
 ): void {
   const { runLength, runCount: rows, binCount, entryBytes } = layout;
   if (!totals) {
@@ -26,13 +26,13 @@ export function recordMarks(
       first_bin: firstBin,
       entry_words: entryBytes / 4,
     });
-    const threads = spreadThreads(layout.roomStep || runLength, MARKED_A_THREAD);
+    const threads = spreadThreads(layout.rangeStep || runLength, MARKED_A_THREAD);
     return recording.dispatch(kernels.mark_runs, [threads, binCount - firstBin], list, {
       runs,
       bits,
     });
   }
-  const count = sizes.meshRoom;
+  const count = sizes.meshCapacity;
   const drawn = recording.params(structs.DrawnLayout, {
     mesh_count: count,
     lod_stride: runLength,

@@ -1,41 +1,48 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { type Range, Usage, whole } from '../../gpu/buffers.js';
+import { type BufferSlice, Usage, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { IndexListGuess } from '../../gpu/primitives/compact.js';
 import { scanStride } from '../../gpu/primitives/scan.js';
-import type { Sizes } from '../scene/layout.js';
+import type { SceneSizes } from '../scene/layout.js';
 import { checkMatricesFit } from '../meshlets/checks.js';
 import { historyBytes } from '../meshlets/history.js';
-import type { Shared } from '../shared.js';
 import { DrawList } from './draw-list.js';
 import { listLayoutOf } from './list-layout.js';
 import type { ViewSettings } from './settings.js';
 import { COUNTERS_BYTES } from './stats.js';
+import type { MeshTable } from '../scene/mesh-table.js';
+import type { OutputRanges } from './output-ranges.js';
 
 /** Those of a view's buffers whose size follows the scene's. */
 export class ViewBuffers {
   readonly allocation: Allocation;
-  readonly sizes: Sizes;
+  readonly sizes: SceneSizes;
   readonly lists: readonly DrawList[];
   readonly list: DrawList;
   readonly lateList?: DrawList;
   /** The counters, and the history of occlusion. */
-  readonly state: Range;
+  readonly state: BufferSlice;
   readonly guess: IndexListGuess;
-  /** Working space for reading back, if meshes have rooms. */
-  readonly totals?: Range;
+  /** Working space for reading back, if meshes have ranges. */
+  readonly totals?: BufferSlice;
   /** With `sort`: how many ids there are to sort. */
-  readonly pairCount?: Range;
-  readonly meshletHistory?: Range;
+  readonly pairCount?: BufferSlice;
+  readonly meshletHistory?: BufferSlice;
   /** With hysteresis: four bits an id. */
-  lodHistory?: Range;
+  lodHistory?: BufferSlice;
 
-  constructor(shared: Shared, allocate: () => Allocation, sizes: Sizes, settings: ViewSettings) {
-    const layout = listLayoutOf(shared.device, sizes, settings);
-    if (layout.hasMeshlets) checkMatricesFit(shared.device, sizes.capacity, MATRIX_BYTES);
+  constructor(
+    allocation: Allocation,
+    sizes: SceneSizes,
+    settings: ViewSettings,
+    meshes: MeshTable,
+    ranges: OutputRanges,
+  ) {
+    const layout = listLayoutOf(allocation.device, sizes, settings);
+    if (layout.hasMeshlets) checkMatricesFit(allocation.device, sizes.capacity, MATRIX_BYTES);
     const seenWords = settings.occlusion ? 2 * Math.ceil(sizes.capacity / 32) : 0;
-    const allocation = (this.allocation = allocate());
+    this.allocation = allocation;
     this.sizes = sizes;
     this.state = whole(
       allocation.create('view state', COUNTERS_BYTES + Math.max(seenWords, 2) * 4),
@@ -43,11 +50,12 @@ export class ViewBuffers {
     this.guess = new IndexListGuess(sizes.capacity);
     this.lists = Array.from(
       { length: settings.occlusion ? 2 : 1 },
-      () => new DrawList(shared, allocation, sizes, settings, layout),
+      () => new DrawList(allocation, sizes, settings, layout, meshes, ranges),
     );
-    [this.list, this.lateList] = this.lists;
-    if (layout.hasRooms) {
-      const size = sizes.lodCount * scanStride(sizes.meshRoom) * 4;
+    this.list = this.lists[0];
+    this.lateList = this.lists[1];
+    if (layout.hasRanges) {
+      const size = sizes.lodCount * scanStride(sizes.meshCapacity) * 4;
       this.totals = { buffer: allocation.create('draw totals', size), offset: 0, size };
     }
     if (settings.sort) {
@@ -61,7 +69,7 @@ export class ViewBuffers {
     if (settings.hysteresis > 0) this.makeLodHistory();
   }
 
-  makeLodHistory(): Range {
+  makeLodHistory(): BufferSlice {
     const size = Math.ceil(this.sizes.capacity / 8) * 4;
     return (this.lodHistory ??= whole(this.allocation.create('LOD history', size)));
   }

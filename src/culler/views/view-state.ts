@@ -1,25 +1,15 @@
 import type { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
-import { carve, type Range, Usage, whole } from '../../gpu/buffers.js';
-import { Replaceable } from '../../gpu/replaceable.js';
-import type { Sizes } from '../scene/layout.js';
-import { areSame } from '../growth.js';
-import type { Frame } from '../passes.js';
-import type { Meshes, Shared } from '../shared.js';
+import { carve, type BufferSlice, Usage, whole } from '../../gpu/buffers.js';
+import type { CullPlan } from '../plan.js';
+import type { MeshIds } from '../scene/mesh-table.js';
 import type { Camera } from './camera.js';
 import type { DrawList } from './draw-list.js';
 import type { ViewSettings } from './settings.js';
 import { TIMES_BYTES } from './stats.js';
-import { ViewBuffers } from './view-buffers.js';
+import type { ViewBuffers } from './view-buffers.js';
 
-type Change = 'followRooms' | 'followMeshes';
-
-/** What `cullLate` needs from the cull that it finishes. */
-export interface EarlyPhase {
-  readonly frame: Frame;
-  readonly camera: Camera;
-  readonly sceneVersion: number;
-}
+export type DrawChange = 'followRanges' | 'followMeshes';
 
 /** A view's buffers, and what it remembers from cull to cull. */
 export class ViewState {
@@ -29,54 +19,49 @@ export class ViewState {
   readonly lodFrom?: ViewState;
   /** For the buffers that never grow. */
   readonly allocation: Allocation;
-  readonly times: Range;
-  readonly lateTimes: Range;
+  readonly times: BufferSlice;
+  readonly lateTimes: BufferSlice;
+  buffers: ViewBuffers;
   /** Those of the latest cull, which reads and a late phase need though the scene has grown since. */
   culled: ViewBuffers;
   /** The scale of its options and that of its latest cull, where one was given. */
   readonly givenLodScale?: number;
   lodScale?: number;
   frame = 0;
-  /** How much more often its draws have changed than `Shared.drawsVersion` has risen. */
-  versionLead = 0;
+  drawsVersion = 0;
   camera?: Camera;
   /** Set from a cull until its late phase. */
-  early?: EarlyPhase;
+  early?: CullPlan;
   destroyed = false;
   #warned = false;
-  #lateLacks?: Change;
-  readonly #buffers: Replaceable<ViewBuffers>;
-  readonly #noHistory: Range;
-  readonly #shared: Shared;
+  #lateLacks?: DrawChange;
+  readonly #noHistory: BufferSlice;
 
   constructor(
-    shared: Shared,
+    allocation: Allocation,
+    buffers: ViewBuffers,
     settings: ViewSettings,
     lodFrom: ViewState | undefined,
     lodScale: number | undefined,
   ) {
-    const buffers = new ViewBuffers(shared, () => shared.allocate(), shared.scene.sizes, settings);
-    const allocation = (this.allocation = shared.allocate());
-    this.#shared = shared;
+    this.allocation = allocation;
     this.settings = settings;
     this.lodFrom = lodFrom;
     this.givenLodScale = this.lodScale = lodScale;
     this.lodSource = lodFrom?.lodSource ?? this;
-    this.#buffers = new Replaceable(buffers, shared.retire);
-    (this.culled = buffers).allocation.retain();
-    ({ early: this.times, late: this.lateTimes } = carve(
-      { early: TIMES_BYTES, late: TIMES_BYTES },
-      (size) => allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC),
-    ));
+    this.buffers = buffers;
+    this.culled = buffers;
+    buffers.allocation.retain();
+    const times = carve({ early: TIMES_BYTES, late: TIMES_BYTES }, (size) =>
+      allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC),
+    );
+    this.times = times.early;
+    this.lateTimes = times.late;
     this.#noHistory = whole(allocation.create('no LOD history', 0));
     for (const list of buffers.lists) {
       list.followMeshes('all');
       buffers.allocation.guard(() => list.sendArgs());
     }
-  }
-
-  get buffers(): ViewBuffers {
-    return this.#buffers.current;
   }
 
   get lateList(): DrawList | undefined {
@@ -87,28 +72,8 @@ export class ViewState {
     return this.allocation.failure ?? this.buffers.allocation.failure;
   }
 
-  /** Makes the buffers that these sizes need, and returns what puts them to use. */
-  prepare(sizes: Sizes, allocate: () => Allocation): () => void {
-    const old = this.buffers;
-    if (areSame(sizes, old.sizes)) return () => {};
-    const buffers = new ViewBuffers(this.#shared, allocate, sizes, this.settings);
-    if (old.lodHistory) buffers.makeLodHistory();
-    return () => {
-      this.#buffers.replace(buffers);
-      this.#shared.scene.storage.attempt((recording) => buffers.copyFrom(recording, old));
-    };
-  }
-
-  confirm(): void {
-    this.#buffers.confirm();
-  }
-
-  revert(): void {
-    this.#buffers.revert();
-  }
-
   /** With hysteresis, views that choose by one view's scale share that view's history. */
-  historyOf(owner: ViewState): Range {
+  historyOf(owner: ViewState): BufferSlice {
     // A variable that a constant switches off still has to be bound to something.
     return this.lodSource.settings.hysteresis > 0
       ? owner.buffers.makeLodHistory()
@@ -116,18 +81,16 @@ export class ViewState {
   }
 
   /**
-   * Changes the draws. A late phase lists the instances as its cull saw them, so it needs the rooms
+   * Changes the draws. A late phase lists the instances as its cull saw them, so it needs the ranges
    * and meshes that they had. Its draws then stay as they are until the next cull.
    */
-  follow(change: Change, meshes: Meshes): void {
+  follow(change: DrawChange, meshes: MeshIds): void {
     const { list, lateList } = this.buffers;
-    if (change === 'followRooms' && !list.layout.hasRooms) {
-      this.versionLead--;
-      return;
-    }
+    if (change === 'followRanges' && !list.layout.hasRanges) return;
+    this.drawsVersion++;
     list[change](meshes);
     if (!this.early && !this.#lateLacks) lateList?.[change](meshes);
-    // New rooms alone leave the array and its objects in place, and callers may hold on to those.
+    // New ranges alone leave the array and its objects in place, and callers may hold on to those.
     else if (this.#lateLacks !== 'followMeshes') this.#lateLacks = change;
   }
 
@@ -140,11 +103,12 @@ export class ViewState {
     this.frame++;
     if (this.culled !== buffers) {
       this.culled.allocation.release();
-      (this.culled = buffers).allocation.retain();
+      this.culled = buffers;
+      buffers.allocation.retain();
     }
     if (lacking) {
       this.#lateLacks = undefined;
-      this.versionLead++;
+      this.drawsVersion++;
       buffers.lateList![lacking]('all');
     }
     for (const list of buffers.lists) list.sendArgs();
@@ -161,8 +125,6 @@ export class ViewState {
     // Reading them later would make buffers that nothing frees.
     for (const list of this.buffers.lists) list.layOut();
     this.destroyed = true;
-    this.#shared.views.delete(this);
-    this.#buffers.confirm();
     for (const { allocation } of [this, this.buffers, this.culled]) allocation.release();
   }
 }

@@ -1,26 +1,36 @@
 import { CullError } from '../../errors.js';
-import type { Subject } from '../../gpu/readback/jobs.js';
+import type { Dependency } from '../../gpu/readback/jobs.js';
 import { checkRequestOptions } from '../../gpu/readback/requests.js';
 import type { RequestOptions } from '../../gpu/readback/types.js';
 import { indexListBytes, recordCompaction } from '../../gpu/primitives/compact.js';
-import type { Shared } from '../shared.js';
 import type { Draw, View, ViewStats } from '../types.js';
 import { recordMarks } from './mark-drawn.js';
 import { COUNTERS_BYTES, decodeStats, STATS_BYTES, TIMES_OFFSET } from './stats.js';
 import type { ViewState } from './view-state.js';
+import type { Scheduler } from '../../gpu/readback/scheduler.js';
+import type { MeshletTable } from '../meshlets/table.js';
+import type { Scene } from '../scene/scene.js';
+import type { Timer } from '../timer.js';
 
 const NO_DRAWS: readonly Draw[] = Object.freeze([]);
 
+/** What a view's reads need of its culler. */
+interface ViewOwner {
+  readonly scene: Scene;
+  readonly meshletTable: MeshletTable;
+  readonly scheduler: Scheduler;
+  readonly timer?: Timer;
+  onDestroy(): void;
+}
+
 /** The public face of a view. */
 export class CullerView implements View {
-  readonly #shared: Shared;
   readonly #state: ViewState;
-  readonly #onDestroy: () => void;
+  readonly #owner: ViewOwner;
 
-  constructor(shared: Shared, state: ViewState, onDestroy: () => void) {
-    this.#shared = shared;
+  constructor(state: ViewState, owner: ViewOwner) {
     this.#state = state;
-    this.#onDestroy = onDestroy;
+    this.#owner = owner;
   }
 
   get draws(): readonly Draw[] {
@@ -32,7 +42,7 @@ export class CullerView implements View {
   }
 
   get drawsVersion(): number {
-    return this.#shared.drawsVersion + this.#state.versionLead;
+    return this.#state.drawsVersion;
   }
 
   get frame(): number {
@@ -41,13 +51,13 @@ export class CullerView implements View {
 
   readVisible(options: RequestOptions = {}): Promise<Uint32Array<ArrayBuffer>> {
     this.#checkReadable(options);
-    const { scheduler } = this.#shared;
+    const { scheduler } = this.#owner;
     const { culled } = this.#state;
     const { sizes, guess, lists } = culled;
     const { capacity } = sizes;
     return scheduler.read(
       {
-        subjects: this.#subjects(),
+        dependencies: this.#dependencies(),
         input: undefined,
         bytes: indexListBytes(capacity),
         prefix: guess.prefix(),
@@ -64,12 +74,12 @@ export class CullerView implements View {
 
   readStats(options: RequestOptions = {}): Promise<ViewStats> {
     this.#checkReadable(options);
-    const { scheduler, timer } = this.#shared;
+    const { scheduler, timer } = this.#owner;
     const { culled, times, lateTimes, settings } = this.#state;
     const { state, sizes } = culled;
     return scheduler.read(
       {
-        subjects: this.#subjects(),
+        dependencies: this.#dependencies(),
         input: undefined,
         bytes: STATS_BYTES,
         record: (recording, _, { buffer, offset }) => {
@@ -91,15 +101,16 @@ export class CullerView implements View {
   destroy(): void {
     if (this.#state.destroyed) return;
     this.#state.destroy();
-    this.#onDestroy();
+    this.#owner.onDestroy();
   }
 
-  #subjects(): Subject[] {
+  #dependencies(): Dependency[] {
     const { allocation, culled } = this.#state;
-    const { instances, meshes } = this.#shared.scene.slots;
+    const { scene, meshletTable } = this.#owner;
+    const { instanceBuffers, meshBuffers } = scene.bindings;
     // A failed buffer also fails the edits, so it comes first: it is the cause.
-    const parts = [instances, meshes, this.#shared, { allocation }, culled];
-    const table = culled.list.layout.hasMeshlets && this.#shared.meshletTable.allocation;
+    const parts = [instanceBuffers, meshBuffers, scene, { allocation }, culled];
+    const table = culled.list.layout.hasMeshlets && meshletTable.allocation;
     return [...parts.map((part) => part.allocation), ...(table ? [table] : [])];
   }
 

@@ -1,5 +1,5 @@
 import source from '../../../shaders/gpu/primitives/radix-sort.wgsl?kernel';
-import { alignUp, type Range } from '../buffers.js';
+import { alignUp, type BufferSlice } from '../buffers.js';
 import { shaderOf } from '../shader.js';
 import type { Recording } from '../recording.js';
 import { recordScan, scanStride, scanKernel } from './scan.js';
@@ -9,7 +9,7 @@ const { kernels } = shaderOf(source);
 export const DIGIT_BITS = 4;
 const DIGITS = 2 ** DIGIT_BITS;
 const RUN = 64;
-const BATCH = RUN * 64;
+const TILE = RUN * 64;
 
 export const sortKernels = [...Object.values(kernels), scanKernel];
 
@@ -17,16 +17,16 @@ export const sortKernels = [...Object.values(kernels), scanKernel];
 export function sortSizes(
   capacity: number,
 ): Record<'pairs' | 'spare' | 'offsets' | 'starts', number> {
-  const runs = alignUp(capacity, BATCH) / RUN;
+  const runs = alignUp(capacity, TILE) / RUN;
   return {
     pairs: capacity * 8,
     spare: capacity * 8,
     offsets: runs * DIGITS * 4,
-    starts: scanStride(1 + (runs * RUN * DIGITS) / BATCH) * 4,
+    starts: scanStride(1 + (runs * RUN * DIGITS) / TILE) * 4,
   };
 }
 
-export type SortSpace = Record<keyof ReturnType<typeof sortSizes>, Range>;
+export type SortSpace = Record<keyof ReturnType<typeof sortSizes>, BufferSlice>;
 
 /**
  * Sorts pairs of a key and a value, stably, by the four bits from `shift` on. Passes go from the
@@ -46,7 +46,7 @@ export function recordSortPass(
     unsorted: space.pairs,
     sorted: space.spare,
   };
-  const runs = alignUp(count, BATCH) / RUN;
+  const runs = alignUp(count, TILE) / RUN;
   recording.dispatch(
     kernels.count_digits,
     Math.min(runs, recording.tuning.counters),

@@ -1,9 +1,9 @@
 // The output of queries that share a dispatch: see shaders/gpu/rows.wgsl.
 
 import source from '../../../shaders/gpu/primitives/compact.wgsl?kernel';
-import { bindable, type Range } from '../buffers.js';
+import { bindable, type BufferSlice } from '../buffers.js';
 import type { Rows } from '../readback/jobs.js';
-import type { Recording, Resources, Size } from '../recording.js';
+import type { Recording, Resources, DispatchSize } from '../recording.js';
 import { shaderOf } from '../shader.js';
 
 const { structs } = shaderOf(source);
@@ -11,7 +11,7 @@ const { structs } = shaderOf(source);
 /** Binds the `rows` and `output` variables. */
 export function outputResources(
   recording: Recording,
-  output: Range | Rows,
+  output: BufferSlice | Rows,
   transposed = false,
 ): Resources<'output' | 'rows'> {
   const { binding, firstWord } = bindable(output);
@@ -31,6 +31,6 @@ export function shouldTranspose(items: number, rows: number): boolean {
 }
 
 /** The size of a dispatch whose threads use `grid_cell`. */
-export function grid(items: number, rows: number, transposed: boolean): Size {
+export function grid(items: number, rows: number, transposed: boolean): DispatchSize {
   return transposed ? [rows, items] : [items, rows];
 }

@@ -1,5 +1,5 @@
 import source from '../../../shaders/gpu/primitives/scan.wgsl?kernel';
-import { alignUp, type Range } from '../buffers.js';
+import { alignUp, type BufferSlice } from '../buffers.js';
 import { shaderOf } from '../shader.js';
 import type { Recording } from '../recording.js';
 
@@ -13,6 +13,6 @@ export function scanStride(count: number): number {
 }
 
 /** Replaces each u32 of each row by the sum up to and including it. The rows fill the range. */
-export function recordScan(recording: Recording, sums: Range, rows = 1): void {
+export function recordScan(recording: Recording, sums: BufferSlice, rows = 1): void {
   recording.dispatch(kernels.scan, [kernels.scan.workgroupSize, rows], { sums });
 }

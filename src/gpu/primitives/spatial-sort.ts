@@ -1,5 +1,5 @@
 import source from '../../../shaders/gpu/primitives/spatial-keys.wgsl?kernel';
-import { alignUp, carve, createBuffer, type Range } from '../buffers.js';
+import { alignUp, carve, createBuffer, type BufferSlice } from '../buffers.js';
 import { shaderOf } from '../shader.js';
 import type { Recording } from '../recording.js';
 import { spreadThreads } from '../windows.js';
@@ -25,7 +25,7 @@ export const spatialSortKernels = [...Object.values(kernels), ...sortKernels];
 export class SpatialSort {
   readonly buffer: GPUBuffer;
   /** The caller fills `points` before `start`, and reads `pairs` when no pass is left. */
-  readonly space: SortSpace & Record<'points' | 'grid', Range>;
+  readonly space: SortSpace & Record<'points' | 'grid', BufferSlice>;
   #count = 0;
   #shift = 0;
   #bits = 0;

@@ -1,5 +1,5 @@
 import type { CullError } from '../../errors.js';
-import { alignUp, BINDING_ALIGNMENT, type Range } from '../buffers.js';
+import { alignUp, BINDING_ALIGNMENT, type BufferSlice } from '../buffers.js';
 import type { Recording } from '../recording.js';
 import type { Request } from './requests.js';
 
@@ -7,12 +7,12 @@ import type { Request } from './requests.js';
 const MAX_ROWS = 65535;
 
 /** Where the results of queries that share a dispatch go: row i starts `i * stride` bytes in. */
-export interface Rows extends Range {
+export interface Rows extends BufferSlice {
   readonly stride: number;
 }
 
 /** What jobs work on. It stays allocated while any of them is queued or unconfirmed. */
-export interface Subject {
+export interface Dependency {
   /** Why its content cannot be trusted, if a write to it failed. */
   readonly failure?: CullError;
   retain(): void;
@@ -21,7 +21,7 @@ export interface Subject {
 
 /** Work whose result is read back. */
 export interface Query<Input, Result> {
-  readonly subjects: readonly Subject[];
+  readonly dependencies: readonly Dependency[];
   /** Queries with the same string differ only in `input`, and share their dispatches. */
   readonly group?: string;
   readonly input: Input;
@@ -35,7 +35,7 @@ export interface Query<Input, Result> {
 
 /** Work that changes GPU data. */
 export interface Write {
-  readonly subjects: readonly Subject[];
+  readonly dependencies: readonly Dependency[];
   record(recording: Recording): void;
   fail(error: CullError): void;
 }
@@ -45,35 +45,35 @@ export interface ReadJob {
   readonly request: Request;
 }
 
-/** `isolated` jobs were in a batch that failed; each group now runs alone, to find the cause. */
+/** `isolated` jobs were in a submission that failed; each group now runs alone, to find the cause. */
 export type Job = (ReadJob | { readonly write: Write }) & { isolated?: boolean };
 
 /** One write, or queries that share dispatches with their rows at `offset` in the output. */
 export type Step = { readonly write: Write } | { readonly reads: ReadJob[]; offset: number };
 
-export interface Batch {
+export interface Submission {
   readonly jobs: readonly Job[];
   readonly steps: readonly Step[];
   readonly outputBytes: number;
   readonly writes: boolean;
 }
 
-export function subjectsOf(job: Job): readonly Subject[] {
-  return 'write' in job ? job.write.subjects : job.query.subjects;
+export function dependenciesOf(job: Job): readonly Dependency[] {
+  return 'write' in job ? job.write.dependencies : job.query.dependencies;
 }
 
 export function failureOf(job: Job): CullError | undefined {
-  return subjectsOf(job).find((subject) => subject.failure)?.failure;
+  return dependenciesOf(job).find((dependency) => dependency.failure)?.failure;
 }
 
 /**
  * Groups the longest head of `queue` whose results fit in `room`. With `overflow`, a first result
  * that is larger than the room is taken too.
  */
-export function planBatch(
+export function planSubmission(
   queue: readonly Job[],
   limits: { room: number; overflow: boolean; writes: boolean },
-): Batch {
+): Submission {
   const steps: Step[] = [];
   const groups = new Map<string | undefined, ReadJob[]>();
   let reserved = 0;
@@ -113,12 +113,12 @@ export function planBatch(
   };
 }
 
-export function recordBatch(
+export function recordSubmission(
   recording: Recording,
-  batch: Batch,
+  submission: Submission,
   output: GPUBuffer | undefined,
 ): void {
-  for (const step of batch.steps) {
+  for (const step of submission.steps) {
     if ('write' in step) {
       step.write.record(recording);
       continue;

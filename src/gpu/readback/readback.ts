@@ -1,8 +1,8 @@
 import { CullError } from '../../errors.js';
-import { type Batch, failureOf, type ReadJob } from './jobs.js';
+import { type Submission, failureOf, type ReadJob } from './jobs.js';
 import type { Recording } from '../recording.js';
 
-/** One result on its way from a batch's output buffer to its promise. */
+/** One result on its way from a submission's output buffer to its promise. */
 interface Transfer {
   readonly job: ReadJob;
   readonly offset: number;
@@ -19,15 +19,15 @@ interface Piece {
 }
 
 /**
- * Moves the results of a batch through one staging buffer. One round is the rule; a result longer
+ * Moves the results of a submission through one staging buffer. One round is the rule; a result longer
  * than its first guess, or than the buffer, takes more.
  */
 export class Readback {
   #transfers: Transfer[] = [];
   #pieces: Piece[] = [];
 
-  constructor(batch: Batch) {
-    for (const step of batch.steps) {
+  constructor(submission: Submission) {
+    for (const step of submission.steps) {
       if ('write' in step) continue;
       step.reads.forEach((job, row) => {
         const { bytes, prefix } = job.query;

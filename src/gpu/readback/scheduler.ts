@@ -1,15 +1,15 @@
 import { CullError } from '../../errors.js';
 import { checkInteger } from '../../validate/arguments.js';
-import { BINDING_ALIGNMENT, maxRangeBytes } from '../buffers.js';
+import { BINDING_ALIGNMENT, maxBindingBytes } from '../buffers.js';
 import { captureErrors, onDeviceLost } from '../failures.js';
-import { Flights } from './flights.js';
+import { ReadbackQueue } from './readback-queue.js';
 import {
-  type Batch,
+  type Submission,
   failureOf,
   type Job,
-  planBatch,
+  planSubmission,
   type Query,
-  subjectsOf,
+  dependenciesOf,
   type Write,
 } from './jobs.js';
 
@@ -17,9 +17,9 @@ import { Requests } from './requests.js';
 import type { RequestOptions, SchedulerCounters } from './types.js';
 
 const DEFAULT_BUDGET = 64 * 1024 * 1024;
-/** A submitted batch that the device has not yet accepted. */
+/** A submitted submission that the device has not yet accepted. */
 interface Unconfirmed {
-  readonly batch: Batch;
+  readonly submission: Submission;
   /** False once later work has been forced past it: a second run could see newer data. */
   repeatable: boolean;
 }
@@ -27,13 +27,13 @@ interface Unconfirmed {
 /**
  * Runs jobs in the order given, a tick's worth in one submit.
  *
- * One bad buffer fails a whole submit, and WebGPU says so only later. So until a batch is
+ * One bad buffer fails a whole submit, and WebGPU says so only later. So until a submission is
  * confirmed nothing that conflicts with it may run, and a failed one is run again in parts.
  */
 export class Scheduler {
   readonly #device: GPUDevice;
   readonly #requests = new Requests();
-  readonly #flights: Flights;
+  readonly #readbacks: ReadbackQueue;
   readonly #unconfirmed = new Set<Unconfirmed>();
   readonly #stopWatching: () => void;
   #queue: Job[] = [];
@@ -41,20 +41,20 @@ export class Scheduler {
 
   constructor(device: GPUDevice, stagingBudget: number = DEFAULT_BUDGET) {
     checkInteger('stagingBudget', stagingBudget, BINDING_ALIGNMENT, Infinity);
-    const bounded = Math.min(stagingBudget, maxRangeBytes(device));
+    const bounded = Math.min(stagingBudget, maxBindingBytes(device));
     const budget = bounded - (bounded % 4);
     this.#device = device;
-    this.#flights = new Flights(device, budget, () => this.#schedulePump());
+    this.#readbacks = new ReadbackQueue(device, budget, () => this.#schedulePump());
     this.#stopWatching = onDeviceLost(device, (error) => this.#close(error));
   }
 
   get counters(): SchedulerCounters {
     return {
-      submits: this.#flights.submits,
-      maps: this.#flights.maps,
+      submits: this.#readbacks.submits,
+      maps: this.#readbacks.maps,
       waiting: this.#queue.filter((job) => 'request' in job && !job.request.settled).length,
-      bytesInFlight: this.#flights.staging.takenBytes,
-      poolBytes: this.#flights.staging.totalBytes,
+      bytesInFlight: this.#readbacks.staging.takenBytes,
+      poolBytes: this.#readbacks.staging.totalBytes,
     };
   }
 
@@ -103,25 +103,25 @@ export class Scheduler {
   #force(): void {
     for (const launched of this.#unconfirmed) launched.repeatable = false;
     this.#dropSettled();
-    const limits = { room: this.#flights.staging.budget, overflow: true, writes: true };
-    if (this.#queue.length > 0) this.#launch(planBatch(this.#queue, limits));
+    const limits = { room: this.#readbacks.staging.budget, overflow: true, writes: true };
+    if (this.#queue.length > 0) this.#launch(planSubmission(this.#queue, limits));
   }
 
   #close(error: CullError): void {
     this.#requests.close(error);
     this.#release(this.#queue.splice(0));
-    this.#flights.clear();
+    this.#readbacks.clear();
   }
 
   #enqueue(job: Job): void {
-    for (const subject of subjectsOf(job)) subject.retain();
+    for (const dependency of dependenciesOf(job)) dependency.retain();
     if (this.closedBy) return this.#release([job]);
     this.#queue.push(job);
     this.#schedulePump();
   }
 
   #release(jobs: readonly Job[]): void {
-    for (const job of jobs) for (const subject of subjectsOf(job)) subject.release();
+    for (const job of jobs) for (const dependency of dependenciesOf(job)) dependency.release();
   }
 
   #dropSettled(): void {
@@ -141,41 +141,41 @@ export class Scheduler {
 
   #pump(): void {
     this.#dropSettled();
-    while (![...this.#unconfirmed].some(({ batch }) => batch.writes)) {
-      const batch = planBatch(this.#queue, {
-        room: this.#flights.staging.availableBytes,
-        overflow: this.#flights.staging.takenBytes === 0,
+    while (![...this.#unconfirmed].some(({ submission }) => submission.writes)) {
+      const submission = planSubmission(this.#queue, {
+        room: this.#readbacks.staging.availableBytes,
+        overflow: this.#readbacks.staging.takenBytes === 0,
         writes: this.#unconfirmed.size === 0,
       });
-      if (batch.jobs.length === 0) return;
-      this.#launch(batch);
+      if (submission.jobs.length === 0) return;
+      this.#launch(submission);
     }
   }
 
-  #launch(batch: Batch): void {
-    this.#queue.splice(0, batch.jobs.length);
-    for (const job of batch.jobs) if ('request' in job) job.request.start();
-    const launched = { batch, repeatable: true };
+  #launch(submission: Submission): void {
+    this.#queue.splice(0, submission.jobs.length);
+    for (const job of submission.jobs) if ('request' in job) job.request.start();
+    const launched = { submission, repeatable: true };
     this.#unconfirmed.add(launched);
-    this.#flights.launch(batch, (error) => {
+    this.#readbacks.launch(submission, (error) => {
       this.#unconfirmed.delete(launched);
       if (error) this.#recover(launched, error);
-      else this.#release(batch.jobs);
+      else this.#release(submission.jobs);
       this.#schedulePump();
     });
   }
 
-  #recover({ batch, repeatable }: Unconfirmed, error: CullError): void {
-    if (batch.steps.length > 1 && repeatable && !this.closedBy) {
-      for (const job of batch.jobs) job.isolated = true;
-      this.#queue = [...batch.jobs, ...this.#queue];
+  #recover({ submission, repeatable }: Unconfirmed, error: CullError): void {
+    if (submission.steps.length > 1 && repeatable && !this.closedBy) {
+      for (const job of submission.jobs) job.isolated = true;
+      this.#queue = [...submission.jobs, ...this.#queue];
       return;
     }
-    for (const job of batch.jobs) {
+    for (const job of submission.jobs) {
       const cause = failureOf(job) ?? error;
       if ('write' in job) job.write.fail(cause);
       else job.request.reject(cause);
     }
-    this.#release(batch.jobs);
+    this.#release(submission.jobs);
   }
 }

@@ -5,7 +5,7 @@ export const USABLE = 0;
 export const EMPTY = 1;
 export const INVALID = 2;
 
-const GATHER_BATCH = 64;
+const GATHER_RUN = 64;
 
 /** `a + b`, moved the way of `outward` if f64 had to round it. */
 function outwardSum(a: number, b: number, outward: number): number {
@@ -93,8 +93,8 @@ export class BoxArray {
     const order = (this.order = old.order ? from.map((slot) => old.order![slot]) : from);
     for (let slot = 0; slot < from.length; slot++) slots[order[slot]] = slot;
     const source = unread ?? old.corners;
-    for (let first = 0; first < from.length; first += GATHER_BATCH) {
-      const end = Math.min(first + GATHER_BATCH, from.length);
+    for (let first = 0; first < from.length; first += GATHER_RUN) {
+      const end = Math.min(first + GATHER_RUN, from.length);
       // The ends of each box go ahead in a short loop, in which the cache misses overlap.
       for (let slot = first; slot < end; slot++) {
         corners[slot * 6] = source[from[slot] * 6];

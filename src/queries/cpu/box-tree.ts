@@ -1,7 +1,26 @@
 import type { BoxArray } from './box-array.js';
-import { CLUSTER_LEAVES, firstLeaf, LEAF_SIZE, spatialOrder } from './box-order.js';
+import { MAX_MAGNITUDE } from '../../validate/arguments.js';
+import { CLUSTER_LEAVES, firstLeaf, LEAF_SIZE } from '../tree-layout.js';
+import { POINT_LABEL, POINT_NUMBERS, sortIntoRuns } from './spatial-sort.js';
 
-/** Bounds over the slots of a box array: see box-order.ts. */
+/** The indices of min-max boxes, in an order that makes every node of the tree compact. */
+function spatialOrder(corners: Float32Array | Float64Array): Uint32Array {
+  const count = corners.length / 6;
+  const points = new Float32Array(count * POINT_NUMBERS);
+  for (let i = 0; i < count; i++) {
+    for (let axis = 0; axis < 3; axis++) {
+      const center = (corners[i * 6 + axis] + corners[i * 6 + axis + 3]) / 2;
+      points[i * POINT_NUMBERS + axis] = Math.abs(center) <= MAX_MAGNITUDE ? center : 0;
+    }
+    points[i * POINT_NUMBERS + POINT_LABEL] = i;
+  }
+  sortIntoRuns(points, 0, count, LEAF_SIZE);
+  const order = new Uint32Array(count);
+  for (let i = 0; i < count; i++) order[i] = points[i * POINT_NUMBERS + POINT_LABEL];
+  return order;
+}
+
+/** Bounds over the slots of a box array: see tree-layout.ts. */
 export class BoxTree {
   readonly firstLeaf: number;
   /** Six numbers a node, min then max. */

@@ -1,5 +1,5 @@
 import { type Answers, NO_BOX, type Probes, valueLimit } from '../probes.js';
-import { LEAF_SIZE } from './box-order.js';
+import { LEAF_SIZE } from '../tree-layout.js';
 import type { BoxTree } from './box-tree.js';
 import { distanceSq, rayDistance } from './gaps.js';
 

@@ -1,6 +1,6 @@
 import type { Selection } from '../selections.js';
 import { type BoxArray, INVALID, USABLE } from './box-array.js';
-import { LEAF_SIZE } from './box-order.js';
+import { LEAF_SIZE } from '../tree-layout.js';
 import type { BoxTree } from './box-tree.js';
 import { Separators } from './exact.js';
 import { distanceSq } from './gaps.js';

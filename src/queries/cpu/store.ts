@@ -1,11 +1,12 @@
 import { BoxArray } from './box-array.js';
-import { ListRun, SortPolicy } from './box-order.js';
+import { ListRun } from '../tree-layout.js';
+import { SortPolicy } from './sort-policy.js';
 import { BoxTree } from './box-tree.js';
 import { Selector } from './select.js';
 import { CullError } from '../../errors.js';
 import { numbersOf, type ShapeLayout } from '../../validate/boxes.js';
 import type { Selection } from '../selections.js';
-import type { Store } from '../backend.js';
+import type { BoxStore } from '../backend.js';
 
 /** Indices pass through f32 while they are sorted. */
 const MAX_COUNT = 2 ** 24;
@@ -13,7 +14,7 @@ const MAX_COUNT = 2 ** 24;
 const FIT_ONE_BY_ONE = 1 / 32;
 
 /** A box set on the CPU, with a tree that is built when it first pays. */
-export class CpuStore implements Store {
+export class CpuStore implements BoxStore {
   readonly count: number;
   readonly round: boolean;
   readonly selector: Selector;

@@ -1,30 +1,30 @@
 import { isBufferArgument } from '../../gpu/buffer-arguments.js';
-import type { Query, Subject } from '../../gpu/readback/jobs.js';
+import type { Query, Dependency } from '../../gpu/readback/jobs.js';
 import type { RequestOptions } from '../../gpu/readback/types.js';
 import { frustumInput } from './kernels/classify.js';
 import { recordTransform } from './kernels/transform.js';
 import * as world from '../../math/world.js';
 import { numbersOf } from '../../validate/boxes.js';
 import type { Backend } from '../backend.js';
-import type { Context } from './context.js';
+import type { ServiceContext } from './context.js';
 import { LiveStore } from './live-store.js';
 import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import { GpuStore } from './store.js';
 
 /** Turns the service's calls into jobs for the scheduler. */
-export function createGpuBackend(context: Context): Backend<GpuStore> {
+export function createGpuBackend(context: ServiceContext): Backend<GpuStore> {
   function run<Input, Result>(
     operation: operations.Operation<Input, Result>,
     store: GpuStore,
     input: Input,
     options: RequestOptions,
-    tree?: Subject,
+    tree?: Dependency,
   ): Promise<Result> {
     const { source, count, readDriven } = store;
     const bytes = operation.bytes(count);
     const query: Query<Input, Result> = {
-      subjects: tree ? [store.allocation, tree] : [store.allocation],
+      dependencies: tree ? [store.allocation, tree] : [store.allocation],
       group: operation.shared && `${operation.shared} ${store.version}`,
       input,
       // A result of no bytes still takes its turn, so that it is cancelled like any other.
@@ -54,12 +54,12 @@ export function createGpuBackend(context: Context): Backend<GpuStore> {
       into?.checkWritable('options.into');
       const target = into ?? GpuStore.blank(context, count, false);
       target.tree.noteChange(count);
-      const inputs: Subject[] = [store.allocation];
+      const inputs: Dependency[] = [store.allocation];
       const matrixSource =
         borrowed ??
         uploadedMatrices(context.device, matrices as ArrayLike<number>, source, (packed) => {
           const snapshot = context.snapshot(packed, target.allocation);
-          inputs.push(...snapshot.subjects);
+          inputs.push(...snapshot.dependencies);
           return snapshot;
         });
       if (matrixSource.split || source.anchors) target.anchor();

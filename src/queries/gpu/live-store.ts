@@ -1,72 +1,69 @@
-import { cullers } from '../../culler/registry.js';
-import type { Shared } from '../../culler/shared.js';
 import type { CullError } from '../../errors.js';
 import type { BoxSource } from './kernels/box-source.js';
 import { badArgument } from '../../validate/arguments.js';
-import { SLOT_BOX_BYTES } from '../../culler/scene/layout.js';
-import type { SceneReader } from '../../culler/scene/scene.js';
-import type { Context } from './context.js';
+import type { ServiceContext } from './context.js';
 import { GpuStore } from './store.js';
+import {
+  type LiveScene,
+  liveScenes,
+  type SceneReader,
+  type WorldBoxes,
+} from '../../culler/live-scene.js';
 
 /** Driven instances seldom jump far, so they count as having moved once in this many queries. */
 const DRIVEN_QUERIES = 32;
 
-function sourceOf({ scene }: Shared, layers: number): BoxSource {
-  const { instances, resources, precise } = scene.slots;
+function sourceOf(boxes: WorldBoxes, layers: number): BoxSource {
+  const { buffer, stride, count, lows, directory, firstSlot, firstLayers, hasLayers } = boxes;
+  const filters = hasLayers || (layers & 1) === 0;
   return {
-    buffer: resources.slot_boxes.buffer,
+    buffer,
     offset: 0,
-    stride: SLOT_BOX_BYTES,
-    count: instances.capacity,
+    stride,
+    count,
     layout: 'center-extents',
     round: false,
-    anchors: precise ? resources.lows.buffer : undefined,
-    live: {
-      directory: resources.directory,
-      firstSlot: instances.directory.slots.offset / 4,
-      firstLayers: instances.directory.layers.offset / 4,
-      layers: scene.hasLayers || (layers & 1) === 0 ? layers : undefined,
-    },
+    anchors: lows,
+    live: { directory, firstSlot, firstLayers, layers: filters ? layers : undefined },
   };
 }
 
 /** A culler's world boxes, read where they are. Only the tree is the set's own. */
 export class LiveStore extends GpuStore implements SceneReader {
-  readonly #context: Context;
-  readonly #culler: Shared;
+  readonly #context: ServiceContext;
+  readonly #scene: LiveScene;
   readonly #layers: number;
   #sceneVersion = -1;
   #queries = 0;
 
-  constructor(context: Context, culler: object, layers: number) {
-    const shared = cullers.get(culler)!;
-    if (shared.destroyed) throw shared.destroyed;
-    if (shared.device !== context.device)
+  constructor(context: ServiceContext, culler: object, layers: number) {
+    const scene = liveScenes.get(culler)!;
+    const boxes = scene.boxes();
+    if (scene.device !== context.device)
       throw badArgument("culler is on another device; create the service on the culler's");
-    super(context, shared.scene.slots.instances.capacity, false, sourceOf(shared, layers), {
-      isLive: true,
-    });
+    super(context, boxes.count, false, sourceOf(boxes, layers), { isLive: true });
     this.#context = context;
-    this.#culler = shared;
+    this.#scene = scene;
     this.#layers = layers;
-    shared.scene.readers.add(this);
+    scene.readers.add(this);
   }
 
   override get count(): number {
-    return this.#culler.scene.sizes.capacity;
+    return this.#scene.capacity();
   }
 
   /** Applies the culler's edits, ahead of a query. */
   sync(): void {
-    const { scene } = this.#culler;
-    this.#culler.checkSound();
-    scene.applyEdits();
-    if (this.#sceneVersion !== scene.version) this.follow(sourceOf(this.#culler, this.#layers));
-    this.#sceneVersion = scene.version;
+    this.#scene.update();
+    const boxes = this.#scene.boxes();
+    if (this.#sceneVersion !== boxes.version) this.follow(sourceOf(boxes, this.#layers));
+    this.#sceneVersion = boxes.version;
 
-    this.tree.readDriven = this.readDriven = scene.drivenReader();
-    if (this.readDriven && ++this.#queries % DRIVEN_QUERIES === 0)
-      this.tree.noteChange(scene.drivenCount);
+    this.readDriven = boxes.readDriven;
+    this.tree.readDriven = boxes.readDriven;
+    if (!boxes.readDriven) return;
+    this.#queries++;
+    if (this.#queries % DRIVEN_QUERIES === 0) this.tree.noteChange(boxes.drivenCount);
   }
 
   override checkWritable(name: string): void {
@@ -86,7 +83,7 @@ export class LiveStore extends GpuStore implements SceneReader {
   }
 
   override destroy(): void {
-    if (this.#culler.scene.readers.delete(this)) this.#context.scheduler.flush();
+    if (this.#scene.readers.delete(this)) this.#context.scheduler.flush();
     super.destroy();
   }
 }

@@ -58,7 +58,7 @@ export function select(
   };
 }
 
-/** A larger batch fills its workgroups alone. */
+/** A larger search fills its workgroups alone. */
 const MAX_SHARED_PROBES = 32;
 
 export function search(

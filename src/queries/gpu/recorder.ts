@@ -1,5 +1,5 @@
 import { checkStorageBuffer, isBufferArgument } from '../../gpu/buffer-arguments.js';
-import { checkEncoder, type Range } from '../../gpu/buffers.js';
+import { checkEncoder, type BufferSlice } from '../../gpu/buffers.js';
 import { Recording } from '../../gpu/recording.js';
 import { frustumInput } from './kernels/classify.js';
 import { answerBytes, recordSearch } from './kernels/search.js';
@@ -10,20 +10,24 @@ import { checkMatrices } from '../../validate/matrices.js';
 import { checkFrustum } from '../../validate/planes.js';
 import { type Probes, readPoints, readRays } from '../probes.js';
 import * as selections from '../selections.js';
-import type { Slips } from '../../validate/misuse-checks.js';
+import type { MisuseChecks } from '../../validate/misuse-checks.js';
 import { badArgument, checkMultiple, checkObject, readPoint } from '../../validate/arguments.js';
 import type { BoxSets } from '../box-sets.js';
 import type { BoundsRecorder, OutputBuffer } from '../types.js';
-import type { Context } from './context.js';
+import type { ServiceContext } from './context.js';
 import { borrowedMatrices, uploadedMatrices } from './matrix-source.js';
 import * as operations from './operations.js';
 import type { GpuStore } from './store.js';
 
-type Kernel<Input> = Pick<operations.Operation<Input, unknown>, 'bytes' | 'record'>;
+type RecordedOperation<Input> = Pick<operations.Operation<Input, unknown>, 'bytes' | 'record'>;
 /** A query's kernel, with its input. */
-type Job<Input> = readonly [Kernel<Input>, Input];
+type OperationCall<Input> = readonly [RecordedOperation<Input>, Input];
 
-function outputRange(output: OutputBuffer, size: number, inputs: readonly GPUBuffer[]): Range {
+function outputRange(
+  output: OutputBuffer,
+  size: number,
+  inputs: readonly GPUBuffer[],
+): BufferSlice {
   checkObject('output', output, ['buffer', 'offset']);
   const { buffer, offset = 0 } = output;
   checkMultiple('output.offset', offset, 4, 0);
@@ -37,13 +41,17 @@ function outputRange(output: OutputBuffer, size: number, inputs: readonly GPUBuf
 }
 
 /** It tests every box: by the time the caller submits, a tree could be out of date. */
-function list(selection: selections.Selection): Job<selections.Selection> {
+function list(selection: selections.Selection): OperationCall<selections.Selection> {
   return [operations.select(selection), selection];
 }
 
 /** For the same reason it fits the tree again, if the boxes have changed by then. */
-function search({ scheduler }: Context, { tree }: GpuStore, probes: Probes): Job<Probes> {
-  const record: Kernel<Probes>['record'] = (recording, boxes, inputs, rows) => {
+function search(
+  { scheduler }: ServiceContext,
+  { tree }: GpuStore,
+  probes: Probes,
+): OperationCall<Probes> {
+  const record: RecordedOperation<Probes>['record'] = (recording, boxes, inputs, rows) => {
     const trees = tree.forRecordedSearch(boxes, probes.count);
     scheduler.flushWrites();
     trees.refit(recording);
@@ -54,9 +62,9 @@ function search({ scheduler }: Context, { tree }: GpuStore, probes: Probes): Job
 
 /** Records kernels into the caller's encoder. */
 export function createRecorder(
-  context: Context,
+  context: ServiceContext,
   sets: BoxSets<GpuStore>,
-  slips: Slips,
+  misuse: MisuseChecks,
 ): BoundsRecorder {
   function begin(encoder: GPUCommandEncoder, store: GpuStore): Recording {
     checkEncoder(encoder);
@@ -72,7 +80,7 @@ export function createRecorder(
   function record<Input>(
     encoder: GPUCommandEncoder,
     store: GpuStore,
-    [kernel, input]: Job<Input>,
+    [kernel, input]: OperationCall<Input>,
     output: OutputBuffer,
   ): void {
     const { source, count } = store;
@@ -130,7 +138,7 @@ export function createRecorder(
       const borrowed = isBufferArgument(matrices);
       if (!borrowed) {
         checkMatrices(matrices, count);
-        slips.checkMatrices(matrices);
+        misuse.checkMatrices(matrices);
       }
       const inputs = borrowed ? [source.buffer, matrices.buffer] : [source.buffer];
       const target = outputRange(output, count * BOX_BYTES, inputs);

@@ -1,7 +1,7 @@
 import type { Allocation } from '../../gpu/allocation.js';
 import { readRecords } from '../../gpu/buffer-arguments.js';
 import { writeBytes } from '../../gpu/buffers.js';
-import type { Subject } from '../../gpu/readback/jobs.js';
+import type { Dependency } from '../../gpu/readback/jobs.js';
 import type { Recording } from '../../gpu/recording.js';
 import type { BoxSource } from './kernels/box-source.js';
 import { IndexListGuess } from '../../gpu/primitives/compact.js';
@@ -14,15 +14,15 @@ import {
 } from '../../validate/boxes.js';
 import { badArgument } from '../../validate/arguments.js';
 import { needsDoublePrecision } from '../../validate/precision.js';
-import type { Store } from '../backend.js';
+import type { BoxStore } from '../backend.js';
 import type { BoxBuffer } from '../types.js';
-import type { Context } from './context.js';
+import type { ServiceContext } from './context.js';
 import { GpuTree } from './tree.js';
 
 let lastVersion = 0;
 
 /** A box set on the GPU: in buffers of ours, or borrowed from the caller. */
-export class GpuStore implements Store {
+export class GpuStore implements BoxStore {
   readonly allocation: Allocation;
   readonly round: boolean;
   tree: GpuTree;
@@ -34,10 +34,10 @@ export class GpuStore implements Store {
   version = ++lastVersion;
   /** For a live set with driven ids: records what each query needs first. */
   readDriven?: (recording: Recording) => void;
-  readonly #context: Context;
+  readonly #context: ServiceContext;
 
   protected constructor(
-    context: Context,
+    context: ServiceContext,
     count: number,
     round: boolean,
     borrowed: BoxSource | undefined,
@@ -64,11 +64,11 @@ export class GpuStore implements Store {
     return this.source.count;
   }
 
-  static blank(context: Context, count: number, round: boolean): GpuStore {
+  static blank(context: ServiceContext, count: number, round: boolean): GpuStore {
     return new GpuStore(context, count, round, undefined);
   }
 
-  static borrow(context: Context, data: BoxBuffer, layout: ShapeLayout): GpuStore {
+  static borrow(context: ServiceContext, data: BoxBuffer, layout: ShapeLayout): GpuStore {
     const checkCount = (count: number): void => context.checkCount(count);
     const records = readRecords('data', data, {
       size: numbersOf(layout) * 4,
@@ -105,11 +105,11 @@ export class GpuStore implements Store {
   }
 
   /** Queues a change, after every query made so far. */
-  change(inputs: readonly Subject[], record: (recording: Recording) => void): void {
+  change(inputs: readonly Dependency[], record: (recording: Recording) => void): void {
     const { allocation } = this;
     this.version = ++lastVersion;
     this.#context.scheduler.write({
-      subjects: [allocation, ...inputs],
+      dependencies: [allocation, ...inputs],
       record,
       fail: (error) => (allocation.writeFailure ??= error),
     });
@@ -145,7 +145,7 @@ export class GpuStore implements Store {
         this.allocation.guard(() => writeBytes(this.#context.device, target, offset, floats));
       } else {
         const snapshot = this.#context.snapshot(floats, this.allocation);
-        this.change(snapshot.subjects, (recording) =>
+        this.change(snapshot.dependencies, (recording) =>
           recording.copy(snapshot.locate(recording), target, offset),
         );
       }

@@ -1,11 +1,11 @@
-import { firstLeaf, LEAF_SIZE, ListRun, SORT_COST } from '../cpu/box-order.js';
+import { firstLeaf, LEAF_SIZE, ListRun, SORT_COST } from '../tree-layout.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { windowLength } from '../../gpu/windows.js';
 import type { BoxSource } from './kernels/box-source.js';
 import { NODE_BYTES, recordFit, recordOrder, type WindowTree } from './kernels/box-tree.js';
-import type { Context } from './context.js';
+import type { ServiceContext } from './context.js';
 
 /** What a query needs of a set's trees. */
 export interface Trees {
@@ -21,7 +21,7 @@ export class GpuTree {
   /** Set while some boxes change unseen. Each search then refits for itself. */
   readDriven?: (recording: Recording) => void;
   readonly #lists: ListRun;
-  readonly #context: Context;
+  readonly #context: ServiceContext;
   readonly #boxes: Allocation;
   readonly #count: number;
   readonly #borrowed: boolean;
@@ -35,7 +35,7 @@ export class GpuTree {
   #strays = Infinity;
   #wasted = 0;
 
-  constructor(context: Context, boxes: Allocation, count: number, borrowed: boolean) {
+  constructor(context: ServiceContext, boxes: Allocation, count: number, borrowed: boolean) {
     this.#context = context;
     this.#boxes = boxes;
     this.#count = count;
@@ -60,7 +60,7 @@ export class GpuTree {
 
   /** The same for searches, which always do. With `Infinity` probes, any change is worth a sort. */
   forSearch(source: BoxSource, probes: number): Trees {
-    // The caller's buffer may have changed at any time, but not within one batch.
+    // The caller's buffer may have changed at any time, but not within one submission.
     if (this.#borrowed && !this.#fitWaiting) this.noteChange(this.#count);
     if (this.readDriven && probes === Infinity) this.noteChange(this.#count);
     // A stray box swells its leaf, which any search may then have to open.
@@ -107,7 +107,7 @@ export class GpuTree {
     const { readDriven } = this;
     this.#fitted = this.#fitWaiting = true;
     this.#context.scheduler.write({
-      subjects: [this.#boxes, allocation],
+      dependencies: [this.#boxes, allocation],
       record: (recording) => {
         this.#fitWaiting = false;
         allocation.writeFailure = undefined;
@@ -151,7 +151,7 @@ export class GpuTree {
         continue;
       }
       scheduler.write({
-        subjects: [allocation],
+        dependencies: [allocation],
         record: (recording) => recording.clear({ buffer, offset: 0, size: NODE_BYTES }),
         fail: (error) => (allocation.writeFailure ??= error),
       });

@@ -109,6 +109,6 @@ describe.each(SOURCES)('with %s matrices', (source) => {
 test('f64 matrices tell boxes apart 1e8 units out', async () => {
   const rig = await checkedCuller('f64', { capacity: 2, meshes: [mesh()] });
   rig.set({ matrices: [5, 9].flatMap((x) => placement(1e8 + x, 0, -4, 0.25)) });
-  const shot = { view: rig.createView(), camera: camera({ eye: [1e8 + 3, 0, 0] }) };
-  expect((await rig.cull(shot))[0].visible).toEqual([0]);
+  const request = { view: rig.createView(), camera: camera({ eye: [1e8 + 3, 0, 0] }) };
+  expect((await rig.cull(request))[0].visible).toEqual([0]);
 });

@@ -117,11 +117,11 @@ test("a packed view's render bundle outlives any edit of 2,000 meshes' instances
   const meshes = sequence(2000).map((id) => (id % 2 ? shapes.box : shapes.unindexedQuad));
   const instances = scatter(158, meshes.length);
   const { culler, renderer, draw } = await setUp(meshes, instances);
-  const [view, roomed] = [
+  const [view, unpacked] = [
     culler.createView({ packed: true, output: 'matrices' }),
     culler.createView(),
   ];
-  const [version, roomedVersion] = [view.drawsVersion, roomed.drawsVersion];
+  const [version, unpackedVersion] = [view.drawsVersion, unpacked.drawsVersion];
   const bundle = renderer.bundle(renderer.indirect(view.draws));
   const check = async (ids?: number[]) => {
     const wanted = await draw(renderer.unculled(meshes, instances, ids));
@@ -134,5 +134,5 @@ test("a packed view's render bundle outlives any edit of 2,000 meshes' instances
   await check(sequence(1500, 1500));
   culler.setInstances({ matrices: instances.matrices, meshIds: instances.meshIds.fill(6) });
   await check();
-  expect([view.drawsVersion - version, roomed.drawsVersion - roomedVersion]).toEqual([0, 2]);
+  expect([view.drawsVersion - version, unpacked.drawsVersion - unpackedVersion]).toEqual([0, 2]);
 });

@@ -89,7 +89,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
         });
         for (const frame of sequence(3)) {
           const lens = anyCamera(random, [at, at, at]);
-          await rig.cull(...views.map((shot) => ({ ...shot, camera: lens })));
+          await rig.cull(...views.map((request) => ({ ...request, camera: lens })));
           const ids = sequence(600, random.index(1000));
           const matrices = randomMatrices64(random, 600, scatter);
           rig.update({ ids, matrices, meshIds: frame ? meshIds(600) : ids.map(() => 4) });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Recording } from '../../../src/gpu/recording.js';
-import { Transients } from '../../../src/gpu/transients.js';
+import { UploadArena } from '../../../src/gpu/upload-arena.js';
 import { recordPyramid } from '../../../src/culler/depth-pyramid.js';
 import { readBuffer } from '../../support/buffers.js';
 import { depthTextureOf } from '../../support/depth-textures.js';
@@ -31,10 +31,10 @@ async function checkPyramid(
   );
   const image = { width, height, samples };
   const texture = depthTextureOf(device, image, format);
-  const transients = new Transients(device);
+  const arena = new UploadArena(device);
   for (const reversed of [false, true]) {
     const encoder = device.createCommandEncoder();
-    const recording = new Recording(transients, encoder);
+    const recording = new Recording(arena, encoder);
     const { texels, levels } = recordPyramid(recording, texture, reversed);
     recording.end();
     device.queue.submit([encoder.finish()]);
@@ -50,7 +50,7 @@ async function checkPyramid(
       expect(wrong, `level ${index}, reversed ${reversed}`).toBe(-1);
     });
   }
-  transients.clear();
+  arena.clear();
 }
 
 describe('the pyramid equals the reference in both directions, seed 50', () => {

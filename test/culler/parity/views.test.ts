@@ -33,12 +33,12 @@ for (const source of SOURCES)
       );
       // A request's filters hold for that cull alone.
       for (const filters of [{ layers: 1 << 31 }, { maxDistance: 60, minPixels: 25 }, {}]) {
-        const shots = views.map((view, index) => ({
+        const requests = views.map((view, index) => ({
           view,
           camera: { ...anyCamera(random), depth: DEPTHS[index % 3] },
           ...(index < 9 && filters),
         }));
-        await rig.cull(...shots);
+        await rig.cull(...requests);
       }
       rig.expectDecisive();
     });
@@ -52,11 +52,11 @@ for (const source of SOURCES)
         const light = camera({ orthographic: true, window: [-70, 70, -70, 70], far: 60 });
         for (let frame = 0; frame < 8; frame++) {
           const eye = [0, 0, 60].map((at) => at + random.range(-12, 12));
-          const shots = [
+          const requests = [
             { view: main, camera: camera({ eye, far: 200 }) },
             { view: shadow, camera: light },
           ];
-          const [first, second] = await rig.cull(...(frame % 2 ? shots.reverse() : shots));
+          const [first, second] = await rig.cull(...(frame % 2 ? requests.reverse() : requests));
           const shared = first.visible.filter((id) => second.lodOf.has(id));
           expect(shared.length).toBeGreaterThan(200);
           expect(shared.filter((id) => first.lodOf.get(id) !== second.lodOf.get(id))).toEqual([]);

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { carve, createBuffer, type Range } from '../../../src/gpu/buffers.js';
+import { carve, createBuffer, type BufferSlice } from '../../../src/gpu/buffers.js';
 import { Recording } from '../../../src/gpu/recording.js';
-import { Transients } from '../../../src/gpu/transients.js';
+import { UploadArena } from '../../../src/gpu/upload-arena.js';
 import { recordSortPass, sortSizes } from '../../../src/gpu/primitives/radix-sort.js';
 import { recordScan } from '../../../src/gpu/primitives/scan.js';
 import { SpatialSort } from '../../../src/gpu/primitives/spatial-sort.js';
@@ -12,10 +12,10 @@ import { createRandom, type Random } from '../../support/random.js';
 import { meanRunSize, medianCutOrder } from '../../support/runs.js';
 
 /** Submits what `record` records, and reads the range that it returns. */
-async function run(device: GPUDevice, record: (recording: Recording) => Range) {
-  const transients = new Transients(device);
-  onTestFinished(() => transients.clear());
-  const recording = new Recording(transients);
+async function run(device: GPUDevice, record: (recording: Recording) => BufferSlice) {
+  const arena = new UploadArena(device);
+  onTestFinished(() => arena.clear());
+  const recording = new Recording(arena);
   const { buffer, offset, size } = record(recording);
   recording.submit();
   return new Uint32Array(await readBuffer(device, buffer), offset, size / 4);

@@ -1,6 +1,6 @@
 import source from '../../../../shaders/queries/classify.wgsl?kernel';
 import type { Records } from '../../../gpu/buffer-arguments.js';
-import { bindable, BINDING_ALIGNMENT, type Range, whole } from '../../../gpu/buffers.js';
+import { bindable, BINDING_ALIGNMENT, type BufferSlice, whole } from '../../../gpu/buffers.js';
 import type { Recording, Resources } from '../../../gpu/recording.js';
 import { shaderOf } from '../../../gpu/shader.js';
 import { ANCHOR_BYTES, BOX_BYTES, numbersOf, type ShapeLayout } from '../../../validate/boxes.js';
@@ -15,7 +15,7 @@ export interface BoxSource extends Records {
   readonly anchors?: GPUBuffer;
   /** For a culler's boxes, which lie in its slots: how to find an id's, and the layers that count. */
   readonly live?: {
-    readonly directory: Range;
+    readonly directory: BufferSlice;
     readonly firstSlot: number;
     readonly firstLayers: number;
     readonly layers?: number;
@@ -108,7 +108,7 @@ export function inStoredOrder(boxes: BoxSource): BoxSource {
   };
 }
 
-export function anchorRange(buffer: GPUBuffer, first: number, count: number): Range {
+export function anchorRange(buffer: GPUBuffer, first: number, count: number): BufferSlice {
   return { buffer, offset: first * ANCHOR_BYTES, size: count * ANCHOR_BYTES };
 }
 
@@ -125,7 +125,11 @@ export function* boxWindows(
 }
 
 /** Some boxes of a packed array that starts at `start`. */
-export function boxRange(start: Omit<Range, 'size'>, first: number, count: number): Range {
+export function boxRange(
+  start: Omit<BufferSlice, 'size'>,
+  first: number,
+  count: number,
+): BufferSlice {
   return {
     buffer: start.buffer,
     offset: start.offset + first * BOX_BYTES,

@@ -1,5 +1,5 @@
 import source from '../../../../shaders/queries/export-boxes.wgsl?kernel';
-import type { Range } from '../../../gpu/buffers.js';
+import type { BufferSlice } from '../../../gpu/buffers.js';
 import { shaderOf } from '../../../gpu/shader.js';
 import type { Recording } from '../../../gpu/recording.js';
 import { BOX_BYTES } from '../../../validate/boxes.js';
@@ -15,7 +15,7 @@ export function recordExport(
   recording: Recording,
   boxes: BoxSource,
   from: SplitPosition,
-  output: Range,
+  output: BufferSlice,
 ): void {
   const origin = recording.params(structs.WorldPosition, from);
   for (const { first, count, resources } of boxWindows(recording, boxes, BOX_BYTES)) {

@@ -1,5 +1,5 @@
 import source from '../../../../shaders/queries/search.wgsl?kernel';
-import type { Range } from '../../../gpu/buffers.js';
+import type { BufferSlice } from '../../../gpu/buffers.js';
 import { shaderOf } from '../../../gpu/shader.js';
 import type { Recording } from '../../../gpu/recording.js';
 import { BOX_BYTES } from '../../../validate/boxes.js';
@@ -30,13 +30,13 @@ export function decodeAnswers(bytes: ArrayBuffer): Answers {
   return { indices, values: new Float32Array(bits.buffer) };
 }
 
-function packProbes(batches: readonly Probes[], count: number): Float32Array {
+function packProbes(queries: readonly Probes[], count: number): Float32Array {
   const [high, low, inverse] = (['high', 'low', 'inverse'] as const).map((field) =>
     structs.Probe.word(field),
   );
   const packed = new Float32Array((count * structs.Probe.size) / 4);
   let to = 0;
-  for (const { origins, inverses } of batches) {
+  for (const { origins, inverses } of queries) {
     for (let from = 0; from < origins.length; from += 3, to += structs.Probe.size / 4) {
       for (let axis = 0; axis < 3; axis++) {
         packed[to + high + axis] = origins[from + axis];
@@ -48,19 +48,19 @@ function packProbes(batches: readonly Probes[], count: number): Float32Array {
   return packed;
 }
 
-/** Writes the answers of batches that differ only in where their probes are. The trees must be fitted. */
+/** Writes the answers of queries that differ only in where their probes are. The trees must be fitted. */
 export function recordSearch(
   recording: Recording,
   boxes: BoxSource,
-  batches: readonly Probes[],
-  output: Range,
+  queries: readonly Probes[],
+  output: BufferSlice,
   trees: readonly WindowTree[],
 ): void {
-  const [like] = batches;
-  const count = like.count * batches.length;
+  const [like] = queries;
+  const count = like.count * queries.length;
   if (count === 0) return;
   const shared = {
-    probes: recording.upload(packProbes(batches, count)),
+    probes: recording.upload(packProbes(queries, count)),
     search: recording.params(structs.Search, {
       count,
       k: like.k,

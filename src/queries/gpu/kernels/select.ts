@@ -1,5 +1,5 @@
 import source from '../../../../shaders/queries/select.wgsl?kernel';
-import { CLUSTER_LEAVES, LEAF_SIZE } from '../../cpu/box-order.js';
+import { CLUSTER_LEAVES, LEAF_SIZE } from '../../tree-layout.js';
 import type { Rows } from '../../../gpu/readback/jobs.js';
 import { shaderOf } from '../../../gpu/shader.js';
 import type { Recording } from '../../../gpu/recording.js';

@@ -1,5 +1,5 @@
 import source from '../../../../shaders/queries/transform.wgsl?kernel';
-import { bindable, type Range } from '../../../gpu/buffers.js';
+import { bindable, type BufferSlice } from '../../../gpu/buffers.js';
 import { shaderOf } from '../../../gpu/shader.js';
 import type { Recording } from '../../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../../validate/matrices.js';
@@ -16,10 +16,10 @@ export interface MatrixSource {
   /** Each is followed by what narrowing it to f32 lost. */
   readonly split: boolean;
   /** Where the matrix of box `first` is, for a window of `count` boxes. */
-  locate(recording: Recording, first: number, count: number): Omit<Range, 'size'>;
+  locate(recording: Recording, first: number, count: number): Omit<BufferSlice, 'size'>;
 }
 
-export interface TransformTarget extends Omit<Range, 'size'> {
+export interface TransformTarget extends Omit<BufferSlice, 'size'> {
   readonly anchors?: GPUBuffer;
 }
 

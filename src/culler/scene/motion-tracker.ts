@@ -1,5 +1,5 @@
-import { resized } from '../../gpu/replaceable.js';
-import type { Roster } from './roster.js';
+import { resized } from './typed-arrays.js';
+import type { InstanceTable } from './instance-table.js';
 
 /** An instance moves often if it does so in two periods running, each of this many culls. */
 export const PERIOD_CULLS = 16;
@@ -15,26 +15,24 @@ function countBits(word: number): number {
  * Which instances move. It has bits, not a number an id: a million bits stay in the cache, and
  * misses would cost a moving frame more than its upload.
  */
-export class Movers {
+export class MotionTracker {
   /** Those that the latest sort keeps out of the still clusters. */
-  apart = new Int32Array(0);
+  movers = new Int32Array(0);
   #often = new Int32Array(0);
   #now = new Int32Array(0);
   #before = new Int32Array(0);
-  /** Periods until all bits but `apart` are clear again. */
+  /** Periods until all bits but `movers` are clear again. */
   #busyFor = 0;
 
   resize(words: number): void {
-    [this.apart, this.#often, this.#now, this.#before] = [
-      this.apart,
-      this.#often,
-      this.#now,
-      this.#before,
-    ].map((bits) => resized(bits, words));
+    this.movers = resized(this.movers, words);
+    this.#often = resized(this.#often, words);
+    this.#now = resized(this.#now, words);
+    this.#before = resized(this.#before, words);
   }
 
   /** Notes those of the ids that are in use, and says whether all are. */
-  note(ids: ArrayLike<number>, { inUse, count, idEnd }: Roster): boolean {
+  note(ids: ArrayLike<number>, { inUse, count, idEnd }: InstanceTable): boolean {
     const now = this.#now;
     // With no gaps, an id needs no looking up.
     const denseEnd = count === idEnd ? idEnd : 0;
@@ -53,16 +51,16 @@ export class Movers {
     return unused === 0;
   }
 
-  /** Counts the instances that have moved in it: among the still ones, and among those apart. */
+  /** Counts the instances that have moved in it: among the still ones, and among the movers. */
   endPeriod(): { strays: number; movers: number } {
     const moved = { strays: 0, movers: 0 };
     if (this.#busyFor === 0) return moved;
     this.#busyFor--;
-    const [now, before, often, apart] = [this.#now, this.#before, this.#often, this.apart];
+    const [now, before, often, movers] = [this.#now, this.#before, this.#often, this.movers];
     for (let word = 0; word < now.length; word++) {
       often[word] = now[word] & before[word];
-      moved.strays += countBits(now[word] & ~apart[word]);
-      moved.movers += countBits(now[word] & apart[word]);
+      moved.strays += countBits(now[word] & ~movers[word]);
+      moved.movers += countBits(now[word] & movers[word]);
     }
     before.set(now);
     now.fill(0);
@@ -71,11 +69,11 @@ export class Movers {
 
   /** A sort begins. */
   setApart(): void {
-    this.apart.set(this.#often);
+    this.movers.set(this.#often);
   }
 
   clear(): void {
-    for (const bits of [this.apart, this.#often, this.#now, this.#before]) bits.fill(0);
+    for (const bits of [this.movers, this.#often, this.#now, this.#before]) bits.fill(0);
     this.#busyFor = 0;
   }
 }

@@ -1,40 +1,40 @@
-import source from '../../../shaders/culler/scene/order-scene.wgsl?kernel';
+import source from '../../../shaders/culler/scene/sort-scene.wgsl?kernel';
 import type { Records } from '../../gpu/buffer-arguments.js';
 import { writeBytes } from '../../gpu/buffers.js';
 import { captureErrors } from '../../gpu/failures.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { Recording } from '../../gpu/recording.js';
-import type { Transients } from '../../gpu/transients.js';
+import type { UploadArena } from '../../gpu/upload-arena.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { DIGIT_BITS, recordSortPass } from '../../gpu/primitives/radix-sort.js';
 import { FEW_ITEMS, SpatialSort, spatialSortKernels } from '../../gpu/primitives/spatial-sort.js';
 import { recordWindows } from './record-windows.js';
-import type { Roster } from './roster.js';
-import type { Slots } from './slots.js';
-import type { Wear } from './wear.js';
+import type { InstanceTable } from './instance-table.js';
+import type { SortHeuristic } from './sort-heuristic.js';
+import type { SceneBindings } from './buffers.js';
 
 const { kernels, structs } = shaderOf(source);
 
 /** The working space is kept while sorts come within this many culls of each other. */
 const KEPT_CULLS = 128;
 
-export const orderKernels = [...Object.values(kernels), ...spatialSortKernels];
+export const sceneSortKernels = [...Object.values(kernels), ...spatialSortKernels];
 
 /** Sorts a scene by mesh, then by whether an instance moves often, then along a curve. */
-export class Order {
-  readonly #transients: Transients;
-  readonly #roster: Roster;
-  readonly #wear: Wear;
+export class SceneSort {
+  readonly #arena: UploadArena;
+  readonly #instances: InstanceTable;
+  readonly #sortHeuristic: SortHeuristic;
   #sort?: SpatialSort;
   /** How many ids the sort that is under way began with. */
   #sorting?: number;
   #lastFinished = -Infinity;
 
-  constructor(transients: Transients, roster: Roster, wear: Wear) {
-    this.#transients = transients;
-    this.#roster = roster;
-    this.#wear = wear;
+  constructor(arena: UploadArena, instances: InstanceTable, sortHeuristic: SortHeuristic) {
+    this.#arena = arena;
+    this.#instances = instances;
+    this.#sortHeuristic = sortHeuristic;
   }
 
   get isUnderWay(): boolean {
@@ -47,39 +47,41 @@ export class Order {
   }
 
   /** Begins a sort or runs a pass of it, in a submit of its own. A failure only gives it up. */
-  step(slots: Slots, matrices: Records): void {
+  step(bindings: SceneBindings, matrices: Records): void {
     let sort: SpatialSort | undefined;
     const submit = (): void => {
-      const recording = new Recording(this.#transients);
+      const recording = new Recording(this.#arena);
       sort = this.#space();
       if (this.isUnderWay) sort.advance(recording, 1);
-      else this.#begin(recording, slots, sort, matrices);
+      else this.#begin(recording, bindings, sort, matrices);
       recording.submit();
     };
-    void captureErrors(this.#transients.device, submit).then((error) => {
+    void captureErrors(this.#arena.device, submit).then((error) => {
       if (!error || this.#sort !== sort) return;
       this.destroy();
-      this.#transients.clear();
+      this.#arena.clear();
     });
   }
 
   /** Records what is left of a sort, or a whole one. Without `matrices` it goes by id, not by place. */
-  finish(recording: Recording, slots: Slots, matrices: Records | undefined): void {
-    const { idEnd, count, counts } = this.#roster;
-    const { clock } = this.#wear;
+  finish(recording: Recording, bindings: SceneBindings, matrices: Records | undefined): void {
+    const { idEnd, count, counts } = this.#instances;
+    const { clock } = this.#sortHeuristic;
     const sort = this.#space();
     if (!this.isUnderWay && matrices && count > FEW_ITEMS)
-      this.#begin(recording, slots, sort, matrices);
+      this.#begin(recording, bindings, sort, matrices);
     if (this.isUnderWay) sort.advance(recording);
 
-    let rank = 0;
+    const firstRanks = new Uint32Array(counts.length);
+    for (let mesh = 1; mesh < counts.length; mesh++)
+      firstRanks[mesh] = firstRanks[mesh - 1] + counts[mesh - 1];
     const resources = {
-      ...slots.resources,
+      ...bindings.resources,
       ordering: recording.params(structs.Ordering, {
         count: idEnd,
         sorted: this.#sorting ?? 0,
       }),
-      mesh_ranks: recording.upload(counts.map((own) => (rank += own) - own)),
+      mesh_ranks: recording.upload(firstRanks),
     };
     const threads = spreadThreads(idEnd, recording.tuning.light);
     recording.dispatch(kernels.key_by_mesh, threads, resources, sort.space);
@@ -103,7 +105,8 @@ export class Order {
 
   /** Frees the working space if it has long been idle. */
   trim(): void {
-    if (!this.isUnderWay && this.#wear.clock - this.#lastFinished > KEPT_CULLS) this.destroy();
+    if (!this.isUnderWay && this.#sortHeuristic.clock - this.#lastFinished > KEPT_CULLS)
+      this.destroy();
   }
 
   destroy(): void {
@@ -113,21 +116,26 @@ export class Order {
 
   #space(): SpatialSort {
     return (this.#sort ??= new SpatialSort(
-      this.#transients.device,
-      Math.max(this.#roster.meshOf.length, 1),
+      this.#arena.device,
+      Math.max(this.#instances.meshOf.length, 1),
     ));
   }
 
-  #begin(recording: Recording, slots: Slots, sort: SpatialSort, matrices: Records): void {
-    const { idEnd } = this.#roster;
+  #begin(
+    recording: Recording,
+    bindings: SceneBindings,
+    sort: SpatialSort,
+    matrices: Records,
+  ): void {
+    const { idEnd } = this.#instances;
     const { points, spare } = sort.space;
-    this.#wear.noteSortBegun();
-    writeBytes(recording.device, spare.buffer, spare.offset, this.#wear.movers.apart);
+    this.#sortHeuristic.noteSortBegun();
+    writeBytes(recording.device, spare.buffer, spare.offset, this.#sortHeuristic.motion.movers);
     for (const { count, resources } of recordWindows(recording, matrices, MATRIX_BYTES, idEnd)) {
       recording.dispatch(
         kernels.locate_instances,
         spreadThreads(count, recording.tuning.light),
-        slots.resources,
+        bindings.resources,
         resources,
         { points, movers: spare },
       );

@@ -24,7 +24,7 @@ fn node_is_outside(view: ViewParams, index: u32) -> bool {
 }
 
 // The LOD or the reason that all instances of a cluster inside the frustum share, if there is one.
-fn judge_inside(view: ViewParams, cluster: Node, box: CenteredBox) -> u32 {
+fn classify_inside(view: ViewParams, cluster: Node, box: CenteredBox) -> u32 {
   if ((cluster.all_layers & view.layers) == 0u) {
     return select(UNDECIDED, WRONG_LAYER, (cluster.some_layers & view.layers) == 0u);
   }
@@ -45,7 +45,7 @@ fn judge_inside(view: ViewParams, cluster: Node, box: CenteredBox) -> u32 {
   return select(UNDECIDED, finest, finest == coarsest);
 }
 
-fn judge_cluster(view: ViewParams, cluster: Node) -> u32 {
+fn classify_cluster(view: ViewParams, cluster: Node) -> u32 {
   let box = node_box(cluster.min, cluster.max, view.origin);
   let span = frustum_span(view.frustum, box);
   if cluster.min.x >= cluster.max.x || span.x < 0.0 || is_hidden(box) {
@@ -54,7 +54,7 @@ fn judge_cluster(view: ViewParams, cluster: Node) -> u32 {
   if span.y < 0.0 || is_invalid(box) {
     return UNDECIDED;
   }
-  let outcome = judge_inside(view, cluster, box);
+  let outcome = classify_inside(view, cluster, box);
   tally(outcome, countOneBits(cluster.live.x) + countOneBits(cluster.live.y));
   // Each instance has its own phase.
   return select(outcome, UNDECIDED, OCCLUSION && outcome < TOO_FAR);
@@ -111,12 +111,12 @@ fn is_for_this_phase(id: u32, lod: u32, box: CenteredBox) -> bool {
 }
 
 // Whether a slot that touches the frustum can end as anything but LOD 0.
-fn needs_judging(view: ViewParams, cluster: Node) -> bool {
+fn needs_classifying(view: ViewParams, cluster: Node) -> bool {
   return MEASURES || OCCLUSION || (cluster.all_layers & view.layers) == 0u;
 }
 
 // For a slot that touches the frustum.
-fn judge_slot(view: ViewParams, cluster: Node, slot: u32, box: CenteredBox) -> u32 {
+fn classify_slot(view: ViewParams, cluster: Node, slot: u32, box: CenteredBox) -> u32 {
   var outcome = WRONG_LAYER;
   if ((cluster.all_layers & view.layers) != 0u || (layers_of(id_in(slot)) & view.layers) != 0u) {
     outcome = choose_lod(view, cluster.mesh, box, slot);

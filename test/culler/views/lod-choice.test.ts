@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { type Lod, mat4, type View } from 'webgpu-cull';
-import { anyCamera, camera, lensOf } from '../support/cameras.js';
+import { anyCamera, camera, lensOf } from '../../support/cameras.js';
 import {
   facing,
   idsByDraw,
@@ -9,11 +9,11 @@ import {
   readDraws,
   sequence,
   submitCull,
-} from '../support/culler-scenes.js';
-import { testDevice } from '../support/device.js';
-import { testCuller } from '../support/occlusion-frames.js';
-import { createRandom } from '../support/random.js';
-import { placement, randomMatrices64 } from '../support/scenes.js';
+} from '../../support/culler-scenes.js';
+import { testDevice } from '../../support/device.js';
+import { testCuller } from '../../support/occlusion-frames.js';
+import { createRandom } from '../../support/random.js';
+import { placement, randomMatrices64 } from '../../support/scenes.js';
 
 const upTo = (...distances: number[]): Lod[] =>
   distances.map((maxDistance) => ({ indexCount: 3, maxDistance }));

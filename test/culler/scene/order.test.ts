@@ -1,13 +1,13 @@
 // A draw lists its instances in the order of their slots, so its runs show how tight the clusters are.
 import { expect, test } from 'vitest';
-import { storageBuffer } from '../support/buffers.js';
-import { camera } from '../support/cameras.js';
-import { facing, readDraws, sequence, submitCull } from '../support/culler-scenes.js';
-import { borrowedDevice, testDevice } from '../support/device.js';
-import { exhaustMemory } from '../support/exhaust-memory.js';
-import { boxMatrix, testCuller } from '../support/occlusion-frames.js';
-import { createRandom } from '../support/random.js';
-import { meanRunSize, medianCutOrder } from '../support/runs.js';
+import { storageBuffer } from '../../support/buffers.js';
+import { camera } from '../../support/cameras.js';
+import { facing, readDraws, sequence, submitCull } from '../../support/culler-scenes.js';
+import { borrowedDevice, testDevice } from '../../support/device.js';
+import { exhaustMemory } from '../../support/exhaust-memory.js';
+import { boxMatrix, testCuller } from '../../support/occlusion-frames.js';
+import { createRandom } from '../../support/random.js';
+import { meanRunSize, medianCutOrder } from '../../support/runs.js';
 
 const COUNT = 16_384;
 const ALL = sequence(COUNT);

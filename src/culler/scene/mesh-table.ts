@@ -1,10 +1,10 @@
 import source from '../../../shaders/culler/scene/edit-scene.wgsl?kernel';
 import { CullError } from '../../errors.js';
-import { maxRangeBytes } from '../../gpu/buffers.js';
-import { resized } from '../../gpu/replaceable.js';
+import { maxBindingBytes, writeBytes } from '../../gpu/buffers.js';
+import { resized } from './typed-arrays.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { badArgument, describe } from '../../validate/arguments.js';
-import { ARGS_WORDS, NO_LIMIT, type Sizes } from './layout.js';
+import { ARGS_WORDS, NO_LIMIT, type SceneSizes } from './layout.js';
 import { type CheckedLod, MESHLET_FLOATS } from './lod-arguments.js';
 import { type CheckedMesh, readMesh } from './mesh-arguments.js';
 import type { Mesh } from './types.js';
@@ -26,6 +26,9 @@ function sumOver(mesh: CheckedMesh | undefined, of: (lod: CheckedLod) => number)
 const partsOf = ({ parts }: CheckedLod): number => parts.length;
 const meshletsOf = ({ meshlets }: CheckedLod): number => meshlets?.count ?? 0;
 
+/** Some meshes, by id. */
+export type MeshIds = readonly number[] | 'all';
+
 /** The meshes from `first` to before `end`, which have changed since they were last sent. */
 export class ChangedMeshes {
   first = Infinity;
@@ -36,15 +39,13 @@ export class ChangedMeshes {
     this.end = Math.max(this.end, end);
   }
 
-  /** Has `write` send their part of a table with `each` words a mesh. */
-  send(
-    table: Uint32Array,
-    each: number,
-    write: (offset: number, words: Uint32Array) => void,
-  ): void {
-    if (this.first < this.end)
-      write(this.first * each * 4, table.subarray(this.first * each, this.end * each));
-    [this.first, this.end] = [Infinity, 0];
+  /** Writes their part of a table with `each` words a mesh. */
+  send(device: GPUDevice, buffer: GPUBuffer, table: Uint32Array, each: number): void {
+    const { first, end } = this;
+    if (first < end)
+      writeBytes(device, buffer, first * each * 4, table.subarray(first * each, end * each));
+    this.first = Infinity;
+    this.end = 0;
   }
 }
 
@@ -53,12 +54,12 @@ export class MeshTable {
   /** It ends with the highest id in use. */
   readonly list: (CheckedMesh | undefined)[] = [];
   count = 0;
-  records = new Uint32Array(0);
+  #records = new Uint32Array(0);
   /** Rises with every change. */
   version = 0;
   /** `lodCount` draws a mesh: the first part of each LOD. */
   args = new Uint32Array(0);
-  readonly unsent = new ChangedMeshes();
+  readonly #unsent = new ChangedMeshes();
   #floats = new Float32Array(0);
   #lodCount = 0;
   #withThresholds = 0;
@@ -106,7 +107,9 @@ export class MeshTable {
 
   /** Throws if these changes would take all meshes together over a limit. */
   checkTotals(device: GPUDevice, changes: ReadonlyMap<number, CheckedMesh | undefined>): void {
-    const mostMeshlets = Math.floor((maxRangeBytes(device) * MESHLETS_SHARE) / MESHLET_FLOATS / 4);
+    const mostMeshlets = Math.floor(
+      (maxBindingBytes(device) * MESHLETS_SHARE) / MESHLET_FLOATS / 4,
+    );
     const check = (what: string, of: typeof partsOf, total: number, limit: number): void => {
       for (const [id, mesh] of changes) total += sumOver(mesh, of) - sumOver(this.list[id], of);
       if (total <= limit) return;
@@ -131,11 +134,12 @@ export class MeshTable {
   put(id: number, mesh: CheckedMesh | undefined): void {
     this.version++;
     this.#tally(this.list[id], -1);
-    this.#tally((this.list[id] = mesh), 1);
+    this.#tally(mesh, 1);
+    this.list[id] = mesh;
     while (this.list.length > 0 && !this.list.at(-1)) this.list.pop();
     if (!mesh) return;
     const { box, lods } = mesh;
-    MeshRecord.write(this.records, this.#floats, (id * MESH_BYTES) / 4, {
+    MeshRecord.write(this.#records, this.#floats, (id * MESH_BYTES) / 4, {
       center: box.center,
       extents: box.extents,
       lod_count: lods.levels.length,
@@ -144,17 +148,22 @@ export class MeshTable {
       last_thresholds: lods.limits.slice(4),
     });
     this.#writeArgs(id, mesh);
-    this.unsent.note(id);
+    this.#unsent.note(id);
   }
 
-  resize({ meshRoom, lodCount }: Sizes): void {
-    this.records = resized(this.records, (meshRoom * MESH_BYTES) / 4);
-    this.#floats = new Float32Array(this.records.buffer);
-    this.args = new Uint32Array(meshRoom * lodCount * ARGS_WORDS);
+  /** Writes the records that have changed. */
+  send(device: GPUDevice, buffer: GPUBuffer): void {
+    this.#unsent.send(device, buffer, this.#records, MESH_BYTES / 4);
+  }
+
+  resize({ meshCapacity, lodCount }: SceneSizes): void {
+    this.#records = resized(this.#records, (meshCapacity * MESH_BYTES) / 4);
+    this.#floats = new Float32Array(this.#records.buffer);
+    this.args = new Uint32Array(meshCapacity * lodCount * ARGS_WORDS);
     this.#lodCount = lodCount;
     this.version++;
     this.list.forEach((mesh, id) => mesh && this.#writeArgs(id, mesh));
-    this.unsent.note(0, meshRoom);
+    this.#unsent.note(0, meshCapacity);
   }
 
   #writeArgs(id: number, { lods }: CheckedMesh): void {
@@ -177,15 +186,15 @@ export class MeshTable {
 
 /** The least sizes, from `least` up, that hold these meshes. */
 export function sizesHolding(
-  least: Sizes,
+  least: SceneSizes,
   meshes: Iterable<[number, CheckedMesh | undefined]>,
-): Sizes {
-  let { meshRoom, lodCount, batchCount } = least;
+): SceneSizes {
+  let { meshCapacity, lodCount, batchCount } = least;
   for (const [id, mesh] of meshes) {
     if (!mesh) continue;
-    meshRoom = Math.max(meshRoom, id + 1);
+    meshCapacity = Math.max(meshCapacity, id + 1);
     lodCount = Math.max(lodCount, mesh.lods.levels.length);
     if (mesh.lods.hasMeshlets) batchCount = Math.max(batchCount, mesh.batch + 1);
   }
-  return { capacity: least.capacity, meshRoom, lodCount, batchCount };
+  return { capacity: least.capacity, meshCapacity, lodCount, batchCount };
 }

@@ -1,25 +1,25 @@
 import { FEW_ITEMS } from '../../gpu/primitives/spatial-sort.js';
 import { CLUSTER_SIZE } from './layout.js';
-import { Movers, PERIOD_CULLS } from './movers.js';
-import type { Roster } from './roster.js';
+import { MotionTracker, PERIOD_CULLS } from './motion-tracker.js';
+import type { InstanceTable } from './instance-table.js';
 
 /** A sort costs about as much as testing every instance this many times. */
 const SORT_PASSES = 48;
 /** Under this many instances, a sort's dispatches cost more than its work. */
 const LEAST_COUNT = 16384;
-/** After this many culls with no edit, even light wear is mended, as it would last for good. */
+/** After this many culls with no edit, even light disorder is mended, as it would last for good. */
 const QUIET_CULLS = 120;
-const LIGHT_WEAR = 1 / 4096;
+const LIGHT_DISORDER = 1 / 4096;
 
 /**
- * Estimates what a worn order costs, from the calls alone, so that the same calls give the same
+ * Estimates what a stale order costs, from the calls alone, so that the same calls give the same
  * order. It asks for a sort once the culls have lost about as much as one takes.
  */
-export class Wear {
-  readonly movers = new Movers();
+export class SortHeuristic {
+  readonly motion = new MotionTracker();
   /** Counts culls. */
   clock = 0;
-  readonly #roster: Roster;
+  readonly #instances: InstanceTable;
   /** Since the last sort: instances that moved among still ones, and those given a new slot. */
   #strays = 0;
   #added = 0;
@@ -30,8 +30,8 @@ export class Wear {
   #lastEdit = 0;
   #wasted = 0;
 
-  constructor(roster: Roster) {
-    this.#roster = roster;
+  constructor(instances: InstanceTable) {
+    this.#instances = instances;
   }
 
   /** `added` of the edits gave an instance a new slot. */
@@ -39,6 +39,12 @@ export class Wear {
     this.#unsettled += count;
     this.#added += added;
     this.#lastEdit = this.clock;
+  }
+
+  /** These ids have new boxes. Says whether all of them are in use. */
+  noteMoved(ids: ArrayLike<number>): boolean {
+    this.noteEdits(ids.length);
+    return this.motion.note(ids, this.#instances);
   }
 
   /** Instances in still clusters have begun to move unseen. */
@@ -49,9 +55,9 @@ export class Wear {
 
   /** Counts a cull of some views, and says whether to sort. */
   isDue(views: number): boolean {
-    const { count, placeCount } = this.#roster;
+    const { count, placeCount } = this.#instances;
     if (++this.clock % PERIOD_CULLS === 0) {
-      const { strays, movers } = this.movers.endPeriod();
+      const { strays, movers } = this.motion.endPeriod();
       this.#strays += strays;
       this.#moving = movers;
     }
@@ -60,19 +66,19 @@ export class Wear {
     const swollen = count * -Math.expm1((-CLUSTER_SIZE * this.#strays) / count);
     const holes = placeCount - count;
     this.#wasted += views * Math.min(swollen + this.#added + holes / 4 + this.#moving / 8, count);
-    if (this.#isQuiet && this.#unsettled > count * LIGHT_WEAR) return true;
+    if (this.#isQuiet && this.#unsettled > count * LIGHT_DISORDER) return true;
     return this.#wasted >= SORT_PASSES * Math.max(count, LEAST_COUNT);
   }
 
   /** A sort reads the positions now. Later edits count against the order that it will give. */
   noteSortBegun(): void {
-    this.movers.setApart();
+    this.motion.setApart();
     if (this.#isQuiet) this.#unsettled = 0;
     this.#strays = this.#added = this.#wasted = 0;
   }
 
   noteLoaded(): void {
-    this.movers.clear();
+    this.motion.clear();
     this.#moving = this.#unsettled = 0;
   }
 

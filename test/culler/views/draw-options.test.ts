@@ -1,13 +1,13 @@
 // What the options of draws refuse, and what they ask of the device.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createCuller, type Lod, type ViewOptions } from 'webgpu-cull';
-import { storageBuffer } from '../support/buffers.js';
-import { facing, mesh, readDraws, sequence, submitCull } from '../support/culler-scenes.js';
-import { borrowedDevice, testDevice } from '../support/device.js';
-import { testCuller } from '../support/occlusion-frames.js';
-import { placement } from '../support/scenes.js';
-import { SLOW } from '../support/slow.js';
-import { watchDevice } from '../support/watch-device.js';
+import { storageBuffer } from '../../support/buffers.js';
+import { facing, mesh, readDraws, sequence, submitCull } from '../../support/culler-scenes.js';
+import { borrowedDevice, testDevice } from '../../support/device.js';
+import { testCuller } from '../../support/occlusion-frames.js';
+import { placement } from '../../support/scenes.js';
+import { SLOW } from '../../support/slow.js';
+import { watchDevice } from '../../support/watch-device.js';
 
 const errorOf = (code: string, message: string) =>
   expect.objectContaining({ code, message: expect.stringContaining(message) });

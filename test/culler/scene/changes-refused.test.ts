@@ -1,12 +1,12 @@
 // Bad input to the calls that change a scene gets a typed error, and changes nothing.
 import { expect, onTestFinished, test } from 'vitest';
 import { createBoundsService } from 'webgpu-cull';
-import { storageBuffer } from '../support/buffers.js';
-import { facing, mesh, sequence, submitCull } from '../support/culler-scenes.js';
-import { testDevice } from '../support/device.js';
-import { testCuller } from '../support/occlusion-frames.js';
-import { placement } from '../support/scenes.js';
-import { thrownBy } from '../support/service-checks.js';
+import { storageBuffer } from '../../support/buffers.js';
+import { facing, mesh, sequence, submitCull } from '../../support/culler-scenes.js';
+import { testDevice } from '../../support/device.js';
+import { testCuller } from '../../support/occlusion-frames.js';
+import { placement } from '../../support/scenes.js';
+import { thrownBy } from '../../support/service-checks.js';
 
 const SEEN = placement(0, 0, -10);
 const AWAY = placement(0, 0, 10);

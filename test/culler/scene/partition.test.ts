@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Partition } from '../../src/culler/scene/partition.js';
-import { sequence } from '../support/culler-scenes.js';
+import { Partition } from '../../../src/culler/scene/partition.js';
+import { sequence } from '../../support/culler-scenes.js';
 
 test('parts hold their needs and never overlap, seed 1', () => {
   const growths = fc.array(fc.tuple(fc.nat(5), fc.nat(400)), { maxLength: 40, size: 'max' });

@@ -1,14 +1,14 @@
 // Edits wait for the next cull, however many they are and whatever else is called.
 import { expect, test } from 'vitest';
-import { readBuffer, storageBuffer } from '../support/buffers.js';
-import { anyCamera } from '../support/cameras.js';
-import { checkedCuller, SOURCES } from '../support/checked-culler.js';
-import { facing, MIXED_MESHES, sequence, submitCull } from '../support/culler-scenes.js';
-import { borrowedDevice, testDevice } from '../support/device.js';
-import { testCuller } from '../support/occlusion-frames.js';
-import { createRandom } from '../support/random.js';
-import { placement, randomMatrices64 } from '../support/scenes.js';
-import { watchDevice } from '../support/watch-device.js';
+import { readBuffer, storageBuffer } from '../../support/buffers.js';
+import { anyCamera } from '../../support/cameras.js';
+import { checkedCuller, SOURCES } from '../../support/checked-culler.js';
+import { facing, MIXED_MESHES, sequence, submitCull } from '../../support/culler-scenes.js';
+import { borrowedDevice, testDevice } from '../../support/device.js';
+import { testCuller } from '../../support/occlusion-frames.js';
+import { createRandom } from '../../support/random.js';
+import { placement, randomMatrices64 } from '../../support/scenes.js';
+import { watchDevice } from '../../support/watch-device.js';
 
 const SEEN = placement(0, 0, -10);
 const HIDDEN = placement(0, 0, 10);

@@ -1,9 +1,11 @@
+import type { Allocation } from '../../gpu/allocation.js';
 import type { Records } from '../../gpu/buffer-arguments.js';
-import { createBuffer, type Range, whole, writeBytes } from '../../gpu/buffers.js';
-import type { Recording } from '../../gpu/recording.js';
+import { createBuffer, type BufferSlice, whole, writeBytes } from '../../gpu/buffers.js';
+import { Recording } from '../../gpu/recording.js';
+import type { UploadArena } from '../../gpu/upload-arena.js';
 import { BOX_NUMBERS } from '../../validate/boxes.js';
 import { MATRIX_NUMBERS } from '../../validate/matrices.js';
-import { type Chunk, Journal } from '../../gpu/primitives/journal.js';
+import { type Chunk, ScatterUpload } from '../../gpu/primitives/scatter-upload.js';
 import type { InstanceBuffers } from './buffers.js';
 
 /** What `setInstances` was given, in the forms that the GPU holds. */
@@ -11,16 +13,18 @@ interface Load {
   readonly layers?: Uint32Array;
   readonly bounds?: Float32Array;
   readonly lows?: Float32Array;
-  matrices?: Range;
+  matrices?: BufferSlice;
 }
 
 /** The ids that a set of edits has touched, by what changed. */
-export type Touched = Readonly<
+export type EditedIds = Readonly<
   Record<'moved' | 'vacated' | 'relocated' | 'relayered' | 'rebounded', readonly Chunk[]>
 >;
 
 /** Loads that come further apart than this many culls make their buffer anew. */
 const STAGING_CULLS = 8;
+/** Edits that pile up with no cull are folded once they pass both this and twice the capacity. */
+const LEAST_BACKLOG = 65536;
 
 /** Fresh memory would cost a call more than its upload. */
 const ZEROS = new Uint32Array(65536);
@@ -59,48 +63,47 @@ function storedLayers(layers: ArrayLike<number>): Uint32Array {
 }
 
 /** Edits on their way to the GPU. They are uploaded at once, and applied at the next cull. */
-export class Edits {
-  readonly #device: GPUDevice;
-  readonly #guard: (action: () => void) => void;
-  readonly #matrices: Journal;
-  readonly #lows: Journal;
+export class StagedEdits {
+  readonly #owner: Allocation;
+  readonly #matrices: ScatterUpload;
+  readonly #lows: ScatterUpload;
   /** Removals that came before any other change of place. They need no sifting from those. */
-  readonly #vacated: Journal;
-  readonly #places: Journal;
-  readonly #layers: Journal;
-  readonly #bounds: Journal;
+  readonly #vacated: ScatterUpload;
+  readonly #places: ScatterUpload;
+  readonly #layers: ScatterUpload;
+  readonly #bounds: ScatterUpload;
   /** Ids that were removed, even if they have been added again. The records mean nothing. */
-  readonly removed: Journal;
-  readonly journals: readonly Journal[];
+  readonly removed: ScatterUpload;
+  readonly #uploads: ScatterUpload[] = [];
   /** Some id has a new place but no new matrix, which would have brought it a box. */
   placesNeedBoxes = false;
   #load?: Load;
   /** Holds loaded matrices, and is kept while loads keep coming. */
   #staging?: { readonly buffer: GPUBuffer; idleCulls: number };
 
-  constructor(device: GPUDevice, capacity: number, guard: (action: () => void) => void) {
-    this.#device = device;
-    this.#guard = guard;
-    this.journals = [MATRIX_NUMBERS, 3, 2, 2, 1, BOX_NUMBERS, 1].map(
-      (words) => new Journal(device, capacity, words, guard),
-    );
-    [
-      this.#matrices,
-      this.#lows,
-      this.#vacated,
-      this.#places,
-      this.#layers,
-      this.#bounds,
-      this.removed,
-    ] = this.journals;
+  /** A failed write spoils `owner`. */
+  constructor(owner: Allocation, capacity: number) {
+    const upload = (words: number): ScatterUpload => {
+      const made = new ScatterUpload(owner, capacity, words);
+      this.#uploads.push(made);
+      return made;
+    };
+    this.#owner = owner;
+    this.#matrices = upload(MATRIX_NUMBERS);
+    this.#lows = upload(3);
+    this.#vacated = upload(2);
+    this.#places = upload(2);
+    this.#layers = upload(1);
+    this.#bounds = upload(BOX_NUMBERS);
+    this.removed = upload(1);
   }
 
   get isEmpty(): boolean {
-    return !this.#load && this.journals.every((journal) => journal.length === 0);
+    return !this.#load && this.#uploads.every((upload) => upload.length === 0);
   }
 
   reserve(capacity: number): void {
-    for (const journal of this.journals) journal.reserve(capacity);
+    for (const upload of this.#uploads) upload.reserve(capacity);
   }
 
   /** Replaces all that waits. With `target`, which nobody else reads, the matrices go straight there. */
@@ -110,18 +113,19 @@ export class Edits {
   ): void {
     this.clear();
     const lows = uploaded?.precise ? lowsOf(uploaded.matrices) : undefined;
-    const load: Load = (this.#load = {
+    const load: Load = {
       lows,
       layers: layers && storedLayers(layers),
       bounds: bounds && storedBounds(bounds),
-    });
+    };
+    this.#load = load;
     if (!uploaded) return;
     const floats = asFloats(uploaded.matrices);
-    this.#guard(() => {
+    this.#owner.guard(() => {
       const size = floats.byteLength;
       const buffer = uploaded.target ?? this.#stagingFor(size);
       if (!uploaded.target) load.matrices = { buffer, offset: 0, size };
-      writeBytes(this.#device, buffer, 0, floats);
+      writeBytes(this.#owner.device, buffer, 0, floats);
     });
   }
 
@@ -151,8 +155,8 @@ export class Edits {
   }
 
   /** Writes all but the entries and places. Submit it, and then call `clear`. */
-  record(recording: Recording, instances: InstanceBuffers, own: Records | undefined): Touched {
-    const { directory, translationLows, bounds } = instances;
+  scatter(recording: Recording, buffers: InstanceBuffers, own: Records | undefined): EditedIds {
+    const { directory, translationLows, bounds } = buffers;
     const load = this.#load;
     if (load) {
       this.#replace(recording, directory.layers, load.layers);
@@ -161,7 +165,7 @@ export class Edits {
     }
     if (translationLows) this.#lows.scatter(recording, translationLows);
     return {
-      moved: own ? this.recordMatrices(recording, own) : [],
+      moved: own ? this.scatterMatrices(recording, own) : [],
       relayered: this.#layers.scatter(recording, directory.layers),
       rebounded: bounds ? this.#bounds.scatter(recording, bounds) : [],
       vacated: this.#vacated.seal(),
@@ -169,7 +173,7 @@ export class Edits {
     };
   }
 
-  recordMatrices(recording: Recording, { buffer }: Records): readonly Chunk[] {
+  scatterMatrices(recording: Recording, { buffer }: Records): readonly Chunk[] {
     const loaded = this.#load?.matrices;
     if (loaded) recording.copy({ ...loaded, size: Math.min(loaded.size, buffer.size) }, buffer, 0);
     return this.#matrices.scatter(recording, whole(buffer));
@@ -178,7 +182,18 @@ export class Edits {
   clear(): void {
     this.#load = undefined;
     this.placesNeedBoxes = false;
-    for (const journal of this.journals) journal.clear();
+    for (const upload of this.#uploads) upload.clear();
+  }
+
+  boundBacklog(arena: UploadArena, capacity: number): void {
+    for (const upload of this.#uploads) {
+      if (upload.length <= Math.max(2 * capacity, LEAST_BACKLOG)) continue;
+      this.#owner.guard(() => {
+        const recording = new Recording(arena);
+        upload.fold(recording);
+        recording.submit();
+      });
+    }
   }
 
   /** Counts a cull. Loaded matrices are as large as the scene, so they do not wait for `trim`. */
@@ -188,18 +203,19 @@ export class Edits {
 
   /** Frees what a burst of edits has left. */
   trim(): void {
-    for (const journal of this.journals) journal.trim();
+    for (const upload of this.#uploads) upload.trim();
   }
 
   destroy(): void {
     this.clear();
-    for (const journal of this.journals) journal.destroy();
+    for (const upload of this.#uploads) upload.destroy();
     this.#freeStaging();
   }
 
   #stagingFor(size: number): GPUBuffer {
     if (this.#staging && this.#staging.buffer.size < size) this.#freeStaging();
-    const buffer = this.#staging?.buffer ?? createBuffer(this.#device, 'loaded matrices', size);
+    const buffer =
+      this.#staging?.buffer ?? createBuffer(this.#owner.device, 'loaded matrices', size);
     this.#staging = { buffer, idleCulls: 0 };
     return buffer;
   }
@@ -212,12 +228,12 @@ export class Edits {
   /** Writes the start of an array, and clears the rest. */
   #replace(
     recording: Recording,
-    { buffer, offset, size }: Range,
+    { buffer, offset, size }: BufferSlice,
     head: Uint32Array | Float32Array | undefined,
   ): void {
     // It is longer only if the buffers could not grow for it.
     const written = Math.min(head?.byteLength ?? 0, size);
-    if (head) writeBytes(this.#device, buffer, offset, head.subarray(0, written / 4));
+    if (head) writeBytes(this.#owner.device, buffer, offset, head.subarray(0, written / 4));
     if (written < size) recording.clear({ buffer, offset: offset + written, size: size - written });
   }
 }

@@ -1,5 +1,6 @@
 import source from '../../../shaders/gpu/primitives/scatter.wgsl?kernel';
-import { carve, createBuffer, type Range, writeBytes } from '../buffers.js';
+import type { Allocation } from '../allocation.js';
+import { carve, createBuffer, type BufferSlice, writeBytes } from '../buffers.js';
 import { shaderOf } from '../shader.js';
 import type { Recording } from '../recording.js';
 import { spreadThreads, windowLength } from '../windows.js';
@@ -14,23 +15,23 @@ const LEAST_ENTRIES = 64;
 
 export const scatterKernel = kernels.scatter;
 
-/** Entries of a journal, on the GPU. */
+/** Entries of an upload, on the GPU. */
 export interface Chunk {
-  readonly indices: Range;
-  readonly values: Range;
+  readonly indices: BufferSlice;
+  readonly values: BufferSlice;
   count: number;
 }
 
 /**
  * Changes to an array of records that wait for their time, in buffers of their own. Of a repeated
- * index the last counts. `guard` runs its GPU calls.
+ * index the last counts.
  */
-export class Journal {
+export class ScatterUpload {
   length = 0;
   readonly #device: GPUDevice;
   #capacity: number;
   readonly #words: number;
-  readonly #guard: (action: () => void) => void;
+  readonly #owner: Allocation;
   #indices = new Int32Array(0);
   #collected?: Uint32Array;
   #collectedWords = 0;
@@ -39,16 +40,12 @@ export class Journal {
   /** The greatest length since `trim`. */
   #peak = 0;
 
-  constructor(
-    device: GPUDevice,
-    capacity: number,
-    recordWords: number,
-    guard: (action: () => void) => void,
-  ) {
-    this.#device = device;
+  /** A failed write spoils `owner`. */
+  constructor(owner: Allocation, capacity: number, recordWords: number) {
+    this.#device = owner.device;
     this.#capacity = capacity;
     this.#words = recordWords;
-    this.#guard = guard;
+    this.#owner = owner;
   }
 
   /** Allows higher indices. */
@@ -77,7 +74,7 @@ export class Journal {
     };
     // A write to a chunk that has served before cannot fail, and error scopes are dear.
     if (this.#isChunkProven && length * 4 <= this.#chunks[0].indices.size) stage();
-    else this.#guard(stage);
+    else this.#owner.guard(stage);
   }
 
   /** Sends what is left to send. Submit before `clear`. */
@@ -94,8 +91,8 @@ export class Journal {
     return this.#chunks;
   }
 
-  /** Seals the journal, and writes its records to an array of any size. */
-  scatter(recording: Recording, { buffer, offset, size }: Range): readonly Chunk[] {
+  /** Seals the upload, and writes its records to an array of any size. */
+  scatter(recording: Recording, { buffer, offset, size }: BufferSlice): readonly Chunk[] {
     const stride = this.#words * 4;
     const step = windowLength(this.#device, stride) * stride;
     const chunks = this.seal();
@@ -135,7 +132,7 @@ export class Journal {
     this.#isChunkProven = this.#chunks.length > 0;
   }
 
-  /** Frees an empty journal's memory, if little of it was used since the last call. */
+  /** Frees an empty upload's memory, if little of it was used since the last call. */
   trim(): void {
     if (this.#indices.length > 4 * this.#peak) this.destroy();
     this.#peak = 0;
@@ -181,7 +178,12 @@ export class Journal {
     return this.#chunks.at(-1)!;
   }
 
-  #scatter(recording: Recording, chunks: readonly Chunk[], records: Range, first: number): void {
+  #scatter(
+    recording: Recording,
+    chunks: readonly Chunk[],
+    records: BufferSlice,
+    first: number,
+  ): void {
     const RECORD_WORDS = this.#words;
     const length = Math.floor(records.size / 4 / RECORD_WORDS);
     for (const chunk of chunks) {
@@ -218,5 +220,5 @@ function isAscending(indices: Int32Array, length: number): boolean {
   return true;
 }
 
-/** A bit an index, shared by all journals. */
+/** A bit an index, shared by all uploads. */
 let seenBits = new Int32Array(0);

@@ -1,5 +1,5 @@
-import { resized } from '../../gpu/replaceable.js';
-import type { Sizes } from './layout.js';
+import { resized } from './typed-arrays.js';
+import type { SceneSizes } from './layout.js';
 
 /** What a call has given new places. The arrays are valid until the next call. */
 export interface Relocation {
@@ -13,16 +13,16 @@ export interface Relocation {
 }
 
 /** Fresh memory would cost a call more than its work, so lists up to this length share one. */
-const shared = new Uint32Array(4 * 32768);
+const reused = new Uint32Array(4 * 32768);
 
 function workspace(words: number): Uint32Array {
-  return words <= shared.length ? shared : new Uint32Array(words);
+  return words <= reused.length ? reused : new Uint32Array(words);
 }
 
 const hasBit = (bits: Int32Array, id: number): boolean => (bits[id >> 5] & (1 << id)) !== 0;
 
 /** All that the CPU knows of the instances: which ids are in use, and their meshes. */
-export class Roster {
+export class InstanceTable {
   count = 0;
   /** No id from here on has been in use. */
   idEnd = 0;
@@ -39,15 +39,15 @@ export class Roster {
   #lastGain = new Uint32Array(0);
   #calls = 0;
 
-  resize({ capacity, meshRoom }: Sizes): void {
-    this.counts = resized(this.counts, meshRoom);
-    this.places = resized(this.places, meshRoom);
-    this.#lastGain = new Uint32Array(meshRoom);
+  resize({ capacity, meshCapacity }: SceneSizes): void {
+    this.counts = resized(this.counts, meshCapacity);
+    this.places = resized(this.places, meshCapacity);
+    this.#lastGain = new Uint32Array(meshCapacity);
     this.inUse = resized(this.inUse, Math.ceil(capacity / 32));
     // Whole words, for the GPU.
     this.meshOf = resized(this.meshOf, capacity + (capacity % 2));
     this.idEnd = Math.min(this.idEnd, capacity);
-    for (const mesh of this.grown.keys()) if (mesh >= meshRoom) this.grown.delete(mesh);
+    for (const mesh of this.grown.keys()) if (mesh >= meshCapacity) this.grown.delete(mesh);
   }
 
   has(id: number): boolean {

@@ -3,7 +3,7 @@ import {
   alignUp,
   BINDING_ALIGNMENT,
   createBuffer,
-  type Range,
+  type BufferSlice,
   STORAGE_USAGE,
   Usage,
   writeBytes,
@@ -39,7 +39,7 @@ interface Retired {
  * no byte is ever written twice: old pages are destroyed instead. An encoder that is held for
  * too long then fails validation rather than running with another call's camera.
  */
-export class Transients {
+export class UploadArena {
   readonly device: GPUDevice;
   readonly tuning: Tuning;
   readonly #forCaller: boolean;
@@ -79,7 +79,7 @@ export class Transients {
   stage(
     size: number,
     fill: (words: Uint32Array, floats: Float32Array, first: number) => void,
-  ): Range {
+  ): BufferSlice {
     if (!this.#page || this.#used + size > PAGE_BYTES) {
       this.send();
       if (this.#page) this.retire(this.#page);
@@ -93,7 +93,7 @@ export class Transients {
     return { buffer: this.#page, offset, size };
   }
 
-  upload(data: ArrayBufferView): Range {
+  upload(data: ArrayBufferView): BufferSlice {
     const size = data.byteLength;
     const bytes = new Uint8Array(data.buffer, data.byteOffset, size);
     if (size <= PAGE_BYTES)
@@ -121,7 +121,7 @@ export class Transients {
   }
 
   /** Working memory of any content. Every call gives the same bytes, as passes run in order. */
-  scratch(size: number): Range {
+  scratch(size: number): BufferSlice {
     if (!this.#scratch || this.#scratch.size < size) {
       const larger = this.#create('scratch', size);
       if (this.#scratch) this.retire(this.#scratch);

@@ -21,7 +21,7 @@ const MESHES = [
 ];
 const meshIds = sequence(COUNT).map((id) => Number(id % 5 === 0));
 
-const FLIGHTS = [
+const SETUPS = [
   { depth: 'zero-to-one', sampleCount: 1, output: 'ids' },
   { depth: 'reversed', sampleCount: 1, output: 'matrices' },
   { depth: 'zero-to-one', sampleCount: 4, output: 'matrices' },
@@ -30,20 +30,20 @@ const FLIGHTS = [
   { depth: 'reversed', sampleCount: 1, output: 'matrices', tuning: 'other' },
 ] as const;
 
-for (const flight of FLIGHTS.map((one, index) => ({ ...one, seed: 60 + index })))
+for (const setup of SETUPS.map((one, index) => ({ ...one, seed: 60 + index })))
   test(
-    `every image of a fly-through equals the unculled one: ${JSON.stringify(flight)}`,
-    slowIf(![61, 62].includes(flight.seed)),
+    `every image of a fly-through equals the unculled one: ${JSON.stringify(setup)}`,
+    slowIf(![61, 62].includes(setup.seed)),
     async () => {
-      const { depth, sampleCount, output } = flight;
+      const { depth, sampleCount, output } = setup;
       const device = await testDevice(
-        'featureLevel' in flight ? { featureLevel: flight.featureLevel } : {},
+        'featureLevel' in setup ? { featureLevel: setup.featureLevel } : {},
       );
-      const random = createRandom(flight.seed);
+      const random = createRandom(setup.seed);
       // Removals follow what the rasteriser shows, which must not change where the camera flies.
-      const route = createRandom(flight.seed);
+      const route = createRandom(setup.seed);
       const create = () => testCuller(device, COUNT, MESHES);
-      const culler = await ('tuning' in flight ? underOtherTuning(device, create) : create());
+      const culler = await ('tuning' in setup ? underOtherTuning(device, create) : create());
       const view = culler.createView({ occlusion: true, output });
       const plain = culler.createView();
 

@@ -1,0 +1,76 @@
+// Checks the requests of a `cull`. Whatever throws does so here, before anything is changed.
+
+import { CullError } from '../errors.js';
+import { badArgument } from '../validate/arguments.js';
+import type { MisuseChecks } from '../validate/misuse-checks.js';
+import type { Scene } from './scene/scene.js';
+import type { CullRequest, ViewFilters } from './types.js';
+import { type Camera, readCamera } from './views/camera.js';
+import { checkOutputs } from './views/check-outputs.js';
+import { FILTER_NAMES, readFilters } from './views/settings.js';
+import type { ViewState } from './views/view-state.js';
+
+export const REQUEST_FIELDS = [
+  'view',
+  'viewMatrix',
+  'projectionMatrix',
+  'depth',
+  'viewport',
+  ...FILTER_NAMES,
+];
+
+/** A checked request. */
+export interface ViewRequest {
+  readonly view: ViewState;
+  readonly camera: Camera;
+  /** The camera that chooses its LODs. */
+  lodCamera: Camera;
+  readonly filters: Required<ViewFilters>;
+  /** Only if the request or the view's options give one. */
+  readonly lodScale?: number;
+}
+
+/** `views` has the view of each request. */
+export function readRequests(
+  scene: Scene,
+  misuse: MisuseChecks,
+  views: readonly ViewState[],
+  given: readonly CullRequest[],
+): ViewRequest[] {
+  const requests = given.map((request, index): ViewRequest => {
+    const name = `requests[${index}]`;
+    const view = views[index];
+    const filters = readFilters(name, request, view.settings);
+    const camera = readCamera(name, request, filters, view.settings.ignoreNearPlane);
+    misuse.checkCamera(name, camera.viewMatrix, camera.projectionMatrix);
+    if (filters.minPixels > 0 && !camera.viewport)
+      throw badArgument(`${name} has minPixels but no viewport; pass viewport: { width, height }`);
+    checkOutputs(`${name}.view`, scene, view.settings, filters.layers);
+    if (view.lodSource.destroyed)
+      throw new CullError(
+        'destroyed',
+        `${name}.view takes its LOD from a destroyed view; create it again`,
+      );
+    const lodScale = request.lodScale ?? view.givenLodScale;
+    return { view, camera, lodCamera: camera, filters, lodScale };
+  });
+  for (const [index, request] of requests.entries())
+    request.lodCamera = lodCameraOf(scene, requests, index);
+  return requests;
+}
+
+/** From this call if the view that chooses the LODs is in it, or else from that view's last. */
+function lodCameraOf({ meshes }: Scene, requests: readonly ViewRequest[], index: number): Camera {
+  const { lodSource } = requests[index].view;
+  const camera = requests.find(({ view }) => view === lodSource)?.camera ?? lodSource.camera;
+  if (!camera)
+    throw badArgument(
+      `requests[${index}].view takes its LOD from a view that was never culled; pass that view too`,
+    );
+  if (meshes.needsViewport && !camera.viewport) {
+    throw badArgument(
+      `requests[${index}] needs a viewport, as a mesh has LODs by minPixels; pass viewport: { width, height } with the view that chooses the LODs`,
+    );
+  }
+  return camera;
+}
