@@ -128,7 +128,8 @@ export async function measure(
   return samples.map((times) => {
     const sorted = times.toSorted((a, b) => a - b);
     const rounds = sorted.length;
-    const [median, mean] = [medianOf(times), meanOf(times)];
+    const median = medianOf(times);
+    const mean = meanOf(times);
     return { median, mean, fastest: sorted[0], slowest: sorted[rounds - 1], rounds, times };
   });
 }

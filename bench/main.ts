@@ -115,7 +115,10 @@ for (const name of chosen) {
       const { limits } = benchCase.onNullDevice ? nullDevice : device;
       if (64 * size > limits.maxBufferSize)
         console.log(`${benchCase.title}: ${formatCount(size)} are over the device's limits.\n`);
-      else await benchCase.run(benchFor(benchCase, (scene ??= createScene(size))));
+      else {
+        scene ??= createScene(size);
+        await benchCase.run(benchFor(benchCase, scene));
+      }
     }
   }
 }

@@ -104,7 +104,9 @@ function threeCuller({ count, meshes, meshIds, matrices }: Scene): (camera: Came
     ({ min, max }) => new Box3(new Vector3().copy(min), new Vector3().copy(max)),
   );
   const visible = new Uint32Array(count);
-  const [view, matrix, box] = [new Frustum(), new Matrix4(), new Box3()];
+  const view = new Frustum();
+  const matrix = new Matrix4();
+  const box = new Box3();
   return ({ viewMatrix, projectionMatrix }) => {
     matrix.fromArray(mat4.mul(projectionMatrix, viewMatrix));
     view.setFromProjectionMatrix(matrix, WebGPUCoordinateSystem);

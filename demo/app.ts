@@ -88,7 +88,8 @@ export class App implements Runnable {
     const scene = await runInSlices((name === 'city' ? buildCity : buildField)(count), report);
     this.rig.start = scene.startPose;
     if (this.scene && this.scene.name !== name) this.rig.steering = {};
-    return (this.scene = scene);
+    this.scene = scene;
+    return this.scene;
   }
 
   private async drawFrame(display: Display, stage: Stage): Promise<void> {

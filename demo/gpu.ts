@@ -24,7 +24,9 @@ export async function connect(): Promise<Gpu | undefined> {
     device,
     isSoftware: isFallbackAdapter || /swiftshader|llvmpipe/i.test(architecture + description),
     maxCount: Math.min(RANGES.count[1], matrixRoom),
-    lost: device.lost.then(() => void (gpu.isLost = true)),
+    lost: device.lost.then(() => {
+      gpu.isLost = true;
+    }),
     isLost: false,
   };
   return gpu;

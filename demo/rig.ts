@@ -60,7 +60,8 @@ export class Rig {
     const { steering } = this;
     this.reach = Math.min(far * 0.75, this.maxReach);
     steering.frozen = freeze ? (steering.frozen ?? { aspect: viewAspect }) : undefined;
-    const [pose, aspect] = [steering.subject ?? this.start, steering.frozen?.aspect ?? viewAspect];
+    const pose = steering.subject ?? this.start;
+    const aspect = steering.frozen?.aspect ?? viewAspect;
     const outside = freeze ? this.pose : overlook(pose, far * 1.2, 0, 1.35);
     const lens = { fov: OBSERVER_FOV, aspect: viewAspect, far: far * 3 + outside.eye.y * 3 };
     return {

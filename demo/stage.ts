@@ -78,9 +78,8 @@ export class Stage {
     const { device, scene, culler, cpuLists, renderer } = this;
     const { culling, freeze } = settings;
     const { subject } = cameras;
-    const [surface, outside] = freeze
-      ? [surfaces.inset, surfaces.main]
-      : [surfaces.main, surfaces.inset];
+    const surface = freeze ? surfaces.inset : surfaces.main;
+    const outside = freeze ? surfaces.main : surfaces.inset;
     const view =
       culling === 'gpu' ? this.views[settings.occlusion ? 'occlusion' : 'frustum'] : undefined;
     const hasOcclusion = view === this.views.occlusion;

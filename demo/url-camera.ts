@@ -46,7 +46,8 @@ export function linkCameras(rig: Rig): string[] {
     if (text !== null && !value) complaints.push(`Ignored ${key}=${text}: copy the whole link.`);
     return value;
   }
-  const [aspect, observer] = [read('aspect', parseAspect), read('observer', parsePose)];
+  const aspect = read('aspect', parseAspect);
+  const observer = read('observer', parsePose);
   rig.steering = {
     subject: read('camera', parsePose),
     frozen: aspect ? { aspect, observer } : undefined,

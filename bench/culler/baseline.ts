@@ -8,7 +8,9 @@ import { checkDrawn, worldBox } from './drawn.js';
 import type { Changes } from './motion.js';
 
 const ARGS_WORDS = 5;
-const [INDEX_COUNT, INSTANCE_COUNT, FIRST_INSTANCE] = [0, 1, 4];
+const INDEX_COUNT = 0;
+const INSTANCE_COUNT = 1;
+const FIRST_INSTANCE = 4;
 const MOST_WORKGROUPS = 65535;
 
 type Dispatch = (pass: GPUComputePassEncoder) => void;
@@ -68,7 +70,11 @@ function packWorldBoxes(scene: Scene): Uint32Array {
     (count) => Math.ceil(count / EXPERT_WORKGROUP) * EXPERT_WORKGROUP,
   );
   let total = 0;
-  const next = lengths.map((length) => (total += length) - length);
+  const next = lengths.map((length) => {
+    const first = total;
+    total += length;
+    return first;
+  });
   const words = new Uint32Array(8 * total).fill(2 ** 32 - 1);
   const floats = new Float32Array(words.buffer);
   next.forEach((first, mesh) => {

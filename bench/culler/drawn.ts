@@ -42,7 +42,8 @@ export function checkDrawn(
     const gaps = [position.x, position.y, position.z].map((at, axis) =>
       Math.max(box[axis] - at, at - box[axis + 3], 0),
     );
-    const [lod, away] = [isDrawn[id] - 1, Math.hypot(...gaps)];
+    const lod = isDrawn[id] - 1;
+    const away = Math.hypot(...gaps);
     if (
       away < (distances[lod - 1] ?? 0) - TOLERANCE ||
       away > (distances[lod] ?? Infinity) + TOLERANCE
@@ -53,7 +54,8 @@ export function checkDrawn(
 
 export function worldBox({ boxes, matrices }: Scene, id: number, box: Float64Array): void {
   for (let row = 0; row < 3; row++) {
-    box[row] = box[row + 3] = matrices[16 * id + 12 + row];
+    box[row] = matrices[16 * id + 12 + row];
+    box[row + 3] = box[row];
     for (let axis = 0; axis < 3; axis++) {
       const factor = matrices[16 * id + 4 * axis + row];
       const low = factor * boxes[6 * id + axis];

@@ -20,7 +20,8 @@ export const recovery: Case = {
     const teleported = await loadCuller(device, scene);
     const changes = changesOf(scene, teleport, 1);
     changes.next();
-    const [fresh, streamed] = [await loadCuller(device, scene), await loadCuller(device, scene)];
+    const fresh = await loadCuller(device, scene);
+    const streamed = await loadCuller(device, scene);
     streamed.culler.setInstances({ matrices: [] });
     const contenders = Object.entries({
       Fresh: fresh,
@@ -69,10 +70,14 @@ function filling(
           const { meshCount, calls, each } = plan(size);
           const culler = cullers[index];
           const view = culler.createView();
-          const [ids, meshIds] = [new Uint32Array(each), new Uint32Array(each)];
+          const ids = new Uint32Array(each);
+          const meshIds = new Uint32Array(each);
           const matrices = bench.scene.matrices.slice(0, 16 * each);
           for (let call = 0; call < calls; call++) {
-            for (let at = 0; at < each; at++) matrices[16 * at + 12] = ids[at] = call * each + at;
+            for (let at = 0; at < each; at++) {
+              ids[at] = call * each + at;
+              matrices[16 * at + 12] = ids[at];
+            }
             culler.updateInstances({ ids, matrices, meshIds: meshIds.fill(call % meshCount) });
           }
           submit(device, (encoder) => culler.cull(encoder, [requestOf(view, cameraAt(SHARE, 0))]));

@@ -7,7 +7,7 @@ import { Baseline } from './baseline.js';
 import { cullerContender, describeView, loadCuller } from './loaded-culler.js';
 import { changesOf, copyOf, type Motion, step, teleport } from './motion.js';
 
-/** Enough for the order to have worn, and to have been sorted again. */
+/** Enough for the order to have gone stale, and to have been sorted again. */
 const SETTLING_FRAMES = 100;
 
 function someMoving(

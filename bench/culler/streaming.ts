@@ -32,7 +32,10 @@ export const flight: Case = {
     const target = storageBuffer(device, bench.scene.matrices);
     const meter = meterBuffers(device);
     const world = await TiledWorld.create(device, bench.scene);
-    const [uploads, swapping, others, gpuBytes]: number[][] = [[], [], [], []];
+    const uploads: number[] = [];
+    const swapping: number[] = [];
+    const others: number[] = [];
+    const gpuBytes: number[] = [];
     let cpuBytes = 0;
     for (let swap = -WARM_UP_SWAPS; swap < SWAPS; swap++) {
       if (swap === 0) {

@@ -55,7 +55,8 @@ export class TiledWorld {
   nextTile(): Tile {
     const { scene } = this;
     const random = this.#random;
-    const [place, column] = [this.#made % TILES, Math.floor(this.#made++ / TILES_ACROSS)];
+    const place = this.#made % TILES;
+    const column = Math.floor(this.#made++ / TILES_ACROSS);
     const count = Math.floor(scene.count / TILES);
     const ids = new Uint32Array(count).map((_, at) => place * count + at);
     const meshes = Array.from({ length: TILE_MESHES }, () => ({
@@ -83,7 +84,8 @@ export class TiledWorld {
       culler.removeInstances(ids);
       culler.removeMeshes(this.#loaded[place]);
     }
-    const added = (this.#loaded[place] = culler.addMeshes(meshes));
+    const added = culler.addMeshes(meshes);
+    this.#loaded[place] = added;
     const meshIds = this.scene.meshIds.subarray(ids[0], ids[0] + ids.length);
     for (let at = 0; at < meshIds.length; at++) meshIds[at] = added[kinds[at]];
     culler.updateInstances({ ids, matrices, meshIds });

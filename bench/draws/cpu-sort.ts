@@ -16,8 +16,13 @@ export class CpuSort {
   }
 
   backToFront(visible: Uint32Array, viewMatrix: ArrayLike<number>): Uint32Array<ArrayBuffer> {
-    const [centers, starts, count] = [this.#centers, this.#starts, visible.length];
-    const [x, y, z, w] = [viewMatrix[2], viewMatrix[6], viewMatrix[10], viewMatrix[14]];
+    const centers = this.#centers;
+    const starts = this.#starts;
+    const count = visible.length;
+    const x = viewMatrix[2];
+    const y = viewMatrix[6];
+    const z = viewMatrix[10];
+    const w = viewMatrix[14];
     let [keys, nextKeys] = this.#keys;
     let [ids, nextIds] = this.#ids;
     const floats = new Float32Array(keys.buffer);

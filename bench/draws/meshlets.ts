@@ -55,7 +55,8 @@ async function compareTests(bench: Bench): Promise<void> {
   async function check(frame: number): Promise<void> {
     runUsual(frame);
     submit(device, (encoder) => culler.cull(encoder, [requestAt(view, frame)]));
-    const [wanted, [{ pairs }]] = [await usual.readPairs(), await readMeshlets(device, view.draws)];
+    const wanted = await usual.readPairs();
+    const [{ pairs }] = await readMeshlets(device, view.draws);
     const found = new Set(pairs);
     const missing = wanted.some((id, at) => at % 2 === 0 && !found.has(`${id}:${wanted[at + 1]}`));
     if (missing || found.size > (wanted.length / 2) * (1 + MOST_EXTRA))
@@ -98,7 +99,8 @@ async function compareFrames(bench: Bench): Promise<void> {
   );
   const painter = new MeshletRenderer(device, whole, model, culler.matrixBuffer);
   const latest = [-1, -2];
-  let [ids, batch] = [new Uint32Array(), painter.whole([0])];
+  let ids = new Uint32Array();
+  let batch = painter.whole([0]);
   const check = async (): Promise<void> => {
     if (latest[0] !== latest[1]) return;
     const wrong = differingPixels(await whole.readPixels(), await parted.readPixels());
@@ -113,7 +115,8 @@ async function compareFrames(bench: Bench): Promise<void> {
       for (const renderer of [whole, parted])
         renderer.setCamera(mat4.mul(request.projectionMatrix, request.viewMatrix));
       submit(device, (encoder) => culler.cull(encoder, [request]));
-      batch = painter.whole((ids = await instances.readVisible()));
+      ids = await instances.readVisible();
+      batch = painter.whole(ids);
     },
     contenders: [
       {
@@ -141,7 +144,8 @@ async function compareFrames(bench: Bench): Promise<void> {
   });
   const { visible, rejected } = (await view.readStats()).meshlets!;
   const [{ vertexCount }] = await readMeshlets(device, view.draws);
-  const [all, drawn] = [ids.length * model.triangles, (visible * vertexCount) / 3];
+  const all = ids.length * model.triangles;
+  const drawn = (visible * vertexCount) / 3;
   const counts = [all, drawn, ...Object.values(rejected)].map(formatCount);
   const met = verdict(`${LEAST_SAVING}x fewer`, all >= LEAST_SAVING * drawn);
   const header = ['By instances', 'By meshlets', 'Outside', 'Facing away', 'Hidden', 'Target'];

@@ -15,7 +15,8 @@ const PROJECTION = mat4.perspective({ fovY: 1.5, aspect: 1, near: 1, far: 2000 }
 /** The others are behind the camera. */
 function sceneWith(visible: number): { matrices: Float32Array; centers: Float32Array } {
   const random = createRandom(4);
-  const [matrices, centers] = [new Float32Array(16 * COUNT), new Float32Array(3 * COUNT)];
+  const matrices = new Float32Array(16 * COUNT);
+  const centers = new Float32Array(3 * COUNT);
   for (let id = 0; id < COUNT; id++) {
     const depth = random.range(10, 1000) * (id % (COUNT / visible) ? -1 : 1);
     const [x, y] = [0, 1].map(() => depth * random.range(-0.6, 0.6));
@@ -43,7 +44,8 @@ interface Loaded {
 async function loaded(device: GPUDevice, matrices: Float32Array): Promise<Loaded> {
   const culler = await createCuller(device, { capacity: COUNT, meshes: [mesh()] });
   culler.setInstances({ matrices });
-  const [plain, sorted] = [culler.createView(), culler.createView({ sort: 'back-to-front' })];
+  const plain = culler.createView();
+  const sorted = culler.createView({ sort: 'back-to-front' });
   const cull =
     (view: View, frame: number) =>
     (encoder: GPUCommandEncoder): void =>
@@ -54,7 +56,8 @@ async function loaded(device: GPUDevice, matrices: Float32Array): Promise<Loaded
 async function compareSorts(bench: Bench, visible: number): Promise<void> {
   const { device, nullDevice } = bench;
   const { matrices, centers } = sceneWith(visible);
-  const [real, idle] = [await loaded(device, matrices), await loaded(nullDevice, matrices)];
+  const real = await loaded(device, matrices);
+  const idle = await loaded(nullDevice, matrices);
   const cpu = new CpuSort(centers);
   const viewMatrixAt = (frame: number): ArrayLike<number> =>
     requestAt(real.plain, frame).viewMatrix;

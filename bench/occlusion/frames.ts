@@ -29,7 +29,8 @@ export const openField: Case = {
 
 /** The image, which both must have. */
 async function sharedImage(off: DrawnView, on: DrawnView, frame: number): Promise<Uint32Array> {
-  const [expected, actual] = [await off.renderer.readPixels(), await on.renderer.readPixels()];
+  const expected = await off.renderer.readPixels();
+  const actual = await on.renderer.readPixels();
   const wrong = expected.filter((pixel, index) => pixel !== actual[index]).length;
   if (wrong > 0) throw new Error(`occlusion changes ${wrong} pixels of frame ${frame}`);
   if (expected.every((pixel) => pixel === 0)) throw new Error(`frame ${frame} is blank`);

@@ -32,7 +32,8 @@ export function createCity(): Tour {
   for (let block = 0; block < BLOCKS_ACROSS ** 2; block++) {
     const x = ((block % BLOCKS_ACROSS) + 0.5) * BLOCK_PITCH - half;
     const z = (Math.floor(block / BLOCKS_ACROSS) + 0.5) * BLOCK_PITCH - half;
-    const [wall, height] = [random.range(19, 23), random.range(15, 60)];
+    const wall = random.range(19, 23);
+    const height = random.range(15, 60);
     boxes.push(boxMatrix([x, height / 2, z], [wall, height / 2, wall]));
     for (const sign of [-1, 1]) {
       // Adds to a side that faces along z, and to one that faces along x.
@@ -46,7 +47,8 @@ export function createCity(): Tour {
           add([(column - (WINDOW_COLUMNS - 1) / 2) * 6, y, wall + 0.2 + GAP], [1.2, 1, 0.2]);
       }
       for (let prop = 0; prop < PROPS_A_SIDE; prop++) {
-        const [wide, tall] = [random.range(0.1, 1), random.range(0.3, 1.5)];
+        const wide = random.range(0.1, 1);
+        const tall = random.range(0.3, 1.5);
         add([(prop - (PROPS_A_SIDE - 1) / 2) * 3, tall, KERB], [wide, tall, 0.3]);
       }
     }

@@ -27,7 +27,9 @@ function visibleChecker(boxes: Float32Array, share: number) {
 
 function threeCuller(boxes: Float32Array): Cull {
   const visible = new Uint32Array(boxes.length / 6);
-  const [view, matrix, box] = [new Frustum(), new Matrix4(), new Box3()];
+  const view = new Frustum();
+  const matrix = new Matrix4();
+  const box = new Box3();
   return ({ viewMatrix, projectionMatrix }) => {
     matrix.fromArray(mat4.mul(projectionMatrix, viewMatrix));
     view.setFromProjectionMatrix(matrix, WebGPUCoordinateSystem);
@@ -56,8 +58,10 @@ function bvhCuller(bvh: Bvh, count: number): Cull {
 export async function cullAgainstOthers(bench: Bench): Promise<void> {
   const { count } = bench.scene;
   const { boxes, bvh } = await worldOf(bench.scene);
-  const [cpu, gpu] = [await createBoundsService('cpu'), await createBoundsService(bench.device)];
-  const [cpuSet, gpuSet] = [await preparedSet(cpu, boxes), await preparedSet(gpu, boxes)];
+  const cpu = await createBoundsService('cpu');
+  const gpu = await createBoundsService(bench.device);
+  const cpuSet = await preparedSet(cpu, boxes);
+  const gpuSet = await preparedSet(gpu, boxes);
   const visible = new Uint32Array(count);
   const onCpu: Cull = ({ frustum }) => visible.subarray(0, cpu.cullSync(cpuSet, frustum, visible));
 
@@ -96,7 +100,8 @@ export async function setUpAgainstBvh(bench: Bench): Promise<void> {
   const camera = cameraAt(VISIBLE_SHARES[0], 0);
   const check = visibleChecker(boxes, VISIBLE_SHARES[0]);
 
-  const [cpu, gpu] = [await createBoundsService('cpu'), await createBoundsService(bench.device)];
+  const cpu = await createBoundsService('cpu');
+  const gpu = await createBoundsService(bench.device);
   const setUp = (name: string, service: BoundsService): Contender => {
     let set = service.createBoxes([]);
     return {

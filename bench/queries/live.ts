@@ -27,7 +27,8 @@ export async function liveAgainstPrepared(bench: Bench): Promise<void> {
   await service.prepare(live);
 
   const { frustum, position } = cameraAt(0.05, 0);
-  const [points, rays] = [createProbes('points'), createProbes('rays')];
+  const points = createProbes('points');
+  const rays = createProbes('rays');
   const queries: Record<string, (boxes: Boxes) => Promise<ArrayLike<number>>> = {
     'cull, 5% visible': (boxes) => service.cull(boxes, frustum),
     'withinRadius of 100': (boxes) => service.withinRadius(boxes, position, 100),

@@ -20,7 +20,8 @@ export function createProbes(kind: ProbeKind): Float32Array {
   const probe = (): number[] => {
     const origin = WORLD_SIZE.map((size) => size * random.range(-0.5, 0.5));
     if (kind === 'points') return origin;
-    const [yaw, pitch] = [random.range(0, 2 * Math.PI), random.range(-0.2, 0.2)];
+    const yaw = random.range(0, 2 * Math.PI);
+    const pitch = random.range(-0.2, 0.2);
     const level = Math.cos(pitch);
     return [...origin, level * Math.cos(yaw), Math.sin(pitch), level * Math.sin(yaw)];
   };

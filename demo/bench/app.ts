@@ -81,7 +81,9 @@ export class App implements Runnable {
   }
 
   private async measure(gpu: Gpu, runCases: ReturnType<typeof createRunner>): Promise<void> {
-    const [{ signal }, results] = [(this.running = new AbortController()), [] as Result[]];
+    this.running = new AbortController();
+    const { signal } = this.running;
+    const results: Result[] = [];
     const bar = element<HTMLProgressElement>('done');
     showBusy(true);
     showTable('');

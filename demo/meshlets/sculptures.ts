@@ -51,13 +51,12 @@ function tessellate(
   const indices: number[] = [];
   for (let row = 0; row <= rows; row++) {
     for (let column = 0; column < columns; column++) {
-      const [u, v] = [column / columns, row / rows];
-      const [a, b, c, d] = [
-        at(column, row),
-        at(column + 1, row),
-        at(column + 1, row + 1),
-        at(column, row + 1),
-      ];
+      const u = column / columns;
+      const v = row / rows;
+      const a = at(column, row);
+      const b = at(column + 1, row);
+      const c = at(column + 1, row + 1);
+      const d = at(column, row + 1);
       points.push(shape.pointAt(u, v));
       vertices.set(
         [...vec3.toArray(points[a]), 0, ...vec3.toArray(normalAt(shape, u, v))],

@@ -38,7 +38,8 @@ function knot(
 /** A ball whose radius varies with longitude and latitude, in radians. */
 function ball(radius: (longitude: number, latitude: number) => number): Shape['pointAt'] {
   return (u, v) => {
-    const [longitude, latitude] = [TURN * u, Math.PI * (v - 0.5)];
+    const longitude = TURN * u;
+    const latitude = Math.PI * (v - 0.5);
     const level = Math.cos(latitude);
     const direction = vec3.create(
       level * Math.sin(longitude),

@@ -66,9 +66,10 @@ export class Surface {
         sampleCount,
         usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING,
       });
-    return (this.textures ??= {
+    this.textures ??= {
       depth: create(DEPTH_FORMAT),
       color: sampleCount > 1 ? create(navigator.gpu.getPreferredCanvasFormat()) : undefined,
-    });
+    };
+    return this.textures;
   }
 }

@@ -6,7 +6,8 @@ const AXES = ['x', 'y', 'z'] as const;
 
 /** Whether the ray meets an instance's world box before `limit`. */
 function meetsBox({ boxes }: Scene, id: number, origin: Vec3, ray: Vec3, limit: number): boolean {
-  let [entry, exit] = [0, limit];
+  let entry = 0;
+  let exit = limit;
   for (let axis = 0; axis < 3; axis++) {
     const speed = ray[AXES[axis]] || 1e-12;
     const middle = (boxes[id * 6 + axis] - origin[AXES[axis]]) / speed;
@@ -19,8 +20,11 @@ function meetsBox({ boxes }: Scene, id: number, origin: Vec3, ray: Vec3, limit: 
 
 /** Möller and Trumbore's test (1997). Infinity for a miss. */
 function toTriangle(origin: Vec3, ray: Vec3, [a, b, c]: Vec3[]): number {
-  const [ab, ac, offset] = [vec3.sub(b, a), vec3.sub(c, a), vec3.sub(origin, a)];
-  const [p, q] = [vec3.cross(ray, ac), vec3.cross(offset, ab)];
+  const ab = vec3.sub(b, a);
+  const ac = vec3.sub(c, a);
+  const offset = vec3.sub(origin, a);
+  const p = vec3.cross(ray, ac);
+  const q = vec3.cross(offset, ab);
   const determinant = vec3.dot(ab, p);
   const [u, v, along] = [vec3.dot(offset, p), vec3.dot(ray, q), vec3.dot(ac, q)].map(
     (value) => value / determinant,

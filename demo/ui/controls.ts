@@ -33,7 +33,8 @@ export class Controls {
     private readonly settings: Pick<Settings, 'controls'>,
     onTap?: (x: number, y: number, isInset: boolean) => void,
   ) {
-    const [canvas, inset] = [element('view'), element('inset')];
+    const canvas = element('view');
+    const inset = element('inset');
     canvas.addEventListener('pointerdown', (event) => {
       canvas.setPointerCapture(event.pointerId);
       this.dragged = this.pointers.size === 0 ? 0 : Infinity;
@@ -43,7 +44,8 @@ export class Controls {
     canvas.addEventListener('lostpointercapture', (event) => this.pointers.delete(event.pointerId));
     for (const target of [canvas, inset]) {
       target.addEventListener('click', ({ offsetX, offsetY }) => {
-        const [x, y] = [offsetX / target.clientWidth, offsetY / target.clientHeight];
+        const x = offsetX / target.clientWidth;
+        const y = offsetY / target.clientHeight;
         if (target === inset || this.dragged <= TAP_PIXELS)
           onTap?.(2 * x - 1, 1 - 2 * y, target === inset);
       });

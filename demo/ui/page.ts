@@ -24,7 +24,8 @@ export function showHelp(
   tapHint?: string,
 ): void {
   const isTouch = matchMedia('(pointer: coarse)').matches;
-  const [turn, dolly] = controls === 'orbit' ? ['orbit', 'zoom'] : ['look', 'fly'];
+  const turn = controls === 'orbit' ? 'orbit' : 'look';
+  const dolly = controls === 'orbit' ? 'zoom' : 'fly';
   const hints = isTouch
     ? [`Drag to ${turn}`, `pinch to ${dolly}`, 'two fingers to pan']
     : [`Drag to ${turn}`, `scroll to ${dolly}`, ...mouseHints];

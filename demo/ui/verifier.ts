@@ -16,7 +16,8 @@ export class Verifier {
   /** Ends any check, and clears the note. */
   cancel(): void {
     this.request?.abort();
-    this.request = this.shown = undefined;
+    this.request = undefined;
+    this.shown = undefined;
     showNote('');
   }
 

@@ -87,7 +87,8 @@ function drawnRectangle(name: string, { viewport }: Camera, texture: GPUTexture)
     height: texture.height,
   };
   const placed = x !== undefined || y !== undefined;
-  const [left, top] = [x ?? 0, y ?? 0];
+  const left = x ?? 0;
+  const top = y ?? 0;
   const inside =
     left >= 0 && top >= 0 && left + width <= texture.width && top + height <= texture.height;
   if (placed ? !inside : width !== texture.width || height !== texture.height) {

@@ -40,7 +40,8 @@ function formOf({ barriers }: Tuning): { test: 'test_together' | 'test_alone'; L
 export async function warmUp(scene: Scene): Promise<unknown> {
   const { device, tuning } = scene.arena;
   const { test, LANES } = formOf(tuning);
-  const [LODS, MEASURES] = [scene.sizes.lodCount, scene.meshes.hasThresholds];
+  const LODS = scene.sizes.lodCount;
+  const MEASURES = scene.meshes.hasThresholds;
   const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.bindings.layout.groupClusters };
   const unset = {
     ...UNSET,

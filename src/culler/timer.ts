@@ -41,7 +41,8 @@ export class Timer {
   }
 
   release(): void {
-    if (--this.#users > 0) return;
+    this.#users--;
+    if (this.#users > 0) return;
     this.#querySet?.destroy();
     timers.delete(this.#device);
   }

@@ -36,19 +36,19 @@ export class Allocation implements Dependency {
 
   /** Runs GPU calls that write these buffers. A failure is kept for whoever reads them next. */
   guard(action: () => void): void {
-    void captureErrors(this.device, action).then((error) => (this.writeFailure ??= error));
+    void captureErrors(this.device, action).then((error) => {
+      this.writeFailure ??= error;
+    });
   }
 
   create(label: string, size: number, usage?: number): GPUBuffer {
     let buffer: GPUBuffer | undefined;
-    const created = captureErrors(
-      this.device,
-      () => (buffer = createBuffer(this.device, label, size, usage)),
-    );
-    this.created = Promise.all([
-      this.created,
-      created.then((error) => (this.#allocationFailure ??= error)),
-    ]).then(() => {});
+    const created = captureErrors(this.device, () => {
+      buffer = createBuffer(this.device, label, size, usage);
+    }).then((error) => {
+      this.#allocationFailure ??= error;
+    });
+    this.created = Promise.all([this.created, created]).then(() => {});
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);
     this.#all.add(this);
@@ -66,7 +66,8 @@ export class Allocation implements Dependency {
   }
 
   release(): void {
-    if (--this.#holders === 0) this.free();
+    this.#holders--;
+    if (this.#holders === 0) this.free();
   }
 
   free(): void {

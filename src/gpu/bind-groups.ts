@@ -30,9 +30,15 @@ function layoutEntry({ group, binding, kind }: KernelBinding): GPUBindGroupLayou
 function follow(branch: Branch, owner: object, key: number | string): Branch {
   branch.next ??= new WeakMap();
   let byKey = branch.next.get(owner);
-  if (!byKey) branch.next.set(owner, (byKey = new Map()));
+  if (!byKey) {
+    byKey = new Map();
+    branch.next.set(owner, byKey);
+  }
   let next = byKey.get(key);
-  if (!next) byKey.set(key, (next = {}));
+  if (!next) {
+    next = {};
+    byKey.set(key, next);
+  }
   return next;
 }
 
@@ -61,11 +67,13 @@ export class GroupLayout {
         branch = follow(branch, buffer, this.#dynamic || offset === 0 ? size : `${offset} ${size}`);
       } else branch = follow(branch, resource, 0);
     }
-    return (branch.group ??= this.#create(resources));
+    branch.group ??= this.#create(resources);
+    return branch.group;
   }
 
   #create(resources: readonly Resource[]): GPUBindGroup {
-    if (++this.#made % MAX_KEPT === 0) this.#root = {};
+    this.#made++;
+    if (this.#made % MAX_KEPT === 0) this.#root = {};
     const entries = resources.map((resource, index) => ({
       binding: this.#bindings[index].binding,
       resource: this.#dynamic ? { ...(resource as BufferSlice), offset: 0 } : resource,

@@ -45,7 +45,8 @@ export class BufferPool {
     const index = this.#smallestIdle(size, wanted * MAX_WASTE);
     let buffer: GPUBuffer;
     if (index >= 0) {
-      [{ buffer }] = this.#idle.splice(index, 1);
+      buffer = this.#idle[index].buffer;
+      this.#idle.splice(index, 1);
       this.#idleBytes -= buffer.size;
     } else {
       const rounded = Math.max(
@@ -78,9 +79,13 @@ export class BufferPool {
 
   /** The newest of equals, so that spare ones age. */
   #smallestIdle(least: number, most: number): number {
-    let [found, limit] = [-1, most];
+    let found = -1;
+    let limit = most;
     for (const [index, { buffer }] of this.#idle.entries())
-      if (buffer.size >= least && buffer.size <= limit) [found, limit] = [index, buffer.size];
+      if (buffer.size >= least && buffer.size <= limit) {
+        found = index;
+        limit = buffer.size;
+      }
     return found;
   }
 

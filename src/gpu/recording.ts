@@ -58,7 +58,9 @@ export class Recording {
 
   /** A parameter that is one u32. */
   word(value: number): BufferSlice {
-    return this.#arena.stage(4, (words, _, first) => (words[first] = value));
+    return this.#arena.stage(4, (words, _, first) => {
+      words[first] = value;
+    });
   }
 
   scratch(size: number): BufferSlice {
@@ -81,7 +83,8 @@ export class Recording {
     const rows = typeof size === 'number' ? 1 : size[1];
     if (threads === 0 || rows === 0) return;
     const { pipeline, groups } = kernel.pipeline(this.device, this.tuning, inputs);
-    const pass = (this.#pass ??= this.#encoder.beginComputePass(this.#passOptions));
+    this.#pass ??= this.#encoder.beginComputePass(this.#passOptions);
+    const pass = this.#pass;
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, groups[0].bindGroup(findAll(kernel.variables[0], inputs)));
     if (groups.length > PARAMS_GROUP) {
@@ -120,7 +123,8 @@ export class Recording {
 
   #endPass(): void {
     this.#pass?.end();
-    this.#pass = this.#params = undefined;
+    this.#pass = undefined;
+    this.#params = undefined;
   }
 }
 

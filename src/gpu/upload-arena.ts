@@ -84,7 +84,8 @@ export class UploadArena {
       this.send();
       if (this.#page) this.retire(this.#page);
       this.#page = undefined;
-      this.#used = this.#sent = 0;
+      this.#used = 0;
+      this.#sent = 0;
       this.#page = this.#createPage(PAGE_BYTES);
     }
     const offset = this.#used;
@@ -107,7 +108,8 @@ export class UploadArena {
   }
 
   send(): void {
-    const [first, size] = [this.#sent, this.#used - this.#sent];
+    const first = this.#sent;
+    const size = this.#used - this.#sent;
     if (this.#page && size > 0)
       this.device.queue.writeBuffer(this.#page, first, this.#words.buffer, first, size);
     this.#sent = this.#used;
@@ -117,7 +119,9 @@ export class UploadArena {
   submitted(): void {
     for (const { buffer } of this.#retired) buffer.destroy();
     this.#retired = [];
-    this.#retiredBytes = this.#used = this.#sent = 0;
+    this.#retiredBytes = 0;
+    this.#used = 0;
+    this.#sent = 0;
   }
 
   /** Working memory of any content. Every call gives the same bytes, as passes run in order. */
@@ -147,7 +151,9 @@ export class UploadArena {
     this.submitted();
     this.#page?.destroy();
     this.#scratch?.destroy();
-    this.#page = this.#scratch = this.#encoder = undefined;
+    this.#page = undefined;
+    this.#scratch = undefined;
+    this.#encoder = undefined;
   }
 
   #hasExpired({ encoder, call, task }: Retired): boolean {
@@ -165,7 +171,9 @@ export class UploadArena {
   #create(label: string, size: number, usage?: number): GPUBuffer {
     if (!this.#forCaller) return createBuffer(this.device, label, size, usage);
     let buffer: GPUBuffer | undefined;
-    const create = (): unknown => (buffer = createBuffer(this.device, label, size, usage));
+    const create = (): void => {
+      buffer = createBuffer(this.device, label, size, usage);
+    };
     void captureErrors(this.device, create).then((error) => error && this.#discard(buffer));
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     return buffer;

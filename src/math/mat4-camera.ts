@@ -59,7 +59,8 @@ export function perspectiveOffAxis(view: ViewVolume & DepthOptions): number[] {
   checkViewVolume(view);
   checkPositive('near', view.near);
   const { left, right, bottom, top, near, far } = view;
-  const [width, height] = [right - left, top - bottom];
+  const width = right - left;
+  const height = top - bottom;
   const z = forwardZ(view.handedness);
   const depth = depthRange(view.depth);
   const span = depth.far - depth.near;
@@ -79,7 +80,8 @@ export function orthographic(view: ViewVolume & DepthOptions): number[] {
   checkViewVolume(view);
   checkFinite('far', view.far);
   const { left, right, bottom, top, near, far } = view;
-  const [width, height] = [right - left, top - bottom];
+  const width = right - left;
+  const height = top - bottom;
   const depth = depthRange(view.depth);
   const slope = (depth.far - depth.near) / (far - near);
   // prettier-ignore

@@ -21,7 +21,8 @@ function canJudge(cone: NormalCone, places: readonly Vec3[]): boolean {
 }
 
 function crossSize(a: Vec3, b: Vec3): Vec3 {
-  const [p, q] = [vec3.abs(a), vec3.abs(b)];
+  const p = vec3.abs(a);
+  const q = vec3.abs(b);
   return vec3.create(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
 }
 

@@ -31,6 +31,7 @@ export class ListRun {
 
   /** Counts one more, and says whether it should use the tree. */
   next(): boolean {
-    return this.#count >= MIN_CLUSTERED_COUNT && ++this.#lists > LISTS_BEFORE_CLUSTERING;
+    this.#lists++;
+    return this.#count >= MIN_CLUSTERED_COUNT && this.#lists > LISTS_BEFORE_CLUSTERING;
   }
 }

@@ -32,7 +32,9 @@ export function checkFrustum(frustum: Frustum): void {
  * Any point gives right answers; a near one gives the tightest margins.
  */
 export function localOrigin({ planes }: Frustum): Vec3 {
-  const [near, left, bottom] = [planes[0], planes[2], planes[5]];
+  const near = planes[0];
+  const left = planes[2];
+  const bottom = planes[5];
   const across = vec3.cross(left.normal, bottom.normal);
   let sum = vec3.scale(across, near.offset);
   sum = vec3.addScaled(sum, vec3.cross(bottom.normal, near.normal), left.offset);

@@ -9,7 +9,8 @@ import { storedDepth } from '../support/occlusion-reference.js';
 import { placement } from '../support/scenes.js';
 
 // Large enough that the meshes share their room.
-const [CAPACITY, HALF] = [40_000, 15_000];
+const CAPACITY = 40_000;
+const HALF = 15_000;
 const viewport = { width: 16, height: 16 };
 const FROM = camera({ viewport });
 const behind = (count: number) =>

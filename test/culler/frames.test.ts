@@ -126,7 +126,8 @@ test('draws keep their buffers, and their offsets until drawsVersion rises', asy
   const { draws, drawsVersion } = view;
   const ranges = () => view.draws.flatMap(({ args, ids, instances }) => [args, ids, instances]);
   const layout = () => ranges().map(({ offset, size }) => [offset, size]);
-  const [buffers, before] = [ranges().map(({ buffer }) => buffer), layout()];
+  const buffers = ranges().map(({ buffer }) => buffer);
+  const before = layout();
   culler.updateInstances(crowdInto(1, 10));
   culler.removeInstances([2]);
   cullAt(9);

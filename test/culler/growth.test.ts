@@ -260,7 +260,8 @@ test('a cull that is held while the meshes outgrow their tables draws all that i
   const culler = await testCuller(device, 1100, [mesh(), mesh()]);
   const at = (count: number, z: number) => sequence(count).flatMap(() => placement(0, 0, z));
   culler.setInstances({ matrices: at(600, -10), meshIds: sequence(600).map((id) => id % 2) });
-  const [held, later] = [culler.createView(), culler.createView()];
+  const held = culler.createView();
+  const later = culler.createView();
   const encoder = device.createCommandEncoder();
   culler.cull(encoder, [facing(held)]);
   const { draws } = held;
@@ -347,7 +348,8 @@ test('tiles come and go in flat memory, and outgrown buffers are freed', SLOW, a
     }
     return [watch.live.size, [...watch.live].reduce((sum, { size }) => sum + size, 0)];
   };
-  const [early, late] = [await bytesAfter(300), await bytesAfter(300)];
+  const early = await bytesAfter(300);
+  const late = await bytesAfter(300);
   expect(late[0]).toBeLessThan(1.2 * early[0]);
   expect(late[1]).toBeLessThan(1.2 * early[1]);
   expect([...watch.live].filter(({ label }) => label.endsWith('slot boxes'))).toHaveLength(1);

@@ -109,7 +109,8 @@ test("destroy frees every buffer but the caller's, and later calls throw", async
 
 test('destroying a view frees its buffers and spares the other views', async () => {
   const { device, watch, culler } = await watched();
-  const [gone, kept] = [culler.createView({ output: 'matrices' }), culler.createView()];
+  const gone = culler.createView({ output: 'matrices' });
+  const kept = culler.createView();
   const follower = culler.createView({ lodFrom: gone });
   submitCull(device, culler, facing(gone), facing(kept));
   const pending = outcomeOf(gone.readVisible());

@@ -43,10 +43,10 @@ describe.each([false, true])('with orthographic %s', (orthographic) => {
     ],
     ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: turned }],
     ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: viewMatrix }],
-  ])('a camera gets one warning and no error: %s (%#)', async (named, slip) => {
+  ])('a camera gets one warning and no error: %s (%#)', async (named, mistake) => {
     const { culler, view, cull, warnings } = await scene();
     culler.setInstances({ matrices: ROW });
-    for (const _ of sequence(3)) cull({ ...lens, ...slip });
+    for (const _ of sequence(3)) cull({ ...lens, ...mistake });
     expect(warnings).toEqual([expect.stringContaining(named)]);
     expect((await view.readStats()).frame).toBe(3);
   });

@@ -38,7 +38,8 @@ describe('the benchmark page', () => {
     await visit.page.evaluate(() => {
       const alive = (globalThis.alive = new Set());
       // oxlint-disable-next-line typescript/unbound-method
-      const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
+      const { createBuffer } = GPUDevice.prototype;
+      const { destroy } = GPUBuffer.prototype;
       GPUDevice.prototype.createBuffer = function (descriptor) {
         const buffer = createBuffer.call(this, descriptor);
         if (buffer.size >= 64 * 2000) alive.add(buffer);

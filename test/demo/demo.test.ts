@@ -251,7 +251,8 @@ for (const { name, options, samples, ratio } of SETTINGS)
           '#inset',
           (inset, across) => {
             const { x, y, width, height } = inset.getBoundingClientRect();
-            const [clientX, clientY] = [x + across * width, y + height / 2];
+            const clientX = x + across * width;
+            const clientY = y + height / 2;
             inset.dispatchEvent(new MouseEvent('click', { clientX, clientY }));
           },
           share,
@@ -289,7 +290,8 @@ for (const { name, options, samples, ratio } of SETTINGS)
     });
 
     test('moves the camera by mouse and keyboard, and the counts follow', async () => {
-      const [before, atStart] = [await view(), await drawn()];
+      const before = await view();
+      const atStart = await drawn();
       await drag(150);
       await eventually(drawn).not.toBe(atStart);
       expect(changedShare(await view(), before)).toBeGreaterThan(0.2);
@@ -319,7 +321,8 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await change('freeze', true);
       await drag(60);
       await eventually(async () => (await inUrl()).observer).toBeDefined();
-      const [frozen, inField] = [await view(), await drawn()];
+      const frozen = await view();
+      const inField = await drawn();
       await visit.page.reload();
       await settle();
       await eventually(drawn).toBe(inField);

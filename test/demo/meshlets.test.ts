@@ -75,7 +75,8 @@ test('blends the same glass into another picture without the sort', async () => 
 
 test('culls for the frozen camera while the view moves, and shows what was dropped', async () => {
   await change('freeze', true);
-  const [frozen, outside] = [await counts(), await view()];
+  const frozen = await counts();
+  const outside = await view();
   expect(frozen.occlusion).toBeGreaterThan(0);
 
   await drag(230);

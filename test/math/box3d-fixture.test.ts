@@ -24,7 +24,8 @@ function leaves(value, path = 'result'): Record<string, number> {
 }
 
 function expectWithin(actual, expected, { scaled, absolute }: Entry['tolerance'], label: string) {
-  const [got, wanted] = [leaves(actual), leaves(expected)];
+  const got = leaves(actual);
+  const wanted = leaves(expected);
   expect(Object.keys(got).sort(), label).toEqual(Object.keys(wanted).sort());
   const magnitudes = Object.values(wanted).filter(Number.isFinite).map(Math.abs);
   const limit = absolute ?? scaled! * Math.max(1, ...magnitudes);

@@ -24,7 +24,8 @@ test('algebra agrees with three.js, and inverses undo it (seed 1)', () => {
 test('steiner gives the angular momentum of a point mass (seed 2)', () => {
   const random = createRandom(2);
   for (let i = 0; i < 20; i++) {
-    const [offset, spin] = [randomVec3(random), randomVec3(random)];
+    const offset = randomVec3(random);
+    const spin = randomVec3(random);
     const momentum = vec3.scale(vec3.cross(offset, vec3.cross(spin, offset)), 3);
     expectClose(mat3.mulVec3(mat3.steiner(3, offset), spin), momentum);
   }

@@ -24,7 +24,8 @@ test('algebra on general matrices agrees with three.js (seed 2)', () => {
 
 test('compose scales, then rotates, then translates', () => {
   const rotation = new Quaternion(1, -2, 3, 4).normalize();
-  const [translation, scale] = [new Vector3(5, 6, 7), new Vector3(2, -3, 0.5)];
+  const translation = new Vector3(5, 6, 7);
+  const scale = new Vector3(2, -3, 0.5);
   const composed = mat4.compose(translation, rotation, scale);
   expectClose(composed, new Matrix4().compose(translation, rotation, scale).elements);
   const turn = mat4.compose(v(0, 0, 0), rotation, v(1, 1, 1));
@@ -72,7 +73,8 @@ describe.each(DEPTHS)('with depth %s', (depth) => {
     (handedness) => {
       const z = handedness === 'left' ? 1 : -1;
       const view = { ...VOLUME, depth, handedness };
-      const [offAxis, parallel] = [mat4.perspectiveOffAxis(view), mat4.orthographic(view)];
+      const offAxis = mat4.perspectiveOffAxis(view);
+      const parallel = mat4.orthographic(view);
       const infinite = mat4.perspectiveOffAxis({ ...view, far: Infinity });
       for (const projection of [offAxis, parallel, infinite]) {
         expectClose(mat4.transformPoint(projection, v(-1, -2, 2 * z)), v(-1, -1, near));

@@ -12,7 +12,9 @@ const expectSameRotation = (a, b) => expectClose(Math.abs(quat.dot(a, b)), 1, 12
 test('products agree with three.js, and inverses undo them (seed 1)', () => {
   const random = createRandom(1);
   for (let i = 0; i < 100; i++) {
-    const [a, b, p] = [randomQuat(random), randomQuat(random), randomVec3(random)];
+    const a = randomQuat(random);
+    const b = randomQuat(random);
+    const p = randomVec3(random);
     expectClose(quat.mul(a, b), toThree(a).multiply(toThree(b)).toArray());
     expectClose(quat.rotate(a, p), new Vector3().copy(p).applyQuaternion(toThree(a)).toArray());
     expectClose(quat.invMul(a, quat.mul(a, b)), b);
@@ -26,7 +28,9 @@ test('products agree with three.js, and inverses undo them (seed 1)', () => {
 test('axis, angle, swing and twist come back (seed 2)', () => {
   const random = createRandom(2);
   for (let i = 0; i < 100; i++) {
-    const [axis, swing, twist] = [randomAxis(random), random.range(0, 3), random.range(-3, 3)];
+    const axis = randomAxis(random);
+    const swing = random.range(0, 3);
+    const twist = random.range(-3, 3);
     expectClose(quat.toAxisAngle(quat.fromAxisAngle(axis, 2 * swing)), [axis, 2 * swing]);
     const tilt = quat.fromAxisAngle(vec3.normalize(v(axis.x, axis.y, 0)), swing);
     const q = quat.mul(tilt, quat.fromAxisAngle(v(0, 0, 1), twist));

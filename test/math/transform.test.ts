@@ -11,7 +11,9 @@ function randomTransform(random: Random, reach = 10) {
 test('products apply right to left and inverses undo them, seed 1', () => {
   const random = createRandom(1);
   for (let i = 0; i < 200; i++) {
-    const [a, b, p] = [randomTransform(random), randomTransform(random), randomVec3(random)];
+    const a = randomTransform(random);
+    const b = randomTransform(random);
+    const p = randomVec3(random);
     const product = transform.mul(a, b);
     expectClose(transform.point(product, p), transform.point(a, transform.point(b, p)));
     expectClose(transform.invPoint(a, transform.point(a, p)), p);
@@ -41,7 +43,8 @@ test('an empty box stays empty, even where rounding outward would close its gap'
 test('local detail survives a round trip 1e8 from the origin, seed 3', () => {
   const random = createRandom(3);
   for (let i = 0; i < 200; i++) {
-    const [far, local] = [randomTransform(random, 1e8), randomTransform(random)];
+    const far = randomTransform(random, 1e8);
+    const local = randomTransform(random);
     const p = randomVec3(random);
     const moved = world.offset(far.translation, p);
     expectClose(world.invTransformPoint(far, world.transformPoint(far, p)), p, 6);
@@ -73,7 +76,8 @@ test('offsetAabb rounds outward to f32 by less than a step, seed 5', () => {
     const moved = world.offsetAabb(box, origin);
     for (const side of ['min', 'max'] as const) {
       for (const axis of ['x', 'y', 'z'] as const) {
-        const [exact, rounded] = [origin[axis] + box[side][axis], moved[side][axis]];
+        const exact = origin[axis] + box[side][axis];
+        const rounded = moved[side][axis];
         const margin = side === 'min' ? exact - rounded : rounded - exact;
         expect(Math.fround(rounded)).toBe(rounded);
         expect(margin).toBeGreaterThanOrEqual(0);

@@ -34,7 +34,7 @@ async function onHardware<T>(create: (device: GPUDevice) => Promise<T>) {
 }
 
 describe('searches that have to visit every box', () => {
-  test('recorded, on a buffer whose order is worn, seed 132', async () => {
+  test('recorded, on a buffer whose order is stale, seed 132', async () => {
     const { device, made: service } = await onHardware(createBoundsService);
     const buffer = storageBuffer(device, new Float32Array(6 * COUNT));
     const boxes = service.createBoxes({ buffer, count: COUNT });

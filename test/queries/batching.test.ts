@@ -137,7 +137,8 @@ describe('from tick to tick', () => {
     };
     await frames(3);
     const staging = () => [...watch.live].filter(({ usage }) => usage & GPUBufferUsage.MAP_READ);
-    const [pooled, liveCount] = [staging(), watch.live.size];
+    const pooled = staging();
+    const liveCount = watch.live.size;
     expect(await watch.during(() => frames(100))).toMatchObject({ submits: 100, maps: 100 });
     expect(staging().map((buffer) => pooled.includes(buffer))).toEqual(pooled.map(() => true));
     // A few pages of parameters are kept, however many frames there are.

@@ -81,7 +81,8 @@ test('f64 instances keep their precision far from the origin', async () => {
 describe('recorded queries', () => {
   test('read driven ids as the same encoder leaves them', async () => {
     const { device, culler, service, boxes } = await scene();
-    const [buffer, next] = [storageBuffer(device, row(20)), storageBuffer(device, row(2, 50))];
+    const buffer = storageBuffer(device, row(20));
+    const next = storageBuffer(device, row(2, 50));
     culler.drive({ firstId: 1, count: 1, matrices: { buffer } });
     const output = storageBuffer(device, new Uint32Array(20));
     const encoder = device.createCommandEncoder();

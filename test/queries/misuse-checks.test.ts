@@ -51,7 +51,8 @@ describe.each(BACKENDS)('$name', ({ create }) => {
 
   test('row-major matrices get one warning, and data in their bottom row none', async () => {
     const warnings = gatherWarnings();
-    const [keeper, slipper] = [await scene(), await scene()];
+    const keeper = await scene();
+    const slipper = await scene();
     keeper.service.transform(keeper.boxes, MATRICES.with(3, 7).with(19, 8));
     expect(warnings).toEqual([]);
     for (const _ of [0, 1]) slipper.service.transform(slipper.boxes, transposed(MATRICES));
@@ -60,7 +61,9 @@ describe.each(BACKENDS)('$name', ({ create }) => {
 });
 
 test('recorded calls do the same', async () => {
-  const [device, service, warnings] = [await testDevice(), await gpuService(), gatherWarnings()];
+  const device = await testDevice();
+  const service = await gpuService();
+  const warnings = gatherWarnings();
   onTestFinished(() => service.destroy());
   const boxes = service.createBoxes(BOXES);
   const buffer = storageBuffer(device, new Uint32Array(32));

@@ -87,7 +87,8 @@ function expectRefusals(refusals: Refusal[], code = 'invalid-argument') {
 
 /** The refusals that a service and its recorder share. `ask` makes a query on either. */
 function queryRefusals(ask, boxes, spheres): Refusal[] {
-  const [view, point] = [lookingAhead(), at(0, 0, 0)];
+  const view = lookingAhead();
+  const point = at(0, 0, 0);
   const badPoints = [...NOT_POINTS, at(NaN, 0, 0), at(0, Infinity, 0)].map(tooShort);
   return [
     ['frustum', NOT_FRUSTUMS, (bad) => ask('classify', [boxes, bad])],
@@ -220,7 +221,8 @@ describe.each(BACKENDS)('the $name service', ({ create }) => {
   });
 
   test('names the cause of each refusal, and goes on working', async () => {
-    const [boxes, spheres] = [service.createBoxes(BOXES), service.createSpheres([0, 0, 0, 1])];
+    const boxes = service.createBoxes(BOXES);
+    const spheres = service.createSpheres([0, 0, 0, 1]);
     expectRefusals([
       ...queryRefusals(ask, boxes, spheres),
       ['data', NOT_NUMBERS, (bad) => service.createBoxes(bad)],
@@ -309,7 +311,8 @@ describe('record', () => {
 
   test('names the cause of each refusal, and leaves the encoder valid', async () => {
     const device = await testDevice();
-    const [boxes, spheres] = [service.createBoxes(BOXES), service.createSpheres([0, 0, 0, 1])];
+    const boxes = service.createBoxes(BOXES);
+    const spheres = service.createSpheres([0, 0, 0, 1]);
     const buffer = storageBuffer(device, new Uint32Array(32));
     const encoder = device.createCommandEncoder();
     const union = (output) => service.record.union(encoder, boxes, output);
@@ -329,7 +332,8 @@ describe('record', () => {
 });
 
 describe('the culler', () => {
-  const [AHEAD, BEHIND] = [moved(0, 0, -10), moved(0, 0, 10)];
+  const AHEAD = moved(0, 0, -10);
+  const BEHIND = moved(0, 0, 10);
   // Whole numbers, for the integer arrays: 90 degrees, from a depth of 1 to infinity.
   const PROJECTION = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, -1, 0, 0, -1, 0];
 
@@ -448,7 +452,9 @@ describe('the math factories', () => {
   });
 
   test('name the cause of each refusal', () => {
-    const [up, turn, nothing] = [at(0, 1, 0), quat.identity(), [null, undefined]];
+    const up = at(0, 1, 0);
+    const turn = quat.identity();
+    const nothing = [null, undefined];
     const notArrays = [...nothing, 1, up];
     const projection = mat4.perspective(LENS);
     expectRefusals([

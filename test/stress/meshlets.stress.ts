@@ -10,7 +10,8 @@ test('400 instances of 1M triangles draw the same image from a third of the tria
   const model = await meshletModel(1_000_000);
   const { matrices, cameraAt } = ringField();
   const { device, culler, createView, painter, pairsOf } = await meshletRig(model, matrices);
-  const [instances, view] = [culler.createView(), createView({ maxVisible: 1e6, occlusion: true })];
+  const instances = culler.createView();
+  const view = createView({ maxVisible: 1e6, occlusion: true });
   const { whole, culled } = painter({ width: 640, height: 360 });
   expect([view.draws.length, view.lateDraws.length]).toEqual([1, 1]);
 
@@ -38,7 +39,8 @@ test('400 instances of 1M triangles draw the same image from a third of the tria
 });
 
 test('more meshlets than a cull can test are reported', async () => {
-  const [count, each] = [140_000, 2 ** 20];
+  const count = 140_000;
+  const each = 2 ** 20;
   // Only an instance's first meshlet is in view.
   const bounds = new Float32Array(8 * each).fill(1).fill(0, 0, 4);
   for (let at = 8; at < bounds.length; at += 8) bounds[at] = 500;

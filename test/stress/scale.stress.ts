@@ -32,16 +32,22 @@ function answersFor(data: Float32Array) {
   const near: number[] = [];
   const holding: number[] = [];
   const inOctant: number[] = [];
-  let [hit, hitAt] = [-1, Infinity];
+  let hit = -1;
+  let hitAt = Infinity;
   const gap = (at: number) => Math.max(data[at], -data[at + 3], 0);
   for (let box = 0, at = 0; at < data.length; box++, at += 6) {
-    const [x, y, z] = [gap(at), gap(at + 1), gap(at + 2)];
+    const x = gap(at);
+    const y = gap(at + 1);
+    const z = gap(at + 2);
     distances[box] = x * x + y * y + z * z;
     if (-data[at + 2] >= Math.max(1, x, y) && -data[at + 5] <= 100) seen.push(box);
     if (distances[box] <= 2500) near.push(box);
     if (distances[box] === 0) holding.push(box);
     if (Math.min(data[at + 3], data[at + 4], data[at + 5]) >= 0) inOctant.push(box);
-    if (y + z === 0 && data[at] < hitAt) [hit, hitAt] = [box, data[at]];
+    if (y + z === 0 && data[at] < hitAt) {
+      hit = box;
+      hitAt = data[at];
+    }
   }
   const closest = near.toSorted((a, b) => distances[a] - distances[b]).slice(0, 8);
   return { distances, seen, near, holding, inOctant, closest, hit };

@@ -23,7 +23,8 @@ const NORMALS = [
   [0, -1, -1],
   [0, 1, -1],
 ].map(toWorld);
-const [NEAR, FAR] = [2, 34];
+const NEAR = 2;
+const FAR = 34;
 
 const snap = (value: number, step: number) => Math.round(value / step) * step;
 const anySign = (random: Random) => 2 * random.index(2) - 1;
@@ -159,7 +160,8 @@ export function adversarialScene({ seed, count, precise, scale, distance }: Scen
     const linear = linearPart(random).map((value) => round(snap(value * stretch, 2 ** -120)));
     const matrix = matrices.subarray(16 * id, 16 * id + 16);
     for (const row of AXES) {
-      let [lead, terms] = [0, Math.abs(target[row])];
+      let lead = 0;
+      let terms = Math.abs(target[row]);
       for (const axis of AXES) {
         const factor = (matrix[4 * axis + row] = linear[3 * axis + row]);
         const term = factor * box[axis + (factor * signs[row] > 0 ? 3 : 0)];

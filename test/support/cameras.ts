@@ -49,8 +49,10 @@ export function anyCamera(random: Random, around = [0, 0, 0]): TestCamera {
 
 export function projectionOf({ window, near, far, orthographic, depth }: TestCamera): number[] {
   const [left, right, bottom, top] = window;
-  const [x, y] = [2 / (right - left), 2 / (top - bottom)];
-  const [midX, midY] = [(x * (right + left)) / 2, (y * (top + bottom)) / 2];
+  const x = 2 / (right - left);
+  const y = 2 / (top - bottom);
+  const midX = (x * (right + left)) / 2;
+  const midY = (y * (top + bottom)) / 2;
   const ends = { 'zero-to-one': [0, 1], 'minus-one-to-one': [-1, 1], reversed: [1, 0] };
   const [atNear, atFar] = ends[depth];
   if (orthographic) {

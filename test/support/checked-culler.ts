@@ -158,7 +158,8 @@ export async function checkedCuller(
 
     const counts = { ...stats.rejected, overflow: stats.overflow };
     const bits = Object.entries({ ...REASONS, overflow: ANY_LOD });
-    const [least, most] = [bits.map(() => 0), bits.map(() => 0)];
+    const least = bits.map(() => 0);
+    const most = bits.map(() => 0);
     const byLod = stats.visibleByLod.map(() => 0);
     const invalid = { all: 0, kept: 0 };
     for (const [id, outcomes] of allowed) {

@@ -82,7 +82,9 @@ function surveyor(camera: TestCamera, precise: boolean) {
   const slack = [0, 0, 0];
   const result = { center, extents, slack, nearest: 0, farthest: 0, smallest: 0, largest: 0 };
   return (box: ModelBox) => {
-    let [gapSq, radiusSq, error] = [0, 0, 0];
+    let gapSq = 0;
+    let radiusSq = 0;
+    let error = 0;
     for (let axis = 0; axis < 3; axis++) {
       center[axis] = (box.min[axis] + box.max[axis]) / 2 - eye[axis];
       extents[axis] = (box.max[axis] - box.min[axis]) / 2;
@@ -137,7 +139,8 @@ export function allowedOutcomes(scene: SceneModel, question: Question): Map<numb
   function frustumOutcome({ center, extents, slack }: Survey) {
     let outcome = 'in';
     for (const { normal, reach } of planes) {
-      let [lead, margin] = [reach, 0];
+      let lead = reach;
+      let margin = 0;
       for (let axis = 0; axis < 3; axis++) {
         lead += normal[axis] * center[axis] + Math.abs(normal[axis]) * extents[axis];
         margin += Math.abs(normal[axis]) * slack[axis];

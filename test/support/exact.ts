@@ -24,7 +24,8 @@ export function exactBounds(
   matrix?: ArrayLike<number>,
 ): ExactBox {
   const ends = [0, 1, 2].map((axis) => {
-    const [first, second] = [fixed(box[axis]), fixed(box[axis + 3])];
+    const first = fixed(box[axis]);
+    const second = fixed(box[axis + 3]);
     return layout === 'min-max' ? [first, second] : [first - second, first + second];
   });
   const side = (end: number): bigint[] =>

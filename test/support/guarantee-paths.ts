@@ -56,7 +56,8 @@ export async function expectGuarantee(options: SceneOptions, given?: GPUDevice):
       instances: service.transform(service.createBoxes(locals), matrices),
     };
     for (const kind of ['boxes', 'spheres', 'instances'] as const) {
-      const [set, due] = [sets[kind], touching[kind]];
+      const set = sets[kind];
+      const due = touching[kind];
       const path = `${backend === 'cpu' ? 'CPU' : 'GPU'} ${kind}`;
       const classes = await service.classify(set, frustum);
       const notOutside = ids.filter((id) => classes[id] !== Containment.Outside);
@@ -95,7 +96,8 @@ export async function expectGuarantee(options: SceneOptions, given?: GPUDevice):
   const culler = await createCuller(device, { capacity: 0, meshes: [] });
   const service = await createBoundsService(device);
   onTestFinished(() => [culler, service].forEach((owner) => owner.destroy()));
-  const [view, live] = [culler.createView(), service.createBoxes(culler)];
+  const view = culler.createView();
+  const live = service.createBoxes(culler);
   const look = async (path: string) => {
     judge(`live set, ${path}`, await service.cull(live, frustum), touching.instances);
     submitCull(device, culler, { view, ...scene.lens });

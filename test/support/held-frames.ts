@@ -3,7 +3,9 @@
  * frames' counts are back. On a software adapter, frames that nobody looks at would take most of a test's time.
  */
 export function holdFrames() {
-  let [lastFrame, reads, isLost] = [0, 0, false];
+  let lastFrame = 0;
+  let reads = 0;
+  let isLost = false;
   const frame = () => Number(document.body.dataset.frame);
   async function until(isSo: () => boolean) {
     while (!isSo()) await new Promise((resolve) => setTimeout(resolve, 4));
@@ -23,7 +25,8 @@ export function holdFrames() {
   };
 
   // oxlint-disable-next-line typescript/unbound-method
-  const [{ destroy }, { mapAsync }] = [GPUDevice.prototype, GPUBuffer.prototype];
+  const { destroy } = GPUDevice.prototype;
+  const { mapAsync } = GPUBuffer.prototype;
   GPUDevice.prototype.destroy = function () {
     void this.lost.then(() => (isLost = true));
     return destroy.call(this);

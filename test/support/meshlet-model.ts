@@ -5,7 +5,9 @@ import { camera } from './cameras.js';
 import { sequence } from './culler-scenes.js';
 import { createRandom } from './random.js';
 
-const [MOST_VERTICES, MOST_TRIANGLES, CONE_WEIGHT] = [64, 96, 0.5];
+const MOST_VERTICES = 64;
+const MOST_TRIANGLES = 96;
+const CONE_WEIGHT = 0.5;
 
 export interface MeshletModel {
   readonly positions: Float32Array<ArrayBuffer>;
@@ -28,11 +30,15 @@ function ring(triangles: number) {
   const at = (i: number, j: number) => (i % around) * across + (j % across);
   for (let i = 0; i < around; i++) {
     for (let j = 0; j < across; j++) {
-      const [u, v] = [(2 * Math.PI * i) / around, (2 * Math.PI * j) / across];
+      const u = (2 * Math.PI * i) / around;
+      const v = (2 * Math.PI * j) / across;
       const tube = 0.34 + 0.03 * Math.sin(7 * u) * Math.cos(3 * v);
       const reach = 0.62 + tube * Math.cos(v);
       positions.set([reach * Math.cos(u), reach * Math.sin(u), tube * Math.sin(v)], 3 * at(i, j));
-      const [a, b, c, d] = [at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1)];
+      const a = at(i, j);
+      const b = at(i + 1, j);
+      const c = at(i + 1, j + 1);
+      const d = at(i, j + 1);
       indices.set([a, b, c, a, c, d], 6 * at(i, j));
     }
   }
@@ -83,12 +89,14 @@ export function ringField() {
   const random = createRandom(160);
   const matrices = sequence(400).flatMap((id) => {
     const angle = random.range(0, Math.PI);
-    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    const sin = Math.sin(angle);
+    const cos = Math.cos(angle);
     const [x, z] = [id % 20, Math.floor(id / 20)].map((cell) => 2.1 * (cell - 9.5));
     return [cos, 0, -sin, 0, 0, 1, 0, 0, sin, 0, cos, 0, x, 0, z, 1];
   });
   const cameraAt = (angle: number) => {
-    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    const sin = Math.sin(angle);
+    const cos = Math.cos(angle);
     const axes = [cos, 0, -sin, 0, 1, 0, sin, 0, cos];
     return camera({ eye: [0, 0.8, 0], axes, window: [-0.8, 0.8, -0.45, 0.45], near: 0.1 });
   };

@@ -51,9 +51,12 @@ export function judgeMeshlets(model: MeshletModel, matrix: ArrayLike<number>, ca
   const forward = camera.axes.slice(6).map((part) => -part);
 
   return Array.from({ length: model.count }, (_, meshlet) => {
-    let [touches, faces] = [false, false];
+    let touches = false;
+    let faces = false;
     for (let at = starts[meshlet]; at < starts[meshlet + 1] && !faces; at += 3) {
-      const [i, j, k] = [indices[at], indices[at + 1], indices[at + 2]];
+      const i = indices[at];
+      const j = indices[at + 1];
+      const k = indices[at + 2];
       if (outcodes[i] & outcodes[j] & outcodes[k]) continue;
       const normal = cross(sub(points[j], points[i]), sub(points[k], points[i]));
       touches = true;

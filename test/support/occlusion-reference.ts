@@ -14,7 +14,8 @@ export function referenceLevel(
   side: number,
   reversed: boolean,
 ) {
-  const [columns, rows] = [Math.ceil(width / side), Math.ceil(height / side)];
+  const columns = Math.ceil(width / side);
+  const rows = Math.ceil(height / side);
   const texels = new Float64Array(columns * rows).fill(-Infinity);
   for (const depths of samples) {
     for (let y = 0; y < height; y++) {
@@ -69,15 +70,12 @@ export function referenceVerdict(
   const nearest = Math.min(...corners.map(({ distance }) => distance));
   if (nearest <= camera.near) return 'shown';
   const drawn = { x: 0, y: 0, ...camera.viewport };
-  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
-  const [left, right] = [
-    Math.max(Math.min(...xs), drawn.x),
-    Math.min(Math.max(...xs), drawn.x + drawn.width),
-  ];
-  const [top, bottom] = [
-    Math.max(Math.min(...ys), drawn.y),
-    Math.min(Math.max(...ys), drawn.y + drawn.height),
-  ];
+  const xs = corners.map(({ x }) => x);
+  const ys = corners.map(({ y }) => y);
+  const left = Math.max(Math.min(...xs), drawn.x);
+  const right = Math.min(Math.max(...xs), drawn.x + drawn.width);
+  const top = Math.max(Math.min(...ys), drawn.y);
+  const bottom = Math.min(Math.max(...ys), drawn.y + drawn.height);
   if (left >= right || top >= bottom || nearest >= camera.far) return 'either';
 
   const sign = camera.depth === 'reversed' ? -1 : 1;

@@ -237,7 +237,8 @@ export function checkUnion(model: Model, union: Aabb): void {
     const min = valid.reduce((least, box) => Math.min(least, box.min[axis]), Infinity);
     const max = valid.reduce((most, box) => Math.max(most, box.max[axis]), -Infinity);
     const slack = valid.reduce((most, box) => Math.max(most, box.slack[axis]), 0);
-    const [low, high] = [union.min[name], union.max[name]];
+    const low = union.min[name];
+    const high = union.max[name];
     if (!(low <= min && low >= min - slack && high >= max && high <= max + slack)) {
       throw new Error(`the union spans ${min} to ${max} in ${name}, not ${low} to ${high}`);
     }

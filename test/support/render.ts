@@ -399,7 +399,8 @@ export class Renderer {
   /** A texture with a column of a matrix in each texel, and the copy that brings it up to date. */
   #matrixTexture(buffer: GPUBuffer) {
     const count = Math.floor(buffer.size / MATRIX_BYTES);
-    const [fullRows, rest] = [Math.floor(count / MATRICES_A_ROW), count % MATRICES_A_ROW];
+    const fullRows = Math.floor(count / MATRICES_A_ROW);
+    const rest = count % MATRICES_A_ROW;
     const bytesPerRow = MATRICES_A_ROW * MATRIX_BYTES;
     const texture = this.#texture({
       size: [MATRICES_A_ROW * 4, Math.ceil(count / MATRICES_A_ROW)],

@@ -80,7 +80,8 @@ export function bruteNearest(boxes: number[][], points: number[][], k: number, l
 
 /** Equal quotients of whole numbers round alike, so a ray that grazes an edge hits. */
 export function entry(box: number[], ray: number[]): number {
-  let [enter, exit] = [0, Infinity];
+  let enter = 0;
+  let exit = Infinity;
   for (const axis of AXES) {
     if (ray[axis + 3] === 0) {
       if (gap(box, axis, ray[axis]) > 0) return Infinity;
@@ -101,7 +102,8 @@ export function checkHits(boxes: number[][], rays: number[][], hits: Hits, limit
       .map((box) => entry(box, ray))
       .map((value) => (value <= limit ? value : Infinity));
     const least = Math.min(...entries);
-    const [index, label] = [hits.indices[at], `ray ${ray.join()}`];
+    const index = hits.indices[at];
+    const label = `ray ${ray.join()}`;
     expect(hits.distances[at], label).toBeCloseTo(least, 3);
     if (least === Infinity) expect(index, label).toBe(NONE);
     // An oblique ray can enter two boxes at once through different axes, which round differently.
@@ -125,7 +127,8 @@ export async function checkSpatial(
   const anywhere = () => AXES.map(() => random.index(300) - 150);
   const points = [anywhere(), anywhere(), target().slice(3), moved(target().slice(0, 3), -3)];
   const rays = Array.from({ length: 12 }, (_, index) => {
-    const [from, to] = [anywhere(), target().slice(0, 3)];
+    const from = anywhere();
+    const to = target().slice(0, 3);
     const along = AXES.map((axis) => (axis === index % 3 ? (index % 2 ? -4 : 4) : 0));
     if (index < 6) return [...to.map((at, axis) => at - along[axis] * index * 3), ...along];
     return [...from, ...to.map((at, axis) => at + (index % 2) - from[axis])];

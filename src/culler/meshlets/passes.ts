@@ -12,7 +12,8 @@ import { recordWindows } from '../scene/record-windows.js';
 import type { CullPlan, PassInputs } from '../plan.js';
 
 const { kernels, structs } = shaderOf(planSource);
-const [early, late] = [shaderOf(earlySource), shaderOf(lateSource)];
+const early = shaderOf(earlySource);
+const late = shaderOf(lateSource);
 
 /** With `depth` it records the late phase. */
 export function recordMeshlets(

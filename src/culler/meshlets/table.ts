@@ -113,6 +113,7 @@ export class MeshletTable {
     const allocation = this.#allocator.allocate();
     const table = whole(allocation.create('meshlets', size - (size % ELEMENT_BYTES)));
     if (old) recording.retire({ size: old.table.size, destroy: () => old.allocation.free() });
-    return (this.#held = { allocation, table, firsts: new WeakMap(), end: 0 });
+    this.#held = { allocation, table, firsts: new WeakMap(), end: 0 };
+    return this.#held;
   }
 }

@@ -98,7 +98,8 @@ export class Drives {
   }
 
   #countUpTo(id: number): number {
-    let [low, high] = [0, this.active.length];
+    let low = 0;
+    let high = this.active.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (this.active[middle].first <= id) low = middle + 1;

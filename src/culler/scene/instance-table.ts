@@ -68,7 +68,8 @@ export class InstanceTable {
     this.counts.set(counts);
     if (meshIds) this.meshOf.set(meshIds);
     else this.meshOf.fill(0, 0, count);
-    this.count = this.idEnd = count;
+    this.count = count;
+    this.idEnd = count;
     this.closeHoles();
   }
 
@@ -84,7 +85,9 @@ export class InstanceTable {
     const call = ++this.#calls;
     const gained: number[] = [];
     const space = workspace(4 * length);
-    let [count, added, idEnd] = [0, 0, this.idEnd];
+    let count = 0;
+    let added = 0;
+    let idEnd = this.idEnd;
     for (let i = 0; i < length; i++) {
       const id = ids[i] | 0;
       const word = inUse[id >> 5];
@@ -130,7 +133,8 @@ export class InstanceTable {
       inUse[id >> 5] = word & ~(1 << id);
       removed[count++] = id;
       const mesh = meshOf[id];
-      if (--counts[mesh] > 0) continue;
+      counts[mesh]--;
+      if (counts[mesh] > 0) continue;
       // Its slots are all holes, so it can use them again without a sort.
       this.placeCount -= places[mesh];
       places[mesh] = 0;

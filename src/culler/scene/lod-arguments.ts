@@ -46,7 +46,8 @@ export interface CheckedLod {
 function readPart(name: string, part: Part): CheckedPart {
   const { indexCount, vertexCount, firstIndex = 0, firstVertex = 0, baseVertex = 0 } = part;
   const indexed = vertexCount === undefined;
-  const [count, first] = indexed ? [indexCount!, firstIndex] : [vertexCount, firstVertex];
+  const count = indexed ? indexCount! : vertexCount;
+  const first = indexed ? firstIndex : firstVertex;
   checkInteger(`${name}.${indexed ? 'indexCount' : 'vertexCount'}`, count, 0, MAX_U32);
   checkInteger(`${name}.${indexed ? 'firstIndex' : 'firstVertex'}`, first, 0, MAX_U32);
   checkInteger(`${name}.baseVertex`, baseVertex, -(2 ** 31), 2 ** 31 - 1);

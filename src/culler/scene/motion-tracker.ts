@@ -56,7 +56,10 @@ export class MotionTracker {
     const moved = { strays: 0, movers: 0 };
     if (this.#busyFor === 0) return moved;
     this.#busyFor--;
-    const [now, before, often, movers] = [this.#now, this.#before, this.#often, this.movers];
+    const now = this.#now;
+    const before = this.#before;
+    const often = this.#often;
+    const movers = this.movers;
     for (let word = 0; word < now.length; word++) {
       often[word] = now[word] & before[word];
       moved.strays += countBits(now[word] & ~movers[word]);

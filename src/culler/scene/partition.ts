@@ -101,7 +101,8 @@ export class Partition {
     const run = this.#free.find(({ first, end }) => end - first >= length);
     if (!run) return false;
     this.bounds[mesh * 2] = run.first;
-    this.bounds[mesh * 2 + 1] = run.first += length;
+    run.first += length;
+    this.bounds[mesh * 2 + 1] = run.first;
     if (run.first === run.end) this.#free.splice(this.#free.indexOf(run), 1);
     return true;
   }
@@ -118,7 +119,8 @@ export class Partition {
       const bySize = needed > 0 ? (need * needs.length) / needed : 1;
       const steps = Math.floor((spareSteps * (1 + bySize)) / (2 * needs.length));
       this.bounds[mesh * 2] = this.#tail;
-      this.bounds[mesh * 2 + 1] = this.#tail += need + steps * step;
+      this.#tail += need + steps * step;
+      this.bounds[mesh * 2 + 1] = this.#tail;
     });
     this.version++;
   }

@@ -56,7 +56,8 @@ export class SortHeuristic {
   /** Counts a cull of some views, and says whether to sort. */
   isDue(views: number): boolean {
     const { count, placeCount } = this.#instances;
-    if (++this.clock % PERIOD_CULLS === 0) {
+    this.clock++;
+    if (this.clock % PERIOD_CULLS === 0) {
       const { strays, movers } = this.motion.endPeriod();
       this.#strays += strays;
       this.#moving = movers;
@@ -74,12 +75,15 @@ export class SortHeuristic {
   noteSortBegun(): void {
     this.motion.setApart();
     if (this.#isQuiet) this.#unsettled = 0;
-    this.#strays = this.#added = this.#wasted = 0;
+    this.#strays = 0;
+    this.#added = 0;
+    this.#wasted = 0;
   }
 
   noteLoaded(): void {
     this.motion.clear();
-    this.#moving = this.#unsettled = 0;
+    this.#moving = 0;
+    this.#unsettled = 0;
   }
 
   get #isQuiet(): boolean {

@@ -111,14 +111,13 @@ export class SceneSort {
 
   destroy(): void {
     this.#sort?.buffer.destroy();
-    this.#sort = this.#sorting = undefined;
+    this.#sort = undefined;
+    this.#sorting = undefined;
   }
 
   #space(): SpatialSort {
-    return (this.#sort ??= new SpatialSort(
-      this.#arena.device,
-      Math.max(this.#instances.meshOf.length, 1),
-    ));
+    this.#sort ??= new SpatialSort(this.#arena.device, Math.max(this.#instances.meshOf.length, 1));
+    return this.#sort;
   }
 
   #begin(

@@ -198,7 +198,9 @@ export class StagedEdits {
 
   /** Counts a cull. Loaded matrices are as large as the scene, so they do not wait for `trim`. */
   age(): void {
-    if (this.#staging && ++this.#staging.idleCulls > STAGING_CULLS) this.#freeStaging();
+    if (!this.#staging) return;
+    this.#staging.idleCulls++;
+    if (this.#staging.idleCulls > STAGING_CULLS) this.#freeStaging();
   }
 
   /** Frees what a burst of edits has left. */

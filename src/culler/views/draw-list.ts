@@ -84,13 +84,17 @@ export class DrawList {
     const rows: TableRow[] = [];
     const draws = this.layout.hasMeshlets ? this.#batchDraws(rows) : this.#meshDraws(rows);
     this.#table.lay(rows);
-    return (this.#draws = Object.freeze(draws));
+    this.#draws = Object.freeze(draws);
+    return this.#draws;
   }
 
   /** Makes the draws of some meshes anew. Their arguments follow with `sendArgs`. */
   followMeshes(meshes: MeshIds): void {
     const { list } = this.#meshTable;
-    if (meshes === 'all') this.#drawsByMesh.length = this.#meshes.length = 0;
+    if (meshes === 'all') {
+      this.#drawsByMesh.length = 0;
+      this.#meshes.length = 0;
+    }
     for (const id of meshes === 'all' ? list.keys() : meshes) {
       const mesh = list[id];
       const draws: MovableDraw[] = [];
@@ -128,7 +132,8 @@ export class DrawList {
     const ranges = this.#ranges;
     const { hasRanges, rangeStep, runLength } = this.layout;
     for (const mesh of meshes === 'all' ? this.#drawsByMesh.keys() : meshes) {
-      let [first, length] = [0, runLength];
+      let first = 0;
+      let length = runLength;
       if (hasRanges) {
         first = rangeStep > 0 ? mesh * rangeStep : ranges.firstOf(mesh);
         // A mesh with no instances may have an empty range, which cannot be bound.

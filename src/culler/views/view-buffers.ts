@@ -71,13 +71,15 @@ export class ViewBuffers {
 
   makeLodHistory(): BufferSlice {
     const size = Math.ceil(this.sizes.capacity / 8) * 4;
-    return (this.lodHistory ??= whole(this.allocation.create('LOD history', size)));
+    this.lodHistory ??= whole(this.allocation.create('LOD history', size));
+    return this.lodHistory;
   }
 
   /** Takes over what other buffers remember. */
   copyFrom(recording: Recording, other: ViewBuffers): void {
     for (const name of ['state', 'lodHistory', 'meshletHistory'] as const) {
-      const [from, to] = [other[name], this[name]];
+      const from = other[name];
+      const to = this[name];
       if (from && to) recording.copy({ ...from, size: Math.min(from.size, to.size) }, to.buffer, 0);
     }
   }

@@ -47,7 +47,8 @@ export class ViewState {
     this.allocation = allocation;
     this.settings = settings;
     this.lodFrom = lodFrom;
-    this.givenLodScale = this.lodScale = lodScale;
+    this.givenLodScale = lodScale;
+    this.lodScale = lodScale;
     this.lodSource = lodFrom?.lodSource ?? this;
     this.buffers = buffers;
     this.culled = buffers;

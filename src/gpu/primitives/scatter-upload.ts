@@ -64,7 +64,8 @@ export class ScatterUpload {
     this.length = length;
     const words = new Uint32Array(values.buffer, values.byteOffset, values.length);
     if (this.#collectedWords + words.length <= COLLECTED_WORDS) {
-      (this.#collected ??= new Uint32Array(COLLECTED_WORDS)).set(words, this.#collectedWords);
+      this.#collected ??= new Uint32Array(COLLECTED_WORDS);
+      this.#collected.set(words, this.#collectedWords);
       this.#collectedWords += words.length;
       return;
     }
@@ -109,12 +110,10 @@ export class ScatterUpload {
     const folded = new Int32Array(this.#capacity).fill(SUPERSEDED);
     for (const index of this.#indices.subarray(0, this.length))
       if (index >= 0) folded[index] = index;
-    [this.#indices, this.length, this.#chunks, this.#isChunkProven] = [
-      folded,
-      folded.length,
-      [],
-      false,
-    ];
+    this.#indices = folded;
+    this.length = folded.length;
+    this.#chunks = [];
+    this.#isChunkProven = false;
     for (let first = 0; first < folded.length; first += this.#chunks.at(-1)!.count) {
       const chunk = this.#addChunk(folded.length - first);
       chunk.count = chunk.indices.size / 4;
@@ -126,7 +125,8 @@ export class ScatterUpload {
   /** Empties it. A chunk that held everything is kept for next time. */
   clear(): void {
     this.#peak = Math.max(this.#peak, this.length);
-    this.length = this.#collectedWords = 0;
+    this.length = 0;
+    this.#collectedWords = 0;
     if (this.#chunks.length > 1) this.#freeChunks();
     for (const chunk of this.#chunks) chunk.count = 0;
     this.#isChunkProven = this.#chunks.length > 0;

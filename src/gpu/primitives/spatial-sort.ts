@@ -43,7 +43,9 @@ export class SpatialSort {
 
   start(recording: Recording, count: number): void {
     const bits = Math.min(alignUp(Math.log2(count) + SPARE_BITS, DIGIT_BITS), 32);
-    [this.#count, this.#shift, this.#bits] = [count, 0, bits];
+    this.#count = count;
+    this.#shift = 0;
+    this.#bits = bits;
     const resources = { ...this.space, keys: recording.params(structs.KeyLayout, { count, bits }) };
     const threads = spreadThreads(count, recording.tuning.light);
     recording.clear(this.space.grid);

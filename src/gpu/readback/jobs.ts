@@ -51,6 +51,7 @@ export type Job = (ReadJob | { readonly write: Write }) & { isolated?: boolean }
 /** One write, or queries that share dispatches with their rows at `offset` in the output. */
 export type Step = { readonly write: Write } | { readonly reads: ReadJob[]; offset: number };
 
+/** The jobs that share one submit. */
 export interface Submission {
   readonly jobs: readonly Job[];
   readonly steps: readonly Step[];

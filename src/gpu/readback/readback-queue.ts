@@ -11,7 +11,7 @@ const MAP_READ = 0x1;
 
 type Outcome = Promise<CullError | undefined>;
 
-/** A submitted submission, until its results are read. */
+/** A submission on the GPU, until its results are read. */
 interface PendingReadback {
   readonly submission: Submission;
   readonly readback: Readback;
@@ -41,7 +41,7 @@ export class ReadbackQueue {
     this.#outputs = new BufferPool(device, 'results', STORAGE_USAGE, budget);
   }
 
-  /** Submits a submission, and says when the device has accepted or refused it. A refused one is not read. */
+  /** Says when the device has accepted or refused the submission. A refused one is not read. */
   launch(submission: Submission, onVerdict: (error: CullError | undefined) => void): void {
     const pending: PendingReadback = { submission, readback: new Readback(submission) };
     const outcome = this.#submit(pending, (recording) => {
@@ -86,10 +86,11 @@ export class ReadbackQueue {
   #giveBack(pending: PendingReadback, reusable: boolean): void {
     if (pending.staging) this.staging.give(pending.staging, reusable);
     if (pending.output) this.#outputs.give(pending.output, reusable);
-    pending.staging = pending.output = undefined;
+    pending.staging = undefined;
+    pending.output = undefined;
   }
 
-  /** Submits the commands, with one round of the pending's readback if the budget has room. */
+  /** Submits the commands, with one round of their readback if the budget has room. */
   #submit(pending: PendingReadback, record?: (recording: Recording) => void): Outcome {
     return captureErrors(this.#device, () => {
       const recording = new Recording(this.#arena);

@@ -61,7 +61,10 @@ export class Requests {
   open<Result>({ signal, key }: RequestOptions): Request<Result> {
     let resolve!: (result: Result) => void;
     let reject!: (error: unknown) => void;
-    const promise = new Promise<Result>((...settlers) => ([resolve, reject] = settlers));
+    const promise = new Promise<Result>((onResult, onError) => {
+      resolve = onResult;
+      reject = onError;
+    });
     const finish = (): void => {
       request.settled = true;
       request.start();

@@ -17,7 +17,7 @@ import { Requests } from './requests.js';
 import type { RequestOptions, SchedulerCounters } from './types.js';
 
 const DEFAULT_BUDGET = 64 * 1024 * 1024;
-/** A submitted submission that the device has not yet accepted. */
+/** A submission that the device has not yet accepted. */
 interface Unconfirmed {
   readonly submission: Submission;
   /** False once later work has been forced past it: a second run could see newer data. */

@@ -88,9 +88,10 @@ export class BoxArray {
   /** Moves slot `from[i]`, or that box of `unread`, to slot i, so that the boxes of a node lie together in memory. */
   rearrange(from: Uint32Array, unread?: Float32Array): void {
     const old = { corners: this.corners, kinds: this.kinds, order: this.order };
-    const corners = unread ? this.corners : (this.corners = new Float64Array(old.corners.length));
-    const slots = (this.slots ??= new Uint32Array(this.count));
-    const order = (this.order = old.order ? from.map((slot) => old.order![slot]) : from);
+    if (!unread) this.corners = new Float64Array(old.corners.length);
+    this.slots ??= new Uint32Array(this.count);
+    this.order = old.order ? from.map((slot) => old.order![slot]) : from;
+    const { corners, slots, order } = this;
     for (let slot = 0; slot < from.length; slot++) slots[order[slot]] = slot;
     const source = unread ?? old.corners;
     for (let first = 0; first < from.length; first += GATHER_RUN) {

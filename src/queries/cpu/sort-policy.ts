@@ -54,6 +54,8 @@ export class SortPolicy {
 
   noteSorted(sizes: readonly number[]): void {
     this.#sortedSizes = sizes;
-    this.#changed = this.#probes = this.#wasted = 0;
+    this.#changed = 0;
+    this.#probes = 0;
+    this.#wasted = 0;
   }
 }

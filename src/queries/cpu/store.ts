@@ -72,7 +72,8 @@ export class CpuStore implements BoxStore {
 
   /** The tree, made right and, if that is worth it for this many probes, tight. */
   tree(probes: number, { sortIfStale = false } = {}): BoxTree {
-    const tree = (this.#tree ??= new BoxTree(this.#boxes));
+    this.#tree ??= new BoxTree(this.#boxes);
+    const tree = this.#tree;
     if (!this.#fitted && this.#policy.everSorted) tree.fitAll();
     if (
       (sortIfStale && this.#policy.isStale) ||

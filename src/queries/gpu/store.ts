@@ -111,7 +111,9 @@ export class GpuStore implements BoxStore {
     this.#context.scheduler.write({
       dependencies: [allocation, ...inputs],
       record,
-      fail: (error) => (allocation.writeFailure ??= error),
+      fail: (error) => {
+        allocation.writeFailure ??= error;
+      },
     });
   }
 

@@ -47,7 +47,8 @@ export class GpuTree {
   noteChange(boxes: number): void {
     if (this.#fitted && this.#recorded) this.#markStale(this.#trees!);
     this.#strays += boxes;
-    this.#fitted = this.#fitWaiting = false;
+    this.#fitted = false;
+    this.#fitWaiting = false;
     this.#lists.restart();
   }
 
@@ -100,12 +101,15 @@ export class GpuTree {
     const trees = this.#allocate(source);
     this.#wasted += waste;
     const sorts = this.#strays === Infinity || this.#wasted > this.#count * SORT_COST;
-    if (sorts) this.#strays = this.#wasted = 0;
-    else if (this.readDriven ? !trees.allocation.failure : this.#isFitted) return trees;
+    if (sorts) {
+      this.#strays = 0;
+      this.#wasted = 0;
+    } else if (this.readDriven ? !trees.allocation.failure : this.#isFitted) return trees;
 
     const { windows, allocation } = trees;
     const { readDriven } = this;
-    this.#fitted = this.#fitWaiting = true;
+    this.#fitted = true;
+    this.#fitWaiting = true;
     this.#context.scheduler.write({
       dependencies: [this.#boxes, allocation],
       record: (recording) => {
@@ -153,7 +157,9 @@ export class GpuTree {
       scheduler.write({
         dependencies: [allocation],
         record: (recording) => recording.clear({ buffer, offset: 0, size: NODE_BYTES }),
-        fail: (error) => (allocation.writeFailure ??= error),
+        fail: (error) => {
+          allocation.writeFailure ??= error;
+        },
       });
     }
   }

@@ -84,7 +84,8 @@ async function play(source: Source, chosen: Step[], { otherTuning = false } = {}
       };
       for (const [name, numbers] of Object.entries(data)) {
         const { buffer, offset, stride } = buffers[name];
-        const [words, width] = [new Uint32Array(buffer.size / 4), numbers.length / count];
+        const words = new Uint32Array(buffer.size / 4);
+        const width = numbers.length / count;
         const bits = new Uint32Array(numbers.buffer);
         ids.forEach((_, i) =>
           words.set(bits.subarray(i * width, (i + 1) * width), (offset + i * stride) / 4),

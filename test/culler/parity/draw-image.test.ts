@@ -7,13 +7,16 @@ import { slowIf } from '../../support/slow.js';
 
 const MESHES: Mesh[] = [shapes.box, shapes.unindexedQuad, shapes.quad, shapes.unindexedBox];
 const OUTPUTS = ['ids', 'matrices'] as const;
-const [CELL, COLUMNS, LEVELS] = [6, 40, 3];
+const CELL = 6;
+const COLUMNS = 40;
+const LEVELS = 3;
 const COUNT = COLUMNS * COLUMNS * LEVELS;
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
 
 // Each instance keeps within a cell of its own: where surfaces met, the order of draws would show.
 function matrixInCell(random, cell) {
-  const [x, z] = [cell % COLUMNS, Math.floor(cell / COLUMNS) % COLUMNS];
+  const x = cell % COLUMNS;
+  const z = Math.floor(cell / COLUMNS) % COLUMNS;
   const y = Math.floor(cell / COLUMNS ** 2);
   const center = [x - (COLUMNS - 1) / 2, y - 1, z - (COLUMNS - 1) / 2];
   const rotation = randomRotation(random);
@@ -134,7 +137,8 @@ for (const { featureLevel, uses } of [
             await expectMostCulled(view);
 
             const ids = range(200).flatMap(() => {
-              const [a, b] = [random.index(COUNT), random.index(COUNT)];
+              const a = random.index(COUNT);
+              const b = random.index(COUNT);
               [cells[a], cells[b]] = [cells[b], cells[a]];
               return [a, b];
             });
@@ -210,7 +214,8 @@ for (const { featureLevel, uses } of [
     test.each(OUTPUTS)(
       'LODs of one shape draw as one LOD does, from %s (seed 4)',
       async (output) => {
-        const [indexed, unindexed] = [shapes.box.lods[0], shapes.unindexedBox.lods[0]];
+        const indexed = shapes.box.lods[0];
+        const unindexed = shapes.unindexedBox.lods[0];
         const lods = [{ ...indexed, maxDistance: 30 }, { ...unindexed, maxDistance: 60 }, indexed];
         const meshes = MESHES.with(2, { bounds: shapes.box.bounds, lods });
         const { culler, view, indirect, drawCulled, drawAll } = await setUp({

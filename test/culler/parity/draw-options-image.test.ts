@@ -117,11 +117,10 @@ test("a packed view's render bundle outlives any edit of 2,000 meshes' instances
   const meshes = sequence(2000).map((id) => (id % 2 ? shapes.box : shapes.unindexedQuad));
   const instances = scatter(158, meshes.length);
   const { culler, renderer, draw } = await setUp(meshes, instances);
-  const [view, unpacked] = [
-    culler.createView({ packed: true, output: 'matrices' }),
-    culler.createView(),
-  ];
-  const [version, unpackedVersion] = [view.drawsVersion, unpacked.drawsVersion];
+  const view = culler.createView({ packed: true, output: 'matrices' });
+  const unpacked = culler.createView();
+  const version = view.drawsVersion;
+  const unpackedVersion = unpacked.drawsVersion;
   const bundle = renderer.bundle(renderer.indirect(view.draws));
   const check = async (ids?: number[]) => {
     const wanted = await draw(renderer.unculled(meshes, instances, ids));

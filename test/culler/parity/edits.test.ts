@@ -105,7 +105,8 @@ for (const source of SOURCES)
       const capacity = 26_000;
       const rig = await checkedCuller(source, { capacity, meshes: [mesh(), mesh()] });
       const { live, free, some, scattered, add, nudge, beyond } = editor(rig, random, middle);
-      const [part, all] = [rig.createView(), rig.createView()];
+      const part = rig.createView();
+      const all = rig.createView();
       const look = () =>
         rig.cull(
           { view: part, camera: anyCamera(random, middle) },

@@ -53,7 +53,8 @@ for (const { source, otherTuning } of [
         const exact = largeMatrices(random, 24, at);
         const matrices = source === 'f64' ? exact : Float32Array.from(exact);
         const { createView, cull } = await meshletRig(model, matrices, { otherTuning });
-        const [view, twoSided] = [createView(), createView({ coneCulling: false })];
+        const view = createView();
+        const twoSided = createView({ coneCulling: false });
         const seen = { needed: 0, outside: 0, away: 0 };
         for (const frame of sequence(8)) {
           const lens = anyCamera(random, [at, at, at]);
@@ -64,8 +65,10 @@ for (const { source, otherTuning } of [
             z: 0,
           });
           const from = frame % 2 ? { ...lens, eye: Object.values(within) } : lens;
-          const [pairs, both] = [await cull(view, from), new Set(await cull(twoSided, from))];
-          const [listed, stats] = [new Set(pairs), await view.readStats()];
+          const pairs = await cull(view, from);
+          const both = new Set(await cull(twoSided, from));
+          const listed = new Set(pairs);
+          const stats = await view.readStats();
           const wrong: string[] = [];
           let surelyAway = 0;
           for (const id of sequence(24)) {
@@ -104,12 +107,14 @@ describe('the image is that of every triangle', () => {
   function field(random: Random) {
     const shapes = randomMatrices64(random, 75, { spread: 0 });
     return Float32Array.from(shapes, (value, i) => {
-      const [id, axis] = [i >> 4, (i % 16) - 12];
+      const id = i >> 4;
+      const axis = (i % 16) - 12;
       return [id % 5, (Math.floor(id / 5) % 3) + 1, Math.floor(id / 15)][axis] * 5 - 10 || value;
     }).map((value, i) => (i % 16 < 12 ? value * 1.2 : value));
   }
   const turning = (angle: number, more: Partial<TestCamera> = {}) => {
-    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    const sin = Math.sin(angle);
+    const cos = Math.cos(angle);
     const axes = [cos, 0, -sin, 0, 1, 0, sin, 0, cos];
     return camera({ eye: [2.5 + angle, 1, 9], axes, near: 0.2, ...more });
   };
@@ -282,7 +287,8 @@ describe('meshlets whose bounds cannot be trusted are kept', () => {
   });
 
   test('those with numbers that are not valid', async () => {
-    const [outside, away] = [[50, 0, 0, 0.1], [0, 0, -1, 0]]; // prettier-ignore
+    const outside = [50, 0, 0, 0.1];
+    const away = [0, 0, -1, 0]; // prettier-ignore
     const here = [0, 0, 0, 0.1];
     const bounds = [
       [...outside, ...away],

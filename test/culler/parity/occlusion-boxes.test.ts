@@ -70,7 +70,8 @@ describe.each(['f32', 'f64 at 6.4e7', 'direct'])('with %s matrices', (source) =>
     });
     const image = walls(random, from);
     const texture = depthTextureOf(device, image);
-    const [plain, view] = [culler.createView(), culler.createView({ occlusion: true })];
+    const plain = culler.createView();
+    const view = culler.createView({ occlusion: true });
     submitCull(device, culler, facing(plain, from));
     const inFrustum = [...(await plain.readVisible())];
 

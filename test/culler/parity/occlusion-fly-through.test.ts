@@ -9,7 +9,9 @@ import { createRandom } from '../../support/random.js';
 import { idsInImage, Renderer, shapes } from '../../support/render.js';
 import { slowIf } from '../../support/slow.js';
 
-const [SIDE, CELL, FRAMES] = [24, 5, 20];
+const SIDE = 24;
+const CELL = 5;
+const FRAMES = 20;
 const COUNT = SIDE * SIDE * 2;
 // Both LODs have the same shape, so a change of LOD leaves the image as it is.
 const MESHES = [
@@ -79,7 +81,9 @@ for (const setup of SETUPS.map((one, index) => ({ ...one, seed: 60 + index })))
       const targets = (width: number, height: number) =>
         new Renderer(device, { width, height, sampleCount, reversedDepth: depth === 'reversed' });
       let renderer = targets(128, 96);
-      let [eye, yaw, onScreen] = [[0, 0, 0], 0, [] as number[]];
+      let eye = [0, 0, 0];
+      let yaw = 0;
+      let onScreen = [] as number[];
       const totals = { late: 0, occluded: 0, drawn: 0, coarse: 0 };
       place(sequence(COUNT / 2));
 
@@ -87,7 +91,10 @@ for (const setup of SETUPS.map((one, index) => ({ ...one, seed: 60 + index })))
         if (frame % 6 === 0) {
           eye = [CELL * (8.5 + route.index(8)), route.range(-1, 5), CELL * route.range(18, 26)];
           yaw = frame === 0 ? 0 : route.range(-1, 1);
-        } else [eye, yaw] = [[eye[0], eye[1], eye[2] - 1.5], yaw + 0.05];
+        } else {
+          eye = [eye[0], eye[1], eye[2] - 1.5];
+          yaw = yaw + 0.05;
+        }
         axes = [Math.cos(yaw), 0, -Math.sin(yaw), 0, 1, 0, Math.sin(yaw), 0, Math.cos(yaw)];
         place([...live].filter((id) => meshIds[id] || random.index(20) === 0));
         if (frame % 4 === 3) {

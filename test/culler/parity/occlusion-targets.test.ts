@@ -11,7 +11,8 @@ import { watchDevice } from '../../support/watch-device.js';
 
 const SIDE = 64;
 const WALL = storedDepth(camera(), 3);
-const [ABOVE, BELOW] = [0, 1];
+const ABOVE = 0;
+const BELOW = 1;
 
 describe.each(['core', 'compatibility'] as const)('on a %s device', (featureLevel) => {
   async function scene(viewport: Viewport = { width: SIDE, height: SIDE }) {
@@ -103,7 +104,8 @@ test('views with one depth share its pyramid, which a sort between them leaves w
     culler.createView({ sort, occlusion: true }),
   );
   async function frame(...textures: GPUTexture[]) {
-    const [encoder, before] = [device.createCommandEncoder(), watch.calls.dispatches];
+    const encoder = device.createCommandEncoder();
+    const before = watch.calls.dispatches;
     const lens = camera({ viewport: { width: SIDE, height: SIDE } });
     for (const _ of sequence(2)) {
       culler.cull(
@@ -121,7 +123,8 @@ test('views with one depth share its pyramid, which a sort between them leaves w
     return { dispatches, sides: lists.map((ids) => [ids.length, ids[0]]) };
   }
   await frame(upper, upper, upper);
-  const [shared, apart] = [await frame(upper, upper, upper), await frame(upper, lower, upper)];
+  const shared = await frame(upper, upper, upper);
+  const apart = await frame(upper, lower, upper);
   expect(shared.sides).toEqual([BELOW, BELOW, BELOW].map((id) => [1500, id]));
   expect(apart.sides).toEqual([BELOW, ABOVE, BELOW].map((id) => [1500, id]));
   expect([apart.dispatches - shared.dispatches, watch.uncaptured]).toEqual([4, []]);

@@ -133,7 +133,8 @@ test.each([
 ])('sheared meshlets on a plane are kept, in a %O, seed 21', async (Numbers, eye) => {
   const random = createRandom(21);
   const device = await testDevice();
-  const [center, radius] = [[30, -41, 20.5], 1.5];
+  const center = [30, -41, 20.5];
+  const radius = 1.5;
   const exact = sequence(COUNT).flatMap((id) => {
     // The first axis is the plane's normal and the others lie in the plane, so the sphere leads with +x.
     const normal = toWorld(NORMALS[id % 6]);

@@ -1,4 +1,4 @@
-// A small change to a settled scene touches only its own clusters, so no sort can mend a slip.
+// A small change to a settled scene touches only its own clusters, so no sort can mend a fault.
 import { expect, test } from 'vitest';
 import { storageBuffer } from '../../support/buffers.js';
 import { camera } from '../../support/cameras.js';
@@ -7,7 +7,8 @@ import { mesh, sequence } from '../../support/culler-scenes.js';
 import { EMPTY_BOX, placement } from '../../support/scenes.js';
 
 const COUNT = 4000;
-const [AHEAD, BEHIND] = [placement(0, 0, -30), placement(0, 0, 30)];
+const AHEAD = placement(0, 0, -30);
+const BEHIND = placement(0, 0, 30);
 /** Takes an instance that is behind the camera to before it. */
 const REACHING = [-1, -1, -61, 1, 1, -59];
 

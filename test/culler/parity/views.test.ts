@@ -67,7 +67,8 @@ for (const source of SOURCES)
 
     test('hysteresis holds through camera moves, edits and re-sorting, seed 12', async () => {
       const { rig, random } = await crowd(source, 12, MIXED_MESHES.slice(0, 1));
-      const [steady, plain] = [rig.createView({ hysteresis: 0.15 }), rig.createView()];
+      const steady = rig.createView({ hysteresis: 0.15 });
+      const plain = rig.createView();
       let held = 0;
       for (let frame = 0; frame < 10; frame++) {
         const from = camera({ eye: [0, 0, 60 + random.range(-15, 15)], far: 300 });

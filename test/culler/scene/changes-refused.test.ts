@@ -75,7 +75,8 @@ test.each<[string, (scene: Scene) => unknown, string?]>([
 ])('%s (%#)', async (named, call, code = 'invalid-argument') => {
   const made = await scene();
   const { device, culler, view } = made;
-  const [draws, version] = [view.draws, view.drawsVersion];
+  const draws = view.draws;
+  const version = view.drawsVersion;
   expect(thrownBy(() => call(made))).toMatchObject({
     code,
     message: expect.stringContaining(named),

@@ -72,7 +72,7 @@ test('a teleported scene is sorted again, though edits never stop', async () => 
   expect(await scene.looseness()).toBeLessThan(TIGHT);
 });
 
-test('light wear is mended once edits stop', async () => {
+test('a slightly stale order is mended once edits stop', async () => {
   const scene = await ground();
   scene.load();
   const fresh = await scene.order();

@@ -49,7 +49,8 @@ test('a million edits with no cull wait in bounded memory', async () => {
   const device = await borrowedDevice();
   const watch = watchDevice(device);
   const culler = await testCuller(device, 10_000);
-  const [ids, matrices] = [sequence(9999, 1), times(9999, HIDDEN)];
+  const ids = sequence(9999, 1);
+  const matrices = times(9999, HIDDEN);
   culler.setInstances({ matrices: times(10_000, SEEN) });
   const view = culler.createView();
   const encoder = device.createCommandEncoder();

@@ -19,7 +19,8 @@ const isF32 = (values: number[]) => values.every((value) => Math.fround(value) =
 function grazingCase(random: Random, isOrthographic: boolean) {
   const integers = (size: number) => sequence(3).map(() => random.index(2 * size + 1) - size);
   const power = (most: number) => 2 ** random.index(most + 1);
-  const [first, second] = [integers(6), integers(6)];
+  const first = integers(6);
+  const second = integers(6);
   const normal = cross(first, second);
   const corner = integers(3 * power(8));
   // In the triangle's plane, but for a little of the normal.
@@ -31,7 +32,8 @@ function grazingCase(random: Random, isOrthographic: boolean) {
   const toEye = along(inPlane, normal.map(Math.sign), 1 / 8);
 
   // Nearly flat matrices lose the most digits.
-  const [x, y] = [integers(power(4)), integers(power(4))];
+  const x = integers(power(4));
+  const y = integers(power(4));
   const z = random.index(2) ? along(along(integers(1), x, 9), y, -7) : integers(power(6));
   const scale = power(30) / 2 ** 15;
   const linear = [x, y, z].flatMap((column) => [...column.map((part) => part * scale), 0]);

@@ -110,7 +110,8 @@ describe('on a shared device', () => {
         bruteContaining(boxes, region),
         bruteOverlapping(boxes, region),
       ]);
-      const [near, hits] = [pairs(words[4], 18), pairs(words[5], 2)];
+      const near = pairs(words[4], 18);
+      const hits = pairs(words[5], 2);
       expect({ indices: near.indices, distancesSq: near.values }).toEqual(
         bruteNearest(boxes, points, 9),
       );
@@ -127,7 +128,8 @@ describe('on a shared device', () => {
       const at = index * 6;
       data[at] = data[at + 3] = index % 2048;
       data[at + 1] = data[at + 4] = index >> 11;
-      data[at + 2] = data[at + 5] = 500;
+      data[at + 2] = 500;
+      data[at + 5] = 500;
     }
     const seen = [5, 2 ** 22 - 1, 2 ** 22, count - 1];
     seen.forEach((index, place) => data.set(cube(0, 0, place === 3 ? -10 : -20, 1), index * 6));

@@ -34,7 +34,8 @@ const dot = (a: number[], b: number[]) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2
 /** Whether anything is left of the box's faces in front of every plane, grown by `slack`. */
 function faceSurvives(box: number[], planes: number[][], slack: number) {
   return box.some((level, face) => {
-    const [u, v] = [(face + 1) % 3, (face + 2) % 3];
+    const u = (face + 1) % 3;
+    const v = (face + 2) % 3;
     let polygon = [
       [0, 0],
       [3, 0],

@@ -68,7 +68,9 @@ const toUnit = (value: Record<string, number>) => {
 };
 const NOT_FINITE = [NaN, Infinity, -Infinity];
 const NOT_FINITE_VECTORS = [v(NaN, 0, 0), v(0, Infinity, 0), v(0, 0, -Infinity)];
-const [X, Y, Z] = [v(1, 0, 0), v(0, 1, 0), v(0, 0, 1)];
+const X = v(1, 0, 0);
+const Y = v(0, 1, 0);
+const Z = v(0, 0, 1);
 
 export const number = plus(between(-3, 3), 0, -0, 1);
 export const anyNumber = plus(number, ...NOT_FINITE, 3e38);

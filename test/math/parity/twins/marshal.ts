@@ -72,7 +72,8 @@ export interface Pair {
 /** Pairs each number of a CPU result with the shader's, which it takes off the front of `output`. */
 export function pairUp(type, value, output: number[]): Pair[] {
   if (type.name === 'WorldPosition') {
-    const [high, low] = [output.splice(0, 3), output.splice(0, 3)];
+    const high = output.splice(0, 3);
+    const low = output.splice(0, 3);
     return times(3, (i) => ({ cpu: value[AXES[i]], gpu: high[i] + low[i], kind: 'position' }));
   }
   const parts = partsOf(type);

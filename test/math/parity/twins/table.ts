@@ -51,7 +51,8 @@ const depthAsOption = ([view, depth]) => [{ ...view, depth }];
 
 // A projection is read with the depth convention that it was made for.
 const projectionRows = is.ENUM_OF_NAME.depth.flatMap((name) => {
-  const [projection, depth] = [is.projection(name), is.always(name)];
+  const projection = is.projection(name);
+  const depth = is.always(name);
   return [
     ...rows('mat4', 'oblique', CHAINED, [projection, is.portal, depth]),
     ...rows('frustum', 'fromMatrix', CHAINED, [projection, depth]),
