@@ -39,6 +39,7 @@ describe('the benchmark page', () => {
       const alive = (globalThis.alive = new Set());
       // oxlint-disable-next-line typescript/unbound-method
       const { createBuffer } = GPUDevice.prototype;
+      // oxlint-disable-next-line typescript/unbound-method
       const { destroy } = GPUBuffer.prototype;
       GPUDevice.prototype.createBuffer = function (descriptor) {
         const buffer = createBuffer.call(this, descriptor);

@@ -26,6 +26,7 @@ export function holdFrames() {
 
   // oxlint-disable-next-line typescript/unbound-method
   const { destroy } = GPUDevice.prototype;
+  // oxlint-disable-next-line typescript/unbound-method
   const { mapAsync } = GPUBuffer.prototype;
   GPUDevice.prototype.destroy = function () {
     void this.lost.then(() => (isLost = true));
