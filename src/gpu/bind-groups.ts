@@ -1,10 +1,10 @@
 // Group 0 holds what lasts. Group 1 holds a call's parameters, which are reached by dynamic
 // offsets, so that its bind groups last as long as a page of them.
 
-import type { Range } from './buffers.js';
+import type { BufferSlice } from './buffers.js';
 import type { KernelBinding } from './wgsl-module.js';
 
-export type Resource = Range | GPUTextureView;
+export type Resource = BufferSlice | GPUTextureView;
 
 export const PARAMS_GROUP = 1;
 const COMPUTE_STAGE = 0x4;
@@ -30,9 +30,15 @@ function layoutEntry({ group, binding, kind }: KernelBinding): GPUBindGroupLayou
 function follow(branch: Branch, owner: object, key: number | string): Branch {
   branch.next ??= new WeakMap();
   let byKey = branch.next.get(owner);
-  if (!byKey) branch.next.set(owner, (byKey = new Map()));
+  if (!byKey) {
+    byKey = new Map();
+    branch.next.set(owner, byKey);
+  }
   let next = byKey.get(key);
-  if (!next) byKey.set(key, (next = {}));
+  if (!next) {
+    next = {};
+    byKey.set(key, next);
+  }
   return next;
 }
 
@@ -61,14 +67,16 @@ export class GroupLayout {
         branch = follow(branch, buffer, this.#dynamic || offset === 0 ? size : `${offset} ${size}`);
       } else branch = follow(branch, resource, 0);
     }
-    return (branch.group ??= this.#create(resources));
+    branch.group ??= this.#create(resources);
+    return branch.group;
   }
 
   #create(resources: readonly Resource[]): GPUBindGroup {
-    if (++this.#made % MAX_KEPT === 0) this.#root = {};
+    this.#made++;
+    if (this.#made % MAX_KEPT === 0) this.#root = {};
     const entries = resources.map((resource, index) => ({
       binding: this.#bindings[index].binding,
-      resource: this.#dynamic ? { ...(resource as Range), offset: 0 } : resource,
+      resource: this.#dynamic ? { ...(resource as BufferSlice), offset: 0 } : resource,
     }));
     return this.#device.createBindGroup({ label: 'webgpu-cull', layout: this.layout, entries });
   }

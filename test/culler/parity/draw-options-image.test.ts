@@ -117,11 +117,10 @@ test("a packed view's render bundle outlives any edit of 2,000 meshes' instances
   const meshes = sequence(2000).map((id) => (id % 2 ? shapes.box : shapes.unindexedQuad));
   const instances = scatter(158, meshes.length);
   const { culler, renderer, draw } = await setUp(meshes, instances);
-  const [view, roomed] = [
-    culler.createView({ packed: true, output: 'matrices' }),
-    culler.createView(),
-  ];
-  const [version, roomedVersion] = [view.drawsVersion, roomed.drawsVersion];
+  const view = culler.createView({ packed: true, output: 'matrices' });
+  const unpacked = culler.createView();
+  const version = view.drawsVersion;
+  const unpackedVersion = unpacked.drawsVersion;
   const bundle = renderer.bundle(renderer.indirect(view.draws));
   const check = async (ids?: number[]) => {
     const wanted = await draw(renderer.unculled(meshes, instances, ids));
@@ -134,5 +133,5 @@ test("a packed view's render bundle outlives any edit of 2,000 meshes' instances
   await check(sequence(1500, 1500));
   culler.setInstances({ matrices: instances.matrices, meshIds: instances.meshIds.fill(6) });
   await check();
-  expect([view.drawsVersion - version, roomed.drawsVersion - roomedVersion]).toEqual([0, 2]);
+  expect([view.drawsVersion - version, unpacked.drawsVersion - unpackedVersion]).toEqual([0, 2]);
 });

@@ -33,12 +33,12 @@ for (const source of SOURCES)
       );
       // A request's filters hold for that cull alone.
       for (const filters of [{ layers: 1 << 31 }, { maxDistance: 60, minPixels: 25 }, {}]) {
-        const shots = views.map((view, index) => ({
+        const requests = views.map((view, index) => ({
           view,
           camera: { ...anyCamera(random), depth: DEPTHS[index % 3] },
           ...(index < 9 && filters),
         }));
-        await rig.cull(...shots);
+        await rig.cull(...requests);
       }
       rig.expectDecisive();
     });
@@ -52,11 +52,11 @@ for (const source of SOURCES)
         const light = camera({ orthographic: true, window: [-70, 70, -70, 70], far: 60 });
         for (let frame = 0; frame < 8; frame++) {
           const eye = [0, 0, 60].map((at) => at + random.range(-12, 12));
-          const shots = [
+          const requests = [
             { view: main, camera: camera({ eye, far: 200 }) },
             { view: shadow, camera: light },
           ];
-          const [first, second] = await rig.cull(...(frame % 2 ? shots.reverse() : shots));
+          const [first, second] = await rig.cull(...(frame % 2 ? requests.reverse() : requests));
           const shared = first.visible.filter((id) => second.lodOf.has(id));
           expect(shared.length).toBeGreaterThan(200);
           expect(shared.filter((id) => first.lodOf.get(id) !== second.lodOf.get(id))).toEqual([]);
@@ -67,7 +67,8 @@ for (const source of SOURCES)
 
     test('hysteresis holds through camera moves, edits and re-sorting, seed 12', async () => {
       const { rig, random } = await crowd(source, 12, MIXED_MESHES.slice(0, 1));
-      const [steady, plain] = [rig.createView({ hysteresis: 0.15 }), rig.createView()];
+      const steady = rig.createView({ hysteresis: 0.15 });
+      const plain = rig.createView();
       let held = 0;
       for (let frame = 0; frame < 10; frame++) {
         const from = camera({ eye: [0, 0, 60 + random.range(-15, 15)], far: 300 });

@@ -3,7 +3,7 @@ import {
   alignUp,
   BINDING_ALIGNMENT,
   createBuffer,
-  type Range,
+  type BufferSlice,
   STORAGE_USAGE,
   Usage,
   writeBytes,
@@ -39,7 +39,7 @@ interface Retired {
  * no byte is ever written twice: old pages are destroyed instead. An encoder that is held for
  * too long then fails validation rather than running with another call's camera.
  */
-export class Transients {
+export class UploadArena {
   readonly device: GPUDevice;
   readonly tuning: Tuning;
   readonly #forCaller: boolean;
@@ -79,12 +79,13 @@ export class Transients {
   stage(
     size: number,
     fill: (words: Uint32Array, floats: Float32Array, first: number) => void,
-  ): Range {
+  ): BufferSlice {
     if (!this.#page || this.#used + size > PAGE_BYTES) {
       this.send();
       if (this.#page) this.retire(this.#page);
       this.#page = undefined;
-      this.#used = this.#sent = 0;
+      this.#used = 0;
+      this.#sent = 0;
       this.#page = this.#createPage(PAGE_BYTES);
     }
     const offset = this.#used;
@@ -93,7 +94,7 @@ export class Transients {
     return { buffer: this.#page, offset, size };
   }
 
-  upload(data: ArrayBufferView): Range {
+  upload(data: ArrayBufferView): BufferSlice {
     const size = data.byteLength;
     const bytes = new Uint8Array(data.buffer, data.byteOffset, size);
     if (size <= PAGE_BYTES)
@@ -107,7 +108,8 @@ export class Transients {
   }
 
   send(): void {
-    const [first, size] = [this.#sent, this.#used - this.#sent];
+    const first = this.#sent;
+    const size = this.#used - this.#sent;
     if (this.#page && size > 0)
       this.device.queue.writeBuffer(this.#page, first, this.#words.buffer, first, size);
     this.#sent = this.#used;
@@ -117,11 +119,13 @@ export class Transients {
   submitted(): void {
     for (const { buffer } of this.#retired) buffer.destroy();
     this.#retired = [];
-    this.#retiredBytes = this.#used = this.#sent = 0;
+    this.#retiredBytes = 0;
+    this.#used = 0;
+    this.#sent = 0;
   }
 
   /** Working memory of any content. Every call gives the same bytes, as passes run in order. */
-  scratch(size: number): Range {
+  scratch(size: number): BufferSlice {
     if (!this.#scratch || this.#scratch.size < size) {
       const larger = this.#create('scratch', size);
       if (this.#scratch) this.retire(this.#scratch);
@@ -147,7 +151,9 @@ export class Transients {
     this.submitted();
     this.#page?.destroy();
     this.#scratch?.destroy();
-    this.#page = this.#scratch = this.#encoder = undefined;
+    this.#page = undefined;
+    this.#scratch = undefined;
+    this.#encoder = undefined;
   }
 
   #hasExpired({ encoder, call, task }: Retired): boolean {
@@ -165,7 +171,9 @@ export class Transients {
   #create(label: string, size: number, usage?: number): GPUBuffer {
     if (!this.#forCaller) return createBuffer(this.device, label, size, usage);
     let buffer: GPUBuffer | undefined;
-    const create = (): unknown => (buffer = createBuffer(this.device, label, size, usage));
+    const create = (): void => {
+      buffer = createBuffer(this.device, label, size, usage);
+    };
     void captureErrors(this.device, create).then((error) => error && this.#discard(buffer));
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     return buffer;
