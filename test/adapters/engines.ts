@@ -74,19 +74,19 @@ export function useEngine(engine: Engine, options: RigOptions = {}, deviceOption
         [engine.lodField]: stage.lodOf(shape),
         maxDistance,
       }),
-      async cull(given?: object) {
+      cull: async (given?: object) => {
         const culling = await stage.cull(given);
         cullings.add(culling);
         return culling;
       },
       /** The engine's own picture. Call it while there is no culling. */
-      async stockPicture() {
+      stockPicture: async () => {
         const { pixels, hasCulledDraws } = await shoot();
         expect(hasCulledDraws).toBe(false);
         expect(new Set(pixels).size, 'colours').toBeGreaterThan(2);
         return pixels;
       },
-      async expectPicture(expected: Uint32Array, { isCulled }: { isCulled: boolean }) {
+      expectPicture: async (expected: Uint32Array, { isCulled }: { isCulled: boolean }) => {
         const { pixels, hasCulledDraws } = await shoot();
         const differing = pixels.filter((pixel, at) => pixel !== expected[at]).length;
         expect({ differing, isCulled: hasCulledDraws }).toEqual({ differing: 0, isCulled });

@@ -29,7 +29,8 @@ const rowsOf = ({ names }) =>
   Object.entries(names).flatMap(([kind, members]) => members.map((name) => `${kind}.${name}`));
 
 function isAdapterCalling(accessor) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
+  const prepareStackTrace = Reflect.get(Error, 'prepareStackTrace');
+  const { stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: (_, sites) => sites, stackTraceLimit: 2 });
   const trace = {};
   Error.captureStackTrace(trace, accessor);
@@ -44,13 +45,13 @@ function hideFromAdapter(owner: object, name: string) {
   const shadowed = Object.create(Object.getPrototypeOf(owner), own ? { [name]: own } : {});
   let inherited = shadowed;
   while (inherited && !Object.hasOwn(inherited, name)) inherited = Object.getPrototypeOf(inherited);
-  const { get, set } = inherited ? Object.getOwnPropertyDescriptor(inherited, name)! : {};
+  const accessors = inherited ? Object.getOwnPropertyDescriptor(inherited, name)! : {};
   function read() {
     if (isAdapterCalling(read)) return undefined;
-    return get ? get.call(this) : shadowed[name];
+    return accessors.get ? accessors.get.call(this) : shadowed[name];
   }
   function write(value) {
-    if (set) set.call(this, value);
+    if (accessors.set) accessors.set.call(this, value);
     else if (this === owner) shadowed[name] = value;
     else Object.defineProperty(this, name, { value, writable: true, configurable: true });
   }

@@ -195,7 +195,9 @@ describe('ordinary meshes that share a geometry and a material', () => {
           ),
         ) && turn(all, side),
     );
-    await rig.shows((all) => all[0].parent!.clear());
+    // The clones are all out of view, so nothing of ours is drawn.
+    await rig.shows((all) => all[0].parent!.clear(), LEFT);
+    expect(await rig.stats()).toMatchObject({ tested: 600, visible: 0 });
   });
 
   const APART: Record<string, (mesh: THREE.Mesh) => unknown> = {
