@@ -110,14 +110,17 @@ async function openChecked(
     for (const side of sides) side.render();
   }
   await checkPictures(sides);
+  const share = await sides[1].visibleShare();
+  if (share === 0) throw new Error('nothing was culled');
   return {
     sides,
-    detail: `${formatCount(count)} lit boxes, ${formatShare(await sides[1].visibleShare())} visible`,
+    detail: `${formatCount(count)} lit boxes, ${formatShare(share)} visible`,
   };
 }
 
 async function checkPictures([stock, culled]: readonly Side[]): Promise<void> {
-  const [expected, actual] = [await stock.read(), await culled.read()];
+  const expected = await stock.read();
+  const actual = await culled.read();
   if (new Set(expected).size < 2) throw new Error('The image is blank');
   const wrong = actual.filter((pixel, at) => pixel !== expected[at]).length;
   if (wrong > 0) throw new Error(`cullScene changes ${wrong} pixels`);

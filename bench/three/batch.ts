@@ -31,7 +31,8 @@ function createBatch(): THREE.BatchedMesh {
 }
 
 function build(): World {
-  const [scene, camera] = [new THREE.Scene().add(createBatch()), streetCamera()];
+  const scene = new THREE.Scene().add(createBatch());
+  const camera = streetCamera();
   return { scene, camera, advance: (frame) => turnCamera(camera, frame) };
 }
 

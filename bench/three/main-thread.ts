@@ -24,7 +24,8 @@ export interface Side extends World {
 }
 
 async function open(device: GPUDevice, build: () => World, isCulled: boolean): Promise<Side> {
-  const [renderer, world] = [await createRenderer(device), build()];
+  const renderer = await createRenderer(device);
+  const world = build();
   const target = new THREE.RenderTarget(IMAGE_SIZE, IMAGE_SIZE);
   const culling = isCulled ? cullScene(renderer, world.scene) : undefined;
   renderer.shadowMap.enabled = true;

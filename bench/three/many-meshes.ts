@@ -14,16 +14,16 @@ interface Layout {
 }
 
 function worldOf(count: number, { meshes: meshCount, isTiled, cascades, isMoving }: Layout): World {
-  const [scene, camera] = [new THREE.Scene(), streetCamera()];
-  const [geometry, material] = [
-    new THREE.BoxGeometry(0.55, 0.55, 0.55),
-    new THREE.MeshLambertMaterial(),
-  ];
+  const scene = new THREE.Scene();
+  const camera = streetCamera();
+  const geometry = new THREE.BoxGeometry(0.55, 0.55, 0.55);
+  const material = new THREE.MeshLambertMaterial();
   const each = Math.floor(count / meshCount);
   const [side, tileSide, across] = [count, each, meshCount].map((area) =>
     Math.ceil(Math.sqrt(area)),
   );
-  const [pose, color] = [new THREE.Object3D(), new THREE.Color()];
+  const pose = new THREE.Object3D();
+  const color = new THREE.Color();
   const meshes = Array.from({ length: meshCount }, (_, index) => {
     const mesh = new THREE.InstancedMesh(geometry, material, each);
     for (let id = 0; id < each; id++) {

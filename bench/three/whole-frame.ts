@@ -10,7 +10,8 @@ const IMAGE_SIZE = 512;
 function createField(count: number, side: number): THREE.InstancedMesh {
   const geometry = new THREE.BoxGeometry(0.55, 0.55, 0.55);
   const field = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial(), count);
-  const [pose, color] = [new THREE.Object3D(), new THREE.Color()];
+  const pose = new THREE.Object3D();
+  const color = new THREE.Color();
   for (let id = 0; id < count; id++) {
     pose.position.set((id % side) - (side - 1) / 2, Math.floor(id / side) - (side - 1) / 2, 0);
     pose.rotation.set(id, 2 * id, 0);
@@ -35,7 +36,8 @@ function visibleIds(field: THREE.InstancedMesh, camera: THREE.Camera): number[] 
 
 function partOf(field: THREE.InstancedMesh, ids: readonly number[]): THREE.InstancedMesh {
   const part = new THREE.InstancedMesh(field.geometry, new THREE.MeshLambertMaterial(), ids.length);
-  const [matrix, color] = [new THREE.Matrix4(), new THREE.Color()];
+  const matrix = new THREE.Matrix4();
+  const color = new THREE.Color();
   ids.forEach((id, index) => {
     field.getMatrixAt(id, matrix);
     field.getColorAt(id, color);

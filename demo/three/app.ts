@@ -76,12 +76,11 @@ export class App implements Runnable {
   }
 
   private async drawFrame(gpu: Gpu, renderer: WebGPURenderer, stage: Stage): Promise<void> {
-    const [{ camera, canvas, controls }, { mode }] = [this, this.settings];
-    const [width, height, ratio] = [
-      canvas.clientWidth,
-      canvas.clientHeight,
-      pixelRatioOf(gpu, canvas),
-    ];
+    const { camera, canvas, controls } = this;
+    const { mode } = this.settings;
+    const width = canvas.clientWidth;
+    const height = canvas.clientHeight;
+    const ratio = pixelRatioOf(gpu, canvas);
     const size = renderer.getSize(new Vector2());
     if (size.x !== width || size.y !== height || renderer.getPixelRatio() !== ratio)
       renderer.setDrawingBufferSize(width, height, ratio);

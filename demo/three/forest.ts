@@ -20,7 +20,8 @@ function painted(geometry: THREE.BufferGeometry, hex: number): THREE.BufferGeome
 export function createFir(tiers: number, sides: number): THREE.BufferGeometry {
   const trunk = new THREE.CylinderGeometry(0.15, 0.25, 2, 3, 1, true).translate(0, 0.5, 0);
   const crown = Array.from({ length: tiers }, (_, tier) => {
-    const [base, top] = [tier / (tiers + 1), (tier + 2) / (tiers + 1)];
+    const base = tier / (tiers + 1);
+    const top = (tier + 2) / (tiers + 1);
     const cone = new THREE.ConeGeometry(1.7 * (1 - base), 5.5 * (top - base), sides);
     return painted(cone.rotateY(tier).translate(0, 1.2 + 2.75 * (base + top), 0), 0xffffff);
   });
@@ -43,10 +44,12 @@ export function createForest(count: number): Forest {
   const material = new THREE.MeshLambertMaterial({ vertexColors: true, flatShading: true });
   const trees = new THREE.InstancedMesh(createFir(5, 9), material, count);
   trees.castShadow = trees.receiveShadow = true;
-  const [pose, color] = [new THREE.Object3D(), new THREE.Color()];
+  const pose = new THREE.Object3D();
+  const color = new THREE.Color();
   seededRandom(1);
   for (let id = 0; id < count; id++) {
-    const [x, z] = [(seededRandom() - 0.5) * size, (seededRandom() - 0.5) * size];
+    const x = (seededRandom() - 0.5) * size;
+    const z = (seededRandom() - 0.5) * size;
     pose.position.set(x, heightAt(x, z), z);
     pose.rotation.y = 2 * Math.PI * seededRandom();
     pose.scale.setScalar(0.6 + 0.7 * seededRandom());

@@ -183,7 +183,7 @@ export interface View {
   readonly draws: readonly Draw[];
   /** The same for the late phase. Empty without `occlusion`. */
   readonly lateDraws: readonly Draw[];
-  /** Rises when `draws` change, as a mesh outgrows its room or meshes or capacity change. Cull before you draw. */
+  /** Rises when `draws` change, as a mesh outgrows its range or meshes or capacity change. Cull before you draw. */
   readonly drawsVersion: number;
   /** How many culls of this view have been recorded. */
   readonly frame: number;

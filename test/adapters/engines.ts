@@ -31,13 +31,13 @@ export const ENGINES = [
 export type Engine = (typeof ENGINES)[number];
 
 /** One engine for the tests of a group. The result opens a scene, which ends with its test. */
-export function useEngine(engine: Engine, options: RigOptions = {}, deviceOptions = {}) {
+export function useEngine(engine: Engine, options: RigOptions = {}) {
   let device: GPUDevice;
   let canvas: HTMLCanvasElement;
   let rig: Rig;
   let draws: ReturnType<typeof watchIndirectDraws>;
   beforeAll(async () => {
-    device = await testDevice(deviceOptions);
+    device = await testDevice();
     // The engines destroy their device, and this one is shared.
     device.destroy = () => {};
     draws = watchIndirectDraws(device);

@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import * as THREE from 'three/webgpu';
 import { SyntaxKind } from 'typescript/ast';
 import { API } from 'typescript/sync';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { internals as babylon } from '../../src/adapters/babylon/internals.js';
 import { internals as playcanvas } from '../../src/adapters/playcanvas/internals.js';
 import { internals as three } from '../../src/adapters/three/internals.js';
@@ -25,8 +25,10 @@ const SILENT = {
   playcanvas: ['DeviceInDraw.shader'],
 };
 
-const rowsOf = ({ names }) =>
-  Object.entries(names).flatMap(([kind, members]) => members.map((name) => `${kind}.${name}`));
+const rowsOf = ({ owners }) =>
+  Object.entries(owners).flatMap(([kind, members]) =>
+    Object.keys(members).map((name) => `${kind}.${name}`),
+  );
 
 function isAdapterCalling(accessor) {
   const prepareStackTrace = Reflect.get(Error, 'prepareStackTrace');
@@ -68,15 +70,27 @@ function hideFromAdapter(owner: object, name: string) {
   };
 }
 
-/** Tells of each object that the adapter opens, before it is checked. */
-function watchOwners(table, onOwner: (kind: string, owner: object) => void) {
+/** Runs something while `name in owner` is false. */
+function withoutMember(owner: object, name: string | undefined, run: () => unknown) {
+  const removed = [];
+  for (let holder = owner; holder && name; holder = Object.getPrototypeOf(holder)) {
+    const descriptor = Object.getOwnPropertyDescriptor(holder, name);
+    if (descriptor && Reflect.deleteProperty(holder, name)) removed.push([holder, descriptor]);
+  }
+  try {
+    return run();
+  } finally {
+    for (const [holder, descriptor] of removed) Object.defineProperty(holder, name, descriptor);
+  }
+}
+
+/** Tells of each object that the adapter opens. That is then checked without the member that `onOwner` names. */
+function watchOwners(table, onOwner: (kind: string, owner: object) => string | undefined) {
   for (const method of ['open', 'openIfAny']) {
     const stock = table[method].bind(table);
-    const spy = vi.spyOn(table, method).mockImplementation((kind, owner) => {
-      onOwner(kind, owner);
-      return stock(kind, owner);
-    });
-    onTestFinished(() => spy.mockRestore());
+    table[method] = (kind, owner) =>
+      withoutMember(owner, onOwner(kind, owner), () => stock(kind, owner));
+    onTestFinished(() => void delete table[method]);
   }
 }
 
@@ -109,13 +123,14 @@ for (const engine of ENGINES)
       await scene.shoot();
       const stock = await scene.stockPicture();
 
-      const owners = new Map(Object.keys(table.names).map((kind) => [kind, new Set()]));
+      const owners = new Map(Object.keys(table.owners).map((kind) => [kind, new Set()]));
       const restorers = new Map();
       let hidden: string[] = [];
       function hide(kind, owner) {
         owners.get(kind).add(owner);
-        if (kind === hidden[0] && !restorers.has(owner))
-          restorers.set(owner, hideFromAdapter(owner, hidden[1]));
+        if (kind !== hidden[0]) return undefined;
+        if (!restorers.has(owner)) restorers.set(owner, hideFromAdapter(owner, hidden[1]));
+        return hidden[1];
       }
       watchOwners(table, hide);
 
@@ -176,7 +191,7 @@ for (const engine of ENGINES)
 
     test('has every name with an underscore in its table', () => {
       const names = files.flatMap((file) => readFileSync(file, 'utf8').match(/\b_[a-z]\w+/g) ?? []);
-      const listed = new Set(Object.values(table.names).flat());
+      const listed = new Set(Object.values(table.owners).flatMap(Object.keys));
       expect(names.filter((name) => !listed.has(name))).toEqual([]);
     });
 

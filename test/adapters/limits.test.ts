@@ -1,11 +1,10 @@
-// The null back end validates every command and runs none, which is all that millions of instances need here.
-
 import { describe, expect, test } from 'vitest';
+import { field } from '../support/engines/rig.js';
 import { SLOW } from '../support/slow.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { ENGINES, useEngine } from './engines.js';
 
-/** It has the default limits. With this one raised, any buffer that goes over the real one is still an error. */
+/** Few adapters have such buffers. With the limit only claimed, any buffer that goes over the real one is still an error. */
 function claimLargeBuffers(device: GPUDevice) {
   const limits = { maxBufferSize: 2 ** 32 };
   for (const name in device.limits) limits[name] ??= device.limits[name];
@@ -14,7 +13,7 @@ function claimLargeBuffers(device: GPUDevice) {
 
 for (const engine of ENGINES)
   describe(`${engine.name}, with buffers of 4 GiB and default bindings`, SLOW, () => {
-    const openScene = useEngine(engine, {}, { dawnFlags: ['backend=null'] });
+    const openScene = useEngine(engine);
     // A mesh whose instances are gathered must fit a binding.
     const most = engine.name === 'three.js' ? 3_200_000 : 2_050_000;
 
@@ -25,7 +24,7 @@ for (const engine of ENGINES)
       const culling = await cull();
       const meshes = [];
       for (const count of [most, 100_000]) {
-        meshes.push(...stage.add({ matrices: new Float32Array(16 * count) }).meshes);
+        meshes.push(...stage.add({ matrices: field(count) }).meshes);
         await shoot();
         expect(draws.count()).toBe(meshes.length);
       }

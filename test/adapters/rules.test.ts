@@ -55,6 +55,16 @@ const methodsOf = ({ rig }: Scene) =>
   );
 
 const RULES: Record<string, (scene: Scene, engine: Engine) => Promise<void>> = {
+  // It comes first, while the engine has drawn nothing.
+  async "an engine's very first frame is culled"(scene) {
+    scene.stage.add({ matrices: field(400) });
+    const culling = await scene.cull({ occlusion: true });
+    const { pixels, hasCulledDraws } = await scene.shoot();
+    expect(hasCulledDraws).toBe(true);
+    culling.dispose();
+    await scene.expectPicture(pixels, LEFT);
+  },
+
   ...Object.fromEntries(
     Object.entries(LEFT_BY_DEFAULT).map(([name, { remedy, ...spec }]) => [
       `${name} is left to the engine${remedy ? `, but for ${JSON.stringify(remedy)}` : ''}`,

@@ -41,6 +41,7 @@ export async function cullScene(
     scene,
     name: 'scene',
     lods: LODS,
+    internals,
     hasEnded: () => scene.isDisposed,
     checkMesh(mesh) {
       if (!isMesh(mesh) || mesh.getScene() !== scene)

@@ -12,7 +12,8 @@ import { instancingOf } from './meshes.js';
 import type { Occlusion } from './occlusion.js';
 
 /** Whether the engine is about to make this draw, from the mesh's buffers and with arguments of its own. */
-function isDirect({ insides }: Hookup, { mesh, effect }: ThinDraw): boolean {
+function isDirect({ engine }: Hookup, { mesh, effect }: ThinDraw): boolean {
+  const insides = internals.open('EngineInDraw', engine);
   const context = internals.open('DrawContext', insides._currentDrawContext);
   return (
     insides._currentEffect === effect &&
@@ -37,11 +38,12 @@ function callOf(hookup: Hookup, thin: ThinDraw, part: Part): GatheredCall | unde
 }
 
 /** Draws a LOD's vertices with the shader and the instances of the draw. */
-function drawLod({ engine, insides }: Hookup, thin: ThinDraw, lod: Mesh, partIndex: number): void {
+function drawLod({ engine }: Hookup, thin: ThinDraw, lod: Mesh, partIndex: number): void {
   const { mesh, effect, fillMode } = thin;
   const subMesh = lod.subMeshes[partIndex];
   const own = Object.entries(mesh.geometry!.getVertexBuffers()!);
   const instanced = Object.fromEntries(own.filter(([, attribute]) => attribute.getIsInstanced()));
+  const insides = internals.open('EngineInDraw', engine);
   const opened = internals.open('Mesh', lod);
   opened._bind(subMesh, effect, fillMode, false);
   engine.bindBuffers(insides._currentVertexBuffers, insides._currentIndexBuffer, effect, instanced);
@@ -63,7 +65,7 @@ function swapStreams(slots: VertexSlot[], streams: readonly Stream[], { gathered
 /** Has `proceed` take its arguments from `draw`, and its instances from there in place of `streams`. */
 type Redirect = (draw: Draw, streams: readonly Stream[], proceed: () => void) => void;
 
-function makeRedirect({ insides, patches }: Hookup): Redirect {
+function makeRedirect({ engine, insides, patches }: Hookup): Redirect {
   const pipelines = internals.open('PipelineCache', insides._cacheRenderPipeline);
   let swap: (() => void) | undefined;
   // The layout is found from the mesh's own attributes, so the pipeline stays the same.
@@ -72,7 +74,8 @@ function makeRedirect({ insides, patches }: Hookup): Redirect {
     swap?.();
   });
   return (draw, streams, proceed) => {
-    const context = internals.open('DrawContext', insides._currentDrawContext);
+    const { _currentDrawContext } = internals.open('EngineInDraw', engine);
+    const context = internals.open('DrawContext', _currentDrawContext);
     swap = () => swapStreams(pipelines.vertexBuffers, streams, draw);
     context._setExternalIndirectDraw({ underlyingResource: draw.args.buffer }, draw.args.offset);
     try {

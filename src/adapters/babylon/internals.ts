@@ -3,11 +3,12 @@
 import type { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import type { DataBuffer } from '@babylonjs/core/Buffers/dataBuffer.js';
 import type { Camera } from '@babylonjs/core/Cameras/camera.js';
+import type { RenderTargetWrapper } from '@babylonjs/core/Engines/renderTargetWrapper.js';
 import type { Effect } from '@babylonjs/core/Materials/effect.js';
 import type { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import type { Matrix, Vector2 } from '@babylonjs/core/Maths/math.vector.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
-import { member, MemberTable, type Opened } from '../core/member-table.js';
+import { member, MemberTable, nullable, type Opened } from '../core/member-table.js';
 
 /** What a draw needs of a `DataBuffer`. */
 export interface WrappedBuffer {
@@ -21,23 +22,26 @@ export const internals = /* @__PURE__ */ new MemberTable('Babylon.js', '9.37', {
   Engine: {
     _device: member<GPUDevice>(),
     flushFramebuffer: member<(isEndOfFrame?: boolean) => void>(),
-    _currentEffect: member<Effect | null>(),
-    _currentVertexBuffers: member<Record<string, VertexBuffer>>(),
-    _currentIndexBuffer: member<DataBuffer | null>(),
-    _currentMaterialContext: member<object>(),
-    _currentDrawContext: member<object>(),
     _cacheRenderPipeline: member<object>(),
     _viewportCached: member<{ x: number; y: number; z: number; w: number }>(),
-    _currentRenderTarget: member<object | null>(),
+    _currentRenderTarget: nullable<RenderTargetWrapper | null>(),
     _depthTexture: member<GPUTexture>(),
     _textureHelper: member<object>(),
     _mainRenderPassWrapper: member<object>(),
     _startMainRenderPass:
       member<(clears: boolean, color: unknown, depth?: boolean, stencil?: boolean) => void>(),
   },
-  MaterialContext: { useVertexPulling: member<boolean>() },
+  /** The engine has these only once it has drawn. */
+  EngineInDraw: {
+    _currentEffect: nullable<Effect | null>(),
+    _currentVertexBuffers: member<Record<string, VertexBuffer>>(),
+    _currentIndexBuffer: nullable<DataBuffer | null>(),
+    _currentMaterialContext: member<object>(),
+    _currentDrawContext: member<object>(),
+  },
+  MaterialContext: { useVertexPulling: nullable<boolean>() },
   DrawContext: {
-    _externalIndirectDrawBuffer: member<WrappedBuffer | null>(),
+    _externalIndirectDrawBuffer: nullable<WrappedBuffer | null>(),
     _enableIndirectDrawInCompatMode: member<boolean>(),
     _setExternalIndirectDraw: member<(buffer: WrappedBuffer | null, offset: number) => void>(),
   },
@@ -47,20 +51,17 @@ export const internals = /* @__PURE__ */ new MemberTable('Babylon.js', '9.37', {
   },
   TextureHelper: { releaseTexture: member<(texture: GPUTexture) => void>() },
   RenderPassWrapper: { renderPassDescriptor: member<GPURenderPassDescriptor>() },
-  RenderTarget: {
-    _disableEngineYFlip: member<boolean>(),
-    _depthStencilTexture: member<object | null>(),
-  },
-  InternalTexture: { _hardwareTexture: member<object | null>() },
+  RenderTarget: { _disableEngineYFlip: member<boolean>() },
+  InternalTexture: { _hardwareTexture: nullable<object | null>() },
   HardwareTexture: {
-    underlyingResource: member<GPUTexture | null>(),
+    underlyingResource: nullable<GPUTexture | null>(),
     getMSAATexture: member<(samples: number) => GPUTexture | null>(),
   },
-  ComputeBinding: { type: member<number>(), object: member<unknown>() },
+  ComputeBinding: { type: member<number>(), object: nullable<unknown>() },
   Scene: {
     _viewUpdateFlag: member<number>(),
     _projectionUpdateFlag: member<number>(),
-    _taaMaterialManager: member<{ readonly isEnabled: boolean } | null>(),
+    _taaMaterialManager: nullable<{ readonly isEnabled: boolean } | null>(),
     _getTaaJitter: member<(camera: Camera) => Vector2>(),
   },
   Camera: { _computedViewMatrix: member<Matrix>(), _projectionMatrix: member<Matrix>() },
@@ -73,7 +74,7 @@ export const internals = /* @__PURE__ */ new MemberTable('Babylon.js', '9.37', {
     _runsCodeOnDraw: member<() => boolean>(),
     _thinInstanceDataStorage: member<object>(),
   },
-  ThinInstanceStorage: { matrixData: member<Float32Array | null>() },
+  ThinInstanceStorage: { matrixData: nullable<Float32Array | null>() },
   PluginManager: { _activePlugins: member<readonly MaterialPluginBase[]>() },
   RenderingGroup: {
     _alphaTestSubMeshes: member<{ readonly length: number }>(),

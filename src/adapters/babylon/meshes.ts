@@ -39,7 +39,8 @@ export function instancingOf(mesh: Mesh): Instancing | undefined {
   if (!first || first.offset + MATRIX_BYTES > first.stride) return undefined;
   const streams: Stream[] = [first];
   let columns = 0;
-  for (const [kind, attribute] of Object.entries(attributes)) {
+  for (const kind in attributes) {
+    const attribute = attributes[kind];
     if (!attribute.getIsInstanced()) continue;
     const own = sourceOf(attribute);
     if (!own || attribute.getInstanceDivisor() !== 1) return undefined;

@@ -15,7 +15,7 @@ import type { Babylon } from './meshes.js';
 function depthOf({ engine, insides }: Hookup): DepthTarget | undefined {
   if (!insides._currentRenderTarget) return { depthTexture: insides._depthTexture };
   const target = internals.open('RenderTarget', insides._currentRenderTarget);
-  const texture = target._depthStencilTexture;
+  const texture = insides._currentRenderTarget.depthStencilTexture;
   const hardware = texture && internals.open('InternalTexture', texture)._hardwareTexture;
   if (!hardware) return undefined;
   const depth = internals.open('HardwareTexture', hardware);

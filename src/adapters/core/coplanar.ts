@@ -9,9 +9,9 @@ const FLATNESS = 1e-6;
 
 /** The axis along which a box has no thickness, or -1. */
 function flatAxisOf({ min, max }: Aabb): number {
-  const sizes = vec3.toArray(vec3.sub(max, min));
-  const least = Math.min(...sizes);
-  return least < FLATNESS * Math.max(...sizes) ? sizes.indexOf(least) : -1;
+  const { x, y, z } = vec3.sub(max, min);
+  const least = Math.min(x, y, z);
+  return least < FLATNESS * Math.max(x, y, z) ? [x, y, z].indexOf(least) : -1;
 }
 
 /** Whether two of a sample of the instances lie in one plane. */
@@ -39,12 +39,16 @@ function sampleSharesPlane(axis: number, height: number, copy: MatrixCopy): bool
 
 /** Tests one mesh, and remembers the answer until its matrices change. */
 export class CoplanarTest {
+  #bounds?: Aabb;
+  #flatAxis = -1;
   #stamp: readonly unknown[] = [];
   #isCoplanar = false;
 
-  run(bounds: Aabb, { matrixCopy }: MeshState): boolean {
-    const axis = flatAxisOf(bounds);
-    const copy = axis < 0 ? undefined : matrixCopy?.();
+  run(bounds: Aabb, { matrixCopy }: MeshState, frame: number): boolean {
+    if (bounds !== this.#bounds) this.#flatAxis = flatAxisOf(bounds);
+    this.#bounds = bounds;
+    const axis = this.#flatAxis;
+    const copy = axis < 0 ? undefined : matrixCopy?.(frame);
     if (!copy) return false;
     const height = vec3.toArray(bounds.min)[axis];
     const stamp = [axis, height, copy.count, ...copy.stamp];

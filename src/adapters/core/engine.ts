@@ -54,7 +54,7 @@ export interface DrawCall {
 export interface Level {
   readonly parts: readonly Part[];
   /** The box round its vertices as they are now. Nothing if the CPU cannot know where they are. */
-  measure(): Aabb | undefined;
+  measure(frame: number): Aabb | undefined;
   /** The engine's own box, which serves only if the user has vouched for it with a margin. */
   stated(): Aabb | undefined;
 }
@@ -87,14 +87,17 @@ export interface MeshState {
   readonly isSortedByEngine?: boolean;
   /** 16 numbers an instance, to start a new range with. Without them it is placed on the GPU. */
   readonly matrices?: ArrayLike<number>;
-  readonly matrixCopy?: () => MatrixCopy | undefined;
+  readonly matrixCopy?: (frame: number) => MatrixCopy | undefined;
   /** Has a range that holds these shapes take on these instances. */
   follow(placement: Placement): void;
 }
 
 /** Reads one of the engine's meshes, and keeps its instances in the culler like it. */
 export interface MeshSource<Types extends EngineTypes> {
-  /** Gives a reason in place of a state if only the engine can draw it. `call` saves work. */
+  /**
+   * Gives a reason in place of a state if only the engine can draw it. It gives the same state for as long
+   * as that holds, since new objects for every mesh and frame are dear. `call` saves work.
+   */
   read(options: MeshOptions<Types['lod']>, frame: number, call?: Types['call']): MeshState | string;
   /** Which of each level's parts a call draws, or -1 if the mesh is no longer as it was followed. */
   partOf(call: Types['call']): number;

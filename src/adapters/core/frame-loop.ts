@@ -2,7 +2,7 @@ import type { ViewStats } from '../../index.js';
 import type { Engine, EngineTypes, Pass } from './engine.js';
 import { MissingMember } from './member-table.js';
 import type { MeshProxy } from './mesh-proxy.js';
-import { MeshRegistry, type MeshSearch } from './mesh-registry.js';
+import { MeshRegistry, type MeshSearch, type RegisteredMesh } from './mesh-registry.js';
 import type { Settings } from './options.js';
 import type { Patches } from './patches.js';
 import { NO_STATS, readStats, StatsQueue } from './stats.js';
@@ -44,10 +44,7 @@ export class FrameLoop<Types extends EngineTypes> {
     this.#engine = engine;
     this.#settings = settings;
     this.#patches = patches;
-    this.#registry = new MeshRegistry(engine, settings, {
-      hasAny: () => this.#open.some(({ hasDraws }) => hasDraws),
-      has: (proxy) => this.#open.some((submission) => submission.has(proxy)),
-    });
+    this.#registry = new MeshRegistry(engine, settings, this.#open);
   }
 
   get options(): Settings<Types['mesh'], Types['lod']>['options'] {
@@ -80,7 +77,8 @@ export class FrameLoop<Types extends EngineTypes> {
 
   /** The proxy of a mesh that can be culled now. */
   prepare(mesh: Types['mesh']): MeshProxy<Types> | undefined {
-    const proxy = this.#has(mesh) ? this.guard(() => this.#registry.find(mesh)) : undefined;
+    const proxy = this.#isClosed ? undefined : this.#registry.get(mesh);
+    if (proxy && !this.#registry.isSynced(proxy)) this.guard(() => this.#registry.sync(proxy));
     return proxy?.isReady ? proxy : undefined;
   }
 
@@ -90,9 +88,10 @@ export class FrameLoop<Types extends EngineTypes> {
     mesh: Types['mesh'],
     callOf: () => Types['call'] | undefined,
   ): AcceptedDraw<Types> | undefined {
-    if (submission.isBetweenPhases || !this.#has(mesh)) return undefined;
+    const proxy = this.#isClosed ? undefined : this.#registry.get(mesh);
+    if (!proxy || submission.isBetweenPhases) return undefined;
     const call = callOf();
-    const proxy = this.#registry.find(mesh, call)!;
+    if (!this.#registry.isSynced(proxy)) this.#registry.sync(proxy, call);
     const part = call ? this.#partOf(proxy, call) : -1;
     const isCulled = part >= 0 && proxy.allows(call!);
     if (!call?.pass.shadow) proxy.noteDraw(this.#frame, isCulled);
@@ -109,7 +108,7 @@ export class FrameLoop<Types extends EngineTypes> {
 
   /** Call it once the engine has submitted the innermost submission, or has abandoned it. */
   end(): void {
-    this.#open.pop();
+    this.#open.pop()!.close();
     if (this.#isClosed) this.close();
   }
 
@@ -137,7 +136,7 @@ export class FrameLoop<Types extends EngineTypes> {
   }
 
   isCulled(mesh: Types['mesh']): boolean {
-    return this.#scanEnded() && this.guard(() => this.#registry.find(mesh))?.isCulled === true;
+    return this.#scanEnded() && this.prepare(mesh)?.isCulled === true;
   }
 
   readStats(): Promise<ViewStats> {
@@ -158,15 +157,12 @@ export class FrameLoop<Types extends EngineTypes> {
     this.#registry.destroy();
   }
 
-  #has(mesh: Types['mesh']): boolean {
-    return !this.#isClosed && this.#registry.has(mesh);
-  }
-
-  #partOf(proxy: MeshProxy<Types>, call: Types['call']): number {
+  #partOf(proxy: RegisteredMesh<Types>, call: Types['call']): number {
     if (!proxy.isReady) return -1;
     const part = proxy.source.partOf(call);
     if (part >= 0) return part;
-    this.#registry.resync(proxy.mesh, call);
+    // A hook may have changed the mesh since it was synced.
+    this.#registry.sync(proxy, call);
     return proxy.isReady ? proxy.source.partOf(call) : -1;
   }
 
@@ -182,9 +178,9 @@ export class FrameLoop<Types extends EngineTypes> {
   async #readStats(): Promise<ViewStats> {
     if (!this.#scanEnded()) return NO_STATS;
     const { number, mainPass, occluded } = this.#ended!;
-    const isSeen = ({ isCulled, mesh }: MeshProxy<Types>): boolean =>
-      isCulled && this.#engine.isSeenBy(mesh, mainPass.camera);
-    const seen = this.guard(() => this.#registry.found().filter(isSeen)) ?? [];
+    const isSeen = ({ mesh }: MeshProxy<Types>): boolean =>
+      this.prepare(mesh)?.isCulled === true && this.#engine.isSeenBy(mesh, mainPass.camera);
+    const seen = this.guard(() => this.#registry.all().filter(isSeen)) ?? [];
     return { ...(await readStats(seen, mainPass, occluded)), frame: number };
   }
 }

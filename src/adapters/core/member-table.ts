@@ -8,28 +8,34 @@ export class MissingMember extends Error {
   }
 }
 
-/** An entry of a table, which only carries its member's type. */
-export const member = <Type>(): Type => undefined as Type;
+/** An entry of a table, for a member that always has a value. It carries the member's type. */
+export const member = <Type>(): Type => true as Type;
+
+/** The same for a member that may be empty, so that only its presence can be checked. */
+export const nullable = <Type>(): Type => false as Type;
 
 /** The undocumented members that an adapter touches, by the kind of object that has them. */
 export class MemberTable<Owners extends Record<string, object>> {
-  readonly names: Readonly<Record<keyof Owners, readonly string[]>>;
+  readonly owners: Owners;
   readonly #engine: string;
   readonly #testedVersions: string;
+  /** Some objects are opened for every draw. */
+  readonly #checked = new Map<string, WeakSet<object>>();
 
   constructor(engine: string, testedVersions: string, owners: Owners) {
-    const entries = Object.entries(owners).map(([kind, members]) => [kind, Object.keys(members)]);
-    this.names = Object.fromEntries(entries) as Record<keyof Owners, string[]>;
+    this.owners = owners;
     this.#engine = engine;
     this.#testedVersions = testedVersions;
   }
 
+  /** Has every object checked again, so that a new culling trusts nothing that an old one saw. */
+  reset(): void {
+    this.#checked.clear();
+  }
+
   /** Gives the object with the members of its kind, or throws a `MissingMember`. */
   open<Kind extends keyof Owners & string>(kind: Kind, owner: unknown): Owners[Kind] {
-    for (const name of this.names[kind]) {
-      if ((owner as Record<string, unknown> | undefined)?.[name] === undefined)
-        throw this.missing(`${kind}.${name}`);
-    }
+    if (!this.#checked.get(kind)?.has(owner as object)) this.#check(kind, Object(owner) as object);
     return owner as Owners[Kind];
   }
 
@@ -38,7 +44,8 @@ export class MemberTable<Owners extends Record<string, object>> {
     kind: Kind,
     owner: object,
   ): Owners[Kind] | undefined {
-    const isOfKind = this.names[kind].some((name) => Reflect.get(owner, name) !== undefined);
+    const names = Object.keys(this.owners[kind]);
+    const isOfKind = names.some((name) => Reflect.get(owner, name) !== undefined);
     return isOfKind ? this.open(kind, owner) : undefined;
   }
 
@@ -46,6 +53,15 @@ export class MemberTable<Owners extends Record<string, object>> {
     return new MissingMember(
       `this ${this.#engine} has no ${what}, so it draws the scene without culling; use ${this.#engine} ${this.#testedVersions}`,
     );
+  }
+
+  #check(kind: keyof Owners & string, owner: object): void {
+    for (const [name, hasValue] of Object.entries(this.owners[kind])) {
+      const isThere = hasValue ? Reflect.get(owner, name) !== undefined : name in owner;
+      if (!isThere) throw this.missing(`${kind}.${name}`);
+    }
+    if (!this.#checked.has(kind)) this.#checked.set(kind, new WeakSet());
+    this.#checked.get(kind)!.add(owner);
   }
 }
 

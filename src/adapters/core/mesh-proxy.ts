@@ -44,9 +44,13 @@ export class MeshProxy<Types extends EngineTypes> {
   /** It is new, or could not be synced, as that would have moved draws that were recorded. */
   isPending = true;
   hasFailed = false;
+  /** How many submissions that are still open have drawn it. */
+  openSubmissions = 0;
   readonly #engine: Engine<Types>;
   readonly #coplanarTest = new CoplanarTest();
   #built?: Built<Types>;
+  /** Of the latest sync. */
+  #frame = 0;
   #hasWarned = false;
   /** The last frames in which a camera drew it from a view, and as it stood. */
   #culledIn = 0;
@@ -87,16 +91,19 @@ export class MeshProxy<Types extends EngineTypes> {
   ): Snapshot<Types> | undefined {
     this.isReady = false;
     this.isPending = false;
+    this.#frame = frame;
     if (this.hasFailed) return undefined;
     const state = this.source.read(options, frame, call);
     if (typeof state === 'string') return this.#refuse(state, options);
     const refusal = meshRefusal(state, options);
     if (refusal) return this.#refuse(refusal, options);
-    const bounds = state.shapes.map((shape) => boundsOf(shape, state.padding, options));
-    if (!bounds.every((box) => box !== undefined)) return this.#refuse(UNKNOWN_BOUNDS, options);
-    if (!isAskedFor(options) && this.#coplanarTest.run(bounds[0], state))
+    const snapshot = this.#isUnchanged(state, options)
+      ? this.#built!
+      : this.#measure(state, options);
+    if (!snapshot) return this.#refuse(UNKNOWN_BOUNDS, options);
+    if (!isAskedFor(options) && this.#coplanarTest.run(snapshot.bounds[0], state, frame))
       return this.#refuse(COPLANAR, options);
-    return { options, state, bounds };
+    return snapshot;
   }
 
   /** The second half. Without `stores`, nothing is done that moves a draw. */
@@ -133,11 +140,12 @@ export class MeshProxy<Types extends EngineTypes> {
     const { state, options, placement } = this.#built!;
     const byMesh = view.draws(phase);
     const draws: Draw[] = [];
-    state.shapes.forEach((levels, shape) => {
+    for (let shape = 0; shape < state.shapes.length; shape++) {
+      const levels = state.shapes[shape];
       const byLod = byMesh[placement.range.meshIds[shape]];
       for (let lod = onlyLod ?? 0; lod <= (onlyLod ?? levels.length - 1); lod++)
         if (!isEmptyPart(levels[lod].parts[part])) draws.push(byLod[lod][part]);
-    });
+    }
     // Coarser LODs are farther away.
     return options.sort ? draws.reverse() : draws;
   }
@@ -146,7 +154,7 @@ export class MeshProxy<Types extends EngineTypes> {
   flush(encoder: GPUCommandEncoder): void {
     const { state, options, bounds, placement } = this.#built!;
     state.shapes.forEach((shape, index) => {
-      const now = boundsOf(shape, state.padding, options) ?? INFINITE_BOUNDS;
+      const now = boundsOf(shape, state.padding, options, this.#frame) ?? INFINITE_BOUNDS;
       if (isSameBox(now, bounds[index])) return;
       bounds[index] = now;
       placement.store.culler.updateMesh(placement.range.meshIds[index], { bounds: now });
@@ -177,12 +185,29 @@ export class MeshProxy<Types extends EngineTypes> {
     this.source.destroy?.();
   }
 
+  /** Its bounds can then wait for `flush`, unless that found them unknown. */
+  #isUnchanged(state: MeshState, options: MeshOptions): boolean {
+    const built = this.#built;
+    return (
+      built?.state === state && built.options === options && !built.bounds.includes(INFINITE_BOUNDS)
+    );
+  }
+
+  #measure(state: MeshState, options: MeshOptions<Types['lod']>): Snapshot<Types> | undefined {
+    const bounds = state.shapes.map((shape) =>
+      boundsOf(shape, state.padding, options, this.#frame),
+    );
+    return bounds.every((box) => box !== undefined) ? { options, state, bounds } : undefined;
+  }
+
   #hasRangeFor({ length, layout }: MeshState): boolean {
     const own = this.#built?.state;
     return own?.length === length && own.layout.key === layout.key;
   }
 
-  #isBuiltFor({ options, state }: Snapshot<Types>): boolean {
+  #isBuiltFor(snapshot: Snapshot<Types>): boolean {
+    const { options, state } = snapshot;
+    if (snapshot === this.#built) return true;
     return (
       this.#hasRangeFor(state) &&
       this.#built!.options === options &&

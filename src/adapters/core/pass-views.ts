@@ -34,7 +34,6 @@ export class PassViews {
 
   serves(pass: Pass): boolean {
     const own = this.pass;
-    if (pass === own) return true;
     const isSameUse = pass.camera === own.camera && pass.shadow?.margin === own.shadow?.margin;
     return isSameUse && isSameCameraState(pass.state, own.state);
   }

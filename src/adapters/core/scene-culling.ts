@@ -26,6 +26,7 @@ export interface Adapter<Types extends EngineTypes> {
   /** Of the argument that `hasEnded` tells of. */
   readonly name: string;
   readonly lods: LodReader<Types['lod']>;
+  readonly internals: { reset(): void };
   hasEnded(): boolean;
   /** Throws unless it is one of the engine's meshes. */
   checkMesh(mesh: Types['mesh']): void;
@@ -78,6 +79,7 @@ function createCulling<Types extends EngineTypes>(
 
   function attach(): void {
     const patches = new Patches();
+    adapter.internals.reset();
     try {
       loop = adapter.attach(settings, patches);
     } catch (error) {

@@ -19,17 +19,25 @@ export function areAlike<Item>(
   b: readonly Item[],
   isAlike: (a: Item, b: Item) => boolean,
 ): boolean {
-  return a === b || (a.length === b.length && a.every((item, at) => isAlike(item, b[at])));
+  if (a === b) return true;
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (!isAlike(a[at], b[at])) return false;
+  return true;
 }
 
 export const hasSameParts = (a: Shape, b: Shape): boolean =>
   areAlike(a, b, (one, other) => areAlike(one.parts, other.parts, isSamePart));
 
 /** The box round all that its LODs may draw, if that is known. */
-export function boundsOf(shape: Shape, padding: number, { margin }: MeshOptions): Aabb | undefined {
+export function boundsOf(
+  shape: Shape,
+  padding: number,
+  { margin }: MeshOptions,
+  frame: number,
+): Aabb | undefined {
   let bounds: Aabb | undefined;
   for (const level of shape) {
-    const own = level.measure() ?? (margin === undefined ? undefined : level.stated());
+    const own = level.measure(frame) ?? (margin === undefined ? undefined : level.stated());
     if (!own) return undefined;
     bounds = bounds ? aabb.union(bounds, own) : own;
   }

@@ -57,11 +57,6 @@ export class Submission<Types extends EngineTypes> {
     return this.#early?.isCulled === true;
   }
 
-  has(proxy: MeshProxy<Types>): boolean {
-    const { placement } = proxy;
-    return placement !== undefined && this.#drawn.get(placement.store)?.has(proxy) === true;
-  }
-
   /** With `depth`, the caller promises a late phase. Gives nothing if the engine must draw after all. */
   list({ proxy, call, part }: AcceptedDraw<Types>, depth?: DepthTarget): ListedDraw | undefined {
     const { pass, traits, lod } = call;
@@ -79,8 +74,7 @@ export class Submission<Types extends EngineTypes> {
       proxy.giveUp(error);
       return undefined;
     }
-    if (!this.#drawn.has(store)) this.#drawn.set(store, new Set());
-    this.#drawn.get(store)!.add(proxy);
+    this.#note(store, proxy);
     if (isOccluded) {
       this.#early ??= { pass, depth, views: new Map(), isCulled: false };
       this.#early.views.set(proxy, view);
@@ -127,8 +121,24 @@ export class Submission<Types extends EngineTypes> {
     return proxy.drawsIn(this.#lateViews!.get(proxy)!, 'late', part, call.lod);
   }
 
+  close(): void {
+    for (const proxies of this.#drawn.values())
+      for (const proxy of proxies) proxy.openSubmissions--;
+  }
+
+  #note(store: InstanceStore, proxy: MeshProxy<Types>): void {
+    let proxies = this.#drawn.get(store);
+    if (!proxies) {
+      proxies = new Set();
+      this.#drawn.set(store, proxies);
+    }
+    const { size } = proxies;
+    if (proxies.add(proxy).size > size) proxy.openSubmissions++;
+  }
+
   #viewsOf(pass: Pass): PassViews {
-    const known = this.#passes.findLast((one) => one.serves(pass));
+    const last = this.#passes.at(-1);
+    const known = last?.pass === pass ? last : this.#passes.findLast((one) => one.serves(pass));
     if (known) return known;
     const sibling = this.#passes.find((one) => one.pass.camera === pass.camera);
     const cameraIndex = sibling?.cameraIndex ?? this.#passes.length;

@@ -17,6 +17,7 @@ export interface Instancing {
   readonly streams: readonly Stream[];
   readonly matrixOffset: number;
   readonly count: number;
+  /** The engine's own array, which may change. */
   readonly parent: Mat4;
 }
 

@@ -2,10 +2,17 @@ import type { Part } from '../../index.js';
 import type { MatrixCopy, MeshSource, MeshState } from '../core/engine.js';
 import type { Placement } from '../core/instance-store.js';
 import type { MeshOptions } from '../core/options.js';
-import { isSamePart } from '../core/shapes.js';
+import { areAlike, isSamePart } from '../core/shapes.js';
 import type { BufferWrites } from './buffer-writes.js';
-import type { GatheredCall, GatheredEngine, GatheredTypes, Instancing } from './engine.js';
-import { InstanceSync } from './instance-sync.js';
+import type {
+  GatheredCall,
+  GatheredEngine,
+  GatheredTypes,
+  Geometries,
+  Geometry,
+  Instancing,
+} from './engine.js';
+import { InstanceSync, isSameStream } from './instance-sync.js';
 import { type RecordBuffers, storeLayoutOf } from './record-buffers.js';
 import { CHUNK_BYTES, type VertexCopier } from './vertex-copier.js';
 
@@ -19,12 +26,29 @@ function lengthOf({ streams, count }: Instancing): number | undefined {
   return fits && Number.isInteger(count) ? lengths[0] : undefined;
 }
 
+const isSameInstancing = (a: Instancing, b: Instancing): boolean =>
+  a.count === b.count &&
+  a.matrixOffset === b.matrixOffset &&
+  a.parent === b.parent &&
+  areAlike(a.streams, b.streams, isSameStream);
+
+const isSameGeometry = (a: Geometry, b: Geometry): boolean =>
+  a.vertices === b.vertices &&
+  a.positions === b.positions &&
+  areAlike(a.parts, b.parts, isSamePart);
+
+const areSameGeometries = (a: Geometries, b: Geometries): boolean =>
+  a.padding === b.padding &&
+  isSameGeometry(a.own, b.own) &&
+  areAlike(a.lods, b.lods, isSameGeometry);
+
 /** A mesh whose instances are in vertex buffers. */
 export class GatheredSource<Types extends GatheredTypes> implements MeshSource<Types> {
   readonly #mesh: Types['mesh'];
   readonly #engine: GatheredEngine<Types>;
   readonly #writes: BufferWrites;
   readonly #copier: VertexCopier;
+  #last?: { instancing: Instancing; geometries: Geometries; state: MeshState | string };
   #sync?: InstanceSync;
   /** What the engine would draw of the mesh itself, as it was followed. */
   #parts: readonly Part[] = [];
@@ -44,24 +68,17 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   read(options: MeshOptions<Types['lod']>, _: number, call?: GatheredCall): MeshState | string {
     const instancing = call?.instancing ?? this.#engine.instancingOf(this.#mesh);
     if (!instancing) return 'its instances are not in buffers of a layout that can be copied';
-    const length = lengthOf(instancing);
-    if (!length) return 'its buffers hold fewer instances than it draws';
     const geometries = this.#engine.geometriesOf(this.#mesh, options);
     if (!geometries) return 'one of its LODs no longer matches it';
-    const levels = geometries.lods.map((geometry) => ({
-      parts: geometry.parts,
-      measure: () => this.#writes.boundsOf(geometry),
-      stated: geometry.stated,
-    }));
-    return {
-      layout: storeLayoutOf(this.#copier, instancing, levels.length),
-      length,
-      parent: instancing.parent,
-      shapes: [levels],
-      padding: geometries.padding,
-      matrixCopy: () => this.#matrixCopyOf(instancing),
-      follow: (placement) => this.#follow(placement, instancing, geometries.own.parts),
-    };
+    const last = this.#last;
+    const isSame =
+      last &&
+      isSameInstancing(last.instancing, instancing) &&
+      areSameGeometries(last.geometries, geometries);
+    if (isSame) return last.state;
+    const state = this.#stateOf(instancing, geometries);
+    this.#last = { instancing, geometries, state };
+    return state;
   }
 
   partOf({ instancing, partIndex, part }: GatheredCall): number {
@@ -76,6 +93,25 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   release(): void {
     this.#sync?.stopListening();
     this.#sync = undefined;
+  }
+
+  #stateOf(instancing: Instancing, { own, lods, padding }: Geometries): MeshState | string {
+    const length = lengthOf(instancing);
+    if (!length) return 'its buffers hold fewer instances than it draws';
+    const levels = lods.map((geometry) => ({
+      parts: geometry.parts,
+      measure: () => this.#writes.boundsOf(geometry),
+      stated: geometry.stated,
+    }));
+    return {
+      layout: storeLayoutOf(this.#copier, instancing, levels.length),
+      length,
+      parent: instancing.parent,
+      shapes: [levels],
+      padding,
+      matrixCopy: () => this.#matrixCopyOf(instancing),
+      follow: (placement) => this.#follow(placement, instancing, own.parts),
+    };
   }
 
   #matrixCopyOf({ streams: [{ buffer, stride }], count }: Instancing): MatrixCopy {

@@ -11,7 +11,7 @@ interface Backlog extends Stream {
   end: number;
 }
 
-const isSameStream = (a: Stream, b: Stream): boolean =>
+export const isSameStream = (a: Stream, b: Stream): boolean =>
   a.buffer === b.buffer && a.stride === b.stride;
 
 /** Keeps a range and its records the same as the engine's buffers. */
@@ -62,8 +62,10 @@ export class InstanceSync {
   flush(): void {
     const range = this.#range;
     const records = this.#records;
-    for (const [index, backlog] of this.#backlogs.entries()) {
+    for (let index = 0; index < this.#backlogs.length; index++) {
+      const backlog = this.#backlogs[index];
       const { buffer: from, stride, first } = backlog;
+      if (first === Infinity) continue;
       const end = Math.min(backlog.end, from.size - (from.size % 4), range.length * stride);
       const to = records.buffers[index];
       if (first < end) records.request({ from, first, end, to, offset: range.first * stride });

@@ -36,6 +36,7 @@ export async function cullScene(
     scene: app,
     name: 'app',
     lods: LODS,
+    internals,
     hasEnded: () => !app.root,
     checkMesh(instance) {
       if (typeof instance?.setInstancing !== 'function')

@@ -14,7 +14,7 @@ import type {
   Vec4,
   VertexBuffer,
 } from 'playcanvas';
-import { member, MemberTable, type Opened } from '../core/member-table.js';
+import { member, MemberTable, nullable, type Opened } from '../core/member-table.js';
 
 export type Primitive = Mesh['primitive'][number];
 
@@ -50,7 +50,7 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
     blendState: member<BlendState>(),
     depthState: member<DepthState>(),
     stencilEnabled: member<boolean>(),
-    renderTarget: member<object | null>(),
+    renderTarget: nullable<object | null>(),
     backBuffer: member<object>(),
     vx: member<number>(),
     vy: member<number>(),
@@ -70,7 +70,7 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
     frameEnd: member<() => void>(),
   },
   /** The device has these only once it has drawn. */
-  DeviceInPass: { passEncoder: member<GPURenderPassEncoder | null>() },
+  DeviceInPass: { passEncoder: nullable<GPURenderPassEncoder | null>() },
   DeviceInDraw: { shader: member<object>() },
   /** In the debug build alone. */
   DebugDevice: { pushMarker: member<(name: string) => void>(), popMarker: member<() => void>() },
@@ -100,18 +100,18 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
     node: member<GraphNode>(),
     projectionMatrix: member<Mat4>(),
     rect: member<Vec4>(),
-    renderTarget: member<RenderTarget | null>(),
+    renderTarget: nullable<RenderTarget | null>(),
     layers: member<readonly number[]>(),
   },
   MeshInstance: {
-    instancingData: member<object | null>(),
-    stencilFront: member<object | null>(),
-    stencilBack: member<object | null>(),
+    instancingData: nullable<object | null>(),
+    stencilFront: nullable<object | null>(),
+    stencilBack: nullable<object | null>(),
   },
-  InstancingData: { vertexBuffer: member<VertexBuffer | null>() },
+  InstancingData: { vertexBuffer: nullable<VertexBuffer | null>() },
   Mesh: { prepareRenderState: member<(style: number) => void>() },
   Buffer: { impl: member<object>() },
-  BufferImpl: { buffer: member<GPUBuffer | null>() },
+  BufferImpl: { buffer: nullable<GPUBuffer | null>() },
   VertexFormat: {
     elements: member<readonly object[]>(),
     interleaved: member<boolean>(),
@@ -123,7 +123,7 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
     stride: member<number>(),
     dataType: member<number>(),
     numComponents: member<number>(),
-    normalize: member<boolean>(),
+    normalize: nullable<boolean>(),
   },
   Shader: { definition: member<object>() },
   /** Its text, with the chunks and conditions resolved. */
@@ -138,20 +138,20 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
     depthStencilOps: member<object>(),
   },
   DepthStencilOps: {
-    clearDepth: member<boolean>(),
-    clearStencil: member<boolean>(),
-    storeDepth: member<boolean>(),
-    storeStencil: member<boolean>(),
+    clearDepth: nullable<boolean>(),
+    clearStencil: nullable<boolean>(),
+    storeDepth: nullable<boolean>(),
+    storeStencil: nullable<boolean>(),
   },
   RenderTarget: { impl: member<object>() },
   RenderTargetImpl: {
     renderPassDescriptor: member<GPURenderPassDescriptor>(),
-    depthAttachment: member<object | null>(),
+    depthAttachment: nullable<object | null>(),
   },
   DepthAttachment: {
-    depthTexture: member<GPUTexture | null>(),
+    depthTexture: nullable<GPUTexture | null>(),
     depthTextureInternal: member<boolean>(),
-    multisampledDepthBuffer: member<GPUTexture | null>(),
+    multisampledDepthBuffer: nullable<GPUTexture | null>(),
   },
 });
 

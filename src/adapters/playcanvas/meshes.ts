@@ -69,13 +69,18 @@ function numbersOf(
   return new Numbers(whole, start, Math.floor((data.byteLength - offset) / size));
 }
 
-export function instancingOf(instance: MeshInstance): Instancing | undefined {
-  const own = instanceBufferOf(instance);
-  const buffer = own && gpuBufferOf(own);
-  if (!buffer || !instance.node) return undefined;
-  const { interleaved, size: stride } = formatOf(own);
-  if (!interleaved) return undefined;
-  const elements = elementsOf(own);
+interface RecordFormat {
+  readonly stride: number;
+  readonly matrixOffset: number;
+}
+
+/** A vertex format never changes, and every draw asks. */
+const recordFormats = new WeakMap<object, RecordFormat | undefined>();
+
+/** Nothing unless each record has a matrix as in the default instancing format. */
+function readRecordFormat(buffer: VertexBuffer): RecordFormat | undefined {
+  const { interleaved, size: stride } = formatOf(buffer);
+  const elements = elementsOf(buffer);
   const columns = MATRIX_COLUMNS.map((semantic) => named(elements, semantic));
   const matrixOffset = columns[0]?.offset ?? 0;
   const isMatrix = columns.every(
@@ -84,7 +89,18 @@ export function instancingOf(instance: MeshInstance): Instancing | undefined {
       column.numComponents === 4 &&
       column.offset === matrixOffset + 16 * at,
   );
-  if (!isMatrix) return undefined;
+  return interleaved && isMatrix ? { stride, matrixOffset } : undefined;
+}
+
+export function instancingOf(instance: MeshInstance): Instancing | undefined {
+  const own = instanceBufferOf(instance);
+  const buffer = own && gpuBufferOf(own);
+  if (!buffer || !instance.node) return undefined;
+  const key = own.getFormat();
+  if (!recordFormats.has(key)) recordFormats.set(key, readRecordFormat(own));
+  const format = recordFormats.get(key);
+  if (!format) return undefined;
+  const { stride, matrixOffset } = format;
   const parent = instance.node.getWorldTransform().data;
   return { streams: [{ buffer, stride }], matrixOffset, count: instance.instancingCount, parent };
 }

@@ -5,6 +5,7 @@ import type { CullSceneOptions } from '../core/options.js';
 import { Patches } from '../core/patches.js';
 import { startCulling } from '../core/scene-culling.js';
 import { CulledScene } from './culled-scene.js';
+import { internals } from './internals.js';
 import { checkOptionsApply, LODS, type MeshCullOptions } from './options.js';
 import { isOnWebGpu, RendererHooks } from './renderer-hooks.js';
 import type { Three } from './types.js';
@@ -33,6 +34,7 @@ export function cullScene(
       scene,
       name: 'renderer',
       lods: LODS,
+      internals,
       hasEnded: () => false,
       checkMesh(mesh: Partial<Mesh>) {
         if (!mesh?.isMesh) throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh`);

@@ -7,11 +7,12 @@ import {
   type Object3D,
   type SkinnedMesh,
 } from 'three/webgpu';
-import type { Level, MatrixCopy, MeshState } from '../core/engine.js';
+import type { Part } from '../../index.js';
+import type { Level, MatrixCopy, MeshState, Traits } from '../core/engine.js';
 import { FEW_MOVED, indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
-import { isSamePart } from '../core/shapes.js';
+import { areAlike, isSamePart } from '../core/shapes.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { isStorage, PosedBounds, stampOf, statedBounds, vertexBounds } from './bounds.js';
 import type { RenderItem } from './drawing-pipeline.js';
@@ -25,9 +26,16 @@ import { type Ranges, UNSEEN } from './uploads.js';
 
 const NO_BOUNDS = /* @__PURE__ */ new Box3();
 
-interface GeometryLevel extends Level {
+/** What one LOD draws. */
+interface Drawn {
   readonly geometry: BufferGeometry;
+  readonly parts: readonly Part[];
+  /** Of a skinned mesh. A pose is dear to measure, and stays as it is through a render. */
+  readonly posed?: Box3;
 }
+
+const isSameDrawn = (a: Drawn, b: Drawn): boolean =>
+  a.geometry === b.geometry && a.posed === b.posed && areAlike(a.parts, b.parts, isSamePart);
 
 /** The matrices, as the culler last took them. */
 interface SeenMatrices {
@@ -59,9 +67,13 @@ function itemsOf(object: Object3D, { geometry, material }: Look): RenderItem[] {
 /** An `InstancedMesh`, or any mesh that three.js draws as one. */
 export class InstancedSource extends PulledSource<InstancedMesh> {
   readonly #standIns = new LodStandIns(this.mesh);
-  #poses?: PosedBounds;
+  readonly #poses =
+    'isSkinnedMesh' in this.mesh
+      ? new PosedBounds(this.mesh as Object3D as SkinnedMesh)
+      : undefined;
+  #last?: { levels: readonly Drawn[]; state: MeshState };
   /** As it was followed. */
-  #levels: readonly GeometryLevel[] = [];
+  #levels: readonly Drawn[] = [];
   #seen?: SeenMatrices;
 
   /** What to list for it: an item for each LOD and group. */
@@ -86,26 +98,27 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
 
   protected describe(options: MeshCullOptions, frame: number): MeshState | string {
     const { instanceMatrix, matrixWorld } = this.mesh;
-    const looks = this.#looks(options);
-    if (this.#length === 0) return 'it has no instances';
-    if (looks.some(({ geometry }) => geometry.indirect)) return 'its geometry is drawn indirectly';
-    if (looks.some(({ geometry }) => geometry.morphAttributes.position))
-      return 'its geometry has morph targets';
-    const materials: Material[] = [];
-    for (const { material } of looks) materials.push(...materialsOf(material));
-    const hasWireframe = this.needsWireframe(materials);
-    const levels = looks.map((look) => this.#levelOf(look, hasWireframe, frame));
-    return {
-      layout: PULLED_LAYOUT,
-      length: this.#length,
-      parent: matrixWorld.elements,
-      shapes: [levels],
-      padding: 0,
-      traits: materials.map(traitsOf),
-      matrices: instanceMatrix.array,
-      matrixCopy: () => this.#matrixCopy(frame),
-      follow: (placement) => this.#follow(placement, levels),
-    };
+    const length = this.#length;
+    if (length === 0) return 'it has no instances';
+    const levels: Drawn[] = [];
+    const traits: Traits[] = [];
+    for (const { geometry, material } of this.#looks(options)) {
+      if (geometry.indirect) return 'its geometry is drawn indirectly';
+      if (geometry.morphAttributes.position) return 'its geometry has morph targets';
+      const materials = materialsOf(material);
+      for (const one of materials) traits.push(traitsOf(one));
+      const parts = partsOf(geometry, material, this.needsWireframe(materials));
+      levels.push({ geometry, parts, posed: this.#poses?.of(geometry, frame) });
+    }
+    const last = this.#last;
+    const isSame =
+      last?.state.matrices === instanceMatrix.array &&
+      last.state.parent === matrixWorld.elements &&
+      areAlike(last.levels, levels, isSameDrawn) &&
+      areAlike(last.state.traits!, traits, Object.is);
+    if (isSame) return last.state;
+    this.#last = { levels, state: this.#stateOf(levels, traits) };
+    return this.#last.state;
   }
 
   protected followMatrices({ range, textures }: Placed): void {
@@ -150,22 +163,26 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     );
   }
 
-  #levelOf({ geometry, material }: Look, hasWireframe: boolean, frame: number): GeometryLevel {
+  #stateOf(levels: readonly Drawn[], traits: readonly Traits[]): MeshState {
     return {
-      geometry,
-      parts: partsOf(geometry, material, hasWireframe),
-      measure: this.#measurerOf(geometry, frame),
-      stated: () => statedBounds(geometry),
+      layout: PULLED_LAYOUT,
+      length: this.#length,
+      parent: this.mesh.matrixWorld.elements,
+      shapes: [levels.map((level) => this.#levelOf(level))],
+      padding: 0,
+      traits,
+      matrices: this.mesh.instanceMatrix.array,
+      matrixCopy: (frame) => this.#matrixCopy(frame),
+      follow: (placement) => this.#follow(placement, levels),
     };
   }
 
-  #measurerOf(geometry: BufferGeometry, frame: number): Level['measure'] {
-    if (isEmpty(geometry)) return () => NO_BOUNDS;
-    if (!('isSkinnedMesh' in this.mesh)) return () => vertexBounds(geometry, frame);
-    this.#poses ??= new PosedBounds(this.mesh as Object3D as SkinnedMesh);
-    // A pose is dear to measure, and stays as it is through a render.
-    const posed = this.#poses.of(geometry, frame);
-    return () => posed;
+  #levelOf({ geometry, parts, posed }: Drawn): Level {
+    const measure = (frame: number): Box3 | undefined => {
+      if (isEmpty(geometry)) return NO_BOUNDS;
+      return this.#poses ? posed : vertexBounds(geometry, frame);
+    };
+    return { parts, measure, stated: () => statedBounds(geometry) };
   }
 
   #matrixCopy(frame: number): MatrixCopy | undefined {
@@ -179,7 +196,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     };
   }
 
-  #follow(placement: Placement, levels: readonly GeometryLevel[]): void {
+  #follow(placement: Placement, levels: readonly Drawn[]): void {
     this.#levels = levels;
     if (!this.take(placement)) return;
     const attribute = this.mesh.instanceMatrix;

@@ -12,7 +12,7 @@ import {
   type Texture,
   type Vector4,
 } from 'three/webgpu';
-import { member, MemberTable, type Opened } from '../core/member-table.js';
+import { member, MemberTable, nullable, type Opened } from '../core/member-table.js';
 import type { DrawEncoder } from '../pull/pulling-pipeline.js';
 
 /** What three.js keeps a `GPUBuffer` for. */
@@ -78,10 +78,10 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     clippingContext: member<object>(),
     viewportValue: member<Vector4>(),
     viewport: member<boolean>(),
-    scissor: member<boolean>(),
-    depth: member<boolean>(),
-    stencil: member<boolean>(),
-    depthTexture: member<object | null>(),
+    scissor: nullable<boolean>(),
+    depth: nullable<boolean>(),
+    stencil: nullable<boolean>(),
+    depthTexture: nullable<object | null>(),
     activeMipmapLevel: member<number>(),
     occlusionQueryCount: member<number>(),
   },
@@ -101,7 +101,7 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   PassData: {
     encoder: member<GPUCommandEncoder>(),
     descriptor: member<GPURenderPassDescriptor>(),
-    currentPass: member<GPURenderPassEncoder | null>(),
+    currentPass: nullable<GPURenderPassEncoder | null>(),
     currentSets: member<object>(),
   },
   /** What it believes to be set in a pass. */
@@ -123,10 +123,10 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   },
   BatchedInstance: {
     active: member<boolean>(),
-    visible: member<boolean>(),
+    visible: nullable<boolean>(),
     geometryIndex: member<number>(),
   },
-  BatchedGeometry: { active: member<boolean>(), boundingBox: member<Box3 | null>() },
+  BatchedGeometry: { active: member<boolean>(), boundingBox: nullable<Box3 | null>() },
 });
 
 export type Inside<Kind extends string> = Opened<typeof internals, Kind>;

@@ -19,10 +19,11 @@ interface StandInFor {
   readonly lod: number;
 }
 
-const standInsFor = new WeakMap<Object3D, StandInFor>();
+const STANDS_FOR = Symbol();
 
 /** The mesh and LOD that an object stands for, where it is not the mesh itself. */
-export const lodOf = (object: Object3D): StandInFor | undefined => standInsFor.get(object);
+export const lodOf = (object: Object3D & { [STANDS_FOR]?: StandInFor }): StandInFor | undefined =>
+  object[STANDS_FOR];
 
 /** Objects that inherit everything from a mesh, but for what a LOD draws. They are in no scene. */
 export class LodStandIns {
@@ -56,7 +57,6 @@ export class LodStandIns {
         if (lod === 0) Reflect.apply(Reflect.get(mesh, hook), mesh, args);
       };
     }
-    standInsFor.set(standIn, { mesh, lod });
-    return standIn;
+    return Object.assign(standIn, { [STANDS_FOR]: { mesh, lod } });
   }
 }

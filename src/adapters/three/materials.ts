@@ -51,16 +51,20 @@ export function isOrderFree(material: Material): boolean {
 export const isWireframe = (material: Material | null | undefined): boolean =>
   Boolean((material as AnyMaterial | null | undefined)?.wireframe);
 
+/** Every draw asks, so there is one object for each combination. */
+const TRAITS = /* @__PURE__ */ Array.from({ length: 8 }, (_, bits): Traits => ({
+  movesVertices: (bits & 1) !== 0,
+  isOrderFree: (bits & 2) !== 0,
+  canBeOccluded: (bits & 4) !== 0,
+  // A draw that pulls gives the shader the instance's own index.
+  readsIndex: false,
+}));
+
 export function traitsOf(material: Material): Traits {
   const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;
   const isFree = isOrderFree(material);
-  return {
-    movesVertices: movesVertices(material),
-    // A draw that pulls gives the shader the instance's own index.
-    readsIndex: false,
-    isOrderFree: isFree,
-    canBeOccluded: isFree && !depthNode && !polygonOffset && !wireframe,
-  };
+  const canBeOccluded = isFree && !depthNode && !polygonOffset && !wireframe;
+  return TRAITS[Number(movesVertices(material)) + 2 * Number(isFree) + 4 * Number(canBeOccluded)];
 }
 
 /** Whether it looks the same when an instance's matrix takes the place of an object's. */

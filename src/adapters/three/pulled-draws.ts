@@ -16,7 +16,7 @@ const pipelines = new WeakMap<GPURenderPipeline, PullingPipeline | null>();
 function recipeOf(
   backend: Inside<'Backend'>,
   renderObject: Inside<'RenderObject'>,
-): Omit<PipelineRecipe, 'vertexCode'> {
+): PipelineRecipe {
   let groupLayouts: GPUBindGroupLayout[] | undefined;
   let descriptor: GPURenderPipelineDescriptor | undefined;
   // three.js empties its descriptors after each use.
@@ -38,24 +38,34 @@ function recipeOf(
   const utils: unknown = Object.create(backend.pipelineUtils, { backend: { value: listening } });
   internals.open('PipelineUtils', utils).createRenderPipeline(renderObject, null);
   if (!descriptor || !groupLayouts) throw internals.missing('way to describe a pipeline');
-  return { descriptor, groupLayouts };
+  return { descriptor, groupLayouts, vertexCode: vertexCodeOf(renderObject) };
 }
 
-/** Nothing if three.js's own leaves no room for it. It checks all that the draw will need. */
+function vertexCodeOf({ pipeline }: Inside<'RenderObject'>): string {
+  const { vertexProgram } = internals.open('RenderPipeline', pipeline);
+  return internals.open('ProgrammableStage', vertexProgram).code;
+}
+
+/** Opens all that a pulled draw will need. The draws of one render are alike, so the first speaks for all. */
+export function checkDraw(backend: Inside<'Backend'>, args: DrawArguments): void {
+  const [renderObject, , , , , vertexBuffers, drawParameters, , passState] = args;
+  vertexCodeOf(internals.open('RenderObject', renderObject));
+  internals.open('DrawParameters', drawParameters);
+  internals.open('PassState', passState);
+  if (vertexBuffers.length > 0) internals.open('AttributeData', backend.get(vertexBuffers[0]));
+}
+
+/** Nothing if three.js's own leaves no room for it. */
 export function pullingPipelineOf(
   backend: Inside<'Backend'>,
   renderObject: Inside<'RenderObject'>,
-  [, , , stock, , vertexBuffers, , , passState]: DrawArguments,
-): PullingPipeline | undefined {
-  internals.open('PassState', passState);
-  if (vertexBuffers.length > 0) internals.open('AttributeData', backend.get(vertexBuffers[0]));
-  const { vertexProgram } = internals.open('RenderPipeline', renderObject.pipeline);
-  const { code: vertexCode } = internals.open('ProgrammableStage', vertexProgram);
-  if (!pipelines.has(stock)) {
-    const recipe = { ...recipeOf(backend, renderObject), vertexCode };
-    pipelines.set(stock, PullingPipeline.from(backend.device, recipe) ?? null);
-  }
-  return pipelines.get(stock) ?? undefined;
+  stock: GPURenderPipeline,
+): PullingPipeline | null {
+  let pipeline = pipelines.get(stock);
+  if (pipeline !== undefined) return pipeline;
+  pipeline = PullingPipeline.from(backend.device, recipeOf(backend, renderObject)) ?? null;
+  pipelines.set(stock, pipeline);
+  return pipeline;
 }
 
 /** Passes on what sets state, and drops the draws. */

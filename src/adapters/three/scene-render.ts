@@ -23,7 +23,7 @@ import { asksForObjects } from './look-alikes.js';
 import { isOrderFree, isWireframe, traitsOf } from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
 import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
-import { pullingPipelineOf, setDrawState, type StockDraw } from './pulled-draws.js';
+import { checkDraw, pullingPipelineOf, setDrawState, type StockDraw } from './pulled-draws.js';
 import type { PulledSource } from './pulled-source.js';
 import type { Three, ThreeCall } from './types.js';
 
@@ -54,7 +54,7 @@ function isShadowPass(scene: Scene, { clippingContext }: Inside<'RenderContext'>
 }
 
 function partOf(renderObject: Inside<'RenderObject'>, drawParameters: object): Part {
-  const { vertexCount, firstVertex } = internals.open('DrawParameters', drawParameters);
+  const { vertexCount, firstVertex } = drawParameters as Inside<'DrawParameters'>;
   if (renderObject.getIndex() === null) return { vertexCount, firstVertex };
   return { indexCount: vertexCount, firstIndex: firstVertex };
 }
@@ -81,6 +81,8 @@ export class SceneRender {
   readonly #replaced = new Set<Object3D>();
   /** Until a draw has asked, or `null` if it has none that occlusion can use. */
   #depth?: DepthTarget | null;
+  /** Known from its first draw on. */
+  #canPull?: boolean;
   readonly #occluded: PulledDraw[] = [];
 
   constructor({ renderer, backend, culled, outer }: RenderHost, camera: Camera, context: object) {
@@ -136,8 +138,9 @@ export class SceneRender {
   }
 
   draw(given: DrawArguments, stock: StockDraw): void {
-    const renderObject = this.#loop.guard(() => internals.open('RenderObject', given[0]));
-    if (renderObject?.context !== this.#context) return stock(...given);
+    this.#canPull ??= this.#check(given);
+    const renderObject = given[0] as Inside<'RenderObject'>;
+    if (!this.#canPull || renderObject.context !== this.#context) return stock(...given);
     const endsEarlyPhase = this.#submission.awaitsLatePhase && !isOrderFree(renderObject.material);
     if (endsEarlyPhase) this.#drawLatePhase();
     const args = endsEarlyPhase ? inOpenPass(given) : given;
@@ -183,6 +186,11 @@ export class SceneRender {
     if (list.isPlain && !this.#loop.prepare(mesh)) list.during(willCull, false, proceed);
   }
 
+  #check(args: DrawArguments): boolean {
+    this.#loop.guard(() => checkDraw(this.#backend, args));
+    return !this.#loop.lacksMember;
+  }
+
   #callOf({ geometry }: Mesh, material: Material, lod: number, part?: Part): ThreeCall {
     const traits = traitsOf(material);
     return { pass: this.pass, traits, lod, geometry, isWireframe: isWireframe(material), part };
@@ -197,7 +205,7 @@ export class SceneRender {
     stock: StockDraw,
   ): PulledDraw | undefined {
     const accepted = this.#loop.accept(this.#submission, mesh, () => {
-      if (BatchDrawList.of(mesh)?.isPlain === false) return undefined;
+      if ('isBatchedMesh' in mesh && !BatchDrawList.of(mesh)!.isPlain) return undefined;
       const part = partOf(renderObject, args[6]);
       return this.#callOf(renderObject.object as Mesh, renderObject.material, lod, part);
     });
@@ -205,7 +213,7 @@ export class SceneRender {
     const { proxy } = accepted;
     // A drawing pipeline has listed it by itself, without its other LODs.
     if (proxy.options.lods && !this.#replaced.has(mesh)) return undefined;
-    const pipeline = pullingPipelineOf(this.#backend, renderObject, args);
+    const pipeline = pullingPipelineOf(this.#backend, renderObject, args[3]);
     const textures = pipeline && (proxy.source as PulledSource).texturesFor(pipeline, args[5]);
     if (!textures) {
       const reason = "its shader or its instance data leave no room within the device's limits";

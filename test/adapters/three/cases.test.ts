@@ -299,10 +299,8 @@ test.each([
 test('zoom chooses LODs as THREE.LOD does', async () => {
   const rig = await twins((side) => {
     const mesh = field();
-    const [fine, coarse] = [
-      new THREE.SphereGeometry(0.9, 8, 6),
-      new THREE.TetrahedronGeometry(0.5),
-    ];
+    const fine = new THREE.SphereGeometry(0.9, 8, 6);
+    const coarse = new THREE.TetrahedronGeometry(0.5);
     for (let id = 0; id < COUNT; id++) mesh.setMatrixAt(id, at(id === MIDDLE ? 0 : 900, 0, -60));
     side.camera = Object.assign(new THREE.PerspectiveCamera(50, 1, 1, 99), { zoom: 10 });
     side.camera.updateProjectionMatrix();

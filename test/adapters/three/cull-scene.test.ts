@@ -82,7 +82,8 @@ describe('objects are followed', () => {
 
   test('in a scene that is only ever rendered inside another', async () => {
     const rig = await twins((side) => {
-      const [inner, target] = [new THREE.Scene().add(field()), new THREE.RenderTarget(64, 64)];
+      const inner = new THREE.Scene().add(field());
+      const target = new THREE.RenderTarget(64, 64);
       const screen = new THREE.Mesh(
         new THREE.PlaneGeometry(3, 3).translate(0, 2.5, 1),
         new THREE.MeshBasicMaterial({ map: target.texture }),
@@ -168,7 +169,8 @@ describe('what is left to three.js', () => {
       forceWebGL: true,
       canvas: culled.renderer.domElement,
     });
-    const [names, mesh] = [Object.keys(fallback), field()];
+    const names = Object.keys(fallback);
+    const mesh = field();
     const culling = cullScene(fallback, new THREE.Scene().add(mesh));
     culling.configure(mesh, { minPixels: 2 });
     expect([culling.isCulled(mesh), (await culling.readStats()).tested]).toEqual([false, 0]);
@@ -267,7 +269,8 @@ describe('configure', () => {
 
     // Nothing new comes into view as the lens narrows, but distances shrink.
     Object.assign(camera, { zoom: 1.2 }).updateProjectionMatrix();
-    const [held, free] = [await after({}), await after({ hysteresis: 0 })];
+    const held = await after({});
+    const free = await after({ hysteresis: 0 });
     expect(free.visibleByLod[0]).toBeGreaterThan(held.visibleByLod[0]);
     Object.assign(camera, { zoom: 1 }).updateProjectionMatrix();
 
@@ -311,7 +314,8 @@ describe('configure', () => {
 
   test('refuses what makes no sense, and keeps what was set', async () => {
     const { culled, culling } = await twins(() => {});
-    const [mesh, geometry] = [field(), new THREE.BoxGeometry()];
+    const mesh = field();
+    const geometry = new THREE.BoxGeometry();
     const cases: [unknown, unknown, string][] = [
       [new THREE.Group(), {}, 'pass a Mesh'],
       [mesh, { margins: 1 }, 'margins'],

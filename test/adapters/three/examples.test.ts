@@ -80,10 +80,8 @@ test.skipIf(IS_R187)(
     const rig = await animate((side) => {
       const geometry = new THREE.BoxGeometry(0.6, 0.6, 0.6);
       geometry.morphAttributes.position = [geometry.clone().translate(9, 1, 0).attributes.position];
-      const [mesh, pose] = [
-        field(new THREE.MeshStandardMaterial({ flatShading: true }), { geometry }),
-        new THREE.Mesh(geometry),
-      ];
+      const mesh = field(new THREE.MeshStandardMaterial({ flatShading: true }), { geometry });
+      const pose = new THREE.Mesh(geometry);
       sunlit(side);
       side.scene.add(Object.assign(mesh, { castShadow: true }));
       return (time) => {
@@ -111,7 +109,8 @@ test('a cloud of three shapes of which a few turn, as in webgpu_mesh_batch', asy
       new THREE.SphereGeometry(0.4, 16, 8),
     ])
       mesh.addGeometry(shape);
-    const [random, matrix] = [createRandom(161), new THREE.Matrix4()];
+    const random = createRandom(161);
+    const matrix = new THREE.Matrix4();
     for (const id of sequence(512)) {
       matrix
         .makeRotationX(random.range(0, 6))

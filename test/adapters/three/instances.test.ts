@@ -77,7 +77,8 @@ test('matrices follow setMatrixAt, and array writes with needsUpdate', async () 
 
 test('two meshes that share matrices both follow an edit with an update range', async () => {
   const view = stage();
-  const [stock, source] = [field(), field()];
+  const stock = field();
+  const source = field();
   const meshes = [0, 1].map(() => view.culledCopy(source));
   for (const mesh of meshes) await view.shot(mesh);
   for (const id of [0, 1]) {

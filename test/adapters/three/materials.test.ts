@@ -93,7 +93,8 @@ test('a margin keeps what a positionNode moves into view', async () => {
 });
 
 test('an edit in onBeforeRender shows in that render', async () => {
-  const [stock, source] = [field(), field()];
+  const stock = field();
+  const source = field();
   let height = 0;
   stock.onBeforeRender = source.onBeforeRender = function (this: THREE.InstancedMesh) {
     this.setMatrixAt(0, at(0, height, 1)).instanceMatrix.needsUpdate = true;
@@ -145,7 +146,8 @@ test('two meshes with one material and geometry keep their own instances', async
   stock[1].position.set(7, 2, 0);
   const view = stage();
   const culled = stock.map((mesh) => view.culledCopy(mesh));
-  const [expected, actual] = [new THREE.Group().add(...stock), new THREE.Group().add(...culled)];
+  const expected = new THREE.Group().add(...stock);
+  const actual = new THREE.Group().add(...culled);
   for (const draw of [view.plain, view.occluded, view.occluded])
     await view.same(expected, actual, draw);
 });

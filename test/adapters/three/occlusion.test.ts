@@ -107,6 +107,13 @@ test('a render with the same camera, inside one whose late phase is over', async
   }
 });
 
+test('a target with no depth buffer is culled by the frustum alone', async () => {
+  const view = stage({ depthBuffer: false });
+  const stock = field(basic, { colors: false });
+  const culled = view.culledCopy(stock);
+  for (let frame = 0; frame < 2; frame++) await view.same(stock, culled, view.occluded);
+});
+
 test('a viewport, and a target that is resized', async () => {
   const view = stage();
   view.scene.add(wall());

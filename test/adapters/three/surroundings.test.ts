@@ -120,7 +120,8 @@ describe('beside other work', () => {
 describe('cullScene', () => {
   test('a mesh stays culled after a nested render that did not list it', async () => {
     const rig = await twins(({ scene, renderer, target }) => {
-      const [trigger, inner] = [pane({}), new THREE.RenderTarget(8, 8)];
+      const trigger = pane({});
+      const inner = new THREE.RenderTarget(8, 8);
       const away = new THREE.PerspectiveCamera(30, 1, 0.1, 5).translateZ(200);
       trigger.onBeforeRender = () => {
         renderer.setRenderTarget(inner);
@@ -240,7 +241,8 @@ describe('cullScene', () => {
 
   test("the renderer's own dispose frees the culler", async () => {
     const { device, culled } = await twins(() => {});
-    const [renderer, scene] = [await createRenderer(device), new THREE.Scene().add(field(basic))];
+    const renderer = await createRenderer(device);
+    const scene = new THREE.Scene().add(field(basic));
     const live = new Set<GPUBuffer>();
     afterCall(device, 'createBuffer', (buffer) => {
       if (buffer.label.includes('cull')) live.add(buffer);

@@ -155,7 +155,8 @@ export function skinnedCrowd(source: THREE.InstancedMesh) {
       4,
     ),
   );
-  const [root, top] = [new THREE.Bone(), new THREE.Bone()];
+  const root = new THREE.Bone();
+  const top = new THREE.Bone();
   const mesh = new THREE.SkinnedMesh(geometry, source.material);
   root.add(top).updateMatrixWorld();
   mesh.bind(new THREE.Skeleton([root, top]));

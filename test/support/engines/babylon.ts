@@ -66,7 +66,8 @@ function meshOf(scene: B.Scene, shape: ShapeName, subMeshes = 1): B.Mesh {
   }[shape];
   const mesh = create(shape, options, scene);
   if (shape === 'bare') mesh.removeVerticesData('normal');
-  const [vertices, share] = [mesh.getTotalVertices(), mesh.getTotalIndices() / subMeshes];
+  const vertices = mesh.getTotalVertices();
+  const share = mesh.getTotalIndices() / subMeshes;
   mesh.releaseSubMeshes();
   for (let at = 0; at < subMeshes; at++)
     B.SubMesh.AddToMesh(at, 0, vertices, at * share, share, mesh);
@@ -77,7 +78,8 @@ function addCrowd(
   scene: B.Scene,
   { matrices, colors, shape = 'box', looks = ['plain'] }: CrowdSpec,
 ): Crowd {
-  const [mesh, parent] = [meshOf(scene, shape, looks.length), new B.TransformNode('parent', scene)];
+  const mesh = meshOf(scene, shape, looks.length);
+  const parent = new B.TransformNode('parent', scene);
   const subMaterials = looks.map((look) => materialOf(scene, look));
   mesh.material =
     looks.length > 1

@@ -84,7 +84,8 @@ function addCrowd(device: pc.GraphicsDevice, root: pc.Entity, spec: CrowdSpec): 
     device,
     semantics.map((semantic) => ({ semantic, components: 4, type: pc.TYPE_FLOAT32 })),
   );
-  const [parent, words] = [addChild(root), 4 * semantics.length];
+  const parent = addChild(root);
+  const words = 4 * semantics.length;
   const meshes = looks.map(
     (look, at) =>
       new pc.MeshInstance(
@@ -196,8 +197,10 @@ function addLight(root: pc.Entity, type: string): pc.LightComponent {
 }
 
 function openStage(app: pc.AppBase, far: number): Stage {
-  const [device, root] = [app.graphicsDevice, addChild(app.root)];
-  const [eye, sun] = [addEye(root, far), addLight(root, 'directional')];
+  const device = app.graphicsDevice;
+  const root = addChild(app.root);
+  const eye = addEye(root, far);
+  const sun = addLight(root, 'directional');
   let frame: pc.CameraFrame | undefined;
   return {
     scene: app,

@@ -108,7 +108,8 @@ export function field(count: number, spacing = 2, seed = 0): Float32Array<ArrayB
   const matrices = new Float32Array(16 * count);
   const side = Math.ceil(Math.sqrt(count));
   for (let id = 0; id < count; id++) {
-    const [cos, sin] = [Math.cos(id + seed), Math.sin(id + seed)];
+    const cos = Math.cos(id + seed);
+    const sin = Math.sin(id + seed);
     const [x, z] = [id % side, Math.floor(id / side)].map((at) => spacing * (at - (side - 1) / 2));
     const y = 1 + 0.3 * Math.sin(7 * id + seed);
     matrices.set([cos, 0, -sin, 0, 0, 1, 0, 0, sin, 0, cos, 0, x, y, z, 1], 16 * id);

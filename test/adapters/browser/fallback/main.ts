@@ -12,7 +12,8 @@ async function draw(isCulled: boolean) {
   );
   for (let id = 0; id < mesh.count; id++)
     mesh.setMatrixAt(id, new THREE.Matrix4().makeRotationX(id).setPosition(2 * id - 400, 0, -9));
-  const [scene, camera] = [new THREE.Scene().add(mesh), new THREE.PerspectiveCamera()];
+  const scene = new THREE.Scene().add(mesh);
+  const camera = new THREE.PerspectiveCamera();
   // The renderer has not yet found that it must fall back.
   const culling = isCulled ? cullScene(renderer, scene) : undefined;
   culling?.configure(mesh, { minPixels: 1000 });

@@ -8,10 +8,8 @@ expose(openRig, {
   ...scenarios,
 
   async renderers({ stage, shoot }) {
-    const [scene, crowd] = [
-      stage.scene as B.Scene,
-      stage.add({ matrices: field(COUNT, 3), colors: palette(COUNT) }),
-    ];
+    const scene = stage.scene as B.Scene;
+    const crowd = stage.add({ matrices: field(COUNT, 3), colors: palette(COUNT) });
     const [mesh] = crowd.meshes as B.Mesh[];
     const mirror = Object.assign(new B.MirrorTexture('', 64, scene), {
       mirrorPlane: new B.Plane(0, -1, 0, 0),
@@ -60,7 +58,8 @@ expose(openRig, {
   },
 
   async taa({ stage, shoot }) {
-    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const scene = stage.scene as B.Scene;
+    const crowd = stage.add({ matrices: field(COUNT) });
     const taa = new B.TAARenderingPipeline('', scene, scene.cameras);
     scene.onAfterRenderObservable.addOnce(() => stage.eye.look([3, 6, -9], [0, 0, 0]));
     for (let frame = 0; frame < 3; frame++) await shoot(crowd);
@@ -68,7 +67,8 @@ expose(openRig, {
   },
 
   async prepassAndTarget({ stage, shoot }) {
-    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const scene = stage.scene as B.Scene;
+    const crowd = stage.add({ matrices: field(COUNT) });
     const taa = new B.TAARenderingPipeline('', scene, scene.cameras);
     taa.reprojectHistory = true;
     scene.activeCamera.customRenderTargets.push(new B.RenderTargetTexture('', 16, scene));
@@ -80,7 +80,8 @@ expose(openRig, {
   },
 
   async endedInFrame({ stage, shoot }) {
-    const [scene, crowd] = [stage.scene as B.Scene, stage.add({ matrices: field(COUNT) })];
+    const scene = stage.scene as B.Scene;
+    const crowd = stage.add({ matrices: field(COUNT) });
     const render = scene.render.bind(scene);
     scene.render = () => (render(), scene.dispose());
     await shoot(crowd);
@@ -110,7 +111,8 @@ expose(openRig, {
   },
 
   async snapshot({ stage, shoot }) {
-    const [engine, crowd] = [stage.scene.getEngine(), stage.add({ matrices: field(COUNT) })];
+    const engine = stage.scene.getEngine();
+    const crowd = stage.add({ matrices: field(COUNT) });
     await shoot(crowd);
     engine.snapshotRendering = true;
     await shoot(crowd);

@@ -20,7 +20,8 @@ export const endings = (rigOf: () => Rig) => ({
     culling.configure(mesh, { minPixels: 1 });
     await stage.ready();
     stage.render();
-    const [isCulled, { tested }] = [culling.isCulled(mesh), await culling.readStats()];
+    const isCulled = culling.isCulled(mesh);
+    const { tested } = await culling.readStats();
     rigOf().dispose();
     return { isCulled, tested, alive: aliveLabels(), late: await outcomeOf(() => stage.cull()) };
   },

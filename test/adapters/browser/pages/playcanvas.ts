@@ -34,7 +34,8 @@ expose(openRig, {
 
   async odd(play) {
     const { stage, shoot } = play;
-    const [crowd, camera] = [stage.add({ matrices: field(COUNT) }), cameraOf(play)];
+    const crowd = stage.add({ matrices: field(COUNT) });
+    const camera = cameraOf(play);
     camera.entity.setLocalScale(3, 3, 3);
     await shoot(crowd);
     camera.calculateTransform = (matrix) =>

@@ -87,7 +87,8 @@ export function expose(
       // Buffers that are being read are freed when that ends.
       await rig.device().queue.onSubmittedWorkDone();
       const frames = shots.map(({ pixels, ...rest }, at) => {
-        const [expected, before] = [stock.shots[at].pixels, stock.shots[at - 1]?.pixels];
+        const expected = stock.shots[at].pixels;
+        const before = stock.shots[at - 1]?.pixels;
         return {
           ...rest,
           stockDrawn: stock.shots[at].drawn,

@@ -157,13 +157,11 @@ export const scenarios: Record<string, Scenario> = {
   },
 
   async small({ stage, culling, configure, shoot }) {
-    const [large, tiny] = [
-      placed(row(5, (at) => [2 * at - 4, 1, 0])),
-      placed(
-        row(300, (at) => [at / 30 - 5, 2, 0]),
-        0.1,
-      ),
-    ];
+    const large = placed(row(5, (at) => [2 * at - 4, 1, 0]));
+    const tiny = placed(
+      row(300, (at) => [at / 30 - 5, 2, 0]),
+      0.1,
+    );
     const crowd = stage.add({ matrices: culling ? new Float32Array([...tiny, ...large]) : large });
     configure(crowd, { minPixels: 6 });
     await shoot(crowd);

@@ -35,7 +35,8 @@ export const indirectDrawCount = () =>
 
 /** The instances that indexed draws have had since the last call. */
 export async function takeDrawn(device: GPUDevice): Promise<number> {
-  const [known, draws] = [direct, indirect.filter(([buffer]) => alive.has(buffer))];
+  const known = direct;
+  const draws = indirect.filter(([buffer]) => alive.has(buffer));
   [direct, indirect] = [0, []];
   const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
   const counts = device.createBuffer({ size: 4 * draws.length + 4, usage });
