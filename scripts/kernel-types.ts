@@ -50,6 +50,8 @@ export async function kernelTypes(): Promise<string> {
   const files = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.wgsl'))
     .map(normalizePath)
+    // The adapters compile theirs by hand.
+    .filter((file) => !file.startsWith('adapters/'))
     .sort();
   const text = files.map((file) => declaration(resolve(FOLDER, file))).join('');
   return format(`// Made by \`npm run reflect\`. Do not edit.\n\n${text}`, {

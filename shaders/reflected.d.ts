@@ -1,25 +1,5 @@
 // Made by `npm run reflect`. Do not edit.
 
-declare module '*/place.wgsl?kernel' {
-  const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
-    entries: {
-      place_mirrored: { resources: 'crowd' | 'placed' | 'matrices'; constants: never };
-      place_recorded: {
-        resources: 'crowd' | 'placed' | 'records';
-        constants: 'STRIDE_WORDS' | 'MATRIX_WORD';
-      };
-    };
-    structs: {
-      CulledCrowd: {
-        parent: ArrayLike<number>;
-        first_id: number | boolean;
-        count: number | boolean;
-      };
-    };
-  }>;
-  export default kernel;
-}
-
 declare module '*/build-pyramid.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {

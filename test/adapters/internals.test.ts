@@ -90,7 +90,7 @@ function watchOwners(table, onOwner: (kind: string, owner: object) => string | u
     const stock = table[method].bind(table);
     table[method] = (kind, owner) =>
       withoutMember(owner, onOwner(kind, owner), () => stock(kind, owner));
-    onTestFinished(() => void delete table[method]);
+    onTestFinished(() => void Reflect.deleteProperty(table, method));
   }
 }
 

@@ -8,7 +8,7 @@ import type { GatheredCall, Stream } from '../gather/engine.js';
 import type { Hookup } from './hookup.js';
 import { internals, type VertexSlot } from './internals.js';
 import { readingOf, type ThinDraw, traitsOf } from './materials.js';
-import { instancingOf } from './meshes.js';
+import { countOf, instancingOf, positionsOf } from './meshes.js';
 import type { Occlusion } from './occlusion.js';
 
 /** Whether the engine is about to make this draw, from the mesh's buffers and with arguments of its own. */
@@ -34,7 +34,8 @@ function callOf(hookup: Hookup, thin: ThinDraw, part: Part): GatheredCall | unde
   if (!instancing) return undefined;
   const pass = passes.current(readingOf(thin).isShadow);
   const partIndex = mesh.subMeshes.indexOf(subMesh);
-  return { pass, instancing, partIndex, part, traits: traitsOf(engine, thin) };
+  const positions = positionsOf(mesh);
+  return { pass, instancing, positions, partIndex, part, traits: traitsOf(engine, thin) };
 }
 
 /** Draws a LOD's vertices with the shader and the instances of the draw. */
@@ -100,6 +101,7 @@ export function redirectDraws(hookup: Hookup, prototype: Mesh, occlusion: Occlus
     const isDrawn = draws.draw(
       {
         mesh: thin.mesh,
+        instanceCount: countOf(thin.mesh),
         item: thin.subMesh,
         describe: () => callOf(hookup, thin, part),
         redirect({ instancing, partIndex }, listed, lod) {

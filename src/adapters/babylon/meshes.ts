@@ -33,6 +33,10 @@ function sourceOf(attribute: VertexBuffer): (Stream & { offset: number }) | unde
   return buffer && { buffer, stride: effectiveByteStride, offset: effectiveByteOffset };
 }
 
+export const positionsOf = ({ geometry }: Mesh): GPUBuffer | undefined =>
+  geometry?.getVertexBuffer('position')?.effectiveBuffer?.underlyingResource as
+    GPUBuffer | undefined;
+
 export function instancingOf(mesh: Mesh): Instancing | undefined {
   const attributes = mesh.geometry?.getVertexBuffers();
   const first = attributes?.world0 && sourceOf(attributes.world0);

@@ -75,6 +75,12 @@ export class FrameLoop<Types extends EngineTypes> {
     if (!this.#isClosed) this.guard(() => this.#registry.scan(this.#frame, search));
   }
 
+  /** For a mesh that is being drawn, which the scan may have missed: a hook can switch it on. */
+  meet(mesh: Types['mesh'], instanceCount: number): void {
+    if (this.#isClosed || this.#registry.get(mesh)) return;
+    this.guard(() => this.#registry.admit(mesh, instanceCount));
+  }
+
   /** The proxy of a mesh that can be culled now. */
   prepare(mesh: Types['mesh']): MeshProxy<Types> | undefined {
     const proxy = this.#isClosed ? undefined : this.#registry.get(mesh);

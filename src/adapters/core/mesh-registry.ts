@@ -60,10 +60,10 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.#scans++;
     const urgent = new Set<RegisteredMesh<Types>>();
     search((mesh, count) => {
-      const proxy = this.#admit(mesh, count);
+      const proxy = this.admit(mesh, count);
       if (proxy && (proxy.isPending || changesPicture(proxy.wantedOptions))) urgent.add(proxy);
     });
-    if (urgent.size > 0) this.#syncTogether([...urgent]);
+    this.#syncTogether([...urgent]);
   }
 
   /** The proxy of a mesh that this frame's scans have found, whether or not that can be culled. */
@@ -74,7 +74,7 @@ export class MeshRegistry<Types extends EngineTypes> {
 
   /** Also those that the scans no longer find. */
   all(): MeshProxy<Types>[] {
-    return [...this.#proxies.values()];
+    return [...this.#proxies.values()].filter(({ mesh }) => !this.#engine.isDisposed?.(mesh));
   }
 
   /** Most meshes are synced only when they are drawn, so those off screen cost next to nothing. */
@@ -110,21 +110,26 @@ export class MeshRegistry<Types extends EngineTypes> {
   /** Call it when no draw is recorded. */
   collect(): void {
     for (const mesh of this.#leaving) {
-      this.#proxies.get(mesh)!.destroy();
+      const proxy = this.#proxies.get(mesh)!;
+      this.#leaving.delete(mesh);
       this.#proxies.delete(mesh);
+      proxy.destroy();
     }
-    this.#leaving.clear();
     this.#stores.destroyEmpty();
   }
 
   /** Call it when no draw is recorded. */
   endFrame(): void {
     if (++this.#framesSinceSweep === SWEEP_FRAMES) this.sweep();
+    const waiting: RegisteredMesh<Types>[] = [];
     for (const proxy of this.#proxies.values()) {
       if (proxy.hasFailed) proxy.release();
       if (this.#engine.isDisposed?.(proxy.mesh)) this.#leaving.add(proxy.mesh);
+      if (proxy.isPending && proxy.foundIn === this.scannedFrame) waiting.push(proxy);
     }
     this.collect();
+    // One that shows only after other draws, as in a mirror, is never there when a frame begins.
+    this.#syncTogether(waiting.filter(({ mesh }) => this.#proxies.has(mesh)));
     this.#stores.endFrame();
   }
 
@@ -133,7 +138,8 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.collect();
   }
 
-  #admit(mesh: Types['mesh'], count: number): RegisteredMesh<Types> | undefined {
+  /** Takes note of a mesh that may be drawn in this frame. */
+  admit(mesh: Types['mesh'], count: number): RegisteredMesh<Types> | undefined {
     const { minInstances } = this.#settings.options;
     const options = this.#settings.byMesh.get(mesh) ?? NO_OPTIONS;
     let proxy = this.#proxies.get(mesh);
@@ -170,6 +176,7 @@ export class MeshRegistry<Types extends EngineTypes> {
 
   /** Meshes that come together cost their store one growth. */
   #syncTogether(proxies: readonly RegisteredMesh<Types>[]): void {
+    if (proxies.length === 0) return;
     const upcoming = new Map<string, number>();
     const steps = proxies.toReversed().flatMap((proxy) => {
       const snapshot = this.#read(proxy);

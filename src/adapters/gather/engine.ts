@@ -42,6 +42,8 @@ export interface Geometries {
 
 export interface GatheredCall extends DrawCall {
   readonly instancing: Instancing;
+  /** The buffer that has the mesh's own vertices. */
+  readonly positions?: GPUBuffer | null;
   /** An index into the parts of each LOD, and what the engine takes that part to be. */
   readonly partIndex: number;
   readonly part: Part;

@@ -24,6 +24,7 @@ export class TwoPhaseRun<Types extends GatheredTypes, Item> {
 /** One of the engine's draws, as its hooks see it. */
 export interface EngineDraw<Types extends GatheredTypes, Item> {
   readonly mesh: Types['mesh'];
+  readonly instanceCount: number;
   /** What the engine renders to make this draw again. */
   readonly item: Item;
   /** Gives nothing if it cannot be culled. */
@@ -69,6 +70,7 @@ export class GatheredDraws<Types extends GatheredTypes> {
       if (early) this.#redirect(draw, early, submission.lateDraws(early));
       return true;
     }
+    this.loop.meet(draw.mesh, draw.instanceCount);
     const accepted = this.loop.guard(() => this.loop.accept(submission, draw.mesh, draw.describe));
     const listed = accepted && submission.list(accepted, run?.depth);
     if (!listed) return false;

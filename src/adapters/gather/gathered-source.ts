@@ -1,4 +1,3 @@
-import type { Part } from '../../index.js';
 import type { MatrixCopy, MeshSource, MeshState } from '../core/engine.js';
 import type { Placement } from '../core/instance-store.js';
 import type { MeshOptions } from '../core/options.js';
@@ -51,7 +50,7 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   #last?: { instancing: Instancing; geometries: Geometries; state: MeshState | string };
   #sync?: InstanceSync;
   /** What the engine would draw of the mesh itself, as it was followed. */
-  #parts: readonly Part[] = [];
+  #own?: Geometry;
 
   constructor(
     mesh: Types['mesh'],
@@ -81,9 +80,13 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     return state;
   }
 
-  partOf({ instancing, partIndex, part }: GatheredCall): number {
-    const own = this.#parts[partIndex] as Part | undefined;
-    return own && isSamePart(own, part) && this.#sync!.matches(instancing) ? partIndex : -1;
+  partOf({ instancing, positions, partIndex, part }: GatheredCall): number {
+    const own = this.#own!;
+    const isSame =
+      positions === own.positions &&
+      partIndex in own.parts &&
+      isSamePart(own.parts[partIndex], part);
+    return isSame && this.#sync!.matches(instancing) ? partIndex : -1;
   }
 
   flush(): void {
@@ -110,7 +113,7 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
       shapes: [levels],
       padding,
       matrixCopy: () => this.#matrixCopyOf(instancing),
-      follow: (placement) => this.#follow(placement, instancing, own.parts),
+      follow: (placement) => this.#follow(placement, instancing, own),
     };
   }
 
@@ -123,9 +126,9 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     };
   }
 
-  #follow({ store, range }: Placement, instancing: Instancing, parts: readonly Part[]): void {
+  #follow({ store, range }: Placement, instancing: Instancing, own: Geometry): void {
     this.#sync ??= new InstanceSync(range, store.records as RecordBuffers, this.#writes);
     this.#sync.follow(instancing);
-    this.#parts = parts;
+    this.#own = own;
   }
 }

@@ -7,7 +7,7 @@ import type { GatheredCall } from '../gather/engine.js';
 import type { Hookup } from './hookup.js';
 import { internals, type Primitive } from './internals.js';
 import { traitsOf } from './materials.js';
-import { instanceBufferOf, instancingOf, partOf, primitiveOf } from './meshes.js';
+import { gpuBufferOf, instanceBufferOf, instancingOf, partOf, primitiveOf } from './meshes.js';
 import type { Occlusion } from './occlusion.js';
 import type { Passes } from './passes.js';
 
@@ -61,7 +61,15 @@ export function redirectDraws(hookup: Hookup, passes: Passes, occlusion: Occlusi
     const pass = instancing && passes.current();
     if (!pass) return undefined;
     const traits = traitsOf(device, instance, primitive);
-    return { pass, instancing, partIndex: 0, part: partOf(primitive, isIndexed), traits };
+    const positions = gpuBufferOf(device.vertexBuffers[0]);
+    return {
+      pass,
+      instancing,
+      positions,
+      partIndex: 0,
+      part: partOf(primitive, isIndexed),
+      traits,
+    };
   }
 
   /** Nothing unless the draw is of the instance's own buffer of instances. */
@@ -85,6 +93,7 @@ export function redirectDraws(hookup: Hookup, passes: Passes, occlusion: Occlusi
       draws.draw(
         {
           mesh: instance,
+          instanceCount: instance.instancingCount,
           item: instance,
           describe: () => callOf(instance, primitive, Boolean(indexBuffer)),
           redirect(_, listed, lod) {

@@ -38,7 +38,7 @@ const named = (elements: readonly Element[], semantic: string): Element | undefi
   elements.find(({ name }) => name === semantic);
 
 /** Nothing until it has been given data. */
-const gpuBufferOf = (buffer: VertexBuffer): GPUBuffer | null =>
+export const gpuBufferOf = (buffer: VertexBuffer): GPUBuffer | null =>
   internals.open('BufferImpl', internals.open('Buffer', buffer).impl).buffer;
 
 export function instanceBufferOf(instance: MeshInstance): VertexBuffer | null {

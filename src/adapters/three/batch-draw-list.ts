@@ -83,7 +83,8 @@ export class BatchDrawList {
 
   release(): void {
     if (--this.#users > 0) return;
-    this.#handBack();
+    // A batch that has been disposed of has no textures.
+    if (this.#batch._indirectTexture) this.#handBack();
     this.#patches.undo();
     lists.delete(this.#mesh);
   }

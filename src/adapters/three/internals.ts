@@ -57,6 +57,8 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     begin: member<(camera: Camera, context: object) => void>(),
     pushRenderItem: member<PushRenderItem>(),
   },
+  /** Unlike `render`, no reference that was taken earlier gets round it. */
+  Renderer: { _renderScene: member<(scene: Object3D, ...rest: unknown[]) => unknown>() },
   Backend: {
     device: member<GPUDevice>(),
     pipelineUtils: member<object>(),

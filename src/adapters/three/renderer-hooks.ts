@@ -15,7 +15,7 @@ import { type Inside, internals } from './internals.js';
 import { SceneRender } from './scene-render.js';
 import { Uploads } from './uploads.js';
 
-/** One call of `renderer.render`. Those nest, for shadows, mirrors and post-processing. */
+/** One render of any scene. Those nest, for shadows, mirrors and post-processing. */
 interface RenderCall {
   readonly scene: Object3D;
   /** Set once a culled scene has its camera. */
@@ -48,10 +48,11 @@ export class RendererHooks {
   private constructor(renderer: WebGPURenderer) {
     this.#renderer = renderer;
     this.uploads = new Uploads(renderer);
-    this.#patches.wrap(renderer, 'render', (stock) => (scene, camera) => {
+    const insides = internals.open('Renderer', renderer);
+    this.#patches.wrap(insides, '_renderScene', (stock) => (scene, ...rest) => {
       this.#beginCall(scene);
       try {
-        return stock(scene, camera);
+        return stock(scene, ...rest);
       } finally {
         this.#endCall();
       }
@@ -127,7 +128,7 @@ export class RendererHooks {
 
   #beginListing(camera: Camera, context: object): void {
     const call = this.#calls.at(-1);
-    // A compile lists objects too, and so does the pass that puts a render on the canvas.
+    // A compile lists objects too.
     if (!call || call.render?.isListed) return;
     call.render?.end();
     call.render = undefined;

@@ -199,7 +199,6 @@ describe('ordinary meshes that share a geometry and a material', () => {
     );
     // The clones are all out of view, so nothing of ours is drawn.
     await rig.shows((all) => all[0].parent!.clear(), LEFT);
-    console.log(await rig.stats());
     expect((await rig.stats()).tested).toBe(600);
   });
 

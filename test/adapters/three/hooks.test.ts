@@ -1,0 +1,78 @@
+// What a program does in the middle of a render.
+import * as THREE from 'three/webgpu';
+import { expect, test } from 'vitest';
+import { cullScene } from '../../../src/adapters/three/index.js';
+import { sequence } from '../../support/culler-scenes.js';
+import { at, basic, COUNT, field } from './stage.js';
+import { openTwins } from './twins.js';
+
+const twins = await openTwins();
+
+test('a mesh that shows only in a mirror gets its LODs', async () => {
+  const rig = await twins((side) => {
+    const { renderer, scene, camera } = side;
+    const small = new THREE.BoxGeometry(0.3, 0.3, 0.3);
+    const ghost = field(basic, side.isCulled ? {} : { geometry: small }).translateY(2);
+    if (side.isCulled) cullScene(renderer, scene).configure(ghost, { lods: [{ geometry: small }] });
+    const target = new THREE.RenderTarget(64, 64);
+    const glass = new THREE.MeshBasicMaterial({ map: target.texture });
+    const mirror = new THREE.Mesh(new THREE.PlaneGeometry(4, 4), glass).translateY(2);
+    const inside = camera.clone();
+    ghost.visible = false;
+    mirror.renderOrder = 1;
+    mirror.onBeforeRender = () => {
+      [mirror.visible, ghost.visible] = [false, true];
+      renderer.setRenderTarget(target);
+      renderer.render(scene, inside);
+      renderer.setRenderTarget(side.target);
+      [mirror.visible, ghost.visible] = [true, false];
+    };
+    scene.add(field(), ghost, mirror);
+  });
+  rig.culled.renderer.setRenderTarget(rig.culled.target);
+  rig.culled.draw();
+  await rig.shows();
+});
+
+test.each([true, false])('a batch is disposed of; transparent: %s', async (transparent) => {
+  const rig = await twins(({ scene }) => {
+    const batch = new THREE.BatchedMesh(300, 24, 36, new THREE.MeshNormalMaterial({ transparent }));
+    const box = batch.addGeometry(new THREE.BoxGeometry());
+    for (const id of sequence(300))
+      batch.setMatrixAt(batch.addInstance(box), at(2 * id - 300, 2, 0));
+    scene.add(batch, field());
+    return batch;
+  });
+  await rig.shows();
+  for (const [batch, { scene }] of [
+    [rig.made, rig.culled],
+    [rig.stockMade, rig.stock],
+  ] as const)
+    scene.onAfterRender = () =>
+      batch.parent && batch.setVisibleAt(0, false).removeFromParent().dispose();
+  await rig.same();
+  await rig.shows();
+  expect((await rig.stats()).tested).toBe(COUNT);
+});
+
+test('a scene clears the canvas, which takes a render of its own', async () => {
+  const rig = await twins(({ renderer, scene, target }) => {
+    scene.add(field());
+    scene.onBeforeRender = () => {
+      renderer.setRenderTarget(null);
+      renderer.clear();
+      renderer.setRenderTarget(target);
+    };
+  });
+  await rig.shows();
+  await rig.expectCulled();
+});
+
+test('a `render` that was bound before `cullScene` is culled', async () => {
+  const rig = await twins((side) => {
+    const { renderer, scene, camera } = side;
+    scene.add(field());
+    side.draw = THREE.WebGPURenderer.prototype.render.bind(renderer, scene, camera);
+  });
+  await rig.shows();
+});
