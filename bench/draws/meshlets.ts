@@ -45,7 +45,11 @@ async function loaded({ device }: Bench): Promise<Loaded> {
 async function compareTests(bench: Bench): Promise<void> {
   const { device } = bench;
   const { model, culler, requestAt, instances } = await loaded(bench);
-  const view = culler.createView({ output: 'meshlets', maxVisible: MAX_VISIBLE });
+  const view = culler.createView({
+    output: 'meshlets',
+    maxVisible: MAX_VISIBLE,
+    coneCulling: true,
+  });
   const usual = usualMeshlets(device, culler, instances.draws[0], model, MAX_VISIBLE);
   const runUsual = (frame: number): void =>
     submit(device, (encoder) => {
@@ -92,7 +96,12 @@ async function compareTests(bench: Bench): Promise<void> {
 async function compareFrames(bench: Bench): Promise<void> {
   const { device } = bench;
   const { model, culler, requestAt, instances } = await loaded(bench);
-  const view = culler.createView({ output: 'meshlets', maxVisible: MAX_VISIBLE, occlusion: true });
+  const view = culler.createView({
+    output: 'meshlets',
+    maxVisible: MAX_VISIBLE,
+    coneCulling: true,
+    occlusion: true,
+  });
   const [whole, parted] = [0, 1].map(() => new Renderer(device, SIZE));
   const [early, late] = [view.draws, view.lateDraws].map((draws) =>
     new MeshletRenderer(device, parted, model, culler.matrixBuffer).meshlets(draws),

@@ -60,7 +60,7 @@ export class GpuCuller implements Culler {
   readonly #issued = new WeakSet<View>();
   #destroyed?: CullError;
 
-  constructor(device: GPUDevice, { capacity, meshes }: CullerOptions) {
+  constructor(device: GPUDevice, { capacity, meshes, timing = true }: CullerOptions) {
     const table = new MeshTable();
     const checked = table.read(meshes);
     const sizes = sizesHolding({ capacity, meshCapacity: 1, lodCount: 1, batchCount: 1 }, checked);
@@ -77,7 +77,7 @@ export class GpuCuller implements Culler {
     this.#scheduler = new Scheduler(device);
     this.#recovery = new Recovery(allocator, scene, this.#views, this.#scheduler);
     this.#arena = new UploadArena(device, { forCaller: true });
-    this.#timer = Timer.acquire(device);
+    this.#timer = timing ? Timer.acquire(device) : undefined;
 
     liveScenes.set(this, {
       device,
@@ -196,7 +196,7 @@ export class GpuCuller implements Culler {
     this.#recovery.freeOutgrown(recording);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
     recording.end();
-    for (const view of views) this.#timer?.deliver(encoder, view.times);
+    this.#timer?.deliver(encoder, views, 'times');
   }
 
   cullLate(encoder: GPUCommandEncoder, given: readonly LateRequest[]): void {
@@ -209,7 +209,7 @@ export class GpuCuller implements Culler {
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
     recordLatePhase(recording, this.#scene.bindings, requests);
     recording.end();
-    for (const view of views) this.#timer?.deliver(encoder, view.lateTimes);
+    this.#timer?.deliver(encoder, views, 'lateTimes');
   }
 
   destroy(): void {

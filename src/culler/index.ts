@@ -1,5 +1,5 @@
 import { checkDevice } from '../gpu/buffers.js';
-import { checkInteger, checkObject } from '../validate/arguments.js';
+import { checkChoice, checkInteger, checkObject } from '../validate/arguments.js';
 import { GpuCuller } from './culler.js';
 import type { Culler, CullerOptions } from './types.js';
 
@@ -22,7 +22,8 @@ export function createCullerSync(device: GPUDevice, options: CullerOptions): Cul
 
 function startCuller(device: GPUDevice, options: CullerOptions): GpuCuller {
   checkDevice(device);
-  checkObject('options', options, ['capacity', 'meshes']);
+  checkObject('options', options, ['capacity', 'meshes', 'timing']);
+  if (options.timing !== undefined) checkChoice('timing', options.timing, [true, false]);
   checkInteger('capacity', options.capacity, 0, Infinity);
   return new GpuCuller(device, options);
 }

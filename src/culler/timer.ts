@@ -35,9 +35,17 @@ export class Timer {
     });
   }
 
-  /** Writes the times of the pass that has just ended. */
-  deliver(encoder: GPUCommandEncoder, { buffer, offset }: BufferSlice): void {
-    if (this.writes) encoder.resolveQuerySet(this.writes.querySet, 0, 2, buffer, offset);
+  /** Gives each view the times of the pass that has just ended. A resolve costs far more than a copy. */
+  deliver<Phase extends string>(
+    encoder: GPUCommandEncoder,
+    [first, ...others]: readonly Record<Phase, BufferSlice>[],
+    phase: Phase,
+  ): void {
+    if (!this.writes) return;
+    const { buffer, offset, size } = first[phase];
+    encoder.resolveQuerySet(this.writes.querySet, 0, 2, buffer, offset);
+    for (const { [phase]: to } of others)
+      encoder.copyBufferToBuffer(buffer, offset, to.buffer, to.offset, size);
   }
 
   release(): void {

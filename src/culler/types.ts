@@ -17,6 +17,8 @@ export interface CullerOptions {
   readonly capacity: number;
   /** What instances can draw. A mesh's id is its index. There may be none yet. */
   readonly meshes: readonly Mesh[];
+  /** False leaves out the timestamps of `gpuMilliseconds`, which cost a little in each cull. Default true. */
+  readonly timing?: boolean;
 }
 
 /** What a view leaves out, and how it chooses LODs. Set on the view, or for one cull. */
@@ -43,7 +45,7 @@ export interface ViewOptions extends ViewFilters {
   readonly gather?: readonly (RecordBuffer & { readonly stride: number })[];
   /** All draws share one list, with no gaps. The device needs `'indirect-first-instance'`. */
   readonly packed?: boolean;
-  /** Leaves out meshlets that face away. Default true: turn it off where back faces are drawn. */
+  /** Leaves out meshlets that face away. Default false: turn it on if your pipeline culls back faces. */
   readonly coneCulling?: boolean;
   /** Subtracts the camera's position from the matrices that are output. */
   readonly cameraRelative?: boolean;

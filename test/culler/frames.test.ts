@@ -12,6 +12,7 @@ import {
 } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { placement } from '../support/scenes.js';
+import { afterCall } from '../support/watch-device.js';
 
 /** Instance `id` is seen by `cameraAt(id)` alone. */
 const spot = (id: number) => placement(100 * id, 0, -10);
@@ -71,6 +72,28 @@ test('stats carry their frame, and a GPU time only with timestamps', async () =>
       else expect(gpuMilliseconds).toBeUndefined();
     }
   }
+});
+
+test.each([
+  { timing: undefined, resolves: 1 },
+  { timing: false, resolves: 0 },
+])('with timing: $timing, a cull of three views resolves $resolves times', async (given) => {
+  const device = await testDevice({ requiredFeatures: ['timestamp-query'] });
+  const culler = await createCuller(device, { capacity: 8, meshes: [], timing: given.timing });
+  const views = sequence(3).map(() => culler.createView());
+  const encoder = device.createCommandEncoder();
+  let resolves = 0;
+  afterCall(encoder, 'resolveQuerySet', () => resolves++);
+  culler.cull(
+    encoder,
+    views.map((view) => facing(view, cameraAt(0))),
+  );
+  device.queue.submit([encoder.finish()]);
+  const stats = await Promise.all(views.map((view) => view.readStats()));
+  const [time, ...others] = stats.map(({ gpuMilliseconds }) => gpuMilliseconds);
+  expect([resolves, time !== undefined]).toEqual([given.resolves, given.resolves > 0]);
+  expect(others).toEqual([time, time]);
+  culler.destroy();
 });
 
 test.each([2, 300])('%d culls before one submit each see their own camera', async (count) => {

@@ -36,7 +36,12 @@ export async function meshletRig(
     culler,
     pairsOf,
     createView: (options: ViewOptions = {}) =>
-      culler.createView({ output: 'meshlets', maxVisible: count * model.count, ...options }),
+      culler.createView({
+        output: 'meshlets',
+        maxVisible: count * model.count,
+        coneCulling: true,
+        ...options,
+      }),
     /** The pairs that a cull lists. */
     cull: (view: View, camera: TestCamera) => {
       submitCull(device, culler, facing(view, camera));

@@ -66,7 +66,7 @@ export class InstanceStore implements RangeOwner {
     const outputs = records && (() => records.outputs());
     this.key = storeKeyOf(layout, viewKey);
     this.device = device;
-    this.culler = createCullerSync(device, { capacity: 0, meshes: [] });
+    this.culler = createCullerSync(device, { capacity: 0, meshes: [], timing: false });
     this.origin = origin;
     this.driven = new DrivenRanges(device, this.culler);
     this.views = new ViewCache(this.culler, viewKey, { clampsShadowDepth, outputs });

@@ -154,6 +154,6 @@ export async function startCullingCompiled<Types extends EngineTypes>(
   const options = readSceneOptions(given);
   checkAlive(adapter);
   const device = unlessMissing(deviceOf);
-  if (device) (await createCuller(device, { capacity: 0, meshes: [] })).destroy();
+  if (device) (await createCuller(device, { capacity: 0, meshes: [], timing: false })).destroy();
   return startCulling(adapter, options);
 }

@@ -113,7 +113,7 @@ export function readSettings(device: GPUDevice, options: ViewOptions): ViewSetti
     ignoreNearPlane = false,
     occlusion = false,
     packed = false,
-    coneCulling = true,
+    coneCulling = false,
     sort,
     gather = [],
   } = options;

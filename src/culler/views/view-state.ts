@@ -54,7 +54,7 @@ export class ViewState {
     this.culled = buffers;
     buffers.allocation.retain();
     const times = carve({ early: TIMES_BYTES, late: TIMES_BYTES }, (size) =>
-      allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC),
+      allocation.create('view times', size, Usage.QUERY_RESOLVE | Usage.COPY_SRC | Usage.COPY_DST),
     );
     this.times = times.early;
     this.lateTimes = times.late;

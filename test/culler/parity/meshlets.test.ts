@@ -54,7 +54,7 @@ for (const { source, otherTuning } of [
         const matrices = source === 'f64' ? exact : Float32Array.from(exact);
         const { createView, cull } = await meshletRig(model, matrices, { otherTuning });
         const view = createView();
-        const twoSided = createView({ coneCulling: false });
+        const twoSided = createView({ coneCulling: undefined });
         const seen = { needed: 0, outside: 0, away: 0 };
         for (const frame of sequence(8)) {
           const lens = anyCamera(random, [at, at, at]);
