@@ -130,6 +130,8 @@ declare module '*/gather.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       Gather: {
         eye_high: Record<'x' | 'y' | 'z', number>;
@@ -235,6 +237,8 @@ declare module '*/expand-early.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -350,6 +354,8 @@ declare module '*/expand-late.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       Projection: {
         clip: ArrayLike<number>;
@@ -475,6 +481,8 @@ declare module '*/expand.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -514,7 +522,7 @@ declare module '*/plan-meshlets.wgsl?kernel' {
           | 'meshlet_table'
           | 'view_params'
           | 'meshlet_params';
-        constants: 'GROUP_CLUSTERS' | 'LODS' | 'IS_LATE';
+        constants: 'GROUP_CLUSTERS' | 'LODS' | 'BY_ID' | 'IS_LATE';
       };
       write_batches: {
         resources: 'state' | 'work' | 'meshlet_table' | 'bins' | 'view_params' | 'meshlet_params';
@@ -587,6 +595,8 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -602,6 +612,88 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         kept_words: number | boolean;
         is_writing: number | boolean;
         tests_cones: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/rank-ids.wgsl?kernel' {
+  const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      rank_ids: {
+        resources: 'scene' | 'state' | 'work' | 'view_params';
+        constants: 'GROUP_CLUSTERS' | 'LODS';
+      };
+    };
+    structs: {
+      SceneLayout: {
+        cluster_count: number | boolean;
+        mesh_count: number | boolean;
+        first_entry: number | boolean;
+        first_slot: number | boolean;
+        first_layers: number | boolean;
+      };
+      MeshRecord: {
+        center: Record<'x' | 'y' | 'z', number>;
+        lod_count: number | boolean;
+        extents: Record<'x' | 'y' | 'z', number>;
+        by_size: number | boolean;
+        first_thresholds: ArrayLike<number>;
+        last_thresholds: ArrayLike<number>;
+      };
+      IndexRange: { first: number | boolean; end: number | boolean };
+      Node: {
+        min: Record<'x' | 'y' | 'z', number>;
+        least_radius: number | boolean;
+        max: Record<'x' | 'y' | 'z', number>;
+        greatest_radius: number | boolean;
+        live: ArrayLike<number>;
+        some_layers: number | boolean;
+        all_layers: number | boolean;
+        mesh: number | boolean;
+        has_driven: number | boolean;
+      };
+      SlotBox: {
+        center_x: number | boolean;
+        center_y: number | boolean;
+        center_z: number | boolean;
+        extent_x: number | boolean;
+        extent_y: number | boolean;
+        extent_z: number | boolean;
+      };
+      LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
+      ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
+      ViewParams: {
+        frustum: ArrayLike<number>;
+        origin: Record<'x' | 'y' | 'z', number>;
+        layers: number | boolean;
+        eye: Record<'x' | 'y' | 'z', number>;
+        pixel_scale: number | boolean;
+        lod_eye: Record<'x' | 'y' | 'z', number>;
+        lod_pixel_scale: number | boolean;
+        perspective: number | boolean;
+        lod_perspective: number | boolean;
+        max_distance: number | boolean;
+        max_inverse_size: number | boolean;
+        band: ArrayLike<number>;
+        lod_scale: number | boolean;
+        margin: number | boolean;
+        lod_margin: number | boolean;
+        draws_all_early: number | boolean;
+        frame: number | boolean;
+        tested: number | boolean;
+        lod_stride: number | boolean;
+        max_visible: number | boolean;
+        range_step: number | boolean;
+        totals_stride: number | boolean;
+        first_mask: number | boolean;
+        first_listed: number | boolean;
+        is_sorted: number | boolean;
+        forward: Record<'x' | 'y' | 'z', number>;
+        draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
     };
   }>;
@@ -921,6 +1013,10 @@ declare module '*/sort-draws.wgsl?kernel' {
           | 'view_params';
         constants: 'PACKED' | 'GROUP_CLUSTERS' | 'LODS' | 'IS_LATE' | 'BACK_TO_FRONT';
       };
+      key_ids_by_bin: {
+        resources: 'scene' | 'directory' | 'work' | 'pairs' | 'pair_count' | 'view_params';
+        constants: 'GROUP_CLUSTERS' | 'LODS';
+      };
       write_sorted: {
         resources:
           | 'scene'
@@ -1008,6 +1104,8 @@ declare module '*/sort-draws.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
     };
   }>;
@@ -1037,7 +1135,9 @@ declare module '*/test-early.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
       test_alone: {
         resources:
@@ -1059,7 +1159,9 @@ declare module '*/test-early.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
       roll_history: {
         resources: 'state' | 'late_bins' | 'view_params' | 'bin_count';
@@ -1132,6 +1234,8 @@ declare module '*/test-early.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
     };
   }>;
@@ -1161,7 +1265,9 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
       test_alone: {
         resources:
@@ -1183,7 +1289,9 @@ declare module '*/test-instances.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
     };
     structs: {
@@ -1252,6 +1360,8 @@ declare module '*/test-instances.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
     };
   }>;
@@ -1283,7 +1393,9 @@ declare module '*/test-late.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
       test_alone: {
         resources:
@@ -1307,7 +1419,9 @@ declare module '*/test-late.wgsl?kernel' {
           | 'HAS_MARGIN'
           | 'HYSTERESIS'
           | 'OCCLUSION'
-          | 'LISTS_EARLY_AGAIN';
+          | 'LISTS_EARLY_AGAIN'
+          | 'BY_ID'
+          | 'STAGED';
       };
     };
     structs: {
@@ -1376,6 +1490,8 @@ declare module '*/test-late.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
       Projection: {
         clip: ArrayLike<number>;
@@ -1451,10 +1567,11 @@ declare module '*/write-draws.wgsl?kernel' {
           | 'BIN_WORDS'
           | 'GROUP_CLUSTERS'
           | 'LODS'
+          | 'BY_ID'
+          | 'STAGED'
           | 'IS_LATE'
           | 'GATHERS'
-          | 'LANES'
-          | 'STAGED';
+          | 'LANES';
       };
     };
     structs: {
@@ -1523,6 +1640,8 @@ declare module '*/write-draws.wgsl?kernel' {
         is_sorted: number | boolean;
         forward: Record<'x' | 'y' | 'z', number>;
         draws_all_late: number | boolean;
+        history_words: number | boolean;
+        first_run: number | boolean;
       };
     };
   }>;

@@ -1,6 +1,6 @@
 // After the scan: how many listed slots precede a slot. No atomic decides a position, so the order
 // is the same on every run.
-// #include ./view-state.wgsl
+// #include ./id-order.wgsl
 
 fn ranks_of_group(view: ViewParams, lod: u32, group: u32) -> IndexRange {
   let at = total_index(view, lod, group);
@@ -24,9 +24,17 @@ fn listed_before(view: ViewParams, lod: u32) -> u32 {
   return listed;
 }
 
+// The part of the masks that is a mesh's.
+fn span_of(view: ViewParams, mesh: u32) -> IndexRange {
+  if BY_ID {
+    return run_of(view, mesh);
+  }
+  return mesh_slots[mesh];
+}
+
 // Where the slots of a mesh and LOD are among all that are listed.
 fn ranks_of_bin(view: ViewParams, mesh: u32, lod: u32) -> IndexRange {
-  let slots = mesh_slots[mesh];
+  let slots = span_of(view, mesh);
   let before = listed_before(view, lod);
   return IndexRange(before + rank_of(view, lod, slots.first), before + rank_of(view, lod, slots.end));
 }

@@ -1,5 +1,5 @@
 // A sorted view's part in the radix sort. The staged ids are sorted by depth, then by bin, and
-// written out. The sort is stable, so each bin keeps the order by depth.
+// written out. The sort is stable, so each bin keeps the order by depth, or by id if they were staged so.
 // #include ./output.wgsl
 // #include ../gpu/spread.wgsl
 
@@ -14,6 +14,12 @@ const UNKNOWN_MESH = 0xffffffffu;
 
 fn staged_id(staged: u32) -> u32 {
   return staged & ((1u << ID_BITS) - 1u);
+}
+
+// Its bin and its id.
+fn binned(staged: u32) -> vec2u {
+  let id = staged_id(staged);
+  return vec2u(mesh_in(entry_of(id)) * LODS + (staged >> ID_BITS), id);
 }
 
 // Where a key starts among the first `count` pairs.
@@ -58,9 +64,21 @@ fn key_by_bin(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgro
   }
   let share = spread(kept, thread.x, groups.x);
   for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
-    let staged = pairs[rank + select(0u, known - kept, BACK_TO_FRONT)].y;
-    let id = staged_id(staged);
-    spare[rank] = vec2u(mesh_in(entry_of(id)) * LODS + (staged >> ID_BITS), id);
+    spare[rank] = binned(pairs[rank + select(0u, known - kept, BACK_TO_FRONT)].y);
+  }
+}
+
+// In place of the two kernels above.
+@compute @workgroup_size(64)
+fn key_ids_by_bin(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let view = view_params;
+  let listed = listed_before(view, LODS);
+  if thread.x == 0u {
+    pair_count = listed;
+  }
+  let share = spread(listed, thread.x, groups.x);
+  for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
+    pairs[rank] = binned(work[view.first_listed + rank]);
   }
 }
 
@@ -78,7 +96,7 @@ fn write_sorted(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
 
   var bin = UNKNOWN_MESH;
   // The ranks that fit, and the entry of the first.
-  var kept = IndexRange(0u, count);
+  var kept = IndexRange(0u, select(count, min(count, view.max_visible), PACKED));
   var first_entry = 0u;
   let share = spread(select(listed_before(view, LODS), count, PACKED), thread.x, groups.x);
   for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {

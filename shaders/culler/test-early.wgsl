@@ -11,7 +11,7 @@
 @compute @workgroup_size(64)
 fn roll_history(@builtin(global_invocation_id) id: vec3u) {
   let has_history = state.counters.late_ran != 0u && view_params.draws_all_early == 0u;
-  if 2u * id.x + 1u < arrayLength(&state.history) {
+  if 2u * id.x < view_params.history_words {
     let seen = atomicExchange(&state.history[2u * id.x + 1u], 0u);
     let early = select(seen, 0u, view_params.draws_all_late != 0u);
     atomicStore(&state.history[2u * id.x], select(0xffffffffu, early, has_history));

@@ -1,6 +1,7 @@
 // Step 1 of a cull: for each LOD, a mask of the listed slots and a total for each group. It has a
 // form for GPUs, and a plain one for software adapters, on which barriers are slow.
 // #include ./classify-instances.wgsl
+// #include ./id-order.wgsl
 
 fn begin_counters() {
   state.counters.late_ran = u32(LATE);
@@ -20,9 +21,10 @@ fn add_pending(index: u32, count: u32) {
   }
 }
 
+// Some drivers do not clear these, so each word is written before it is read.
 var<workgroup> outcomes: array<u32, 16>;
 // For each LOD, up to 32 words.
-var<workgroup> masks: array<atomic<u32>, 256>;
+var<workgroup> masks: array<atomic<u32>, 32u * LODS>;
 var<workgroup> tallies: array<atomic<u32>, 5>;
 
 fn test_slot(view: ViewParams, slot: u32, word: u32) {
@@ -39,6 +41,38 @@ fn test_slot(view: ViewParams, slot: u32, word: u32) {
   }
 }
 
+fn store_masks(view: ViewParams, group: u32, lane: u32) {
+  let words = 2u * GROUP_CLUSTERS;
+  for (var index = lane; index < LODS * words; index += 128u) {
+    let lod = index / words;
+    let word = index % words;
+    var before = 0u;
+    for (var other = 0u; other < word; other++) {
+      before += countOneBits(atomicLoad(&masks[lod * 32u + other]));
+    }
+    let mask = atomicLoad(&masks[lod * 32u + word]);
+    let at = mask_index(view, lod, group * words + word);
+    work[at] = mask;
+    work[at + 1u] = before;
+    if word == words - 1u {
+      work[total_index(view, lod, group)] = before + countOneBits(mask);
+    }
+  }
+}
+
+fn mark_masks(view: ViewParams, group: u32, lane: u32) {
+  let slots = GROUP_CLUSTERS * CLUSTER_SIZE;
+  for (var index = lane; index < slots; index += 128u) {
+    let slot = group * slots + index;
+    for (var lod = 0u; lod < LODS; lod++) {
+      let own_bit = atomicLoad(&masks[lod * 32u + index / 32u]) & (1u << (index % 32u));
+      if own_bit != 0u {
+        mark_slot(view, nodes[slot / CLUSTER_SIZE].mesh, slot, lod);
+      }
+    }
+  }
+}
+
 // A workgroup takes a group: a thread for each cluster, then for each slot, then for each word.
 @compute @workgroup_size(128)
 fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -49,7 +83,7 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
     begin_counters();
   }
   if node_is_outside(view, scene.cluster_count + group) {
-    if lane < LODS {
+    if !BY_ID && lane < LODS {
       work[total_index(view, lane, group)] = 0u;
     }
     return;
@@ -59,10 +93,14 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
     let cluster = nodes[group * GROUP_CLUSTERS + lane];
     let outcome = classify_cluster(view, cluster);
     outcomes[lane] = outcome;
-    if outcome < TOO_FAR {
-      atomicStore(&masks[outcome * 32u + 2u * lane], cluster.live.x);
-      atomicStore(&masks[outcome * 32u + 2u * lane + 1u], cluster.live.y);
+    for (var lod = 0u; lod < LODS; lod++) {
+      let listed = select(vec2u(), cluster.live, lod == outcome);
+      atomicStore(&masks[lod * 32u + 2u * lane], listed.x);
+      atomicStore(&masks[lod * 32u + 2u * lane + 1u], listed.y);
     }
+  }
+  if lane < 5u {
+    atomicStore(&tallies[lane], 0u);
   }
   workgroupBarrier();
 
@@ -79,20 +117,10 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
   }
   workgroupBarrier();
 
-  for (var index = lane; index < LODS * words; index += 128u) {
-    let lod = index / words;
-    let word = index % words;
-    var before = 0u;
-    for (var other = 0u; other < word; other++) {
-      before += countOneBits(atomicLoad(&masks[lod * 32u + other]));
-    }
-    let mask = atomicLoad(&masks[lod * 32u + word]);
-    let at = mask_index(view, lod, group * words + word);
-    work[at] = mask;
-    work[at + 1u] = before;
-    if word == words - 1u {
-      work[total_index(view, lod, group)] = before + countOneBits(mask);
-    }
+  if BY_ID {
+    mark_masks(view, group, lane);
+  } else {
+    store_masks(view, group, lane);
   }
   if lane < 5u {
     add_pending(lane, atomicLoad(&tallies[lane]));
@@ -130,7 +158,9 @@ fn test_alone(@builtin(global_invocation_id) id: vec3u) {
   if group == 0u {
     begin_counters();
   }
-  for (var lod = 0u; lod < LODS; lod++) {
+  // In the order of the ids, the next step makes these.
+  let stored_lods = select(LODS, 0u, BY_ID);
+  for (var lod = 0u; lod < stored_lods; lod++) {
     work[total_index(view, lod, group)] = 0u;
   }
 
@@ -140,7 +170,11 @@ fn test_alone(@builtin(global_invocation_id) id: vec3u) {
     let outcome = classify_cluster(view, cluster);
     for (var word = 2u * index; word < 2u * index + 2u; word++) {
       let planes = test_word(view, cluster, outcome, word);
-      for (var lod = 0u; lod < LODS; lod++) {
+      for (var left = select(0u, planes.x, BY_ID); left != 0u; left &= left - 1u) {
+        let digits = (planes.yzw >> vec3u(lowest_bit(left))) & vec3u(1u);
+        mark_slot(view, cluster.mesh, word * 32u + lowest_bit(left), dot(digits, vec3u(1u, 2u, 4u)));
+      }
+      for (var lod = 0u; lod < stored_lods; lod++) {
         let agree = select(~planes.yzw, planes.yzw, (vec3u(lod) & vec3u(1u, 2u, 4u)) != vec3u());
         let mask = planes.x & agree.x & agree.y & agree.z;
         let before = work[total_index(view, lod, group)];

@@ -48,6 +48,9 @@ struct ViewParams {
   forward: vec3f,
   // With occlusion: leaves nothing for the early phase, once a late one has run.
   draws_all_late: u32,
+  // Where the parts of `state.history` are.
+  history_words: u32,
+  first_run: u32,
 }
 
 // No command clears these. The test zeroes what the write adds to, and the write takes `pending`.
@@ -80,7 +83,7 @@ struct Counters {
 struct ViewState {
   counters: Counters,
   // With occlusion, two words for each 32 ids: those that the early phase draws, and those that the
-  // late phase saw. They go by id, so that they outlast a sort.
+  // late phase saw. They go by id, so that they outlast a sort. See id-order.wgsl for what follows them.
   history: array<atomic<u32>>,
 }
 

@@ -4,8 +4,14 @@
 
 // Threads that share a group: 128 or 1.
 override LANES: u32 = 128u;
-// The ids only go to working memory, to be sorted or to have their meshlets tested.
-override STAGED: bool = false;
+
+fn id_at(word: u32, bits: u32) -> u32 {
+  let position = word * 32u + lowest_bit(bits);
+  if BY_ID {
+    return position;
+  }
+  return id_in(position);
+}
 
 // Writes a thread's share of a group's slots in one LOD.
 fn write_group(view: ViewParams, lod: u32, thread: u32) {
@@ -24,7 +30,7 @@ fn write_group(view: ViewParams, lod: u32, thread: u32) {
   var end = view.max_visible;
   for (var word = group * 2u * GROUP_CLUSTERS + lane / 32u; word < end_word; word += max(LANES / 32u, 1u)) {
     let mask = work[mask_index(view, lod, word)];
-    let cluster_mesh = nodes[word / 2u].mesh;
+    let cluster_mesh = select(nodes[word / 2u].mesh, MIXED_MESHES, BY_ID);
     var rank = before + ranks.first + work[mask_index(view, lod, word) + 1u];
     if LANES != 1u {
       rank += countOneBits(mask & (own_bits - 1u));
@@ -35,13 +41,14 @@ fn write_group(view: ViewParams, lod: u32, thread: u32) {
       if !PACKED && !STAGED {
         var next_mesh = cluster_mesh;
         if cluster_mesh == MIXED_MESHES {
-          next_mesh = mesh_in(entry_of(id_in(word * 32u + lowest_bit(left))));
+          next_mesh = mesh_in(entry_of(id_at(word, left)));
         }
         // A mesh that was added after this cull was recorded may be past its tables.
         let is_known = next_mesh < scene.mesh_count;
-        let slots = mesh_slots[next_mesh];
+        let known_mesh = min(next_mesh, scene.mesh_count - 1u);
+        let slots = span_of(view, known_mesh);
         if next_mesh != mesh {
-          let range = range_of(view, next_mesh);
+          let range = range_of(view, known_mesh);
           mesh = next_mesh;
           shift = lod * view.lod_stride + range.first - before - rank_of(view, lod, slots.first);
           end = select(0u, lod * view.lod_stride + range.end, is_known);
@@ -51,7 +58,7 @@ fn write_group(view: ViewParams, lod: u32, thread: u32) {
       }
       left ^= run;
       for (; run != 0u; run &= run - 1u) {
-        let id = id_in(word * 32u + lowest_bit(run));
+        let id = id_at(word, run);
         if STAGED {
           work[view.first_listed + rank] = id | (lod << ID_BITS);
         } else {

@@ -32,6 +32,7 @@ function paramsOf(
   { view, camera, lodCamera, filters }: ViewRequest,
   lodScale: number,
   drawsAllEarly: boolean,
+  isStaged: boolean,
 ): ViewParams {
   const origin = originOf(camera, scene.bindings.precise);
   const { hysteresis } = view.lodSource.settings;
@@ -40,6 +41,7 @@ function paramsOf(
   const { groupCount, clusterCount } = scene.bindings.layout;
   const { lodCount } = scene.sizes;
   const totalsStride = scanStride(groupCount);
+  const isByDepth = sort !== undefined && sort !== 'id';
   return {
     frustum: packPlanes(camera.frustum, origin),
     origin,
@@ -65,10 +67,12 @@ function paramsOf(
     totals_stride: totalsStride,
     first_mask: lodCount * totalsStride,
     first_listed: lodCount * (totalsStride + clusterCount * 4),
-    is_sorted: sort !== undefined,
-    forward: sort || output === 'meshlets' ? forwardOf(camera) : ORIGIN,
+    is_sorted: isStaged && sort !== undefined,
+    forward: isByDepth || output === 'meshlets' ? forwardOf(camera) : ORIGIN,
     // Two lists, one after the other, would not be in order.
     draws_all_late: sort === 'back-to-front',
+    history_words: view.buffers.historyWords,
+    first_run: view.buffers.firstRun,
   };
 }
 
@@ -85,9 +89,12 @@ export function recordCull(
     const { scale, owner } = lodScaleOf(view, requests);
     // With nothing in the late draws, it does no harm to draw them from where they were.
     const drawsAllEarly = view.beginFrame(camera, request.lodScale);
-    const params = paramsOf(scene, request, scale, drawsAllEarly);
     const { output, sort, packed, gather } = view.settings;
-    const isStaged = sort !== undefined || output === 'meshlets';
+    // The order of the ids is that of the meshes too, if each mesh is a run of them.
+    const runs = sort === 'id' ? scene.instances.runs.table() : undefined;
+    if (runs) view.buffers.sendRuns(runs);
+    const isStaged = (sort !== undefined && !runs) || output === 'meshlets';
+    const params = paramsOf(scene, request, scale, drawsAllEarly, isStaged);
     const keepsListed = isStaged || (!packed && (output === 'matrices' || gather.length > 0));
     const listedEnd = Number(params.first_listed) + (keepsListed ? scene.sizes.capacity : 0);
     const meshlets =

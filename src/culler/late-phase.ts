@@ -4,7 +4,7 @@ import type { DepthConvention } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
 import { badArgument, checkChoice, checkInteger, describe } from '../validate/arguments.js';
 import { type Pyramid, recordPyramid, viewDimensionOf } from './depth-pyramid.js';
-import { scratchWordsOf } from './depth-sort.js';
+import { scratchWordsOf } from './list-sort.js';
 import { type ProjectionValues, recordPasses } from './passes.js';
 import type { LateRequest } from './types.js';
 import { type Camera, originOf } from './views/camera.js';

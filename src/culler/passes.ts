@@ -1,5 +1,6 @@
 // The dispatches of one view in one phase: test, scan and write, and what its options add.
 
+import rankSource from '../../shaders/culler/rank-ids.wgsl?kernel';
 import earlySource from '../../shaders/culler/test-early.wgsl?kernel';
 import lateSource from '../../shaders/culler/test-late.wgsl?kernel';
 import drawsSource from '../../shaders/culler/write-draws.wgsl?kernel';
@@ -13,7 +14,7 @@ import { ARGS_WORDS } from './scene/layout.js';
 import { sceneSortKernels } from './scene/sort.js';
 import { slotKernels } from './scene/slots.js';
 import type { Pyramid } from './depth-pyramid.js';
-import { recordDepthSort } from './depth-sort.js';
+import { isRadixSorted, recordListSort } from './list-sort.js';
 import { recordGathers } from './gather.js';
 import { recordMeshlets } from './meshlets/passes.js';
 import { type CullPlan, type PassInputs, UNSET, ViewParams, type ViewResources } from './plan.js';
@@ -21,6 +22,7 @@ import type { SceneBindings } from './scene/buffers.js';
 import type { Scene } from './scene/scene.js';
 
 const earlyShader = shaderOf(earlySource);
+const rankShader = shaderOf(rankSource);
 const drawsShader = shaderOf(drawsSource);
 const lateShader = shaderOf(lateSource);
 
@@ -90,6 +92,7 @@ export function recordPasses(
     IS_LATE: depth !== undefined,
     LISTS_EARLY_AGAIN: depth !== undefined && plan.meshlets !== undefined,
     STAGED: plan.isStaged,
+    BY_ID: settings.sort === 'id',
     GATHERS: list.outputs.length > 0,
     CAMERA_RELATIVE: plan.eye !== undefined,
   };
@@ -118,14 +121,17 @@ export function recordPasses(
     recording.dispatch(earlyShader.kernels[test], threads, ...inputs);
   }
   const totals = { buffer: work.buffer, offset: 0, size: Number(params.first_mask) * 4 };
-  if (groupCount > 1) recordScan(recording, totals, lodCount);
+  const { rank_ids: rankIds } = rankShader.kernels;
+  if (own.BY_ID)
+    recording.dispatch(rankIds, (rankIds.workgroupSize + groupCount) * lodCount, ...inputs);
+  else if (groupCount > 1) recordScan(recording, totals, lodCount);
   recording.dispatch(drawsShader.kernels.write_draws, threads + meshCount, ...inputs);
 
   if (plan.meshlets) recordMeshlets(recording, plan, inputs, late);
-  if (settings.sort) {
+  if (isRadixSorted(plan)) {
     // It must not overlap what the sort binds.
     own.work = { ...work, size: plan.workWords * 4 };
-    recordDepthSort(recording, plan, inputs);
+    recordListSort(recording, plan, inputs);
   }
   list.recordArgs(recording);
   if (own.GATHERS) recordGathers(recording, plan, list, inputs);

@@ -49,6 +49,7 @@ export const UNSET = {
   IS_LATE: false,
   LISTS_EARLY_AGAIN: false,
   STAGED: false,
+  BY_ID: false,
   GATHERS: false,
 };
 

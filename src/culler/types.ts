@@ -39,8 +39,8 @@ export interface ViewFilters {
 export interface ViewOptions extends ViewFilters {
   /** What `draw.instances` holds: a u32 id (the default), a mat4, or an id and a meshlet's place. */
   readonly output?: 'ids' | 'matrices' | 'meshlets';
-  /** Orders each draw by the view depth of the boxes' centres. With `maxVisible`, the nearest are kept. */
-  readonly sort?: 'back-to-front' | 'front-to-back';
+  /** Orders each draw by id, or by the view depth of the boxes' centres. With `maxVisible`, the lowest or nearest are kept. */
+  readonly sort?: 'id' | 'back-to-front' | 'front-to-back';
   /** Records of yours by id, which `draw.gathered` then has in the order of the draw. */
   readonly gather?: readonly (RecordBuffer & { readonly stride: number })[];
   /** All draws share one list, with no gaps. The device needs `'indirect-first-instance'`. */

@@ -116,7 +116,8 @@ export async function checkedCuller(
         expect(ids.join()).toBe(listed.join());
         continue;
       }
-      if (sort) checkOrder(ids, camera, sort === 'front-to-back' ? 1 : -1);
+      if (sort === 'id') expect(ids.join()).toBe(ids.toSorted().join());
+      else if (sort) checkOrder(ids, camera, sort === 'front-to-back' ? 1 : -1);
       gather.forEach(({ stride, offset = 0 }, i) => {
         const each = stride / 4;
         const sourceOf = (at: number) =>

@@ -1,14 +1,9 @@
 // Replaces each number of a row by the sum up to and including it. One workgroup takes a row, as
 // workgroups may not wait for each other.
-
-const SCAN_LANES = 128u;
-const SCAN_TEAM = 16u;
+// #include ./scan-lanes.wgsl
 
 // Rows of equal length, one for each workgroup along y.
 @group(0) @binding(0) var<storage, read_write> sums: array<vec4u>;
-
-var<workgroup> lane_totals: array<u32, 128>;
-var<workgroup> team_totals: array<u32, 8>;
 
 @compute @workgroup_size(128)
 fn scan(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -22,21 +17,7 @@ fn scan(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
   for (var at = first; at < end; at++) {
     total += sums[at];
   }
-  lane_totals[lane] = total.x + total.y + total.z + total.w;
-  workgroupBarrier();
-
-  var before = 0u;
-  for (var other = lane - lane % SCAN_TEAM; other < lane; other++) {
-    before += lane_totals[other];
-  }
-  if lane % SCAN_TEAM == SCAN_TEAM - 1u {
-    team_totals[lane / SCAN_TEAM] = before + lane_totals[lane];
-  }
-  workgroupBarrier();
-
-  for (var team = 0u; team < lane / SCAN_TEAM; team++) {
-    before += team_totals[team];
-  }
+  var before = total_before(lane, total.x + total.y + total.z + total.w);
   for (var at = first; at < end; at++) {
     let four = sums[at];
     let pairs = four + vec4u(0u, four.xyz);

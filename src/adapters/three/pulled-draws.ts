@@ -35,8 +35,10 @@ function recipeOf(
     device: { value: device },
     get: { value: get },
   });
-  const utils: unknown = Object.create(backend.pipelineUtils, { backend: { value: listening } });
-  internals.open('PipelineUtils', utils).createRenderPipeline(renderObject, null);
+  const utils = Object.create(backend.pipelineUtils, {
+    backend: { value: listening },
+  }) as Inside<'PipelineUtils'>;
+  utils.createRenderPipeline(renderObject, null);
   if (!descriptor || !groupLayouts) throw internals.missing('way to describe a pipeline');
   return { descriptor, groupLayouts, vertexCode: vertexCodeOf(renderObject) };
 }

@@ -1,3 +1,4 @@
+import { IdRuns } from './id-runs.js';
 import { resized } from './typed-arrays.js';
 import type { SceneSizes } from './layout.js';
 
@@ -35,6 +36,7 @@ export class InstanceTable {
   /** A bit an id. */
   inUse = new Int32Array(0);
   meshOf = new Uint16Array(0);
+  readonly runs = new IdRuns(this);
   /** For each mesh, the latest call that gave it a place. */
   #lastGain = new Uint32Array(0);
   #calls = 0;
@@ -47,6 +49,7 @@ export class InstanceTable {
     // Whole words, for the GPU.
     this.meshOf = resized(this.meshOf, capacity + (capacity % 2));
     this.idEnd = Math.min(this.idEnd, capacity);
+    this.runs.forget();
     for (const mesh of this.grown.keys()) if (mesh >= meshCapacity) this.grown.delete(mesh);
   }
 
@@ -70,6 +73,7 @@ export class InstanceTable {
     else this.meshOf.fill(0, 0, count);
     this.count = count;
     this.idEnd = count;
+    this.runs.forget();
     this.closeHoles();
   }
 
@@ -112,9 +116,11 @@ export class InstanceTable {
     this.idEnd = idEnd;
     this.count += added;
     this.placeCount += count;
+    const relocated = space.subarray(2 * length, 2 * length + count);
+    if (count > 0) this.runs.noteAssigned(relocated);
     return {
       values: space.subarray(0, 2 * count),
-      ids: space.subarray(2 * length, 2 * length + count),
+      ids: relocated,
       added: space.subarray(3 * length, 3 * length + added),
       gained,
     };
@@ -140,6 +146,7 @@ export class InstanceTable {
       places[mesh] = 0;
     }
     this.count -= count;
+    this.runs.noteRemoval();
     return removed.subarray(0, count);
   }
 

@@ -118,7 +118,8 @@ export function readSettings(device: GPUDevice, options: ViewOptions): ViewSetti
     gather = [],
   } = options;
   checkChoice('options.output', output, ['ids', 'matrices', 'meshlets']);
-  if (sort !== undefined) checkChoice('options.sort', sort, ['back-to-front', 'front-to-back']);
+  if (sort !== undefined)
+    checkChoice('options.sort', sort, ['back-to-front', 'front-to-back', 'id']);
   const flags = { cameraRelative, ignoreNearPlane, occlusion, packed, coneCulling };
   for (const [name, flag] of Object.entries(flags))
     checkChoice(`options.${name}`, flag, [true, false]);

@@ -1,10 +1,11 @@
 import type { Allocation } from '../../gpu/allocation.js';
-import { type BufferSlice, Usage, whole } from '../../gpu/buffers.js';
+import { type BufferSlice, Usage, whole, writeBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { IndexListGuess } from '../../gpu/primitives/compact.js';
 import { scanStride } from '../../gpu/primitives/scan.js';
-import type { SceneSizes } from '../scene/layout.js';
+import type { RunTable } from '../scene/id-runs.js';
+import { type SceneSizes, slotLayoutFor } from '../scene/layout.js';
 import { checkMatricesFit } from '../meshlets/checks.js';
 import { historyBytes } from '../meshlets/history.js';
 import { DrawList } from './draw-list.js';
@@ -14,6 +15,12 @@ import { COUNTERS_BYTES } from './stats.js';
 import type { MeshTable } from '../scene/mesh-table.js';
 import type { OutputRanges } from './output-ranges.js';
 
+/** The marks of a view in the order of the ids: see id-order.wgsl. */
+function markWordsOf({ capacity, lodCount }: SceneSizes): number {
+  const { groupCount, slotCount } = slotLayoutFor(capacity);
+  return lodCount * (scanStride(groupCount) + slotCount / 32);
+}
+
 /** Those of a view's buffers whose size follows the scene's. */
 export class ViewBuffers {
   readonly allocation: Allocation;
@@ -21,8 +28,11 @@ export class ViewBuffers {
   readonly lists: readonly DrawList[];
   readonly list: DrawList;
   readonly lateList?: DrawList;
-  /** The counters, and the history of occlusion. */
+  /** The counters and the history of occlusion. In the order of the ids, then the marks and the runs. */
   readonly state: BufferSlice;
+  /** In words after the counters. */
+  readonly historyWords: number;
+  readonly firstRun: number;
   readonly guess: IndexListGuess;
   /** Working space for reading back, if meshes have ranges. */
   readonly totals?: BufferSlice;
@@ -31,6 +41,7 @@ export class ViewBuffers {
   readonly meshletHistory?: BufferSlice;
   /** With hysteresis: four bits an id. */
   lodHistory?: BufferSlice;
+  #sentRuns?: RunTable;
 
   constructor(
     allocation: Allocation,
@@ -41,11 +52,14 @@ export class ViewBuffers {
   ) {
     const layout = listLayoutOf(allocation.device, sizes, settings);
     if (layout.hasMeshlets) checkMatricesFit(allocation.device, sizes.capacity, MATRIX_BYTES);
-    const seenWords = settings.occlusion ? 2 * Math.ceil(sizes.capacity / 32) : 0;
+    const isById = settings.sort === 'id';
+    this.historyWords = settings.occlusion ? 2 * Math.ceil(sizes.capacity / 32) : 0;
+    this.firstRun = this.historyWords + (isById ? markWordsOf(sizes) : 0);
+    const stateWords = this.firstRun + (isById ? 2 * sizes.meshCapacity : 0);
     this.allocation = allocation;
     this.sizes = sizes;
     this.state = whole(
-      allocation.create('view state', COUNTERS_BYTES + Math.max(seenWords, 2) * 4),
+      allocation.create('view state', COUNTERS_BYTES + Math.max(stateWords, 2) * 4),
     );
     this.guess = new IndexListGuess(sizes.capacity);
     this.lists = Array.from(
@@ -75,9 +89,20 @@ export class ViewBuffers {
     return this.lodHistory;
   }
 
+  sendRuns(runs: RunTable): void {
+    if (runs === this.#sentRuns) return;
+    this.#sentRuns = runs;
+    const { allocation, state, firstRun } = this;
+    allocation.guard(() =>
+      writeBytes(allocation.device, state.buffer, COUNTERS_BYTES + 4 * firstRun, runs),
+    );
+  }
+
   /** Takes over what other buffers remember. */
   copyFrom(recording: Recording, other: ViewBuffers): void {
-    for (const name of ['state', 'lodHistory', 'meshletHistory'] as const) {
+    const size = COUNTERS_BYTES + 4 * Math.min(this.historyWords, other.historyWords);
+    recording.copy({ ...other.state, size }, this.state.buffer, 0);
+    for (const name of ['lodHistory', 'meshletHistory'] as const) {
       const from = other[name];
       const to = this[name];
       if (from && to) recording.copy({ ...from, size: Math.min(from.size, to.size) }, to.buffer, 0);

@@ -22,7 +22,7 @@ import { slowIf } from '../../support/slow.js';
 const COUNT = 5003;
 /** The oracle lets what is behind a wall be drawn or not. */
 const BEHIND_WALL = 0.15;
-const SORTS = [undefined, 'front-to-back', 'back-to-front'] as const;
+const SORTS = [undefined, 'id', 'front-to-back', 'back-to-front'] as const;
 const PARTED = mesh([
   {
     parts: [
@@ -52,7 +52,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
     { source: 'direct', other: true, featureLevel: 'core' },
   ] as const;
 
-  const isQuick = sort === 'back-to-front';
+  const isQuick = sort === 'back-to-front' || sort === 'id';
 
   for (const one of cases)
     test(

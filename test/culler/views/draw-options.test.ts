@@ -200,10 +200,11 @@ test('the dispatches that each option adds', async () => {
     {},
     { gather },
     { packed: true },
+    { sort: 'id' },
     { sort: 'back-to-front' },
     { output: 'meshlets', maxVisible: 9 },
   ];
-  expect(options.map(dispatches)).toEqual([3, 4, 4, 33, 10]);
+  expect(options.map(dispatches)).toEqual([3, 4, 4, 3, 33, 10]);
   culler.updateMesh(0, { lods: [{ parts: [{ indexCount: 3 }, { indexCount: 6 }] }] });
   expect(dispatches({})).toBe(4);
 });

@@ -1,4 +1,4 @@
-// Sorts a view's staged ids by depth, and writes them out: see sort-draws.wgsl.
+// Sorts a view's staged ids by depth and by bin, and writes them out: see sort-draws.wgsl.
 
 import source from '../../shaders/culler/sort-draws.wgsl?kernel';
 import { alignUp, BINDING_ALIGNMENT, carve } from '../gpu/buffers.js';
@@ -13,6 +13,9 @@ const { kernels } = shaderOf(source);
 /** All of an f32, so that the order is that of a comparison. */
 const DEPTH_BITS = 32;
 
+export const isRadixSorted = ({ settings, isStaged }: CullPlan): boolean =>
+  isStaged && settings.sort !== undefined;
+
 function sizesOf({
   workWords,
   buffers,
@@ -22,14 +25,14 @@ function sizesOf({
 
 /** The working memory of a cull, with that of its sort if it has one. */
 export function scratchWordsOf(plan: CullPlan): number {
-  if (!plan.settings.sort) return plan.workWords;
+  if (!isRadixSorted(plan)) return plan.workWords;
   return Object.values(sizesOf(plan)).reduce(
     (sum, size) => sum + alignUp(size, BINDING_ALIGNMENT) / 4,
     0,
   );
 }
 
-export function recordDepthSort(recording: Recording, plan: CullPlan, inputs: PassInputs): void {
+export function recordListSort(recording: Recording, plan: CullPlan, inputs: PassInputs): void {
   const {
     settings,
     buffers: { sizes, pairCount },
@@ -41,11 +44,15 @@ export function recordDepthSort(recording: Recording, plan: CullPlan, inputs: Pa
   const own = { pair_count, BACK_TO_FRONT: settings.sort === 'back-to-front' };
   const threads = spreadThreads(Math.max(most, bins), recording.tuning.listed);
 
-  recording.dispatch(kernels.key_by_depth, threads, ...inputs, space, own);
-  for (let shift = 0; shift < DEPTH_BITS; shift += DIGIT_BITS)
-    recordSortPass(recording, space, most, shift, pair_count);
-  recording.dispatch(kernels.key_by_bin, threads, ...inputs, space, own);
-  [space.pairs, space.spare] = [space.spare, space.pairs];
+  if (settings.sort === 'id')
+    recording.dispatch(kernels.key_ids_by_bin, threads, ...inputs, space, own);
+  else {
+    recording.dispatch(kernels.key_by_depth, threads, ...inputs, space, own);
+    for (let shift = 0; shift < DEPTH_BITS; shift += DIGIT_BITS)
+      recordSortPass(recording, space, most, shift, pair_count);
+    recording.dispatch(kernels.key_by_bin, threads, ...inputs, space, own);
+    [space.pairs, space.spare] = [space.spare, space.pairs];
+  }
   for (let shift = 0; (bins - 1) >> shift > 0; shift += DIGIT_BITS)
     recordSortPass(recording, space, most, shift, pair_count);
   recording.dispatch(kernels.write_sorted, threads, ...inputs, space, own);
