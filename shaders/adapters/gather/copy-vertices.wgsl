@@ -1,4 +1,5 @@
 // Copies bytes out of a buffer that only a draw can read. Each point carries 64 of them.
+// #include ../core/points.wgsl
 
 @group(0) @binding(0) var<storage, read_write> copied: array<u32>;
 
@@ -21,9 +22,7 @@ fn read_chunk(
   @location(2) c: vec4u,
   @location(3) d: vec4u,
 ) -> Chunk {
-  // Points are spread over a target of 256 x 256, as those of one pixel would wait for each other.
-  let pixel = vec2f(vec2u(chunk, chunk / 256u) % 256u) + 0.5;
-  return Chunk(vec4f(pixel / 128.0 - 1.0, 0.5, 1.0), first_word + 16u * chunk, a, b, c, d);
+  return Chunk(point_position(chunk), first_word + 16u * chunk, a, b, c, d);
 }
 
 fn store_words(at: u32, words: vec4u) {

@@ -13,7 +13,7 @@ import { GatheredDraws } from '../gather/gathered-draws.js';
 import { redirectDraws } from './draws.js';
 import type { Hookup } from './hookup.js';
 import { type EngineInsides, internals, type WrappedBuffer } from './internals.js';
-import { type Babylon, countOf, geometriesOf, instancingOf, isMesh, matricesOf } from './meshes.js';
+import { type Babylon, countOf, geometriesOf, instancingOf, isMesh } from './meshes.js';
 import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
@@ -31,7 +31,6 @@ function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon>
     },
     instancingOf,
     geometriesOf,
-    matricesOf,
     nameOf: ({ name }) => name,
     isDisposed: (mesh) => mesh.isDisposed(),
     isSeenBy: ({ isVisible, visibility, layerMask }, camera) =>
@@ -54,8 +53,10 @@ function watchCompute({ engine, draws, patches }: Hookup): void {
   for (const name of ['computeDispatch', 'computeDispatchIndirect'] as const) {
     const owner = engine as unknown as Record<typeof name, Dispatch>;
     patches.wrap(owner, name, (stock) => (effect, context, bindings, ...rest) => {
-      stock(effect, context, bindings, ...rest);
-      draws.loop.guard(() => draws.afterCompute(buffersIn(bindings)));
+      draws.compute(
+        () => stock(effect, context, bindings, ...rest),
+        () => buffersIn(bindings),
+      );
     });
   }
 }
@@ -91,8 +92,11 @@ export function attach(
   patches.wrap(insides, 'flushFramebuffer', (stock) => (isEndOfFrame) => {
     draws.submit(() => stock(isEndOfFrame));
   });
-  const observer = engine.onEndFrameObservable.add(() => draws.endFrame(() => passes.main()));
-  patches.onUndo(() => observer.remove(true));
+  const observers = [
+    scene.onBeforeRenderObservable.add(() => draws.flushWrites()),
+    engine.onEndFrameObservable.add(() => draws.endFrame(() => passes.main())),
+  ];
+  patches.onUndo(() => observers.forEach((observer) => observer.remove(true)));
   watchCompute(hookup);
   withMeshClass(hookup, (prototype) => {
     redirectDraws(hookup, prototype, occlusion);

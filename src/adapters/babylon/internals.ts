@@ -72,9 +72,7 @@ export const internals = /* @__PURE__ */ new MemberTable('Babylon.js', '9.37', {
       member<(subMesh: SubMesh, effect: Effect, fillMode: number, instanced: boolean) => void>(),
     _draw: member<(subMesh: SubMesh, fillMode: number, instanceCount: number) => void>(),
     _runsCodeOnDraw: member<() => boolean>(),
-    _thinInstanceDataStorage: member<object>(),
   },
-  ThinInstanceStorage: { matrixData: nullable<Float32Array | null>() },
   PluginManager: { _activePlugins: member<readonly MaterialPluginBase[]>() },
   RenderingGroup: {
     _alphaTestSubMeshes: member<{ readonly length: number }>(),

@@ -8,6 +8,7 @@ import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Traits } from '../core/engine.js';
 import { internals } from './internals.js';
+import { placesPlainly } from './plain-shader.js';
 
 /** A draw of thin instances, as any of the engine's renderers makes it. */
 export interface ThinDraw {
@@ -71,7 +72,8 @@ export function readingOf({ effect, subMesh }: ThinDraw): Reading {
   reading = {
     isShadow: effect.defines.includes('#define SM_'),
     // Logarithmic depth draws past the near and far planes.
-    movesVertices: !isStock || effect.defines.includes('#define LOGARITHMICDEPTH'),
+    movesVertices:
+      !isStock || !placesPlainly(vertexCode) || effect.defines.includes('#define LOGARITHMICDEPTH'),
     readsIndex: /\.\s*instanceIndex\b|gl_Instance/.test(vertexCode),
     writesDepth: /frag_depth|gl_FragDepth/.test(effect.fragmentSourceCode),
   };
@@ -107,7 +109,6 @@ export function traitsOf(engine: WebGPUEngine, draw: ThinDraw): Traits {
   return {
     movesVertices: reading.movesVertices || Boolean(isAnimated),
     readsIndex: reading.readsIndex,
-    isOrderFree,
     canBeOccluded:
       isOrderFree && !hasOwnDepth && TRIANGLE_FILL_MODES.has(fillMode) && isPlainSolid(subMesh),
   };

@@ -5,8 +5,8 @@ import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
 import type { Part } from '../../index.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
+import { NUMBERS, type Vertices, verticesIn } from '../core/vertices.js';
 import type { GatheredTypes, Geometries, Geometry, Instancing, Stream } from '../gather/engine.js';
-import { boundsOfVertices } from '../gather/vertices.js';
 import { internals } from './internals.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
@@ -18,6 +18,10 @@ export interface Babylon extends GatheredTypes {
 const WIREFRAME = 1;
 const POINTS = 2;
 const FLOAT = 5126;
+/** By the constants of `VertexBuffer`. */
+const NUMBER_TYPES = /* @__PURE__ */ new Map(
+  NUMBERS.map((numbers, at) => [at < 7 ? 5120 + at : 5131, numbers]),
+);
 const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
 
 /** An `InstancedMesh` has most members of a `Mesh`, but not this one. */
@@ -66,15 +70,6 @@ export function instancingOf(mesh: Mesh): Instancing | undefined {
   };
 }
 
-export function matricesOf(mesh: Mesh): Float32Array | undefined {
-  const attribute = mesh.geometry?.getVertexBuffer('world0');
-  const storage = internals.open('Mesh', mesh)._thinInstanceDataStorage;
-  const { matrixData } = internals.open('ThinInstanceStorage', storage);
-  // The mesh has them still when an update has made its buffer forget its data.
-  const data = attribute?.getData() ?? matrixData;
-  return data instanceof Float32Array ? data.subarray(attribute!.byteOffset / 4) : undefined;
-}
-
 function fillModeOf(mesh: Mesh, subMesh: SubMesh): number {
   const { forcePointsCloud, forceWireframe } = mesh.getScene();
   if (forcePointsCloud) return POINTS;
@@ -90,30 +85,31 @@ function partOf(owner: Mesh, subMesh: SubMesh, fillMode: number): Part {
   return { indexCount, firstIndex: indexStart };
 }
 
+function verticesOf({ geometry }: Mesh): Vertices | undefined {
+  const attribute = geometry?.getVertexBuffer('position');
+  const source = attribute && sourceOf(attribute);
+  const numbers = attribute && NUMBER_TYPES.get(attribute.type);
+  if (!source || !numbers || attribute.getIsInstanced()) return undefined;
+  return verticesIn(source.buffer, {
+    offset: source.offset,
+    stride: source.stride,
+    // The engine does not count those that it has no copy of.
+    count: geometry!.getTotalVertices() || Infinity,
+    type: numbers.type,
+    bits: numbers.bits,
+    isNormalized: attribute.normalized,
+    size: attribute.getSize(),
+  });
+}
+
 /** `owner` is the mesh or one of its LODs. */
 function geometryOf(mesh: Mesh, owner: Mesh): Geometry | undefined {
-  const { geometry } = owner;
-  const vertices = geometry?.getVertexBuffer('position');
-  const source = vertices && sourceOf(vertices);
-  if (!geometry || !source || vertices.getIsInstanced()) return undefined;
-  return {
-    parts: owner.subMeshes.map((subMesh, at) =>
-      partOf(owner, subMesh, fillModeOf(mesh, mesh.subMeshes[at])),
-    ),
-    vertices,
-    positions: source.buffer,
-    measure() {
-      const numbers = geometry.getVerticesData('position');
-      const size = vertices.getSize();
-      return numbers?.length && size >= 3
-        ? boundsOfVertices(numbers, numbers.length / size, size)
-        : undefined;
-    },
-    stated() {
-      const { minimum, maximum } = geometry.extend ?? {};
-      return minimum && { min: minimum.clone(), max: maximum.clone() };
-    },
-  };
+  const vertices = verticesOf(owner);
+  if (!vertices) return undefined;
+  const parts = owner.subMeshes.map((subMesh, at) =>
+    partOf(owner, subMesh, fillModeOf(mesh, mesh.subMeshes[at])),
+  );
+  return { parts, vertices };
 }
 
 /** Why the mesh's shaders cannot draw this LOD, if they cannot. */

@@ -59,7 +59,8 @@ export class Passes {
   }
 
   main(): Pass | undefined {
-    const camera = this.#scene.activeCameras?.[0] ?? this.#scene.activeCamera;
+    const { frameGraph, activeCameras, activeCamera } = this.#scene;
+    const camera = frameGraph?.findMainCamera() ?? activeCameras?.[0] ?? activeCamera;
     return camera ? { camera, state: this.#lastStateOf(camera) } : undefined;
   }
 
@@ -118,6 +119,6 @@ export class Passes {
       ...(light.getShadowGenerators()?.values() ?? []),
     ]);
     const biases = generators.map((one) => (one as { normalBias?: number }).normalBias ?? 0);
-    return { viewerState, margin: Math.max(0, ...biases.map(Math.abs)), isDepthOnly: true };
+    return { viewerState, margin: Math.max(0, ...biases.map(Math.abs)) };
   }
 }

@@ -1,6 +1,6 @@
 import type { Culler, Driven } from '../../index.js';
 import { MATRIX_BYTES } from './matrices.js';
-import { compile, type WgslModule } from './shaders.js';
+import { compile, pipelineOf, type WgslModule } from './shaders.js';
 
 /** A storage binding starts at a multiple of this many matrices. */
 const ALIGNED_IDS = 4;
@@ -42,17 +42,20 @@ interface Run {
   driven?: Driven;
 }
 
-const pipelines = new WeakMap<GPUDevice, Map<string, GPUComputePipeline>>();
+const placingPipelineOf = (
+  device: GPUDevice,
+  { module, constants }: PlacingShader,
+): GPUComputePipeline =>
+  pipelineOf(device, module.name + JSON.stringify(constants), () => {
+    const compute = { module: compile(device, module), constants };
+    return device.createComputePipeline({ label: 'webgpu-cull place', layout: 'auto', compute });
+  });
 
-function pipelineOf(device: GPUDevice, { module, constants }: PlacingShader): GPUComputePipeline {
-  const known = pipelines.get(device) ?? new Map<string, GPUComputePipeline>();
-  const key = module.name + JSON.stringify(constants);
-  let pipeline = known.get(key);
-  if (pipeline) return pipeline;
-  const compute = { module: compile(device, module), constants };
-  pipeline = device.createComputePipeline({ label: 'webgpu-cull place', layout: 'auto', compute });
-  pipelines.set(device, known.set(key, pipeline));
-  return pipeline;
+/** What it needs of its store. */
+interface DrivenOwner {
+  readonly device: GPUDevice;
+  readonly culler: Culler;
+  allocate<Made>(create: () => Made): Made;
 }
 
 /**
@@ -60,6 +63,7 @@ function pipelineOf(device: GPUDevice, { module, constants }: PlacingShader): GP
  * the main thread does nothing for each.
  */
 export class DrivenRanges {
+  readonly #owner: DrivenOwner;
   readonly #device: GPUDevice;
   readonly #culler: Culler;
   readonly #motions = new Map<IdRange, Motion>();
@@ -67,9 +71,10 @@ export class DrivenRanges {
   #runs: Run[] = [];
   #areRunsStale = false;
 
-  constructor(device: GPUDevice, culler: Culler) {
-    this.#device = device;
-    this.#culler = culler;
+  constructor(owner: DrivenOwner) {
+    this.#owner = owner;
+    this.#device = owner.device;
+    this.#culler = owner.culler;
   }
 
   has(range: IdRange): boolean {
@@ -80,11 +85,12 @@ export class DrivenRanges {
     return (length + ALIGNED_IDS) * MATRIX_BYTES <= this.#device.limits.maxStorageBufferBindingSize;
   }
 
-  /** The source must be up to date before `record`. */
-  move(range: IdRange, source: MatrixSource): void {
+  /** The source must be up to date before `record`. A range in which only few have moved counts as still. */
+  move(range: IdRange, source: MatrixSource, areFew: boolean): void {
     const known = this.#motions.get(range);
     const bindGroup = known?.source === source ? known.bindGroup : undefined;
-    this.#motions.set(range, { source, bindGroup, isStale: true, stillFor: 0 });
+    const stillFor = areFew && known ? known.stillFor : 0;
+    this.#motions.set(range, { source, bindGroup, isStale: true, stillFor });
     this.#areRunsStale ||= !known;
   }
 
@@ -110,7 +116,8 @@ export class DrivenRanges {
       if (!motion.isStale) continue;
       const { source } = motion;
       pass ??= encoder.beginComputePass();
-      if (source.shader !== shader) pass.setPipeline(pipelineOf(this.#device, source.shader));
+      if (source.shader !== shader)
+        pass.setPipeline(placingPipelineOf(this.#device, source.shader));
       shader = source.shader;
       motion.bindGroup ??= this.#bind(range, source, placed);
       pass.setBindGroup(0, motion.bindGroup);
@@ -136,7 +143,9 @@ export class DrivenRanges {
       motion.isStale = true;
     }
     const label = 'webgpu-cull placed matrices';
-    this.#placed = this.#device.createBuffer({ label, size, usage: GPUBufferUsage.STORAGE });
+    this.#placed = this.#owner.allocate(() =>
+      this.#device.createBuffer({ label, size, usage: GPUBufferUsage.STORAGE }),
+    );
     return this.#placed;
   }
 
@@ -146,7 +155,7 @@ export class DrivenRanges {
     const size = (lead + range.length) * MATRIX_BYTES;
     const resources = [{ buffer: range.uniform }, { buffer, offset, size }, source.resource];
     return this.#device.createBindGroup({
-      layout: pipelineOf(this.#device, source.shader).getBindGroupLayout(0),
+      layout: placingPipelineOf(this.#device, source.shader).getBindGroupLayout(0),
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
   }

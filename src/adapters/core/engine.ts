@@ -1,9 +1,11 @@
 // What an engine, with its way to draw, tells the frame loop.
 
 import type { Aabb, LateRequest, Mat4, Part } from '../../index.js';
+import type { WatchedBuffer } from './buffer-writes.js';
 import type { CameraState } from './camera.js';
 import type { Placement, StoreLayout } from './instance-store.js';
 import type { LodThreshold, MeshOptions } from './options.js';
+import type { Vertices } from './vertices.js';
 
 /** The types that differ from engine to engine. */
 export interface EngineTypes {
@@ -22,8 +24,6 @@ export interface Pass {
     readonly viewerState: CameraState;
     /** How far casters are pushed in the world. */
     readonly margin: number;
-    /** Then the order of the draws cannot show. */
-    readonly isDepthOnly: boolean;
   };
 }
 
@@ -36,8 +36,6 @@ export interface Traits {
   readonly movesVertices: boolean;
   /** It uses the instance's index, which this way to draw does not keep. */
   readonly readsIndex: boolean;
-  /** The nearest surface wins, in whatever order they are drawn. */
-  readonly isOrderFree: boolean;
   /** Nothing of it shows when its box is hidden. */
   readonly canBeOccluded: boolean;
 }
@@ -50,27 +48,22 @@ export interface DrawCall {
   readonly lod?: number;
 }
 
+/** Vertices that the CPU may have no true copy of. */
+export interface DrawnVertices extends Vertices {
+  readonly watched: WatchedBuffer;
+}
+
 /** What one LOD draws. */
 export interface Level {
   readonly parts: readonly Part[];
-  /** The box round its vertices as they are now. Nothing if the CPU cannot know where they are. */
-  measure(frame: number): Aabb | undefined;
+  /** The box round its vertices as they are now, or else where the GPU can measure it. */
+  measure(frame: number): Aabb | DrawnVertices | undefined;
   /** The engine's own box, which serves only if the user has vouched for it with a margin. */
-  stated(): Aabb | undefined;
+  stated?(): Aabb | undefined;
 }
 
 /** A geometry that instances can have, as its LODs. Each becomes a mesh of the culler. */
 export type Shape = readonly Level[];
-
-/** The CPU's copy of a mesh's matrices, which may be stale. */
-export interface MatrixCopy {
-  readonly count: number;
-  /** From one matrix to the next, in numbers. */
-  readonly stride: number;
-  /** Any of these changes when the matrices do. */
-  readonly stamp: readonly unknown[];
-  read(): ArrayLike<number>;
-}
 
 /** A mesh, as the engine would draw it now. */
 export interface MeshState {
@@ -83,11 +76,8 @@ export interface MeshState {
   readonly padding: number;
   /** Of its materials, if the engine can tell before it draws. */
   readonly traits?: readonly Traits[];
-  /** The engine sorts its instances itself, in an order that no view can match. */
-  readonly isSortedByEngine?: boolean;
   /** 16 numbers an instance, to start a new range with. Without them it is placed on the GPU. */
-  readonly matrices?: ArrayLike<number>;
-  readonly matrixCopy?: (frame: number) => MatrixCopy | undefined;
+  matrices?(): ArrayLike<number> | undefined;
   /** Has a range that holds these shapes take on these instances. */
   follow(placement: Placement): void;
 }

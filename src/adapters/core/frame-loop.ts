@@ -1,6 +1,6 @@
 import type { ViewStats } from '../../index.js';
 import type { Engine, EngineTypes, Pass } from './engine.js';
-import { MissingMember } from './member-table.js';
+import { warnOfEngine } from './member-table.js';
 import type { MeshProxy } from './mesh-proxy.js';
 import { MeshRegistry, type MeshSearch, type RegisteredMesh } from './mesh-registry.js';
 import type { Settings } from './options.js';
@@ -21,7 +21,7 @@ interface EndedFrame<Types extends EngineTypes> {
  */
 export class FrameLoop<Types extends EngineTypes> {
   /** The engine has turned out to differ inside. */
-  lacksMember = false;
+  hasGivenUp = false;
   readonly #engine: Engine<Types>;
   readonly #settings: Settings<Types['mesh'], Types['lod']>;
   readonly #patches: Patches;
@@ -51,14 +51,13 @@ export class FrameLoop<Types extends EngineTypes> {
     return this.#settings.options;
   }
 
-  /** Runs what opens the engine's insides. If they differ, it gives nothing, and the engine draws alone. */
+  /** Runs a step of ours inside the engine's frame. If that fails, it gives nothing, and the engine draws alone. */
   guard<Result>(run: () => Result): Result | undefined {
     try {
       return run();
     } catch (error) {
-      if (!(error instanceof MissingMember)) throw error;
-      if (!this.lacksMember) error.warn();
-      this.lacksMember = true;
+      if (!this.hasGivenUp) warnOfEngine(error);
+      this.hasGivenUp = true;
       this.close();
       return undefined;
     }
@@ -131,14 +130,17 @@ export class FrameLoop<Types extends EngineTypes> {
 
   /** For a scene that has no frames, in which meshes that have left it would be found out. */
   sweep(): void {
-    this.#registry.sweep();
-    this.#registry.collect();
+    this.guard(() => {
+      this.#registry.sweep();
+      this.#registry.collect();
+    });
   }
 
-  /** Frees what a mesh holds, as soon as no render is under way. */
-  dismiss(mesh: Types['mesh']): void {
-    this.#registry.dismiss(mesh);
-    if (this.#open.length === 0) this.#registry.collect();
+  /** Frees what a mesh holds, or what all do, as soon as no render is under way. */
+  dismiss(mesh?: Types['mesh']): void {
+    if (mesh) this.#registry.dismiss(mesh);
+    else this.#registry.dismissAll();
+    if (this.#open.length === 0) this.guard(() => this.#registry.collect());
   }
 
   isCulled(mesh: Types['mesh']): boolean {
@@ -160,7 +162,8 @@ export class FrameLoop<Types extends EngineTypes> {
     this.#ended = undefined;
     this.#occluded.clear();
     this.#patches.undo();
-    this.#registry.destroy();
+    this.#registry.dismissAll();
+    this.#registry.collect();
   }
 
   #partOf(proxy: RegisteredMesh<Types>, call: Types['call']): number {

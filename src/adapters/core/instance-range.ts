@@ -1,9 +1,11 @@
-import type { Culler, Mat4, Mesh, Vec3 } from '../../index.js';
+import type { Aabb, Culler, Mat4, Mesh, Vec3 } from '../../index.js';
+import type { BoundsMeter } from './bounds-meter.js';
+import { type GpuBounds, INFINITE_BOUNDS } from './bounds.js';
 import type { DrivenRanges, IdRange, MatrixSource } from './driven-ranges.js';
 import { isSameMatrix } from './matrices.js';
+import { foldBox, keepProjective, place } from './placing.js';
+import { RangeUniform } from './range-uniform.js';
 
-/** Of `CulledRange` in instance-range.wgsl. */
-const UNIFORM_WORDS = 20;
 /** Up to this share of the instances are moved one by one, and the others keep their clusters. */
 export const FEW_MOVED = 1 / 16;
 /** The layer that views draw, which is the culler's default. */
@@ -16,7 +18,18 @@ export interface RangeOwner {
   readonly device: GPUDevice;
   readonly culler: Culler;
   readonly origin: Vec3;
+  readonly layout: { readonly usesLastRow: boolean };
   readonly driven: DrivenRanges;
+  readonly meter: BoundsMeter;
+}
+
+/** Bounds that the GPU has measured. */
+interface Measured {
+  readonly bounds: GpuBounds;
+  /** Once it has been read back. */
+  box?: Aabb;
+  /** The CPU has placed the instances without it, so that all are kept. */
+  isPlacedBlind: boolean;
 }
 
 /** What a range starts as. */
@@ -43,6 +56,10 @@ export class InstanceRange implements IdRange {
   readonly meshIds: number[];
   readonly uniform: GPUBuffer;
   shownCount = 0;
+  /** All instances must be moved before the next cull. */
+  isMisplaced = true;
+  readonly #uniform: RangeUniform;
+  #measured?: Measured;
   readonly #owner: RangeOwner;
   readonly #parent = new Float64Array(16).fill(NaN);
   readonly #shown: Uint8Array;
@@ -56,12 +73,10 @@ export class InstanceRange implements IdRange {
     this.first = first;
     this.length = length;
     this.#shown = new Uint8Array(length);
-    this.uniform = owner.device.createBuffer({
-      label: 'webgpu-cull instance range',
-      size: UNIFORM_WORDS * 4,
-      usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST,
-    });
+    this.#uniform = new RangeUniform(owner.device);
+    this.uniform = this.#uniform.buffer;
     this.setParent(parent);
+    this.isMisplaced = !matrices;
     const indices = indicesFrom(0, length);
     owner.culler.updateInstances({
       ids: this.#idsOf(indices),
@@ -73,6 +88,11 @@ export class InstanceRange implements IdRange {
 
   get isDriven(): boolean {
     return this.#owner.driven.has(this);
+  }
+
+  get canMoveSome(): boolean {
+    const isBoxKnown = !this.#measured || this.#measured.box !== undefined;
+    return isBoxKnown && !this.isMisplaced && !this.isDriven;
   }
 
   /** Replaces a shape, or adds the next. */
@@ -104,10 +124,14 @@ export class InstanceRange implements IdRange {
 
   /** For an engine that draws the first `count`. */
   showFirst(count: number): void {
-    const wanted = Math.min(Math.max(Math.floor(count) || 0, 0), this.length);
+    const wanted = this.#clamped(count);
     const shown = this.shownCount;
     if (wanted !== shown)
       this.toggle(indicesFrom(Math.min(wanted, shown), Math.max(wanted, shown)));
+  }
+
+  showsFirst(count: number): boolean {
+    return this.#clamped(count) === this.shownCount;
   }
 
   setCounted(isCounted: boolean): void {
@@ -120,15 +144,27 @@ export class InstanceRange implements IdRange {
     return isSameMatrix(this.#parent, parent);
   }
 
-  /** Says whether it has changed. All instances must then be moved. */
-  setParent(parent: Mat4): boolean {
-    if (this.hasParent(parent)) return false;
+  setParent(parent: Mat4): void {
+    if (this.hasParent(parent)) return;
     this.#parent.set(parent);
-    const words = new Uint32Array(UNIFORM_WORDS);
-    new Float32Array(words.buffer).set(this.#relativeParent());
-    words.set([this.first, this.length], 16);
-    this.#owner.device.queue.writeBuffer(this.uniform, 0, words);
-    return true;
+    this.#uniform.writePlace(this.#relativeParent(), this.first, this.length);
+    this.isMisplaced = true;
+  }
+
+  /** Call it ahead of each cull, with the bounds of its only shape if the GPU must measure those. */
+  setGpuBounds(bounds: GpuBounds | undefined): void {
+    const before = this.#measured;
+    if (bounds === before?.bounds) return;
+    this.#uniform.writeBounds(bounds);
+    this.isMisplaced = true;
+    this.#measured = bounds && { bounds, isPlacedBlind: false };
+    const measured = this.#measured;
+    if (!measured) return;
+    const onRead = (box: Aabb): void => {
+      measured.box = box;
+      this.isMisplaced ||= measured.isPlacedBlind;
+    };
+    this.#owner.meter.request({ uniform: this.#uniform, bounds: measured.bounds, onRead });
   }
 
   /** Moves a few instances, which leaves the others in their clusters. `places` are theirs in `matrices`. */
@@ -137,19 +173,30 @@ export class InstanceRange implements IdRange {
     this.#owner.culler.updateInstances(update);
   }
 
-  /** Moves all instances to what the source holds by the next cull. `matrices` serve if the GPU cannot. */
-  moveAll(source: MatrixSource, matrices?: ArrayLike<number>): void {
+  /**
+   * Moves all instances to what the source holds by the next cull. `matrices` serve if the GPU cannot.
+   * With `areFew`, `moveSome` would have done if it could.
+   */
+  moveAll(source: MatrixSource, matrices?: ArrayLike<number>, areFew = false): void {
     const { driven } = this.#owner;
-    if (!matrices || driven.canTake(this)) driven.move(this, source);
-    else this.moveSome(matrices, indicesFrom(0, this.length));
+    if (!matrices || driven.canTake(this)) driven.move(this, source, areFew && !this.isMisplaced);
+    else {
+      this.moveSome(matrices, indicesFrom(0, this.length));
+      if (this.#measured) this.#measured.isPlacedBlind = !this.#measured.box;
+    }
+    this.isMisplaced = false;
   }
 
-  destroy(): void {
+  /** Frees its ids and its meshes. */
+  leaveCuller(): void {
     const { driven, culler } = this.#owner;
     driven.release(this);
     culler.removeInstances(indicesFrom(this.first, this.first + this.length));
     culler.removeMeshes(this.meshIds);
-    this.uniform.destroy();
+  }
+
+  #clamped(count: number): number {
+    return Math.min(Math.max(Math.floor(count) || 0, 0), this.length);
   }
 
   #idsOf(indices: Uint32Array): Uint32Array {
@@ -172,21 +219,11 @@ export class InstanceRange implements IdRange {
     return parent;
   }
 
-  /** What place.wgsl makes of them. */
   #placed(matrices: ArrayLike<number>, indices: Uint32Array): Float32Array {
-    const parent = this.#relativeParent();
-    const placed = new Float32Array(16 * indices.length);
-    for (let column = 0; column < 4 * indices.length; column++) {
-      const from = 16 * indices[column >> 2] + 4 * (column & 3);
-      const x = matrices[from];
-      const y = matrices[from + 1];
-      const z = matrices[from + 2];
-      const w = Number((column & 3) === 3);
-      for (let row = 0; row < 3; row++)
-        placed[4 * column + row] =
-          parent[row] * x + parent[4 + row] * y + parent[8 + row] * z + parent[12 + row] * w;
-      placed[4 * column + 3] = w;
-    }
+    const placed = place(this.#relativeParent(), matrices, indices);
+    const measured = this.#measured;
+    if (measured) foldBox(placed, measured.box ?? INFINITE_BOUNDS, measured.bounds.reach);
+    if (this.#owner.layout.usesLastRow) keepProjective(placed, matrices, indices);
     return placed;
   }
 }

@@ -6,12 +6,16 @@ import {
   type Vec3,
   type ViewOptions,
 } from '../../index.js';
+import { BoundsMeter } from './bounds-meter.js';
 import { DrivenRanges } from './driven-ranges.js';
 import { InstanceRange, type RangeContents, type RangeOwner } from './instance-range.js';
 import { MATRIX_BYTES } from './matrices.js';
 import { ViewCache, type ViewKey } from './view-cache.js';
 
 const GROWTH = 1.5;
+/** A store of more ids than this gives way to a new one when it uses less than this share of them. */
+const SMALL_CAPACITY = 2 ** 15;
+const LEAST_USE = 1 / 4;
 
 /** Data by id, which a way to draw has the views gather. */
 export interface InstanceRecords {
@@ -27,6 +31,10 @@ export interface InstanceRecords {
 export interface StoreLayout {
   readonly key: string;
   readonly maxInstances: number;
+  /** About the memory that each instance takes, with a few views. */
+  readonly instanceBytes: number;
+  /** The engine's shaders use all four rows of an instance's matrix. */
+  readonly usesLastRow: boolean;
   createRecords?(): InstanceRecords;
 }
 
@@ -53,12 +61,20 @@ export class InstanceStore implements RangeOwner {
   readonly culler: Culler;
   /** Everything is measured from here, so that f32 is enough far from the world's origin. */
   readonly origin: Vec3;
+  readonly layout: StoreLayout;
   readonly driven: DrivenRanges;
+  readonly meter: BoundsMeter;
   readonly views: ViewCache;
   readonly records?: InstanceRecords;
   /** In the order of their ids. */
   readonly ranges: InstanceRange[] = [];
-  readonly #maxInstances: number;
+  /** The device has refused some of its memory, so it can only be destroyed. */
+  failure?: CullError;
+  /** All its ranges are about to go. */
+  isAbandoned = false;
+  #usedIds = 0;
+  /** It has memory that no cull has used yet. */
+  #isUntried = true;
   readonly #retired: { destroy(): void }[] = [];
 
   constructor(device: GPUDevice, { layout, viewKey, origin, clampsShadowDepth }: StoreOptions) {
@@ -68,37 +84,50 @@ export class InstanceStore implements RangeOwner {
     this.device = device;
     this.culler = createCullerSync(device, { capacity: 0, meshes: [], timing: false });
     this.origin = origin;
-    this.driven = new DrivenRanges(device, this.culler);
-    this.views = new ViewCache(this.culler, viewKey, { clampsShadowDepth, outputs });
+    this.driven = new DrivenRanges(this);
+    this.meter = new BoundsMeter(device);
+    this.views = new ViewCache(this, viewKey, { clampsShadowDepth, outputs });
     this.records = records;
-    this.#maxInstances = layout.maxInstances;
+    this.layout = layout;
+  }
+
+  get isOversized(): boolean {
+    const { capacity } = this.culler;
+    return capacity > SMALL_CAPACITY && this.#usedIds < capacity * LEAST_USE;
   }
 
   canTake(length: number): boolean {
-    const last = this.ranges.at(-1);
-    const end = last ? last.first + last.length : 0;
-    return end + length <= this.#maxInstances;
+    return !this.failure && !this.isAbandoned && this.#end + length <= this.layout.maxInstances;
   }
 
   /** Call it when no draw is recorded. It also makes room for the `upcoming` ids of ranges to follow. */
   add(contents: RangeContents, upcoming: number): InstanceRange {
-    let first = 0;
-    let place = 0;
-    for (const range of this.ranges) {
-      if (range.first - first >= contents.length) break;
-      first = range.first + range.length;
-      place++;
-    }
-    this.#reserve(first + contents.length, upcoming);
+    const { ranges } = this;
+    const { length } = contents;
+    const gapBefore = ({ first }: InstanceRange, at: number): number => first - this.#endBefore(at);
+    const hasGaps = this.#end - this.#usedIds >= length;
+    const found = hasGaps ? ranges.findIndex((range, at) => gapBefore(range, at) >= length) : -1;
+    const place = found < 0 ? ranges.length : found;
+    const first = this.#endBefore(place);
+    if (first + length > this.culler.capacity)
+      this.allocate(() => this.#reserve(first + length, upcoming));
     const range = new InstanceRange(this, first, contents);
-    this.ranges.splice(place, 0, range);
+    ranges.splice(place, 0, range);
+    this.#usedIds += length;
+    this.#isUntried = true;
     return range;
   }
 
   /** Call it when no draw is recorded. */
   remove(range: InstanceRange): void {
-    range.destroy();
-    this.ranges.splice(this.ranges.indexOf(range), 1);
+    const { ranges } = this;
+    let place = 0;
+    for (let step = 2 ** Math.floor(Math.log2(ranges.length)); step >= 1; step /= 2)
+      if (ranges[place + step]?.first <= range.first) place += step;
+    ranges.splice(place, 1);
+    this.#usedIds -= range.length;
+    range.uniform.destroy();
+    if (!this.failure && !this.isAbandoned) range.leaveCuller();
   }
 
   /** One submit: what the meshes have to flush, the placing of what has moved, and the culls. */
@@ -106,12 +135,41 @@ export class InstanceStore implements RangeOwner {
     meshes: Iterable<{ flush(encoder: GPUCommandEncoder): void }>,
     requests: readonly CullRequest[],
   ): void {
-    const encoder = this.device.createCommandEncoder({ label: 'webgpu-cull' });
-    for (const mesh of meshes) mesh.flush(encoder);
-    this.records?.upload(encoder);
-    this.driven.record(encoder);
-    this.culler.cull(encoder, requests);
-    this.device.queue.submit([encoder.finish()]);
+    const submit = (): void => {
+      const encoder = this.device.createCommandEncoder({ label: 'webgpu-cull' });
+      for (const mesh of meshes) mesh.flush(encoder);
+      this.records?.upload(encoder);
+      this.meter.record(encoder);
+      this.driven.record(encoder);
+      this.culler.cull(encoder, requests);
+      this.device.queue.submit([encoder.finish()]);
+    };
+    // A buffer of the culler's that found no memory shows as an error of this submit.
+    if (this.#isUntried) this.allocate(submit);
+    else submit();
+    this.#isUntried = false;
+    void this.meter.read();
+  }
+
+  /** Runs what takes GPU memory. If the device refuses that, the store has a `failure` soon after. */
+  allocate<Made>(create: () => Made): Made {
+    const { device } = this;
+    const filters = ['validation', 'out-of-memory'] as const;
+    const note = (error: GPUError | null): void => {
+      if (error)
+        this.failure ??= new CullError(
+          'out-of-memory',
+          `the device refused its memory: ${error.message}`,
+        );
+    };
+    this.#isUntried = true;
+    for (const filter of filters) device.pushErrorScope(filter);
+    try {
+      return create();
+    } finally {
+      // A scope fails only with its device, which the culler reports.
+      for (const _ of filters) device.popErrorScope().then(note, () => {});
+    }
   }
 
   /** Destroys something once the engine has submitted what may use it. */
@@ -129,8 +187,18 @@ export class InstanceStore implements RangeOwner {
   destroy(): void {
     this.#destroyRetired();
     this.driven.destroy();
+    this.meter.destroy();
     this.records?.destroy();
     this.culler.destroy();
+  }
+
+  get #end(): number {
+    return this.#endBefore(this.ranges.length);
+  }
+
+  /** The id after those of the ranges before this place. */
+  #endBefore(place: number): number {
+    return place > 0 ? this.ranges[place - 1].first + this.ranges[place - 1].length : 0;
   }
 
   #destroyRetired(): void {
@@ -139,12 +207,11 @@ export class InstanceStore implements RangeOwner {
 
   #reserve(needed: number, upcoming: number): void {
     const { capacity } = this.culler;
-    if (needed <= capacity) return;
     // Spare room must not be what takes a view's buffers over a limit.
     const { maxBufferSize, maxStorageBufferBindingSize } = this.device.limits;
     const mostSpare = Math.min(maxBufferSize / 2, maxStorageBufferBindingSize) / MATRIX_BYTES;
     const grown = Math.floor(Math.min(capacity * GROWTH, mostSpare));
-    const roomy = Math.min(Math.max(needed + upcoming, grown), this.#maxInstances);
+    const roomy = Math.min(Math.max(needed + upcoming, grown), this.layout.maxInstances);
     try {
       void this.culler.reserve(roomy);
     } catch (error) {

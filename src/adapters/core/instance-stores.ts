@@ -37,6 +37,16 @@ export class InstanceStores {
     return { store, range: store.add(contents, upcoming) };
   }
 
+  /** Marks the stores that have failed or are far too large, and says whether there are any. */
+  abandonUnfit(): boolean {
+    let isAny = false;
+    for (const store of this.#stores) {
+      store.isAbandoned ||= store.failure !== undefined || store.isOversized;
+      isAny ||= store.isAbandoned;
+    }
+    return isAny;
+  }
+
   /** Call it when no draw is recorded. */
   destroyEmpty(): void {
     for (const store of this.#stores) {

@@ -2,10 +2,15 @@
 // is also the only way to their types, so none can be used without having been checked.
 
 /** The engine differs inside from those that the adapter was tested with. */
-export class MissingMember extends Error {
-  warn(): void {
-    console.warn(`webgpu-cull: ${this.message}`);
-  }
+export class MissingMember extends Error {}
+
+/** Says why the engine draws a whole scene alone. */
+export function warnOfEngine(error: unknown): void {
+  const cause =
+    error instanceof MissingMember
+      ? error.message
+      : `the engine draws the scene without culling, after ${String(error)}`;
+  console.warn(`webgpu-cull: ${cause}`);
 }
 
 /** An entry of a table, for a member that always has a value. It carries the member's type. */

@@ -1,32 +1,31 @@
-import { type Aabb, CullError, type Draw } from '../../index.js';
-import { CoplanarTest } from './coplanar.js';
+import { CullError, type Draw, type Mesh } from '../../index.js';
+import {
+  areSameBounds,
+  type Bounds,
+  boundsOf,
+  cullerBoxOf,
+  INFINITE_BOUNDS,
+  isOnGpu,
+  isSameBox,
+} from './bounds.js';
 import type { DrawCall, Engine, EngineTypes, MeshSource, MeshState } from './engine.js';
 import { type Placement, storeKeyOf } from './instance-store.js';
 import type { InstanceStores } from './instance-stores.js';
 import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from './matrices.js';
+import { MissingMember } from './member-table.js';
 import { changesPicture, type MeshOptions } from './options.js';
-import { COPLANAR, drawRefusal, isAskedFor, meshRefusal, UNKNOWN_BOUNDS } from './rules.js';
-import {
-  areAlike,
-  boundsOf,
-  cullerMeshOf,
-  hasSameParts,
-  isEmptyPart,
-  isSameBox,
-} from './shapes.js';
+import { drawRefusal, meshRefusal, UNKNOWN_BOUNDS } from './rules.js';
+import { areAlike, cullerMeshOf, hasSameParts, isEmptyPart } from './shapes.js';
 import { type CachedView, viewKeyOf } from './view-cache.js';
 
-/** The culler keeps whatever has these. */
-const INFINITE_BOUNDS = {
-  min: { x: -Infinity, y: -Infinity, z: -Infinity },
-  max: { x: Infinity, y: Infinity, z: Infinity },
-};
+/** Each time that a mesh has found no memory, it waits for this much more. */
+const CAUTION = 1.5;
 
 /** A mesh that the rules allow to be culled, with the bounds of each of its shapes. */
 export interface Snapshot<Types extends EngineTypes> {
   readonly options: MeshOptions<Types['lod']>;
   readonly state: MeshState;
-  readonly bounds: Aabb[];
+  readonly bounds: Bounds[];
 }
 
 /** What the culler has of a mesh. Its options cannot change between the draws of one submit. */
@@ -34,6 +33,11 @@ interface Built<Types extends EngineTypes> extends Snapshot<Types> {
   readonly placement: Placement;
   state: MeshState;
 }
+
+const meshOf = <Types extends EngineTypes>(
+  { state, bounds, options }: Snapshot<Types>,
+  at: number,
+): Mesh => cullerMeshOf(state.shapes[at], cullerBoxOf(bounds[at]), options);
 
 /** One of the engine's meshes, in a culler. Wherever it cannot be culled, the engine draws it as ever. */
 export class MeshProxy<Types extends EngineTypes> {
@@ -44,14 +48,17 @@ export class MeshProxy<Types extends EngineTypes> {
   /** It is new, or could not be synced, as that would have moved draws that were recorded. */
   isPending = true;
   hasFailed = false;
+  /** The memory that it waits for, if that is why it has failed. */
+  lackedBytes = 0;
   /** How many submissions that are still open have drawn it. */
   openSubmissions = 0;
   readonly #engine: Engine<Types>;
-  readonly #coplanarTest = new CoplanarTest();
   #built?: Built<Types>;
   /** Of the latest sync. */
   #frame = 0;
   #hasWarned = false;
+  #wantedBytes = 0;
+  #shortages = 0;
   /** The last frames in which a camera drew it from a view, and as it stood. */
   #culledIn = 0;
   #leftIn = 0;
@@ -92,18 +99,15 @@ export class MeshProxy<Types extends EngineTypes> {
     this.isReady = false;
     this.isPending = false;
     this.#frame = frame;
+    const failure = this.placement?.store.failure;
+    if (failure) this.giveUp(failure);
     if (this.hasFailed) return undefined;
-    const state = this.source.read(options, frame, call);
-    if (typeof state === 'string') return this.#refuse(state, options);
-    const refusal = meshRefusal(state, options);
-    if (refusal) return this.#refuse(refusal, options);
-    const snapshot = this.#isUnchanged(state, options)
-      ? this.#built!
-      : this.#measure(state, options);
-    if (!snapshot) return this.#refuse(UNKNOWN_BOUNDS, options);
-    if (!isAskedFor(options) && this.#coplanarTest.run(snapshot.bounds[0], state, frame))
-      return this.#refuse(COPLANAR, options);
-    return snapshot;
+    try {
+      return this.#snapshot(options, call);
+    } catch (error) {
+      this.giveUp(error);
+      return undefined;
+    }
   }
 
   /** The second half. Without `stores`, nothing is done that moves a draw. */
@@ -123,9 +127,9 @@ export class MeshProxy<Types extends EngineTypes> {
   }
 
   /** Whether culling keeps the picture of this draw, or makes the one that the options ask for. */
-  allows({ traits, pass }: DrawCall): boolean {
-    const { state, options } = this.#built!;
-    const refusal = drawRefusal(state, options, traits, pass.shadow?.isDepthOnly === true);
+  allows({ traits }: DrawCall): boolean {
+    const { options } = this.#built!;
+    const refusal = drawRefusal(traits, options);
     if (refusal) this.#refuse(refusal, options);
     return !refusal;
   }
@@ -152,22 +156,32 @@ export class MeshProxy<Types extends EngineTypes> {
 
   /** Takes on what has been written since it was synced. A cull must follow at once. */
   flush(encoder: GPUCommandEncoder): void {
-    const { state, options, bounds, placement } = this.#built!;
-    state.shapes.forEach((shape, index) => {
-      const now = boundsOf(shape, state.padding, options, this.#frame) ?? INFINITE_BOUNDS;
-      if (isSameBox(now, bounds[index])) return;
-      bounds[index] = now;
-      placement.store.culler.updateMesh(placement.range.meshIds[index], { bounds: now });
-    });
-    this.source.flush(encoder);
+    try {
+      this.#followBounds();
+      this.source.flush(encoder);
+    } catch (error) {
+      this.giveUp(error);
+    }
   }
 
-  /** What the culler refuses must not stop the engine's frame, so the mesh is left to the engine for good. */
+  /** No error of ours may stop the engine's frame. The engine draws the mesh until there is memory, or else for good. */
   giveUp(error: unknown): void {
-    if (!(error instanceof CullError)) throw error;
-    this.hasFailed = true;
+    if (error instanceof MissingMember) throw error;
     this.isReady = false;
-    this.#warn(error.message);
+    if (this.hasFailed) return;
+    this.hasFailed = true;
+    const lacksMemory =
+      error instanceof CullError ? error.code === 'out-of-memory' : error instanceof RangeError;
+    if (lacksMemory) {
+      this.lackedBytes = this.#wantedBytes * CAUTION ** this.#shortages++;
+    }
+    this.#warn((error as Error).message);
+  }
+
+  retry(): void {
+    this.hasFailed = false;
+    this.lackedBytes = 0;
+    this.isPending = true;
   }
 
   /** Call it when no draw is recorded. */
@@ -183,6 +197,31 @@ export class MeshProxy<Types extends EngineTypes> {
   destroy(): void {
     this.release();
     this.source.destroy?.();
+  }
+
+  #snapshot(options: MeshOptions<Types['lod']>, call?: Types['call']): Snapshot<Types> | undefined {
+    const state = this.source.read(options, this.#frame, call);
+    if (typeof state === 'string') return this.#refuse(state, options);
+    const refusal = meshRefusal(state, options);
+    if (refusal) return this.#refuse(refusal, options);
+    const snapshot = this.#isUnchanged(state, options)
+      ? this.#built!
+      : this.#measure(state, options);
+    return snapshot ?? this.#refuse(UNKNOWN_BOUNDS, options);
+  }
+
+  #followBounds(): void {
+    const { state, options, bounds, placement } = this.#built!;
+    const { store, range } = placement;
+    state.shapes.forEach((shape, at) => {
+      const now = boundsOf(shape, state.padding, options, this.#frame) ?? INFINITE_BOUNDS;
+      if (areSameBounds(now, bounds[at])) return;
+      const box = cullerBoxOf(now);
+      if (!isSameBox(box, cullerBoxOf(bounds[at])))
+        store.culler.updateMesh(range.meshIds[at], { bounds: box });
+      bounds[at] = now;
+    });
+    range.setGpuBounds(isOnGpu(bounds[0]) ? bounds[0] : undefined);
   }
 
   /** Its bounds can then wait for `flush`, unless that found them unknown. */
@@ -216,14 +255,16 @@ export class MeshProxy<Types extends EngineTypes> {
   }
 
   #build(snapshot: Snapshot<Types>, stores: InstanceStores, upcoming?: number): void {
-    const { options, state, bounds } = snapshot;
-    const { layout, length, parent, matrices } = state;
+    const { options, state } = snapshot;
+    const { layout, length, parent } = state;
     const viewKey = viewKeyOf(options);
+    this.#wantedBytes = length * layout.instanceBytes;
     const before = this.#built;
     if (this.#hasRangeFor(state) && before!.placement.store.key === storeKeyOf(layout, viewKey))
       return this.#reshape(before!, snapshot);
     this.release();
-    const shapes = state.shapes.map((shape, at) => cullerMeshOf(shape, bounds[at], options));
+    const shapes = state.shapes.map((_, at) => meshOf(snapshot, at));
+    const matrices = state.matrices?.();
     const placement = stores.place(layout, viewKey, { length, parent, matrices, shapes }, upcoming);
     this.#built = { ...snapshot, placement };
   }
@@ -233,8 +274,8 @@ export class MeshProxy<Types extends EngineTypes> {
     const { placement } = before;
     state.shapes.forEach((shape, at) => {
       const old = before.options === options ? before.state.shapes.at(at) : undefined;
-      if (old && hasSameParts(old, shape) && isSameBox(before.bounds[at], bounds[at])) return;
-      placement.range.setShape(at, cullerMeshOf(shape, bounds[at], options));
+      if (old && hasSameParts(old, shape) && areSameBounds(before.bounds[at], bounds[at])) return;
+      placement.range.setShape(at, meshOf(snapshot, at));
     });
     this.#built = { ...snapshot, placement };
   }

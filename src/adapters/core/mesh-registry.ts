@@ -1,6 +1,7 @@
 import type { Engine, EngineTypes, MeshVisitor } from './engine.js';
 import { storeKeyOf } from './instance-store.js';
 import { InstanceStores } from './instance-stores.js';
+import { MemoryProbe } from './memory-probe.js';
 import { MeshProxy, type Snapshot } from './mesh-proxy.js';
 import { changesPicture, type MeshOptions, type Settings } from './options.js';
 import { isWanted } from './rules.js';
@@ -35,6 +36,7 @@ export class MeshRegistry<Types extends EngineTypes> {
   readonly #open: readonly { readonly hasDraws: boolean }[];
   readonly #stores: InstanceStores;
   readonly #proxies = new Map<Types['mesh'], RegisteredMesh<Types>>();
+  readonly #memoryProbe = new MemoryProbe();
   readonly #leaving = new Set<Types['mesh']>();
   #scans = 0;
   #framesSinceSweep = 0;
@@ -58,6 +60,7 @@ export class MeshRegistry<Types extends EngineTypes> {
   scan(frame: number, search: MeshSearch<Types>): void {
     this.scannedFrame = frame;
     this.#scans++;
+    if (this.#editableStores()) this.#leaveUnfitStores();
     const urgent = new Set<RegisteredMesh<Types>>();
     search((mesh, count) => {
       const proxy = this.admit(mesh, count);
@@ -95,6 +98,7 @@ export class MeshRegistry<Types extends EngineTypes> {
   /** Dismisses the meshes that have not been in the scene since the last call. */
   sweep(): void {
     this.#framesSinceSweep = 0;
+    this.#leaveUnfitStores();
     // A frame that draws none of the meshes may have no scan.
     this.#engine.eachMesh((mesh) => {
       const proxy = this.get(mesh);
@@ -122,20 +126,22 @@ export class MeshRegistry<Types extends EngineTypes> {
   endFrame(): void {
     if (++this.#framesSinceSweep === SWEEP_FRAMES) this.sweep();
     const waiting: RegisteredMesh<Types>[] = [];
+    const lacking: RegisteredMesh<Types>[] = [];
     for (const proxy of this.#proxies.values()) {
       if (proxy.hasFailed) proxy.release();
+      if (proxy.lackedBytes > 0) lacking.push(proxy);
       if (this.#engine.isDisposed?.(proxy.mesh)) this.#leaving.add(proxy.mesh);
       if (proxy.isPending && proxy.foundIn === this.scannedFrame) waiting.push(proxy);
     }
     this.collect();
+    if (lacking.length > 0) this.#memoryProbe.endFrame(this.#engine.device, lacking);
     // One that shows only after other draws, as in a mirror, is never there when a frame begins.
     this.#syncTogether(waiting.filter(({ mesh }) => this.#proxies.has(mesh)));
     this.#stores.endFrame();
   }
 
-  destroy(): void {
+  dismissAll(): void {
     for (const mesh of this.#proxies.keys()) this.#leaving.add(mesh);
-    this.collect();
   }
 
   /** Takes note of a mesh that may be drawn in this frame. */
@@ -159,6 +165,19 @@ export class MeshRegistry<Types extends EngineTypes> {
     proxy.foundIn = this.scannedFrame;
     proxy.wasFoundSinceSweep = true;
     return proxy;
+  }
+
+  /** Their meshes find new places when they are next synced. Call it when no draw is recorded. */
+  #leaveUnfitStores(): void {
+    if (!this.#stores.abandonUnfit()) return;
+    for (const proxy of this.#proxies.values()) {
+      const store = proxy.placement?.store;
+      if (!store?.isAbandoned) continue;
+      if (store.failure) proxy.giveUp(store.failure);
+      proxy.release();
+      proxy.isPending = true;
+    }
+    this.#stores.destroyEmpty();
   }
 
   /** Nothing while draws are recorded, which an edit would move. */

@@ -4,7 +4,7 @@ import { createCuller, CullError } from '../../index.js';
 import type { Culling } from './culling.js';
 import type { EngineTypes } from './engine.js';
 import type { FrameLoop } from './frame-loop.js';
-import { MissingMember } from './member-table.js';
+import { MissingMember, warnOfEngine } from './member-table.js';
 import {
   type CullSceneOptions,
   type LodReader,
@@ -84,13 +84,12 @@ function createCulling<Types extends EngineTypes>(
       loop = adapter.attach(settings, patches);
     } catch (error) {
       patches.undo();
-      if (!(error instanceof MissingMember)) throw error;
-      error.warn();
+      warnOfEngine(error);
     }
   }
 
   function reattach(): void {
-    if (!loop || loop.lacksMember) return;
+    if (!loop || loop.hasGivenUp) return;
     loop.destroy();
     loop = undefined;
     attach();

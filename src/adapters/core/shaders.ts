@@ -12,3 +12,16 @@ export const codeOf = (module: WgslModule): string =>
 
 export const compile = (device: GPUDevice, module: WgslModule): GPUShaderModule =>
   device.createShaderModule({ label: 'webgpu-cull', code: codeOf(module) });
+
+const pipelines = new WeakMap<GPUDevice, Map<string, GPUPipelineBase>>();
+
+/** All scenes of a device share one pipeline for each key. */
+export function pipelineOf<Pipeline extends GPUPipelineBase>(
+  device: GPUDevice,
+  key: string,
+  create: () => Pipeline,
+): Pipeline {
+  const known = pipelines.get(device) ?? new Map<string, GPUPipelineBase>();
+  if (!known.has(key)) pipelines.set(device, known.set(key, create()));
+  return known.get(key) as Pipeline;
+}

@@ -1,4 +1,4 @@
-import { aabb, type Aabb, type Mesh, type Part, vec3 } from '../../index.js';
+import type { Aabb, Mesh, Part } from '../../index.js';
 import type { Shape } from './engine.js';
 import type { MeshOptions } from './options.js';
 
@@ -10,9 +10,6 @@ export const isSamePart = (a: Part, b: Part): boolean =>
   a.firstVertex === b.firstVertex;
 
 export const isEmptyPart = (part: Part): boolean => !part.indexCount && !part.vertexCount;
-
-export const isSameBox = (a: Aabb, b: Aabb): boolean =>
-  a === b || (vec3.equals(a.min, b.min) && vec3.equals(a.max, b.max));
 
 export function areAlike<Item>(
   a: readonly Item[],
@@ -27,23 +24,6 @@ export function areAlike<Item>(
 
 export const hasSameParts = (a: Shape, b: Shape): boolean =>
   areAlike(a, b, (one, other) => areAlike(one.parts, other.parts, isSamePart));
-
-/** The box round all that its LODs may draw, if that is known. */
-export function boundsOf(
-  shape: Shape,
-  padding: number,
-  { margin }: MeshOptions,
-  frame: number,
-): Aabb | undefined {
-  let bounds: Aabb | undefined;
-  for (const level of shape) {
-    const own = level.measure(frame) ?? (margin === undefined ? undefined : level.stated());
-    if (!own) return undefined;
-    bounds = bounds ? aabb.union(bounds, own) : own;
-  }
-  const reach = padding + (margin ?? 0);
-  return reach > 0 ? aabb.inflate(bounds!, reach) : bounds;
-}
 
 /** The culler's mesh for a shape, with the thresholds that the options give its LODs. */
 export function cullerMeshOf(shape: Shape, bounds: Aabb, { lods }: MeshOptions): Mesh {

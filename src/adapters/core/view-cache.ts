@@ -58,6 +58,12 @@ export interface DrawnViews {
   readonly outputs?: () => Pick<ViewOptions, 'gather' | 'packed'>;
 }
 
+/** An engine draws by index, and that decides ties in depth and all blending. */
+function orderOf(kind: ViewKind, isSorted: boolean): ViewOptions['sort'] {
+  if (kind === 'stats') return undefined;
+  return isSorted && kind === 'plain' ? 'back-to-front' : 'id';
+}
+
 /** By mesh, LOD and part. */
 type DrawIndex = Draw[][][];
 
@@ -100,16 +106,23 @@ interface CameraViews {
   isNew: boolean;
 }
 
+interface ViewOwner {
+  readonly culler: Culler;
+  allocate<Made>(create: () => Made): Made;
+}
+
 /** The views of one culler. */
 export class ViewCache {
   readonly key: ViewKey;
+  readonly #owner: ViewOwner;
   readonly #culler: Culler;
   readonly #drawn: DrawnViews;
   /** Views with no history stand under the cache itself. */
   readonly #byCamera = new Map<object, CameraViews>();
 
-  constructor(culler: Culler, key: ViewKey, drawn: DrawnViews) {
-    this.#culler = culler;
+  constructor(owner: ViewOwner, key: ViewKey, drawn: DrawnViews) {
+    this.#owner = owner;
+    this.#culler = owner.culler;
     this.key = key;
     this.#drawn = drawn;
   }
@@ -121,7 +134,9 @@ export class ViewCache {
       this.#byCamera.set(owner, { byName: new Map(), isNew: hasHistory });
     const views = this.#byCamera.get(owner)!;
     const name = `${kind} ${hasHistory ? 0 : user.cameraIndex} ${user.turn}`;
-    const cached = views.byName.get(name) ?? new CachedView(this.#create(kind, user));
+    const cached =
+      views.byName.get(name) ??
+      new CachedView(this.#owner.allocate(() => this.#create(kind, user)));
     if (cached.idleFor > 0) views.isNew = false;
     cached.idleFor = 0;
     views.byName.set(name, cached);
@@ -199,7 +214,7 @@ export class ViewCache {
       ...outputs,
       ...lods,
       ignoreNearPlane,
-      sort: sort && kind === 'plain' ? 'back-to-front' : undefined,
+      sort: orderOf(kind, sort),
       occlusion: kind === 'occluded',
     });
   }

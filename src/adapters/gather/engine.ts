@@ -1,9 +1,10 @@
 // What an adapter tells of an engine that draws instances from vertex buffers, in one submit for many passes.
 // Its shaders stay as they are: they are given buffers that hold the records of the visible instances alone.
 
-import type { Aabb, Mat4, Part } from '../../index.js';
+import type { Mat4, Part } from '../../index.js';
 import type { DrawCall, Engine, EngineTypes } from '../core/engine.js';
 import type { MeshOptions } from '../core/options.js';
+import type { Vertices } from '../core/vertices.js';
 
 /** A vertex buffer with a record for each instance, from its first byte on. */
 export interface Stream {
@@ -24,12 +25,7 @@ export interface Instancing {
 /** What a mesh, or one of its LODs, draws. */
 export interface Geometry {
   readonly parts: readonly Part[];
-  /** The engine's object for its vertices, and the buffer that they are in, which others may share. */
-  readonly vertices: object;
-  readonly positions: GPUBuffer;
-  /** The box round them, by what the CPU last sent. Nothing if it keeps no copy. */
-  readonly measure: () => Aabb | undefined;
-  readonly stated: () => Aabb | undefined;
+  readonly vertices: Vertices;
 }
 
 export interface Geometries {
@@ -61,8 +57,6 @@ export interface GatheredEngine<Types extends GatheredTypes> extends Omit<
   instancingOf(mesh: Types['mesh']): Instancing | undefined;
   /** Nothing if it, or one of its LODs, cannot be drawn as the others are. */
   geometriesOf(mesh: Types['mesh'], options: MeshOptions<Types['lod']>): Geometries | undefined;
-  /** The CPU's copy of the first stream from its first matrix on, which may be stale. */
-  matricesOf(mesh: Types['mesh']): ArrayLike<number> | undefined;
   /** Has the engine submit what it has recorded. */
   flush(): void;
 }

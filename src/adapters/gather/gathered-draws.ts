@@ -1,10 +1,10 @@
 import type { Draw } from '../../index.js';
+import { BufferWrites } from '../core/buffer-writes.js';
 import type { DepthTarget, Pass } from '../core/engine.js';
 import { FrameLoop } from '../core/frame-loop.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
 import type { AcceptedDraw, Submission } from '../core/submission.js';
-import { BufferWrites } from './buffer-writes.js';
 import type { GatheredCall, GatheredEngine, GatheredTypes } from './engine.js';
 import { GatheredSource } from './gathered-source.js';
 import { VertexCopier } from './vertex-copier.js';
@@ -48,9 +48,9 @@ export class GatheredDraws<Types extends GatheredTypes> {
     settings: Settings<Types['mesh'], Types['lod']>,
     patches: Patches,
   ) {
-    // A compute pass that is recorded already may write instances.
-    engine.flush();
     const writes = new BufferWrites(engine.device, patches);
+    // What is recorded already may write instances.
+    engine.flush();
     const copier = new VertexCopier(engine.device);
     const createSource = (mesh: Types['mesh']): GatheredSource<Types> =>
       new GatheredSource(mesh, engine, writes, copier);
@@ -107,15 +107,23 @@ export class GatheredDraws<Types extends GatheredTypes> {
     try {
       proceed();
     } finally {
+      this.#writes.forgetUnsubmitted();
       if (isOver) this.loop.end();
     }
   }
 
-  /** The engine has recorded a compute pass with these buffers, which must run before the next cull. */
-  afterCompute(buffers: readonly GPUBuffer[]): void {
-    const drawn = buffers.filter(({ usage }) => usage & GPUBufferUsage.VERTEX);
+  /** Wraps the engine's own compute passes. Those that may write vertex buffers must run before the next cull. */
+  compute(proceed: () => void, buffersOf: () => readonly GPUBuffer[]): void {
+    this.#writes.exceptCompute(proceed);
+    const drawn =
+      this.loop.guard(buffersOf)?.filter(({ usage }) => usage & GPUBufferUsage.VERTEX) ?? [];
     if (drawn.length > 0) this.#engine.flush();
-    for (const buffer of drawn) this.#writes.noteComputed(buffer);
+    for (const buffer of drawn) this.#writes.watch(buffer).noteWrite(0, buffer.size);
+  }
+
+  /** Has other writes run too, or the engine must draw what they touch. Call it while no pass is open. */
+  flushWrites(): void {
+    if (this.#writes.hasUnsubmitted) this.#engine.flush();
   }
 
   /** Call it after the frame's last submit. */

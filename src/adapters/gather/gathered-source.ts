@@ -1,8 +1,9 @@
-import type { MatrixCopy, MeshSource, MeshState } from '../core/engine.js';
+import type { BufferWrites } from '../core/buffer-writes.js';
+import type { MeshSource, MeshState } from '../core/engine.js';
 import type { Placement } from '../core/instance-store.js';
 import type { MeshOptions } from '../core/options.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
-import type { BufferWrites } from './buffer-writes.js';
+import { isSameVertices } from '../core/vertices.js';
 import type {
   GatheredCall,
   GatheredEngine,
@@ -32,9 +33,7 @@ const isSameInstancing = (a: Instancing, b: Instancing): boolean =>
   areAlike(a.streams, b.streams, isSameStream);
 
 const isSameGeometry = (a: Geometry, b: Geometry): boolean =>
-  a.vertices === b.vertices &&
-  a.positions === b.positions &&
-  areAlike(a.parts, b.parts, isSamePart);
+  isSameVertices(a.vertices, b.vertices) && areAlike(a.parts, b.parts, isSamePart);
 
 const areSameGeometries = (a: Geometries, b: Geometries): boolean =>
   a.padding === b.padding &&
@@ -68,7 +67,7 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     const instancing = call?.instancing ?? this.#engine.instancingOf(this.#mesh);
     if (!instancing) return 'its instances are not in buffers of a layout that can be copied';
     const geometries = this.#engine.geometriesOf(this.#mesh, options);
-    if (!geometries) return 'one of its LODs no longer matches it';
+    if (!geometries) return 'its vertices cannot be read, or one of its LODs no longer matches it';
     const last = this.#last;
     const isSame =
       last &&
@@ -83,10 +82,10 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   partOf({ instancing, positions, partIndex, part }: GatheredCall): number {
     const own = this.#own!;
     const isSame =
-      positions === own.positions &&
+      positions === own.vertices.buffer &&
       partIndex in own.parts &&
       isSamePart(own.parts[partIndex], part);
-    return isSame && this.#sync!.matches(instancing) ? partIndex : -1;
+    return isSame && this.#sync!.matches(instancing) && !this.#awaitsWrite() ? partIndex : -1;
   }
 
   flush(): void {
@@ -98,31 +97,29 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     this.#sync = undefined;
   }
 
+  /** A cull runs ahead of all that the engine has recorded, so it would miss such a write. */
+  #awaitsWrite(): boolean {
+    const writes = this.#writes;
+    if (!writes.hasUnsubmitted) return false;
+    const { instancing, geometries } = this.#last!;
+    const read = [...instancing.streams, ...geometries.lods.map(({ vertices }) => vertices)];
+    return read.some(({ buffer }) => writes.awaitsWrite(buffer));
+  }
+
   #stateOf(instancing: Instancing, { own, lods, padding }: Geometries): MeshState | string {
     const length = lengthOf(instancing);
     if (!length) return 'its buffers hold fewer instances than it draws';
-    const levels = lods.map((geometry) => ({
-      parts: geometry.parts,
-      measure: () => this.#writes.boundsOf(geometry),
-      stated: geometry.stated,
-    }));
+    const levels = lods.map(({ parts, vertices }) => {
+      const drawn = { ...vertices, watched: this.#writes.watch(vertices.buffer) };
+      return { parts, measure: () => drawn };
+    });
     return {
       layout: storeLayoutOf(this.#copier, instancing, levels.length),
       length,
       parent: instancing.parent,
       shapes: [levels],
       padding,
-      matrixCopy: () => this.#matrixCopyOf(instancing),
       follow: (placement) => this.#follow(placement, instancing, own),
-    };
-  }
-
-  #matrixCopyOf({ streams: [{ buffer, stride }], count }: Instancing): MatrixCopy {
-    return {
-      count,
-      stride: stride / 4,
-      stamp: [buffer, this.#sync?.revision],
-      read: () => this.#engine.matricesOf(this.#mesh) ?? [],
     };
   }
 

@@ -1,7 +1,7 @@
+import type { BufferWrites, Listener, WatchedBuffer } from '../core/buffer-writes.js';
 import { FEW_MOVED, indicesFrom, type InstanceRange } from '../core/instance-range.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { areAlike } from '../core/shapes.js';
-import type { BufferWrites } from './buffer-writes.js';
 import type { Instancing, Stream } from './engine.js';
 import type { RecordBuffers } from './record-buffers.js';
 
@@ -9,6 +9,10 @@ import type { RecordBuffers } from './record-buffers.js';
 interface Backlog extends Stream {
   first: number;
   end: number;
+  readonly watched: WatchedBuffer;
+  /** As of the last flush. */
+  blindPasses: number;
+  readonly onWrite: Listener;
 }
 
 export const isSameStream = (a: Stream, b: Stream): boolean =>
@@ -16,15 +20,14 @@ export const isSameStream = (a: Stream, b: Stream): boolean =>
 
 /** Keeps a range and its records the same as the engine's buffers. */
 export class InstanceSync {
-  /** Rises when the matrices are written to. */
-  revision = 0;
   readonly #range: InstanceRange;
   readonly #records: RecordBuffers;
   readonly #writes: BufferWrites;
   #backlogs: Backlog[] = [];
-  #stops: (() => void)[] = [];
   /** How many have moved since the last cull. */
   #moved = Infinity;
+  /** Some of those are left for the GPU to place. */
+  #hasUnplaced = true;
 
   constructor(range: InstanceRange, records: RecordBuffers, writes: BufferWrites) {
     this.#range = range;
@@ -40,22 +43,17 @@ export class InstanceSync {
 
   /** The streams must have the layout of the records. */
   follow({ streams, matrixOffset, count, parent }: Instancing): void {
-    if (this.#range.setParent(parent)) this.#moved = Infinity;
+    this.#range.setParent(parent);
     this.#range.showFirst(count);
     if (this.#reads(streams)) return;
     if (streams[0].buffer !== this.#backlogs[0]?.buffer) this.#noteMoves(Infinity);
     this.stopListening();
     this.#backlogs = streams.map((stream, index) => {
       const known = this.#backlogs[index];
-      return known?.buffer === stream.buffer ? known : { ...stream, first: 0, end: Infinity };
+      if (known?.buffer === stream.buffer) return known;
+      return this.#backlogOf(stream, index === 0 ? matrixOffset : undefined);
     });
-    this.#stops = this.#backlogs.map((backlog, index) =>
-      this.#writes.listen(backlog.buffer, (first, end, bytes) => {
-        backlog.first = Math.min(backlog.first, first);
-        backlog.end = Math.max(backlog.end, end);
-        if (index === 0) this.#move(first, end, matrixOffset, bytes);
-      }),
-    );
+    for (const { watched, onWrite } of this.#backlogs) watched.listeners.add(onWrite);
   }
 
   /** Asks for what must be copied ahead of the next cull, which must follow at once. */
@@ -64,6 +62,9 @@ export class InstanceSync {
     const records = this.#records;
     for (let index = 0; index < this.#backlogs.length; index++) {
       const backlog = this.#backlogs[index];
+      const { blindPasses } = backlog.watched;
+      if (blindPasses !== backlog.blindPasses) backlog.onWrite(0, backlog.buffer.size);
+      backlog.blindPasses = blindPasses;
       const { buffer: from, stride, first } = backlog;
       if (first === Infinity) continue;
       const end = Math.min(backlog.end, from.size - (from.size % 4), range.length * stride);
@@ -72,25 +73,48 @@ export class InstanceSync {
       backlog.first = Infinity;
       backlog.end = 0;
     }
-    if (this.#moved === Infinity) range.moveAll(records);
+    if (this.#hasUnplaced || range.isMisplaced)
+      range.moveAll(records, undefined, this.#areFewMoved);
     this.#moved = 0;
+    this.#hasUnplaced = false;
   }
 
   stopListening(): void {
-    for (const stop of this.#stops) stop();
+    for (const { watched, onWrite } of this.#backlogs) watched.listeners.delete(onWrite);
   }
 
   #reads(streams: readonly Stream[]): boolean {
     return areAlike(streams, this.#backlogs, isSameStream);
   }
 
-  /** Says whether they are still few enough to be moved one by one. */
+  /** `matrixOffset` is for the stream that has the matrices. */
+  #backlogOf(stream: Stream, matrixOffset?: number): Backlog {
+    const watched = this.#writes.watch(stream.buffer);
+    const onWrite: Listener = (first, end, bytes) => {
+      backlog.first = Math.min(backlog.first, first);
+      backlog.end = Math.max(backlog.end, end);
+      if (matrixOffset !== undefined) this.#move(first, end, matrixOffset, bytes);
+    };
+    const backlog = {
+      ...stream,
+      first: 0,
+      end: Infinity,
+      watched,
+      blindPasses: watched.blindPasses,
+      onWrite,
+    };
+    return backlog;
+  }
+
+  get #areFewMoved(): boolean {
+    return this.#moved <= this.#range.length * FEW_MOVED;
+  }
+
+  /** Says whether they can be moved one by one. */
   #noteMoves(count: number): boolean {
-    const range = this.#range;
-    this.revision++;
     this.#moved += count;
-    if (range.isDriven || this.#moved > range.length * FEW_MOVED) this.#moved = Infinity;
-    return this.#moved < Infinity;
+    this.#hasUnplaced ||= !this.#areFewMoved || !this.#range.canMoveSome;
+    return !this.#hasUnplaced;
   }
 
   #move(first: number, end: number, matrixOffset: number, bytes?: Uint8Array): void {
@@ -107,6 +131,11 @@ export class InstanceSync {
       matrices.set(bytes!.subarray(source, source + MATRIX_BYTES), at * MATRIX_BYTES);
     }
     const places = indicesFrom(0, to - from);
-    this.#range.moveSome(new Float32Array(matrices.buffer), indicesFrom(from, to), places);
+    try {
+      this.#range.moveSome(new Float32Array(matrices.buffer), indicesFrom(from, to), places);
+    } catch {
+      // This is inside the engine's upload. The next cull meets the same failure, and gives the mesh up.
+      this.#hasUnplaced = true;
+    }
   }
 }

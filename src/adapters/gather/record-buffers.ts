@@ -28,6 +28,9 @@ export function storeLayoutOf(
   return {
     key: `${layout.strides.join()} ${matrixOffset} ${lodCount}`,
     maxInstances: maxInstancesOf(copier.device, layout),
+    // Their copy, and that of each view.
+    instanceBytes: 256 + 3 * layout.strides.reduce((sum, stride) => sum + stride),
+    usesLastRow: true,
     createRecords: () => new RecordBuffers(copier, layout),
   };
 }
@@ -69,7 +72,7 @@ export class RecordBuffers implements InstanceRecords, MatrixSource {
       device.createBuffer({ label: 'webgpu-cull records', size: capacity * stride, usage }),
     );
     if (old.length === 0) return;
-    const encoder = device.createCommandEncoder();
+    const encoder = device.createCommandEncoder({ label: 'webgpu-cull' });
     old.forEach((from, at) => encoder.copyBufferToBuffer(from, 0, this.buffers[at], 0, from.size));
     device.queue.submit([encoder.finish()]);
     for (const buffer of old) buffer.destroy();

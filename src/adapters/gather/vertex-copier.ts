@@ -1,10 +1,9 @@
 import copyModule from '../../../shaders/adapters/gather/copy-vertices.wgsl';
+import { createPointPipeline, PointTarget } from '../core/point-target.js';
 import { compile } from '../core/shaders.js';
 
 /** What one point of copy-vertices.wgsl carries. No copy can be shorter. */
 export const CHUNK_BYTES = 64;
-const TARGET_SIZE = 256;
-const FORMAT = 'r8unorm';
 
 export interface Copy {
   readonly from: GPUBuffer;
@@ -21,8 +20,7 @@ export class VertexCopier {
   readonly device: GPUDevice;
   readonly #pipeline: GPURenderPipeline;
   readonly #bindGroups = new WeakMap<GPUBuffer, GPUBindGroup>();
-  readonly #target: GPUTexture;
-  readonly #view: GPUTextureView;
+  readonly #target: PointTarget;
 
   constructor(device: GPUDevice) {
     const label = 'webgpu-cull copy vertices';
@@ -33,23 +31,13 @@ export class VertexCopier {
       format: 'uint32x4',
     }));
     this.device = device;
-    this.#pipeline = device.createRenderPipeline({
-      label,
-      layout: 'auto',
-      vertex: { module, buffers: [{ arrayStride: CHUNK_BYTES, attributes }] },
-      primitive: { topology: 'point-list' },
-      fragment: { module, targets: [{ format: FORMAT, writeMask: 0 }] },
-    });
-    const size = [TARGET_SIZE, TARGET_SIZE];
-    const usage = GPUTextureUsage.RENDER_ATTACHMENT;
-    this.#target = device.createTexture({ label, size, format: FORMAT, usage });
-    this.#view = this.#target.createView();
+    const buffers = [{ arrayStride: CHUNK_BYTES, attributes }];
+    this.#pipeline = createPointPipeline(device, label, { module, buffers });
+    this.#target = new PointTarget(device);
   }
 
   record(encoder: GPUCommandEncoder, copies: readonly Copy[]): void {
-    const pass = encoder.beginRenderPass({
-      colorAttachments: [{ view: this.#view, loadOp: 'clear', storeOp: 'discard' }],
-    });
+    const pass = this.#target.beginPass(encoder);
     pass.setPipeline(this.#pipeline);
     for (const { from, first, end, to, offset } of copies) {
       const draw = (start: number, chunks: number): void => {

@@ -8,13 +8,7 @@ import type { GatheredEngine } from '../gather/engine.js';
 import { GatheredDraws } from '../gather/gathered-draws.js';
 import { redirectDraws } from './draws.js';
 import { type Inside, internals } from './internals.js';
-import {
-  geometriesOf,
-  instanceBufferOf,
-  instancingOf,
-  matricesOf,
-  type PlayCanvas,
-} from './meshes.js';
+import { geometriesOf, instanceBufferOf, instancingOf, type PlayCanvas } from './meshes.js';
 import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
@@ -34,7 +28,6 @@ function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<
     },
     instancingOf,
     geometriesOf,
-    matricesOf,
     nameOf: ({ node }) => node?.name,
     isDisposed: ({ mesh }) => !mesh,
     isSeenBy: (instance, camera) =>
@@ -73,8 +66,10 @@ export function attach(
     draws.endFrame(() => passes.main());
   });
   patches.wrap(app.graphicsDevice, 'computeDispatch', (stock) => (computes, name) => {
-    stock(computes, name);
-    draws.loop.guard(() => draws.afterCompute(computes.flatMap(buffersOf)));
+    draws.compute(
+      () => stock(computes, name),
+      () => computes.flatMap(buffersOf),
+    );
   });
   redirectDraws(hookup, passes, new Occlusion(hookup, passes));
   return draws.loop;

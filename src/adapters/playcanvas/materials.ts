@@ -98,10 +98,10 @@ export function traitsOf(
     internals.open('ShaderDefinition', definition),
   );
   const hasOwnDepth = writesDepth || depthState.depthBias || depthState.depthBiasSlope;
+  const isSolid = isOrderFree(blendState, depthState) && !stencilEnabled;
   return {
     movesVertices: !columns || !areMatrixColumns(columns, definition),
     readsIndex,
-    isOrderFree: isOrderFree(blendState, depthState) && !stencilEnabled,
-    canBeOccluded: !hasOwnDepth && type >= TRIANGLES && isPlainSolid(instance),
+    canBeOccluded: isSolid && !hasOwnDepth && type >= TRIANGLES && isPlainSolid(instance),
   };
 }

@@ -1,9 +1,9 @@
 // A mesh instance's instances and geometry, as the culling takes them.
 
 import type { IndexBuffer, Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
-import { type Aabb, type Part, vec3 } from '../../index.js';
+import type { Part } from '../../index.js';
+import { NUMBERS, type PositionLayout, type Vertices, verticesIn } from '../core/vertices.js';
 import type { GatheredTypes, Geometries, Geometry, Instancing } from '../gather/engine.js';
-import { boundsOfVertices } from '../gather/vertices.js';
 import { type Inside, internals, type Primitive } from './internals.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
@@ -17,16 +17,6 @@ type Element = Inside<'VertexElement'>;
 /** The semantics of the matrix in the default instancing format. */
 export const MATRIX_COLUMNS = ['ATTR11', 'ATTR12', 'ATTR14', 'ATTR15'];
 const FLOAT32 = 6;
-/** By the engine's `TYPE_` constants, each with the number that is normalised to 1. */
-const NUMBER_TYPES = [
-  [Int8Array, 2 ** 7 - 1],
-  [Uint8Array, 2 ** 8 - 1],
-  [Int16Array, 2 ** 15 - 1],
-  [Uint16Array, 2 ** 16 - 1],
-  [Int32Array, 1],
-  [Uint32Array, 1],
-  [Float32Array, 1],
-] as const;
 
 const formatOf = (buffer: VertexBuffer): Inside<'VertexFormat'> =>
   internals.open('VertexFormat', buffer.getFormat());
@@ -51,22 +41,6 @@ export function primitiveOf(mesh: Mesh, style: number): [Primitive, IndexBuffer 
   const opened = internals.open('Mesh', mesh);
   if (!mesh.primitive[style]) opened.prepareRenderState(style);
   return [mesh.primitive[style], mesh.indexBuffer[style]];
-}
-
-/** The CPU's copy of a buffer, from an element's first number on. */
-function numbersOf(
-  buffer: VertexBuffer,
-  { dataType, offset }: Element,
-): (ArrayLike<number> & { BYTES_PER_ELEMENT: number }) | undefined {
-  const data = buffer.lock() as ArrayBuffer | ArrayBufferView<ArrayBuffer>;
-  const Numbers = NUMBER_TYPES.at(dataType)?.[0];
-  if (!Numbers || !data) return undefined;
-  const isView = ArrayBuffer.isView(data);
-  const whole = isView ? data.buffer : data;
-  const start = (isView ? data.byteOffset : 0) + offset;
-  const size = Numbers.BYTES_PER_ELEMENT;
-  if (start % size !== 0) return undefined;
-  return new Numbers(whole, start, Math.floor((data.byteLength - offset) / size));
 }
 
 interface RecordFormat {
@@ -105,43 +79,36 @@ export function instancingOf(instance: MeshInstance): Instancing | undefined {
   return { streams: [{ buffer, stride }], matrixOffset, count: instance.instancingCount, parent };
 }
 
-export function matricesOf(instance: MeshInstance): ArrayLike<number> | undefined {
-  const buffer = instanceBufferOf(instance)!;
-  return numbersOf(buffer, named(elementsOf(buffer), MATRIX_COLUMNS[0])!);
-}
-
 export const partOf = ({ count, base, baseVertex }: Primitive, isIndexed: boolean): Part =>
   isIndexed
     ? { indexCount: count, firstIndex: base, baseVertex: baseVertex ?? 0 }
     : { vertexCount: count, firstVertex: base };
 
-function measure(vertices: VertexBuffer, positions: GPUBuffer): Aabb | undefined {
-  const element = named(elementsOf(vertices), 'POSITION');
-  const numbers = element && numbersOf(vertices, element);
-  // A compute shader may have written to it before it was watched.
-  if (!numbers || element.numComponents < 3 || positions.usage & GPUBufferUsage.STORAGE)
-    return undefined;
-  const { min, max } = boundsOfVertices(
-    numbers,
-    vertices.getNumVertices(),
-    element.stride / numbers.BYTES_PER_ELEMENT,
-  );
-  const scale = element.normalize ? 1 / NUMBER_TYPES[element.dataType][1] : 1;
-  return { min: vec3.scale(min, scale), max: vec3.scale(max, scale) };
+const positionLayouts = new WeakMap<object, Omit<PositionLayout, 'count'> | undefined>();
+
+function readPositionLayout(buffer: VertexBuffer): Omit<PositionLayout, 'count'> | undefined {
+  const element = named(elementsOf(buffer), 'POSITION');
+  const numbers = element && NUMBERS.at(element.dataType);
+  if (!numbers) return undefined;
+  const { offset, stride, numComponents: size, normalize } = element;
+  return { ...numbers, offset, stride, size, isNormalized: Boolean(normalize) };
+}
+
+function verticesOf(own: VertexBuffer): Vertices | undefined {
+  const key = own.getFormat();
+  if (!positionLayouts.has(key)) positionLayouts.set(key, readPositionLayout(own));
+  const layout = positionLayouts.get(key);
+  const buffer = gpuBufferOf(own);
+  return layout && buffer
+    ? verticesIn(buffer, { ...layout, count: own.getNumVertices() })
+    : undefined;
 }
 
 function geometryOf(mesh: Mesh, style: number): Geometry | undefined {
-  const vertices = mesh.vertexBuffer;
-  const positions = vertices && gpuBufferOf(vertices);
-  if (!positions) return undefined;
+  const vertices = mesh.vertexBuffer && verticesOf(mesh.vertexBuffer);
+  if (!vertices) return undefined;
   const [primitive, indexBuffer] = primitiveOf(mesh, style);
-  return {
-    parts: [partOf(primitive, Boolean(indexBuffer))],
-    vertices,
-    positions,
-    measure: () => measure(vertices, positions),
-    stated: () => ({ min: mesh.aabb.getMin().clone(), max: mesh.aabb.getMax().clone() }),
-  };
+  return { parts: [partOf(primitive, Boolean(indexBuffer))], vertices };
 }
 
 /** Why the mesh's shaders cannot draw this LOD, if they cannot. */

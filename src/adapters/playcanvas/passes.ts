@@ -69,7 +69,7 @@ export class Passes {
     const camera = viewer.camera ?? this.#mainCamera();
     if (!viewer.isShadow) return { camera: camera ?? app, state };
     const viewerState = camera ? this.#stateOf(camera) : state;
-    return { camera: camera ?? app, state, shadow: { viewerState, margin: 0, isDepthOnly: true } };
+    return { camera: camera ?? app, state, shadow: { viewerState, margin: 0 } };
   }
 
   /** The first that draws to the canvas, or else the first. */

@@ -33,7 +33,7 @@ export class AttributeTextures {
     }
     if (!buffer || !InstanceTexture.fits(device, buffer.size, stride)) return undefined;
     if (known) this.#store.retire(known.texture);
-    const texture = new InstanceTexture(device, buffer.size, stride);
+    const texture = this.#store.allocate(() => new InstanceTexture(device, buffer.size, stride));
     this.#copies.set(attribute, { texture, buffer, stride, revision: UNSEEN, isUsed: true });
     return texture;
   }
@@ -42,16 +42,7 @@ export class AttributeTextures {
     for (const [attribute, copy] of this.#copies) {
       const revision = this.#uploads.revisionOf(attribute);
       if (revision === copy.revision || this.#uploads.bufferOf(attribute) !== copy.buffer) continue;
-      const size = attribute.array.BYTES_PER_ELEMENT;
-      // three.js pads some items on their way, which moves the ranges.
-      const isPadded = attribute.count * copy.stride !== attribute.array.byteLength;
-      const ranges = isPadded ? undefined : this.#uploads.rangesSince(attribute, copy.revision);
-      const first = ranges?.reduce((least, { start }) => Math.min(least, start * size), Infinity);
-      const end = ranges?.reduce(
-        (most, { start, count }) => Math.max(most, (start + count) * size),
-        0,
-      );
-      copy.texture.copy(encoder, copy.buffer, first, end);
+      copy.texture.copy(encoder, copy.buffer, ...this.#changedBytes(attribute, copy));
       copy.revision = revision;
     }
   }
@@ -69,5 +60,15 @@ export class AttributeTextures {
 
   destroy(): void {
     for (const { texture } of this.#copies.values()) texture.destroy();
+  }
+
+  #changedBytes(attribute: Uploaded, { revision, stride }: Copy): [first: number, end: number] {
+    const ranges = this.#uploads.rangesSince(attribute, revision);
+    const { array, count: items } = attribute;
+    // three.js pads some items on their way, which moves the ranges.
+    if (!ranges || items * stride !== array.byteLength) return [0, Infinity];
+    const first = ranges.reduce((least, { start }) => Math.min(least, start), Infinity);
+    const end = ranges.reduce((most, { start, count }) => Math.max(most, start + count), 0);
+    return [first * array.BYTES_PER_ELEMENT, end * array.BYTES_PER_ELEMENT];
   }
 }

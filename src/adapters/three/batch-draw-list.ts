@@ -74,9 +74,13 @@ export class BatchDrawList {
     this.#willCull = willCull;
     // three.js asks for the list again only if something has changed.
     if (expectsCull !== this.isPlain) this.#batch._indirectTexture.needsUpdate = true;
+    // Nor does it ask a mesh that has become static, which would keep the plain list.
+    const isThawed = this.isPlain && this.#mesh.static;
+    if (isThawed) this.#mesh.static = false;
     try {
       draw();
     } finally {
+      if (isThawed) this.#mesh.static = true;
       this.#willCull = outer;
     }
   }

@@ -5,11 +5,15 @@ import type { Placement } from '../core/instance-store.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { BatchBounds } from './batch-bounds.js';
 import { BatchDrawList } from './batch-draw-list.js';
+import { hasTrueArray } from './bounds.js';
 import { type Inside, internals } from './internals.js';
-import { materialsOf, traitsOf } from './materials.js';
+import { isOrderFree, materialsOf, traitsOf } from './materials.js';
 import { partsBetween } from './parts.js';
 import { type Placed, PulledSource, type SourceHost } from './pulled-source.js';
 import type { ThreeCall } from './types.js';
+
+/** A batch's shapes share its ids, which makes a cull in their order dearer for all meshes of the store. */
+const BATCHED_LAYOUT = { ...PULLED_LAYOUT, key: 'batched ids' };
 
 /** A batch's geometries, as of a number of its edits. */
 interface Contents {
@@ -39,7 +43,8 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   partOf({ isWireframe }: ThreeCall): number {
     const { edits, hasWireframe } = this.#followed!;
     const isSame = edits === this.#drawList.countEdits() && (hasWireframe || !isWireframe);
-    return isSame ? Number(isWireframe) : -1;
+    const isInPlace = this.placed!.range.hasParent(this.mesh.matrixWorld.elements);
+    return isSame && isInPlace ? Number(isWireframe) : -1;
   }
 
   override release(): void {
@@ -57,17 +62,23 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     const { _geometryInfo: geometries, _instanceInfo: instances } = this.#batch;
     if (geometries.length === 0 || instances.length === 0) return 'it has no instances';
     internals.open('BatchedInstance', instances[0]);
+    if (mesh.static) return 'it is static, so three.js does not follow its list of draws';
+    if (!hasTrueArray(mesh.geometry.attributes.position, this.uploads))
+      return 'the CPU has no true copy of its vertices';
     const materials = materialsOf(mesh.material);
+    // Each geometry is a draw of its own, in the order of the instances.
+    const keepsOrder = !mesh.sortObjects && geometries.length === 1;
+    if (!keepsOrder && !materials.every(isOrderFree))
+      return 'its material depends on the order in which three.js draws its instances';
     const contents = this.#readContents(this.needsWireframe(materials), frame);
     return {
-      layout: PULLED_LAYOUT,
+      layout: BATCHED_LAYOUT,
       length: mesh.maxInstanceCount,
       parent: mesh.matrixWorld.elements,
       shapes: contents.shapes,
       padding: 0,
-      traits: materials.map(traitsOf),
-      isSortedByEngine: true,
-      matrices: this.#batch._matricesTexture.image.data!,
+      traits: materials.map((material) => traitsOf(material, this.host.library)),
+      matrices: () => this.#batch._matricesTexture.image.data!,
       follow: (placement) => this.#follow(placement, contents),
     };
   }
@@ -76,8 +87,7 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     const { _matricesTexture: texture } = this.#batch;
     const isEdited = texture !== this.#seen?.texture || texture.version !== this.#seen.version;
     if (this.mesh.maxInstanceCount !== range.length) return;
-    const hasMoved = range.setParent(this.mesh.matrixWorld.elements);
-    if (!hasMoved && !isEdited) return;
+    if (!range.isMisplaced && !isEdited) return;
     this.#seen = { texture, version: texture.version };
     this.moveFromCpu(texture.image.data as Float32Array<ArrayBuffer>, isEdited);
   }
@@ -89,7 +99,7 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     if (isSame && !this.#bounds.hasChanged(frame)) return known;
     const shapes = this.#bounds.measure(frame).map(({ bounds, start, count }): Shape => {
       const parts = partsBetween(this.mesh.geometry, start, start + count, hasWireframe);
-      return [{ parts, measure: () => bounds, stated: () => undefined }];
+      return [{ parts, measure: () => bounds }];
     });
     this.#contents = { edits, hasWireframe, shapes };
     return this.#contents;
@@ -101,6 +111,7 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
       this.#shapeOf = new Uint32Array(placement.range.length);
       this.#seen = { texture, version: texture.version };
     }
+    placement.range.setParent(this.mesh.matrixWorld.elements);
     if (contents.edits !== this.#followed?.edits) this.#followInstances(placement.range);
     this.#followed = contents;
   }

@@ -10,20 +10,26 @@ import {
 } from 'three/webgpu';
 import { areAlike } from '../core/shapes.js';
 import type { Uploaded } from './internals.js';
+import type { Uploads } from './uploads.js';
 
 /** A pose gets this much room, so that an animation seldom changes the bounds. */
 const POSE_SLACK = 0.1;
+const SKIN_ATTRIBUTES = ['position', 'skinIndex', 'skinWeight'];
 
 export type Attribute = BufferGeometry['attributes'][string];
 
 export const uploadedOf = (attribute: Attribute): Uploaded =>
   'isInterleavedBufferAttribute' in attribute ? attribute.data : attribute;
 
-export const isStorage = (attribute: object): boolean =>
-  'isStorageBufferAttribute' in attribute || 'isStorageInstancedBufferAttribute' in attribute;
+/** Whether its array still tells what the GPU has. */
+export function hasTrueArray(attribute: Attribute | undefined, uploads: Uploads): boolean {
+  const uploaded = attribute && uploadedOf(attribute);
+  if (!uploaded?.array?.length || 'isStorageBufferAttribute' in uploaded) return false;
+  return uploads.isAsSent(uploaded);
+}
 
 /** Some of these change when one of the attributes may have. */
-export function stampOf(attributes: readonly Attribute[], frame: number): unknown[] {
+function stampOf(attributes: readonly Attribute[], frame: number): unknown[] {
   const stamp: unknown[] = [];
   for (const attribute of attributes) {
     const { version, array, usage } = uploadedOf(attribute);
@@ -46,7 +52,6 @@ class Derived<Value> {
   }
 }
 
-const boxes = /* @__PURE__ */ new Derived<Box3>();
 const boneBoxes = /* @__PURE__ */ new Derived<{ byBone: Box3[]; weightError: number }>();
 const point = /* @__PURE__ */ new Vector3();
 const box = /* @__PURE__ */ new Box3();
@@ -64,15 +69,6 @@ export function measure(position: Attribute, first: number, count: number): Box3
   return bounds;
 }
 
-/** Nothing if the CPU cannot know where the vertices are. */
-export function vertexBounds(
-  { attributes: { position } }: BufferGeometry,
-  frame: number,
-): Box3 | undefined {
-  if (!position || isStorage(position)) return undefined;
-  return boxes.get([position], frame, () => measure(position, 0, position.count));
-}
-
 /** The bounds that were set by hand, or that three.js has worked out. */
 export function statedBounds({ boundingBox, boundingSphere }: BufferGeometry): Box3 | undefined {
   if (boundingBox && !boundingBox.isEmpty()) return boundingBox.clone();
@@ -83,9 +79,8 @@ export function statedBounds({ boundingBox, boundingSphere }: BufferGeometry): B
 
 /** A skinned vertex is a weighted mean of where its bones take it, so it is within the box round all those. */
 function posedBounds(geometry: BufferGeometry, mesh: SkinnedMesh, frame: number): Box3 | undefined {
-  const { position, skinIndex, skinWeight } = geometry.attributes;
-  const attributes = [position, skinIndex, skinWeight];
-  if (!mesh.skeleton || attributes.some((one) => !one || isStorage(one))) return undefined;
+  const attributes = SKIN_ATTRIBUTES.map((name) => geometry.attributes[name]);
+  const [position, skinIndex, skinWeight] = attributes;
   const { byBone, weightError } = boneBoxes.get(attributes, frame, () => {
     const found = { byBone: [] as Box3[], weightError: 0 };
     for (let index = 0; index < position.count; index++) {
@@ -124,14 +119,19 @@ const diagonalOf = ({ min, max }: Box3): number => min.distanceTo(max);
 /** Boxes round the poses of a skinned mesh, each kept for as long as it fits. */
 export class PosedBounds {
   readonly #mesh: SkinnedMesh;
+  readonly #uploads: Uploads;
   readonly #kept = new WeakMap<BufferGeometry, Box3>();
 
-  constructor(mesh: SkinnedMesh) {
+  constructor(mesh: SkinnedMesh, uploads: Uploads) {
+    this.#uploads = uploads;
     this.#mesh = mesh;
   }
 
   of(geometry: BufferGeometry, frame: number): Box3 | undefined {
-    const posed = posedBounds(geometry, this.#mesh, frame);
+    const isKnown = SKIN_ATTRIBUTES.every((name) =>
+      hasTrueArray(geometry.attributes[name], this.#uploads),
+    );
+    const posed = isKnown && this.#mesh.skeleton && posedBounds(geometry, this.#mesh, frame);
     if (!posed) return undefined;
     const kept = this.#kept.get(geometry);
     if (kept?.containsBox(posed) && diagonalOf(kept) < 2 * diagonalOf(posed)) return kept;

@@ -6,6 +6,7 @@ import {
 } from 'three/webgpu';
 import type { DepthConvention, Viewport } from '../../index.js';
 import type { CameraState } from '../core/camera.js';
+import { isSameMatrix } from '../core/matrices.js';
 
 /** The renderer rewrites a camera's projection when it first meets it, so this is read every time. */
 function depthOf(camera: Camera): DepthConvention {
@@ -31,3 +32,7 @@ export function cameraStateOf(camera: Camera, viewport: Vector4): CameraState {
     seesAll: 'isArrayCamera' in camera,
   };
 }
+
+export const isCameraAsIn = (camera: Camera, state: CameraState): boolean =>
+  isSameMatrix(camera.matrixWorldInverse.elements, state.viewMatrix) &&
+  isSameMatrix(camera.projectionMatrix.elements, state.projectionMatrix);

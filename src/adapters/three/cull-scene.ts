@@ -2,7 +2,6 @@ import type { Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
 import { badArgument, describe } from '../core/arguments.js';
 import type { Culling } from '../core/culling.js';
 import type { CullSceneOptions } from '../core/options.js';
-import { Patches } from '../core/patches.js';
 import { startCulling } from '../core/scene-culling.js';
 import { CulledScene } from './culled-scene.js';
 import { internals } from './internals.js';
@@ -44,18 +43,13 @@ export function cullScene(
       attach(settings, patches) {
         if (!isOnWebGpu(renderer)) return undefined;
         const hooks = RendererHooks.of(renderer);
-        culled = new CulledScene(scene, hooks.uploads, settings, patches);
+        culled = new CulledScene(scene, hooks, settings, patches);
         hooks.add(culled, patches);
         return culled.loop;
       },
       watch(_, onEnded) {
-        const patches = new Patches();
-        if (isOnWebGpu(renderer))
-          patches.wrap(renderer, 'dispose', (stock) => () => {
-            onEnded();
-            return stock();
-          });
-        return () => patches.undo();
+        if (culled) culled.onRendererDisposed = onEnded;
+        return () => {};
       },
     },
     options,

@@ -6,35 +6,56 @@ import type { Patches } from '../core/patches.js';
 import { BatchedSource } from './batched-source.js';
 import { InstancedSource } from './instanced-source.js';
 import { LookAlikes } from './look-alikes.js';
+import type { Library } from './materials.js';
 import type { CulledMeshLod } from './options.js';
+import type { SourceHost } from './pulled-source.js';
 import { findMeshes } from './scan.js';
 import type { Three } from './types.js';
-import type { Uploads } from './uploads.js';
+
+/** What a scene needs of its renderer's hooks. */
+interface SceneHooks {
+  readonly library: Library;
+  /** It is there by the time that the renderer draws. */
+  readonly connected: Pick<SourceHost, 'uploads' | 'vertexBounds'>;
+}
 
 /** A scene that one renderer culls, as the frame loop knows it. */
 export class CulledScene implements Engine<Three> {
   readonly clampsShadowDepth = false;
   readonly scene: Object3D;
   readonly loop: FrameLoop<Three>;
-  readonly lookAlikes = new LookAlikes();
-  readonly #uploads: Uploads;
+  readonly lookAlikes: LookAlikes;
+  readonly library: Library;
+  /** Ends the culling. */
+  onRendererDisposed?: () => void;
+  readonly #hooks: SceneHooks;
   readonly #settings: Settings<Mesh, CulledMeshLod>;
 
   constructor(
     scene: Object3D,
-    uploads: Uploads,
+    hooks: SceneHooks,
     settings: Settings<Mesh, CulledMeshLod>,
     patches: Patches,
   ) {
     this.scene = scene;
     this.loop = new FrameLoop(this, settings, patches);
-    this.#uploads = uploads;
+    this.#hooks = hooks;
+    this.library = hooks.library;
+    this.lookAlikes = new LookAlikes(hooks.library);
     this.#settings = settings;
-    patches.onUndo(() => this.lookAlikes.destroy());
+    const free = (): void => {
+      this.lookAlikes.destroy();
+      this.loop.dismiss();
+    };
+    scene.addEventListener('dispose', free);
+    patches.onUndo(() => {
+      scene.removeEventListener('dispose', free);
+      this.lookAlikes.destroy();
+    });
   }
 
   get device(): GPUDevice {
-    return this.#uploads.device;
+    return this.#hooks.connected.uploads.device;
   }
 
   eachMesh(visit: (mesh: Mesh, instanceCount: number) => void): void {
@@ -47,9 +68,9 @@ export class CulledScene implements Engine<Three> {
     const { options, byMesh } = this.#settings;
     this.loop.scan((visit) => {
       lookAlikes.begin();
-      findMeshes(this.scene, visit, (mesh) => {
-        if (byMesh.get(mesh)?.enabled !== false) lookAlikes.add(mesh);
-      });
+      findMeshes(this.scene, visit, (object, isFreeMesh) =>
+        lookAlikes.add(object, isFreeMesh && byMesh.get(object)?.enabled !== false),
+      );
       for (const mesh of lookAlikes.end(options.minInstances)) visit(mesh, mesh.count);
     });
   }
@@ -57,7 +78,8 @@ export class CulledScene implements Engine<Three> {
   createSource(mesh: Mesh): BatchedSource | InstancedSource {
     const host = {
       scene: this.scene,
-      uploads: this.#uploads,
+      library: this.library,
+      ...this.#hooks.connected,
       onDispose: () => this.loop.dismiss(mesh),
     };
     return 'isBatchedMesh' in mesh

@@ -10,13 +10,18 @@ export interface RenderItem {
   readonly geometry: BufferGeometry;
   readonly material: Material;
   readonly group: object | null;
+  /** Default: that of the object which it replaces. */
+  readonly z?: number;
 }
+
+/** Where an object is drawn among the opaque ones with no `renderOrder`: at its depth, or before or after all. */
+export type DrawOrder = number;
 
 export interface ListingListener {
   /** Matrices and the camera are final, and nothing is listed yet. */
   begin(camera: Camera, context: object): void;
   /** What to list in place of an object, if anything. */
-  replace(object: Object3D): readonly RenderItem[] | undefined;
+  replace(object: Object3D, order: DrawOrder): readonly RenderItem[] | undefined;
 }
 
 type Pipeline = Inside<'DrawingPipeline'> & { readonly renderer: object };
@@ -36,6 +41,16 @@ function basePrototypeOf(pipeline: object): Pipeline {
 export const isStandard = (pipeline: object): boolean =>
   Object.getPrototypeOf(pipeline) === basePrototypeOf(pipeline);
 
+function drawOrderOf(
+  { renderOrder }: Object3D,
+  material: Material,
+  groupOrder: number,
+  z: number,
+): DrawOrder {
+  const rank = material.transparent ? 1 : groupOrder || renderOrder;
+  return rank === 0 ? z : rank * Infinity;
+}
+
 function patch(base: Pipeline): Patches {
   const patches = new Patches();
   patches.wrapPrototype(
@@ -52,7 +67,9 @@ function patch(base: Pipeline): Patches {
     'pushRenderItem',
     (stock) =>
       function (this: Pipeline, list, object, geometry, material, order, z, group, clipping) {
-        const items = listeners.get(this.renderer)?.replace(object);
+        const items = listeners
+          .get(this.renderer)
+          ?.replace(object, drawOrderOf(object, material, order, z));
         if (!items)
           return stock.call(this, list, object, geometry, material, order, z, group, clipping);
         for (const item of items)
@@ -63,7 +80,7 @@ function patch(base: Pipeline): Patches {
             item.geometry,
             item.material,
             order,
-            z,
+            item.z ?? z,
             item.group,
             clipping,
           );

@@ -8,13 +8,13 @@ import {
   type SkinnedMesh,
 } from 'three/webgpu';
 import type { Part } from '../../index.js';
-import type { Level, MatrixCopy, MeshState, Traits } from '../core/engine.js';
+import type { DrawnVertices, Level, MeshState, Traits } from '../core/engine.js';
 import { FEW_MOVED, indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
-import { isStorage, PosedBounds, stampOf, statedBounds, vertexBounds } from './bounds.js';
+import { PosedBounds, statedBounds } from './bounds.js';
 import type { RenderItem } from './drawing-pipeline.js';
 import { LodStandIns, type Look } from './lod-stand-ins.js';
 import { materialsOf, traitsOf } from './materials.js';
@@ -69,7 +69,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   readonly #standIns = new LodStandIns(this.mesh);
   readonly #poses =
     'isSkinnedMesh' in this.mesh
-      ? new PosedBounds(this.mesh as Object3D as SkinnedMesh)
+      ? new PosedBounds(this.mesh as Object3D as SkinnedMesh, this.uploads)
       : undefined;
   #last?: { levels: readonly Drawn[]; state: MeshState };
   /** As it was followed. */
@@ -87,7 +87,11 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
 
   partOf({ lod, geometry, part }: ThreeCall): number {
     const level = this.#levels.at(lod);
-    if (level?.geometry !== geometry || this.#length !== this.placed!.range.length) return -1;
+    const { range } = this.placed!;
+    const { matrixWorld, count } = this.mesh;
+    if (level?.geometry !== geometry || this.#length !== range.length) return -1;
+    // A hook may move it for one draw, and then back.
+    if (!range.hasParent(matrixWorld.elements) || !range.showsFirst(count)) return -1;
     return level.parts.findIndex((own) => isSamePart(own, part!));
   }
 
@@ -97,7 +101,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   }
 
   protected describe(options: MeshCullOptions, frame: number): MeshState | string {
-    const { instanceMatrix, matrixWorld } = this.mesh;
+    const { matrixWorld } = this.mesh;
     const length = this.#length;
     if (length === 0) return 'it has no instances';
     const levels: Drawn[] = [];
@@ -106,13 +110,13 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       if (geometry.indirect) return 'its geometry is drawn indirectly';
       if (geometry.morphAttributes.position) return 'its geometry has morph targets';
       const materials = materialsOf(material);
-      for (const one of materials) traits.push(traitsOf(one));
+      for (const one of materials) traits.push(traitsOf(one, this.host.library));
       const parts = partsOf(geometry, material, this.needsWireframe(materials));
       levels.push({ geometry, parts, posed: this.#poses?.of(geometry, frame) });
     }
     const last = this.#last;
     const isSame =
-      last?.state.matrices === instanceMatrix.array &&
+      last?.state.length === length &&
       last.state.parent === matrixWorld.elements &&
       areAlike(last.levels, levels, isSameDrawn) &&
       areAlike(last.state.traits!, traits, Object.is);
@@ -122,38 +126,38 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   }
 
   protected followMatrices({ range, textures }: Placed): void {
-    const { instanceMatrix: attribute, matrixWorld, count } = this.mesh;
+    const { uploads } = this;
+    const attribute = this.mesh.instanceMatrix;
     const seen = this.#seen!;
     if (this.#length !== range.length) return;
-    range.showFirst(count);
 
     const matrices = attribute.array as Float32Array<ArrayBuffer>;
-    const hasMoved = range.setParent(matrixWorld.elements);
-    const revision = this.uploads.revisionOf(attribute);
-    const isEdited =
-      attribute !== seen.attribute ||
-      attribute.version !== seen.version ||
-      revision !== seen.revision;
     // A few matrices may be drawn from a uniform, which follows the array with no version.
-    const buffer = this.uploads.bufferOf(attribute);
-    if (!hasMoved && !isEdited && buffer && buffer === seen.buffer) return;
-    const isLoose = !hasMoved && !range.isDriven && attribute === seen.attribute;
-    const ranges =
-      isLoose && buffer === seen.buffer && this.uploads.rangesSince(attribute, seen.revision);
-    // A new buffer takes the array as it is then, with no `needsUpdate`. That is no sign that they will move.
-    const isRefilled = isLoose && !isEdited && buffer;
-    const few = ranges
-      ? indicesIn(ranges, range.length)
-      : isRefilled && indicesFrom(0, range.length);
+    const buffer = uploads.bufferOf(attribute);
+    const revision = uploads.revisionOf(attribute);
+    const isSameBuffer = buffer !== undefined && buffer === seen.buffer;
+    if (isSameBuffer && revision === seen.revision && !range.isMisplaced) return;
     this.#seen = { attribute, version: attribute.version, revision, buffer };
-    const texture = few ? undefined : textures.of(attribute, MATRIX_BYTES);
-    if (few) range.moveSome(matrices, few);
-    else if (texture) range.moveAll(texture, matrices);
+
+    const ranges = isSameBuffer ? uploads.rangesSince(attribute, seen.revision) : undefined;
+    // A new buffer takes the array as it is then, with no `needsUpdate`. That is no sign that they will move.
+    const isRefilled =
+      attribute === seen.attribute &&
+      attribute.version === seen.version &&
+      !isSameBuffer &&
+      uploads.isNew(attribute);
+    const few = ranges && indicesIn(ranges, range.length);
+    if (range.canMoveSome && (few || isRefilled))
+      return range.moveSome(matrices, few ?? indicesFrom(0, range.length));
+    const texture = textures.of(attribute, MATRIX_BYTES);
+    if (texture) range.moveAll(texture, matrices, few !== undefined);
     else this.moveFromCpu(matrices, true);
   }
 
+  /** Programs free the array once three.js has sent it. */
   get #length(): number {
-    return Math.floor(this.mesh.instanceMatrix.array.length / 16);
+    const { array, count } = this.mesh.instanceMatrix;
+    return array?.length ? Math.floor(array.length / 16) : count;
   }
 
   #looks({ lods }: MeshCullOptions): Look[] {
@@ -171,38 +175,30 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       shapes: [levels.map((level) => this.#levelOf(level))],
       padding: 0,
       traits,
-      matrices: this.mesh.instanceMatrix.array,
-      matrixCopy: (frame) => this.#matrixCopy(frame),
+      matrices: () => {
+        const { instanceMatrix } = this.mesh;
+        // Once three.js has sent the array, only its buffer tells what is drawn.
+        const isSent = this.uploads.bufferOf(instanceMatrix) !== undefined;
+        return isSent ? undefined : instanceMatrix.array;
+      },
       follow: (placement) => this.#follow(placement, levels),
     };
   }
 
   #levelOf({ geometry, parts, posed }: Drawn): Level {
-    const measure = (frame: number): Box3 | undefined => {
+    const measure = (): Box3 | DrawnVertices | undefined => {
       if (isEmpty(geometry)) return NO_BOUNDS;
-      return this.#poses ? posed : vertexBounds(geometry, frame);
+      return this.#poses ? posed : this.host.vertexBounds.of(geometry);
     };
     return { parts, measure, stated: () => statedBounds(geometry) };
   }
 
-  #matrixCopy(frame: number): MatrixCopy | undefined {
-    const { instanceMatrix, count } = this.mesh;
-    if (isStorage(instanceMatrix)) return undefined;
-    return {
-      count: Math.min(count, instanceMatrix.count),
-      stride: 16,
-      stamp: stampOf([instanceMatrix], frame),
-      read: () => instanceMatrix.array,
-    };
-  }
-
   #follow(placement: Placement, levels: readonly Drawn[]): void {
+    const { instanceMatrix: attribute, matrixWorld, count } = this.mesh;
     this.#levels = levels;
-    if (!this.take(placement)) return;
-    const attribute = this.mesh.instanceMatrix;
-    // What the CPU has of storage says nothing.
-    const revision = isStorage(attribute) ? UNSEEN : this.uploads.revisionOf(attribute);
-    const buffer = this.uploads.bufferOf(attribute);
-    this.#seen = { attribute, version: attribute.version, revision, buffer };
+    placement.range.setParent(matrixWorld.elements);
+    placement.range.showFirst(count);
+    if (this.take(placement))
+      this.#seen = { attribute, version: attribute.version, revision: UNSEEN };
   }
 }

@@ -59,12 +59,14 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   },
   /** Unlike `render`, no reference that was taken earlier gets round it. */
   Renderer: { _renderScene: member<(scene: Object3D, ...rest: unknown[]) => unknown>() },
+  Library: { getMaterialNodeClass: member<(type: string) => { prototype: object } | null>() },
   Backend: {
     device: member<GPUDevice>(),
     pipelineUtils: member<object>(),
     get: member<(resource: object) => object>(),
     _draw: member<(...args: DrawArguments) => void>(),
     _resetRenderContextData: member<(passData: object) => void>(),
+    createAttribute: member<(attribute: Uploaded) => void>(),
     updateAttribute: member<(attribute: Uploaded) => void>(),
     updateTexture: member<(texture: Texture, options: object) => void>(),
     updateViewport: member<(context: object) => void>(),

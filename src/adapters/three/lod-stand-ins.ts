@@ -1,12 +1,23 @@
-import type { BufferGeometry, Material, Mesh, Object3D } from 'three/webgpu';
+import { type BufferGeometry, type Material, type Mesh, Object3D } from 'three/webgpu';
 import { internals } from './internals.js';
 
-export const RENDER_HOOKS = [
+const RENDER_HOOKS = [
   'onBeforeRender',
   'onAfterRender',
   'onBeforeShadow',
   'onAfterShadow',
 ] as const;
+
+/** Whether the user's code runs as it is drawn. Every object is asked, so the names are written out. */
+export function hasHooks(object: Object3D): boolean {
+  const stock = Object3D.prototype;
+  return (
+    object.onBeforeRender !== stock.onBeforeRender ||
+    object.onAfterRender !== stock.onAfterRender ||
+    object.onBeforeShadow !== stock.onBeforeShadow ||
+    object.onAfterShadow !== stock.onAfterShadow
+  );
+}
 
 /** What one LOD of a mesh draws. */
 export interface Look {

@@ -3,20 +3,32 @@
 import { diffuseColor, emissive, normalView, output } from 'three/tsl';
 import {
   type BufferGeometry,
-  InstancedMesh,
+  type InstancedMesh,
   type Material,
   type Mesh,
-  Object3D,
+  type Object3D,
   type Scene,
+  Vector3,
   type WebGPURenderer,
 } from 'three/webgpu';
 import { isAffine } from '../core/matrices.js';
-import { isStandard } from './drawing-pipeline.js';
-import { RENDER_HOOKS } from './lod-stand-ins.js';
-import { ignoresObject, isOrderFree, movesVertices } from './materials.js';
+import { type Attribute, measure, uploadedOf } from './bounds.js';
+import { type DrawOrder, isStandard } from './drawing-pipeline.js';
+import { hasHooks } from './lod-stand-ins.js';
+import { Kind } from './look-alike-kind.js';
+import {
+  ignoresObject,
+  isOrderFree,
+  type Library,
+  materialsOf,
+  movesVertices,
+} from './materials.js';
 
 /** Instancing takes one of the eight vertex buffers. */
 const MAX_ATTRIBUTES = 7;
+const FLATNESS = 1e-6;
+
+const flatness = new WeakMap<Attribute, { version: number; isFlat: boolean }>();
 
 /** Outputs that are the same for an instance as for an object. */
 const SURFACE_OUTPUTS: readonly unknown[] = [output, diffuseColor, emissive, normalView];
@@ -43,99 +55,100 @@ function isPlain(mesh: Mesh): boolean {
     m[0] * (m[5] * m[10] - m[6] * m[9]) +
     m[1] * (m[6] * m[8] - m[4] * m[10]) +
     m[2] * (m[4] * m[9] - m[5] * m[8]);
-  return volume > 0 && RENDER_HOOKS.every((hook) => mesh[hook] === Object3D.prototype[hook]);
+  return volume > 0 && !hasHooks(mesh);
 }
 
-function canInstance(geometry: BufferGeometry, material: Material): boolean {
+function canInstance(geometry: BufferGeometry, material: Material, library: Library): boolean {
   const attributes = Object.values(geometry.attributes);
   const isInstanced =
     'isInstancedBufferGeometry' in geometry ||
     attributes.some((one) => 'isInstancedBufferAttribute' in one);
   if (isInstanced || attributes.length > MAX_ATTRIBUTES) return false;
-  return isOrderFree(material) && !movesVertices(material) && ignoresObject(material);
+  return (
+    isOrderFree(material) &&
+    !movesVertices(material, library) &&
+    ignoresObject(material) &&
+    !isFlat(geometry)
+  );
 }
 
 const flagsOf = ({ layers, castShadow, receiveShadow }: Mesh): number =>
   (layers.mask >>> 0) * 4 + Number(castShadow) * 2 + Number(receiveShadow);
 
-class Kind {
-  readonly flags: number;
-  members: Mesh[] = [];
-  /** It is in no scene. */
-  mesh?: InstancedMesh;
-  isDrawn = false;
-
-  constructor(flags: number) {
-    this.flags = flags;
+/** In one plane, as decals are, only three.js's own order tells which is on top. */
+function isFlat(geometry: BufferGeometry): boolean {
+  const { position } = geometry.attributes;
+  if (!position?.array?.length) return true;
+  const { version } = uploadedOf(position);
+  if (flatness.get(position)?.version !== version) {
+    const sizes = measure(position, 0, position.count).getSize(new Vector3()).toArray();
+    flatness.set(position, { version, isFlat: Math.min(...sizes) < FLATNESS * Math.max(...sizes) });
   }
+  return flatness.get(position)!.isFlat;
+}
 
-  /** Copies the members' matrices, and has three.js upload those that differ. */
-  fill(): InstancedMesh {
-    const { members } = this;
-    const [{ geometry, material, layers, castShadow, receiveShadow, name }] = members;
-    if (!this.mesh || this.mesh.instanceMatrix.count < members.length) {
-      const room = Math.ceil(members.length * (this.mesh ? 1.5 : 1));
-      this.mesh?.dispose();
-      this.mesh = Object.assign(new InstancedMesh(geometry, material, room), {
-        castShadow,
-        receiveShadow,
-        name,
-      });
-      this.mesh.layers.mask = layers.mask;
-    }
-    const { instanceMatrix } = this.mesh;
-    const { array, updateRanges } = instanceMatrix;
-    let changed = 0;
-    members.forEach(({ matrixWorld: { elements } }, index) => {
-      let same = 0;
-      while (same < 15 && array[16 * index + same] === Math.fround(elements[same])) same++;
-      if (same === 15) return;
-      array.set(elements, 16 * index);
-      changed++;
-      // Ranges wait while the mesh is off screen, so their number needs a bound.
-      if (updateRanges.length < 256) instanceMatrix.addUpdateRange(16 * index, 16);
-      else Object.assign(updateRanges[0], { start: 0, count: array.length });
-    });
-    if (changed > 0) instanceMatrix.needsUpdate = true;
-    this.mesh.count = members.length;
-    return this.mesh;
-  }
+/** Whether three.js draws it among the look-alikes, by depth, and it shows which came first. */
+const needsOrder = (material: Material): boolean => !material.transparent && !isOrderFree(material);
+
+interface Found {
+  kind: Kind;
+  round: number;
+  /** Where three.js would have drawn it. */
+  order: DrawOrder;
 }
 
 /** Those of one scene. They are gathered afresh for each frame. */
 export class LookAlikes {
+  /** Some object runs the user's code as it is drawn, which may move those that come after it. */
+  hasHooks = false;
+  readonly #library: Library;
   readonly #kinds = new Map<Material, Map<BufferGeometry, Kind[]>>();
-  readonly #found = new WeakMap<Object3D, { kind: Kind; round: number }>();
+  readonly #found = new WeakMap<Object3D, Found>();
+  readonly #drawn = new Map<Object3D, Kind>();
+  /** What else this frame draws. */
+  readonly #others: Mesh[] = [];
+  readonly #movedByHooks = new WeakSet<Mesh>();
+  #firstHook: DrawOrder = Infinity;
   #round = 0;
+
+  constructor(library: Library) {
+    this.#library = library;
+  }
 
   begin(): void {
     this.#round++;
+    this.#firstHook = Infinity;
+    this.#drawn.clear();
     for (const kind of this.#all()) {
       kind.members.length = 0;
       kind.isDrawn = false;
     }
   }
 
-  add(mesh: Mesh): void {
-    if (!isPlain(mesh)) return;
+  /** Takes each object that the scene draws. */
+  add(mesh: Mesh, isCandidate: boolean): void {
+    if (!isCandidate || !isPlain(mesh) || this.#movedByHooks.has(mesh)) {
+      this.#others.push(mesh);
+      return;
+    }
     const kind = this.#kindOf(mesh);
     kind.members.push(mesh);
     const found = this.#found.get(mesh);
     if (found) {
       found.kind = kind;
       found.round = this.#round;
-    } else this.#found.set(mesh, { kind, round: this.#round });
+    } else this.#found.set(mesh, { kind, round: this.#round, order: 0 });
   }
 
   /** Gives a mesh for each kind that has enough members, and forgets the kinds that have none. */
   end(least: number): InstancedMesh[] {
-    const meshes: InstancedMesh[] = [];
+    const others = this.#others.splice(0);
+    const fit: Kind[] = [];
     for (const [material, byGeometry] of this.#kinds) {
       for (const [geometry, kinds] of byGeometry) {
         for (const kind of kinds) {
-          kind.isDrawn =
-            kind.members.length >= Math.max(least, 2) && canInstance(geometry, material);
-          if (kind.isDrawn) meshes.push(kind.fill());
+          const isMany = kind.members.length >= Math.max(least, 2);
+          if (isMany && canInstance(geometry, material, this.#library)) fit.push(kind);
         }
         if (kinds.some(({ members }) => members.length > 0)) continue;
         for (const { mesh } of kinds) mesh?.dispose();
@@ -143,7 +156,36 @@ export class LookAlikes {
       }
       if (byGeometry.size === 0) this.#kinds.delete(material);
     }
-    return meshes;
+    const isFree = fit.length > 0 && !this.#isOrderSeen(others);
+    this.hasHooks = isFree && others.some(hasHooks);
+    for (const kind of isFree ? fit : []) {
+      kind.isDrawn = true;
+      this.#drawn.set(kind.fill(), kind);
+    }
+    return [...this.#drawn.keys()] as InstancedMesh[];
+  }
+
+  noteListed(object: Object3D, order: DrawOrder): void {
+    if (!this.hasHooks) return;
+    const found = this.#found.get(object);
+    if (found?.round === this.#round) found.order = order;
+    else if (hasHooks(object)) this.#firstHook = Math.min(this.#firstHook, order);
+  }
+
+  /** Takes on the moves of those members that three.js would draw after a hook. */
+  beforeDraw(object: Object3D): void {
+    const kind = this.hasHooks ? this.#drawn.get(object) : undefined;
+    for (const index of kind?.moved() ?? []) {
+      const member = kind!.members[index];
+      this.#movedByHooks.add(member);
+      if (this.#found.get(member)!.order >= this.#firstHook) kind!.take(index);
+    }
+  }
+
+  /** With several hooks, only three.js's own order tells where a member shows, so it draws those from now on. */
+  afterDraws(): void {
+    for (const kind of this.hasHooks ? this.#drawn.values() : [])
+      for (const index of kind.moved()) this.#movedByHooks.add(kind.members[index]);
   }
 
   /** The mesh that draws this one in the present frame. */
@@ -155,6 +197,12 @@ export class LookAlikes {
   destroy(): void {
     this.begin();
     this.end(Infinity);
+  }
+
+  #isOrderSeen(others: readonly Mesh[]): boolean {
+    const isAmongThem = ({ renderOrder, material }: Mesh): boolean =>
+      renderOrder === 0 && materialsOf(material).some(needsOrder);
+    return [...this.#kinds.keys()].some(needsOrder) || others.some(isAmongThem);
   }
 
   #kindOf(mesh: Mesh): Kind {

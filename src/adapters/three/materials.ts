@@ -25,15 +25,27 @@ const PLACING_STEPS = [
 export const materialsOf = (material: Material | Material[]): Material[] =>
   Array.isArray(material) ? material.filter(Boolean) : [material];
 
+/** A renderer's `library`, which has the class that draws each of the materials without nodes. */
+export interface Library {
+  getMaterialNodeClass(type: string): { readonly prototype: object } | null;
+}
+
+/** What draws it may be a class of the user's. */
+function nodeMaterialOf(material: AnyMaterial, library: Library): AnyMaterial | undefined {
+  return material.isNodeMaterial
+    ? material
+    : (library.getMaterialNodeClass(material.type)?.prototype as AnyMaterial | undefined);
+}
+
 /** Whether it may draw outside the geometry's bounds. */
-export function movesVertices(material: Material): boolean {
+export function movesVertices(material: Material, library: Library): boolean {
   const own = material as AnyMaterial;
   if (own.positionNode || own.vertexNode || own.geometryNode || own.castShadowPositionNode)
     return true;
   if (own.contextNode || own.displacementMap) return true;
-  return (
-    own.isNodeMaterial === true &&
-    PLACING_STEPS.some((step) => own[step] !== NodeMaterial.prototype[step])
+  const drawn = nodeMaterialOf(own, library);
+  return PLACING_STEPS.some(
+    (step) => (own[step] ?? drawn?.[step]) !== NodeMaterial.prototype[step],
   );
 }
 
@@ -52,19 +64,29 @@ export const isWireframe = (material: Material | null | undefined): boolean =>
   Boolean((material as AnyMaterial | null | undefined)?.wireframe);
 
 /** Every draw asks, so there is one object for each combination. */
-const TRAITS = /* @__PURE__ */ Array.from({ length: 8 }, (_, bits): Traits => ({
+const TRAITS = /* @__PURE__ */ Array.from({ length: 4 }, (_, bits): Traits => ({
   movesVertices: (bits & 1) !== 0,
-  isOrderFree: (bits & 2) !== 0,
-  canBeOccluded: (bits & 4) !== 0,
+  canBeOccluded: (bits & 2) !== 0,
   // A draw that pulls gives the shader the instance's own index.
   readsIndex: false,
 }));
 
-export function traitsOf(material: Material): Traits {
+interface Context {
+  readonly value?: unknown;
+  readonly node?: Context | null;
+}
+
+/** Whether a render's context, or one inside it, puts other nodes in the place of three.js's own. */
+export const overridesNodes = (context?: Context | null): boolean =>
+  Boolean(context) && ('overrideNodes' in Object(context!.value) || overridesNodes(context!.node));
+
+/** For a render whose own nodes may move anything. */
+export const UNKNOWN_TRAITS = /* @__PURE__ */ TRAITS.at(1)!;
+
+export function traitsOf(material: Material, library: Library): Traits {
   const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;
-  const isFree = isOrderFree(material);
-  const canBeOccluded = isFree && !depthNode && !polygonOffset && !wireframe;
-  return TRAITS[Number(movesVertices(material)) + 2 * Number(isFree) + 4 * Number(canBeOccluded)];
+  const canBeOccluded = isOrderFree(material) && !depthNode && !polygonOffset && !wireframe;
+  return TRAITS[Number(movesVertices(material, library)) + 2 * Number(canBeOccluded)];
 }
 
 /** Whether it looks the same when an instance's matrix takes the place of an object's. */

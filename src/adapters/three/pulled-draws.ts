@@ -108,7 +108,7 @@ class StateOnlyEncoder {
   drawIndexed(): void {}
 }
 
-/** As for its own indirect draws, three.js counts no triangles. */
+/** The caller counts the draws that are made in the end. */
 const UNCOUNTED = { update: (): void => {} };
 
 /**

@@ -6,14 +6,17 @@ import { InstanceTexture } from '../pull/instance-texture.js';
 import type { PullingPipeline } from '../pull/pulling-pipeline.js';
 import { AttributeTextures } from './attribute-textures.js';
 import type { Uploaded } from './internals.js';
-import { isWireframe } from './materials.js';
+import { isWireframe, type Library } from './materials.js';
 import type { MeshCullOptions } from './options.js';
 import type { Three, ThreeCall } from './types.js';
 import type { Uploads } from './uploads.js';
+import type { VertexBounds } from './vertex-bounds.js';
 
 export interface SourceHost {
   readonly scene: Object3D;
   readonly uploads: Uploads;
+  readonly vertexBounds: VertexBounds;
+  readonly library: Library;
   readonly onDispose: () => void;
 }
 
@@ -29,7 +32,7 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
   protected readonly mesh: Of;
   protected readonly uploads: Uploads;
   protected placed?: Placed;
-  readonly #host: SourceHost;
+  protected readonly host: SourceHost;
   /** Where it was when it was found to be `static`. */
   #pinned?: Matrix4;
   #hasWireframe = false;
@@ -37,7 +40,7 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
   constructor(mesh: Of, host: SourceHost) {
     this.mesh = mesh;
     this.uploads = host.uploads;
-    this.#host = host;
+    this.host = host;
     mesh.addEventListener('dispose', host.onDispose);
   }
 
@@ -81,7 +84,7 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
   }
 
   destroy(): void {
-    this.mesh.removeEventListener('dispose', this.#host.onDispose);
+    this.mesh.removeEventListener('dispose', this.host.onDispose);
   }
 
   /** Says whether the placement is a new one. */
@@ -93,7 +96,7 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
 
   /** Whether its shapes need parts for lines. Once they do they keep them, as a change moves draws. */
   protected needsWireframe(materials: readonly Material[]): boolean {
-    const { overrideMaterial } = this.#host.scene as Scene;
+    const { overrideMaterial } = this.host.scene as Scene;
     this.#hasWireframe ||= isWireframe(overrideMaterial) || materials.some(isWireframe);
     return this.#hasWireframe;
   }
@@ -103,10 +106,8 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
     const placed = this.placed!;
     const { store, range } = placed;
     const isNew = !placed.sentMatrices;
-    placed.sentMatrices ??= new InstanceTexture(
-      store.device,
-      range.length * MATRIX_BYTES,
-      MATRIX_BYTES,
+    placed.sentMatrices ??= store.allocate(
+      () => new InstanceTexture(store.device, range.length * MATRIX_BYTES, MATRIX_BYTES),
     );
     if (isNew || hasChanged) placed.sentMatrices.write(matrices);
     range.moveAll(placed.sentMatrices, matrices);

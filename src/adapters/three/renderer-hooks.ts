@@ -5,15 +5,18 @@ import {
   WebGPUCoordinateSystem,
   type WebGPURenderer,
 } from 'three/webgpu';
+import { BufferWrites } from '../core/buffer-writes.js';
 import type { Pass } from '../core/engine.js';
 import { SWEEP_FRAMES } from '../core/mesh-registry.js';
 import { Patches } from '../core/patches.js';
 import { BatchDrawList } from './batch-draw-list.js';
+import { type Attribute, uploadedOf } from './bounds.js';
 import type { CulledScene } from './culled-scene.js';
 import { listenToListing } from './drawing-pipeline.js';
-import { type Inside, internals } from './internals.js';
+import { type Inside, internals, type Uploaded } from './internals.js';
 import { SceneRender } from './scene-render.js';
 import { Uploads } from './uploads.js';
+import { VertexBounds } from './vertex-bounds.js';
 
 /** One render of any scene. Those nest, for shadows, mirrors and post-processing. */
 interface RenderCall {
@@ -30,10 +33,13 @@ export const isOnWebGpu = (renderer: WebGPURenderer): boolean =>
 
 /** Has a renderer call the frame loops of its culled scenes. An outermost render counts as a frame. */
 export class RendererHooks {
-  readonly uploads: Uploads;
+  readonly library: Inside<'Library'>;
+  connected!: { readonly uploads: Uploads; readonly vertexBounds: VertexBounds };
   readonly #renderer: WebGPURenderer;
   readonly #patches = new Patches();
-  readonly #scenes = new Map<Object3D, CulledScene>();
+  /** A scene that the program drops must not be kept alive by its renderer. */
+  readonly #scenes = new WeakMap<Object3D, CulledScene>();
+  readonly #all = new Set<WeakRef<CulledScene>>();
   readonly #calls: RenderCall[] = [];
   /** The scenes of this frame, each with the camera that its stats tell of. */
   readonly #rendered = new Map<CulledScene, Pass | undefined>();
@@ -47,7 +53,7 @@ export class RendererHooks {
 
   private constructor(renderer: WebGPURenderer) {
     this.#renderer = renderer;
-    this.uploads = new Uploads(renderer);
+    this.library = internals.open('Library', renderer.library);
     const insides = internals.open('Renderer', renderer);
     this.#patches.wrap(insides, '_renderScene', (stock) => (scene, ...rest) => {
       this.#beginCall(scene);
@@ -57,6 +63,10 @@ export class RendererHooks {
         this.#endCall();
       }
     });
+    this.#patches.wrap(renderer, 'dispose', (stock) => () => {
+      for (const culled of this.#liveScenes()) culled.onRendererDisposed?.();
+      return stock();
+    });
     this.#patches.onUndo(() => installed.delete(renderer));
     installed.set(renderer, this);
   }
@@ -65,11 +75,19 @@ export class RendererHooks {
   add(culled: CulledScene, patches: Patches): void {
     // Its last culling may be waiting for a render to end.
     this.#scenes.set(culled.scene, culled);
+    const reference = new WeakRef(culled);
+    this.#all.add(reference);
     patches.onUndo(() => {
+      this.#all.delete(reference);
       if (this.#scenes.get(culled.scene) === culled) this.#scenes.delete(culled.scene);
-      if (this.#scenes.size === 0) this.#patches.undo();
+      if (this.#all.size === 0) this.#patches.undo();
     });
     this.#connect();
+  }
+
+  #liveScenes(): CulledScene[] {
+    for (const reference of this.#all) if (!reference.deref()) this.#all.delete(reference);
+    return Array.from(this.#all, (reference) => reference.deref()!);
   }
 
   get #render(): SceneRender | undefined {
@@ -87,10 +105,12 @@ export class RendererHooks {
       renderer,
       {
         begin: (camera, context) => this.#beginListing(camera, context),
-        replace: (object) => this.#render?.replace(object),
+        replace: (object, order) => this.#render?.replace(object, order),
       },
       patches,
     );
+    const uploads = new Uploads(backend, new BufferWrites(backend.device, patches));
+    this.connected = { uploads, vertexBounds: new VertexBounds(uploads) };
     this.#backend = backend;
     patches.wrap(renderer, 'renderObject', (stock) => (...args) => {
       const render = this.#render;
@@ -110,10 +130,10 @@ export class RendererHooks {
       this.#render?.beforeSubmit(context);
       stock(context);
     });
-    patches.wrap(backend, 'updateAttribute', (stock) => (attribute) => {
-      this.uploads.note(attribute);
-      stock(attribute);
-    });
+    for (const name of ['createAttribute', 'updateAttribute'] as const)
+      patches.wrap(backend, name, (stock) => (attribute: Attribute | Uploaded) => {
+        uploads.send(uploadedOf(attribute as Attribute), () => stock(attribute as Uploaded));
+      });
     patches.wrap(backend, 'updateTexture', (stock) => (texture: Texture, options) => {
       // Without that member every list is uploaded, which is still right.
       const { texture: copy } = backend.get(texture) as Partial<Inside<'TextureData'>>;
@@ -123,6 +143,7 @@ export class RendererHooks {
 
   #beginCall(scene: Object3D): void {
     if (!this.#backend) this.#scenes.get(scene)?.loop.guard(() => this.#connect());
+    if (this.#calls.length === 0) this.#passMoment();
     this.#calls.push({ scene });
   }
 
@@ -144,16 +165,21 @@ export class RendererHooks {
     this.#rendered.set(culled, isMain ? render.pass : this.#rendered.get(culled));
   }
 
+  #passMoment(): void {
+    if (this.#backend) this.connected.uploads.moment++;
+  }
+
   #endCall(): void {
     this.#calls.pop()!.render?.end();
     if (this.#calls.length > 0) return;
+    this.#passMoment();
     for (const [culled, mainPass] of this.#rendered) {
       culled.loop.endFrame(mainPass);
       this.#renderedSinceSweep.add(culled);
     }
     this.#rendered.clear();
     if (++this.#frames % SWEEP_FRAMES > 0) return;
-    for (const culled of this.#scenes.values())
+    for (const culled of this.#liveScenes())
       if (!this.#renderedSinceSweep.has(culled)) culled.loop.sweep();
     this.#renderedSinceSweep = new WeakSet();
   }

@@ -22,20 +22,27 @@ export const hasInstances = (object: Object3D & Flags): boolean =>
     (object.isInstancedMesh === true &&
       (object as InstancedMesh).instanceMatrix?.isInstancedBufferAttribute));
 
-/** `visitOrdinary` gets the meshes without instances that no ancestor orders, clips or switches. */
+/** Gets each object that is drawn. A mesh is free if no ancestor orders, clips or switches it. */
+export type ObjectVisitor = (object: Mesh, isFreeMesh: boolean) => void;
+
 export function findMeshes(
   object: Object3D & Flags,
   visit: MeshVisitor<Mesh>,
-  visitOrdinary?: (mesh: Mesh) => void,
+  visitAny?: ObjectVisitor,
+  isGoverned = false,
 ): void {
   if (!object.visible || object.isBundleGroup) return;
   const mesh = object as Mesh;
   if (hasInstances(object))
     visit(mesh, object.isBatchedMesh ? (mesh as BatchedMesh).instanceCount : mesh.count);
-  else if (object.isMesh && !object.isInstancedMesh) visitOrdinary?.(mesh);
+  if (mesh.material)
+    visitAny?.(
+      mesh,
+      object.isMesh === true && !object.isInstancedMesh && !object.isBatchedMesh && !isGoverned,
+    );
   const { children } = object;
   if (children.length === 0) return;
   const governs =
     object.isLOD || object.isClippingGroup || (object.isGroup && object.renderOrder !== 0);
-  for (const child of children) findMeshes(child, visit, governs ? undefined : visitOrdinary);
+  for (const child of children) findMeshes(child, visit, visitAny, isGoverned || governs);
 }

@@ -13,14 +13,14 @@ import type { FrameLoop } from '../core/frame-loop.js';
 import type { AcceptedDraw, Submission } from '../core/submission.js';
 import type { PullingPipeline } from '../pull/pulling-pipeline.js';
 import { BatchDrawList } from './batch-draw-list.js';
-import { cameraStateOf } from './cameras.js';
+import { cameraStateOf, isCameraAsIn } from './cameras.js';
 import type { CulledScene } from './culled-scene.js';
-import type { RenderItem } from './drawing-pipeline.js';
+import type { DrawOrder, RenderItem } from './drawing-pipeline.js';
 import type { InstancedSource } from './instanced-source.js';
 import { type DrawArguments, type Inside, internals } from './internals.js';
-import { lodOf } from './lod-stand-ins.js';
+import { hasHooks, lodOf } from './lod-stand-ins.js';
 import { asksForObjects } from './look-alikes.js';
-import { isOrderFree, isWireframe, traitsOf } from './materials.js';
+import { isOrderFree, isWireframe, overridesNodes, traitsOf, UNKNOWN_TRAITS } from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
 import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
 import { checkDraw, pullingPipelineOf, setDrawState, type StockDraw } from './pulled-draws.js';
@@ -61,6 +61,10 @@ function partOf(renderObject: Inside<'RenderObject'>, drawParameters: object): P
 
 function record({ args, stock, pipeline, bindGroup }: PulledDraw, draws: readonly Draw[]): void {
   pipeline.draw(setDrawState(stock, args, pipeline), bindGroup, draws);
+  const [renderObject, info] = args;
+  // Only the GPU knows the triangles.
+  for (const _ of draws)
+    (info as WebGPURenderer['info']).update((renderObject as Inside<'RenderObject'>).object, 0, 0);
 }
 
 /** One render of a culled scene. three.js submits each by itself, the nested ones first. */
@@ -76,7 +80,11 @@ export class SceneRender {
   readonly #submission: Submission<Three>;
   /** The render that it is a shadow map for. */
   readonly #viewer?: SceneRender;
+  readonly #camera: Camera;
+  readonly #overridesNodes: boolean;
   readonly #hasLookAlikes: boolean;
+  /** A hook of the user's has run. */
+  #hasRunHooks = false;
   /** The meshes that it has listed in a way of its own. */
   readonly #replaced = new Set<Object3D>();
   /** Until a draw has asked, or `null` if it has none that occlusion can use. */
@@ -95,12 +103,13 @@ export class SceneRender {
     const state = cameraStateOf(camera, this.#context.viewportValue);
     this.#viewer = isShadow ? outer : undefined;
     const viewer = this.#viewer?.pass ?? { camera, state };
-    const isDepthOnly = !renderer.shadowMap.transmitted;
-    const shadow = isShadow ? { viewerState: viewer.state, margin: 0, isDepthOnly } : undefined;
+    const shadow = isShadow ? { viewerState: viewer.state, margin: 0 } : undefined;
     this.pass = { camera: viewer.camera, state, shadow };
     const wantsOcclusion = this.#loop.options.occlusion || hasOcclusion(renderer.getRenderTarget());
     if (!wantsOcclusion || isShadow || renderer.logarithmicDepthBuffer) this.#depth = null;
 
+    this.#camera = camera;
+    this.#overridesNodes = overridesNodes(renderer.contextNode);
     this.#hasLookAlikes = this.#viewer
       ? this.#viewer.#hasLookAlikes
       : !outer && !asksForObjects(renderer, culled.scene as Scene);
@@ -115,21 +124,29 @@ export class SceneRender {
   }
 
   /** Ordinary meshes give way to the one that draws them all, and a mesh with LODs to an item for each. */
-  replace(object: Object3D): readonly RenderItem[] | undefined {
+  replace(object: Object3D, order: DrawOrder): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
-    const shared = this.#hasLookAlikes ? this.culled.lookAlikes.meshFor(object) : undefined;
+    const { lookAlikes } = this.culled;
+    const shared = this.#hasLookAlikes ? lookAlikes.meshFor(object) : undefined;
+    if (this.#hasLookAlikes && !this.#viewer) lookAlikes.noteListed(object, order);
     const mesh = shared ?? (object as Mesh);
     const proxy = this.#loop.prepare(mesh);
     if (!proxy || !(shared || proxy.options.lods)) return undefined;
     // A mesh comes once for each of its groups, and a shared one for each that it stands for.
     if (this.#replaced.has(mesh)) return NO_ITEMS;
     this.#replaced.add(mesh);
-    return (proxy.source as InstancedSource).itemsFor(proxy.options);
+    const items = (proxy.source as InstancedSource).itemsFor(proxy.options);
+    // It waits for the hooks that may move those that it stands for.
+    return shared && lookAlikes.hasHooks
+      ? items.map((item) => ({ ...item, z: Number.MAX_VALUE }))
+      : items;
   }
 
   /** `proceed` runs the object's hooks, updates what it needs, and draws it. */
   renderObject(object: Object3D, proceed: () => void): void {
     this.isListed = true;
+    this.#hasRunHooks ||= hasHooks(object);
+    if (this.#hasLookAlikes) this.culled.lookAlikes.beforeDraw(object);
     if ((object as BatchedMesh).isBatchedMesh)
       return this.#renderBatch(object as BatchedMesh, proceed);
     const standIn = lodOf(object);
@@ -139,8 +156,9 @@ export class SceneRender {
 
   draw(given: DrawArguments, stock: StockDraw): void {
     this.#canPull ??= this.#check(given);
+    if (this.#hasRunHooks && !isCameraAsIn(this.#camera, this.pass.state)) this.#canPull = false;
     const renderObject = given[0] as Inside<'RenderObject'>;
-    if (!this.#canPull || renderObject.context !== this.#context) return stock(...given);
+    if (this.#loop.hasGivenUp || renderObject.context !== this.#context) return stock(...given);
     const endsEarlyPhase = this.#submission.awaitsLatePhase && !isOrderFree(renderObject.material);
     if (endsEarlyPhase) this.#drawLatePhase();
     const args = endsEarlyPhase ? inOpenPass(given) : given;
@@ -148,7 +166,9 @@ export class SceneRender {
       mesh: renderObject.object as Mesh,
       lod: 0,
     };
-    const draw = this.#loop.guard(() => this.#prepareDraw(mesh, lod, renderObject, args, stock));
+    const draw = this.#canPull
+      ? this.#loop.guard(() => this.#prepareDraw(mesh, lod, renderObject, args, stock))
+      : undefined;
     const listed = draw && this.#submission.list(draw.accepted, draw.depth);
     if (listed) record(draw, listed.draws);
     else if (lod === 0) stock(...args);
@@ -165,6 +185,7 @@ export class SceneRender {
     this.isListed = true;
     this.beforeRead(context);
     this.#submission.cull();
+    if (this.#hasLookAlikes && !this.#viewer) this.culled.lookAlikes.afterDraws();
   }
 
   end(): void {
@@ -176,23 +197,25 @@ export class SceneRender {
     const list = BatchDrawList.of(mesh);
     if (!list) return proceed();
     const willCull = (material: Material): boolean => {
-      const callOf = (): ThreeCall => this.#callOf(mesh, material, 0);
+      const callOf = (): ThreeCall | undefined =>
+        this.#canPull === false ? undefined : this.#callOf(mesh, material, 0);
       return (
         this.#loop.guard(() => this.#loop.accept(this.#submission, mesh, callOf)) !== undefined
       );
     };
     list.during(willCull, this.#loop.prepare(mesh) !== undefined, proceed);
     // Culling gave up only at the draw, when three.js had nothing to draw in its place.
-    if (list.isPlain && !this.#loop.prepare(mesh)) list.during(willCull, false, proceed);
+    if (list.isPlain && (this.#canPull === false || !this.#loop.prepare(mesh)))
+      list.during(willCull, false, proceed);
   }
 
   #check(args: DrawArguments): boolean {
     this.#loop.guard(() => checkDraw(this.#backend, args));
-    return !this.#loop.lacksMember;
+    return !this.#loop.hasGivenUp;
   }
 
   #callOf({ geometry }: Mesh, material: Material, lod: number, part?: Part): ThreeCall {
-    const traits = traitsOf(material);
+    const traits = this.#overridesNodes ? UNKNOWN_TRAITS : traitsOf(material, this.culled.library);
     return { pass: this.pass, traits, lod, geometry, isWireframe: isWireframe(material), part };
   }
 
@@ -209,16 +232,28 @@ export class SceneRender {
       const part = partOf(renderObject, args[6]);
       return this.#callOf(renderObject.object as Mesh, renderObject.material, lod, part);
     });
-    if (!accepted) return undefined;
+    try {
+      return accepted && this.#pull(accepted, renderObject, args, stock);
+    } catch (error) {
+      accepted!.proxy.giveUp(error);
+      return undefined;
+    }
+  }
+
+  #pull(
+    accepted: AcceptedDraw<Three>,
+    renderObject: Inside<'RenderObject'>,
+    args: DrawArguments,
+    stock: StockDraw,
+  ): PulledDraw | undefined {
     const { proxy } = accepted;
     // A drawing pipeline has listed it by itself, without its other LODs.
-    if (proxy.options.lods && !this.#replaced.has(mesh)) return undefined;
+    if (proxy.options.lods && !this.#replaced.has(proxy.mesh)) return undefined;
     const pipeline = pullingPipelineOf(this.#backend, renderObject, args[3]);
     const textures = pipeline && (proxy.source as PulledSource).texturesFor(pipeline, args[5]);
     if (!textures) {
       const reason = "its shader or its instance data leave no room within the device's limits";
-      proxy.giveUp(new CullError('limit-exceeded', reason));
-      return undefined;
+      throw new CullError('limit-exceeded', reason);
     }
     if (this.#depth === undefined)
       this.#depth =
