@@ -16,7 +16,7 @@ import { warmUp } from './passes.js';
 import { Recovery } from './recovery.js';
 import { readRequests, REQUEST_FIELDS } from './requests.js';
 import { advanceScene, updateScene } from './scene-update.js';
-import { readMeshRemoval } from './scene/arguments.js';
+import { checkCallersBuffer, readMeshRemoval } from './scene/arguments.js';
 import { checkLimits } from './scene/layout.js';
 import { type CheckedMesh, readMesh } from './scene/mesh-arguments.js';
 import { MeshTable, sizesHolding } from './scene/mesh-table.js';
@@ -158,6 +158,8 @@ export class GpuCuller implements Culler {
     const scene = this.#aliveScene();
     const allocator = this.#allocator;
     const settings = readSettings(allocator.device, options);
+    for (const [index, records] of settings.gather.entries())
+      checkCallersBuffer(`options.gather[${index}]`, records, allocator);
     checkOutputs('the view', scene, settings, settings.layers);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);

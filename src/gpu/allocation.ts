@@ -12,13 +12,15 @@ export class Allocation implements Dependency {
   readonly device: GPUDevice;
   #allocationFailure?: CullError;
   readonly #all: Set<Allocation>;
+  readonly #made: WeakSet<GPUBuffer>;
   readonly #buffers = new Set<GPUBuffer>();
   #holders = 1;
 
-  /** It is in `all` while it has buffers. */
-  constructor(device: GPUDevice, all: Set<Allocation>) {
+  /** It is in `all` while it has buffers, and adds those to `made`. */
+  constructor(device: GPUDevice, all: Set<Allocation>, made: WeakSet<GPUBuffer>) {
     this.device = device;
     this.#all = all;
+    this.#made = made;
   }
 
   get failure(): CullError | undefined {
@@ -51,6 +53,7 @@ export class Allocation implements Dependency {
     this.created = Promise.all([this.created, created]).then(() => {});
     if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
     this.#buffers.add(buffer);
+    this.#made.add(buffer);
     this.#all.add(this);
     return buffer;
   }
@@ -81,13 +84,18 @@ export class Allocation implements Dependency {
 export class Allocator {
   readonly device: GPUDevice;
   readonly #all = new Set<Allocation>();
+  readonly #made = new WeakSet<GPUBuffer>();
 
   constructor(device: GPUDevice) {
     this.device = device;
   }
 
   allocate(): Allocation {
-    return new Allocation(this.device, this.#all);
+    return new Allocation(this.device, this.#all, this.#made);
+  }
+
+  hasMade(buffer: GPUBuffer): boolean {
+    return this.#made.has(buffer);
   }
 
   freeAll(): void {

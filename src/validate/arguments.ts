@@ -8,6 +8,9 @@ export const MAX_MAGNITUDE = 2 ** 40;
 export const MIN_LAYERS = -(2 ** 31);
 export const MAX_LAYERS = 2 ** 32 - 1;
 
+/** The arrays in which files, sockets and wasm hand over memory of any type. */
+const RAW_ARRAYS = ['Int8Array', 'Uint8Array', 'Uint8ClampedArray', 'Uint16Array', 'Uint32Array'];
+
 export function badArgument(message: string): CullError {
   return new CullError('invalid-argument', message);
 }
@@ -68,11 +71,37 @@ export function checkNumbers(name: string, value: unknown): asserts value is Arr
   if (!typed || value instanceof BigInt64Array || value instanceof BigUint64Array) {
     throw badArgument(`${name} is ${describe(value)}; pass a typed array or an array of numbers`);
   }
+  if (value.length === 0 && hasLostMemory(value as Float32Array)) {
+    throw badArgument(
+      `${name} is ${describe(value)} whose buffer is detached or has shrunk, as after a transfer or a wasm memory's grow; make a new view`,
+    );
+  }
 }
 
-/** How many records of `size` numbers an array holds. */
-export function countRecords(name: string, value: unknown, size: number, record: string): number {
+/** Such a view passes for an empty one, except that its methods throw. */
+function hasLostMemory(view: Float32Array): boolean {
+  try {
+    view.keys();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** As `checkNumbers`, for matrices, boxes and points, which a view of raw memory would garble. */
+export function checkFloats(name: string, value: unknown): asserts value is ArrayLike<number> {
   checkNumbers(name, value);
+  if (!ArrayBuffer.isView(value) || value instanceof Float32Array) return;
+  // Unlike `instanceof`, the tag also knows the arrays of another realm.
+  if (!RAW_ARRAYS.includes((value as Uint8Array)[Symbol.toStringTag])) return;
+  throw badArgument(
+    `${name} is ${describe(value)}, which may hold the bytes of floats; pass a Float32Array over its buffer, or Float64Array.from(it) if each element is a number`,
+  );
+}
+
+/** How many records of `size` floats an array holds. */
+export function countRecords(name: string, value: unknown, size: number, record: string): number {
+  checkFloats(name, value);
   if (value.length % size !== 0) {
     throw badArgument(`${name} has ${value.length} numbers; pass ${size} for each ${record}`);
   }

@@ -1,5 +1,5 @@
 import type { Vec3 } from '../math/types.js';
-import { badArgument, checkNumbers } from './arguments.js';
+import { badArgument, checkFloats } from './arguments.js';
 
 export const MATRIX_NUMBERS = 16;
 export const MATRIX_BYTES = MATRIX_NUMBERS * 4;
@@ -22,7 +22,7 @@ export function looksAffine(m: ArrayLike<number>): boolean {
 
 /** Accepts one matrix for all boxes, or one for each. */
 export function checkMatrices(matrices: ArrayLike<number>, boxCount: number): void {
-  checkNumbers('matrices', matrices);
+  checkFloats('matrices', matrices);
   const each = boxCount * MATRIX_NUMBERS;
   if (matrices.length !== MATRIX_NUMBERS && matrices.length !== each) {
     throw badArgument(

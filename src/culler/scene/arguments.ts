@@ -1,8 +1,10 @@
 import { CullError } from '../../errors.js';
+import type { Allocator } from '../../gpu/allocation.js';
 import { isBufferArgument, readMatrixRecords, type Records } from '../../gpu/buffer-arguments.js';
 import { MATRIX_BYTES, MATRIX_NUMBERS } from '../../validate/matrices.js';
 import {
   badArgument,
+  checkFloats,
   checkInteger,
   checkNumbers,
   checkObject,
@@ -19,6 +21,7 @@ import type { SceneSizes } from './layout.js';
 
 /** What a call is checked against. */
 interface SceneContents {
+  readonly allocator: Allocator;
   readonly sizes: SceneSizes;
   readonly meshes: MeshTable;
   readonly instances: InstanceTable;
@@ -79,7 +82,7 @@ function countByMesh(
 }
 
 function checkLength(name: string, values: ArrayLike<number>, count: number, each: number): void {
-  checkNumbers(name, values);
+  checkFloats(name, values);
   if (values.length !== count * each)
     throw badArgument(`${name} has ${values.length} numbers; ${count} ids need ${count * each}`);
 }
@@ -92,6 +95,14 @@ function checkAttributes(
   if (meshIds !== undefined) checkMeshIds(meshIds, count, meshes);
   if (layers !== undefined) checkIntegers('layers', layers, MIN_LAYERS, MAX_LAYERS, count);
   if (bounds !== undefined && bounds !== null) checkLength('bounds', bounds, count, BOX_NUMBERS);
+}
+
+/** Records that every cull reads cannot be in a buffer that the culler will replace and free. */
+export function checkCallersBuffer(name: string, { buffer }: Records, allocator: Allocator): void {
+  if (!allocator.hasMade(buffer)) return;
+  throw badArgument(
+    `${name}.buffer is this culler's matrixBuffer or a view's output, which it frees when it grows; use a buffer of your own`,
+  );
 }
 
 const noDefaultMesh = (): CullError =>
@@ -114,6 +125,7 @@ export function readInstances(
           (bounds ? Math.floor(bounds.length / BOX_NUMBERS) : capacity),
       )
     : undefined;
+  if (given) checkCallersBuffer('matrices', given, scene.allocator);
   const count = given?.count ?? countRecords('matrices', matrices, MATRIX_NUMBERS, 'instance');
   if (count > capacity) {
     throw new CullError(

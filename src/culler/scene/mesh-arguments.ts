@@ -14,6 +14,7 @@ import { type CheckedLod, readLod } from './lod-arguments.js';
 import type { Lod, Mesh } from './types.js';
 
 const MAX_BATCH = 255;
+const AXES = ['x', 'y', 'z'] as const;
 const MESH_FIELDS = ['bounds', 'lods', 'batch'];
 
 export interface CheckedLods {
@@ -35,12 +36,24 @@ export interface CheckedMesh {
 const isCorner = (corner: Aabb['min']): boolean =>
   typeof corner?.x === 'number' && typeof corner.y === 'number' && typeof corner.z === 'number';
 
+/** A box that is meant to be empty is so on every axis, or by infinities. Any other is a slip. */
+function checkOrder(name: string, { min, max }: Aabb): void {
+  const inverted = AXES.filter((axis) => min[axis] > max[axis]);
+  if (inverted.length === AXES.length) return;
+  const axis = inverted.find((one) => Number.isFinite(min[one] - max[one]));
+  if (axis === undefined) return;
+  throw badArgument(
+    `${name} has min.${axis} ${min[axis]} over max.${axis} ${max[axis]}; swap them, or pass aabb.empty() to hide the mesh`,
+  );
+}
+
 function readBounds(name: string, bounds: Aabb): CenteredBox {
   if (!isCorner(bounds?.min) || !isCorner(bounds.max)) {
     throw badArgument(
       `${name} is ${describe(bounds)}; pass { min: { x, y, z }, max: { x, y, z } }`,
     );
   }
+  checkOrder(name, bounds);
   const cube = (extent: number): CenteredBox => ({
     center: vec3.create(0, 0, 0),
     extents: vec3.create(extent, extent, extent),

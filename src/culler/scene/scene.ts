@@ -7,7 +7,13 @@ import { UploadArena } from '../../gpu/upload-arena.js';
 import { badArgument } from '../../validate/arguments.js';
 import { needsDoublePrecision } from '../../validate/precision.js';
 import type { SceneReader } from '../live-scene.js';
-import { checkIntegers, checkRemoval, checkUpdate, readInstances } from './arguments.js';
+import {
+  checkCallersBuffer,
+  checkIntegers,
+  checkRemoval,
+  checkUpdate,
+  readInstances,
+} from './arguments.js';
 import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from './buffers.js';
 import { Drives, recordDrive } from './drives.js';
 import { InstanceTable } from './instance-table.js';
@@ -49,6 +55,7 @@ export class Scene {
   readonly sortHeuristic = new SortHeuristic(this.instances);
   readonly sort: SceneSort;
 
+  readonly allocator: Allocator;
   /** It has no buffers: it holds the failure of an edit, for whoever reads the scene next. */
   readonly allocation: Allocation;
   /** For submits of ours. */
@@ -76,6 +83,7 @@ export class Scene {
     const { capacity, meshCapacity } = sizes;
     this.sizes = sizes;
     this.meshes = meshes;
+    this.allocator = allocator;
     this.allocation = allocator.allocate();
     this.arena = new UploadArena(allocator.device);
     this.instanceBuffers = new InstanceBuffers(allocator.allocate(), capacity);
@@ -174,11 +182,8 @@ export class Scene {
         'all ids are driven already, by the buffer of setInstances; pass that an array first',
       );
     const drive = drives.read(options, instances, this.sizes.capacity);
-    const sources = [drive.matrices, drive.bounds, drive.layers];
-    if (sources.some((source) => source && source.buffer === buffers.matrices?.buffer))
-      throw badArgument(
-        'a buffer is culler.matrixBuffer, which driven ids are copied to; use one of your own',
-      );
+    for (const name of ['matrices', 'bounds', 'layers'] as const)
+      if (drive[name]) checkCallersBuffer(name, drive[name], this.allocator);
     const { count } = drive;
     if (count === 0) return () => {};
     if (drive.bounds) buffers.makeBounds();
