@@ -32,11 +32,13 @@ export function growCapacity(
 
 /** Grows to the needed sizes, with some to spare for more meshes where the limits allow it. */
 export function growForMeshes(recovery: Recovery, sizes: SceneSizes, needed: SceneSizes): void {
-  if (needed.meshCapacity > sizes.meshCapacity) {
-    const grown = Math.ceil(sizes.meshCapacity * MESH_GROWTH);
-    const generous = Math.max(needed.meshCapacity, grown, LEAST_MESH_CAPACITY);
+  const grown = Math.max(Math.ceil(sizes.meshCapacity * MESH_GROWTH), LEAST_MESH_CAPACITY);
+  const isOutgrown = needed.meshCapacity > sizes.meshCapacity;
+  const wanted = isOutgrown ? Math.min(grown, MAX_MESHES) - needed.meshCapacity : 0;
+  // With none to spare, every mesh that is added near a limit would move all the others.
+  for (let spare = wanted; spare > 0; spare >>= 1) {
     try {
-      return recovery.tryResize({ ...needed, meshCapacity: Math.min(generous, MAX_MESHES) });
+      return recovery.tryResize({ ...needed, meshCapacity: needed.meshCapacity + spare });
     } catch (error) {
       if (!(error instanceof CullError)) throw error;
     }

@@ -135,7 +135,7 @@ export function readInstances(
   }
   const counts = countByMesh(meshIds, count, scene);
   checkAttributes({ layers, bounds }, count, scene.meshes);
-  if (scene.drives.active.length > 0)
+  if (scene.drives.count > 0)
     throw badArgument('instances would replace ids that are driven; release those first');
   if (!given) return { count, counts };
   // Ids can be added later, so all that the caller's buffer holds stays readable.
@@ -165,7 +165,7 @@ export function checkUpdate(
     if (!lacksMatrices) throw noDefaultMesh();
     throw badArgument(`ids has ${ids[i]}, which is not in use; pass matrices to add it`);
   }
-  for (let i = 0; meshIds && drives.active.length > 0 && i < ids.length; i++) {
+  for (let i = 0; meshIds && drives.count > 0 && i < ids.length; i++) {
     if (meshIds[i] !== instances.meshOf[ids[i]] && drives.has(ids[i]))
       throw badArgument(
         `meshIds changes the mesh of id ${ids[i]}, which is driven; release it first`,
@@ -174,7 +174,7 @@ export function checkUpdate(
 }
 
 export function checkRemoval(ids: ArrayLike<number>, drives: Drives): void {
-  for (let i = 0; drives.active.length > 0 && i < ids.length; i++) {
+  for (let i = 0; drives.count > 0 && i < ids.length; i++) {
     if (drives.has(ids[i]))
       throw badArgument(`ids has ${ids[i]}, which is driven; release it first`);
   }

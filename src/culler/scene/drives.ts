@@ -1,4 +1,5 @@
 import source from '../../../shaders/culler/scene/drive-scene.wgsl?kernel';
+import type { CullError } from '../../errors.js';
 import { readMatrixRecords, readRecords, type Records } from '../../gpu/buffer-arguments.js';
 import { bindable } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
@@ -11,6 +12,7 @@ import { DRIVEN, DRIVEN_LAYERS } from './layout.js';
 import { recordWindows } from './record-windows.js';
 import type { InstanceTable } from './instance-table.js';
 import * as slots from './slots.js';
+import { hasBit, resized } from './typed-arrays.js';
 import type { SceneBindings } from './buffers.js';
 import type { DriveOptions } from './types.js';
 
@@ -27,11 +29,14 @@ export interface Drive {
 
 /** The runs that `drive` has handed to the caller. */
 export class Drives {
-  /** By their first id. */
-  readonly active: Drive[] = [];
+  readonly active = new Set<Drive>();
+  /** How many ids those have. */
+  count = 0;
   /** Those whose ids the GPU has yet to flag, or to take back. */
   readonly begun = new Set<Drive>();
   readonly released: Drive[] = [];
+  /** A bit an id. */
+  #driven = new Int32Array(0);
 
   /** Checks the argument of `drive`. */
   read(options: DriveOptions, instances: InstanceTable, capacity: number): Drive {
@@ -50,15 +55,8 @@ export class Drives {
       bounds: recordsOf('bounds', BOX_BYTES),
       layers: recordsOf('layers', 4),
     };
-    const other = this.active.find(
-      (run) => Math.max(run.first, first) < Math.min(run.first + run.count, first + count),
-    );
-    if (other) {
-      throw badArgument(
-        `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
-      );
-    }
     for (let id = first; id < first + count; id++) {
+      if (this.has(id)) throw this.#overlapAt(id, drive);
       if (!instances.has(id))
         throw badArgument(
           `firstId and count cover id ${id}, which is not in use; add it before you drive it`,
@@ -67,29 +65,34 @@ export class Drives {
     return drive;
   }
 
+  resize(words: number): void {
+    this.#driven = resized(this.#driven, words);
+  }
+
   begin(drive: Drive): void {
-    this.active.splice(this.#countUpTo(drive.first), 0, drive);
+    this.active.add(drive);
     this.begun.add(drive);
+    this.count += drive.count;
+    this.#toggle(drive);
   }
 
   /** Says whether it was active. */
   release(drive: Drive): boolean {
-    const index = this.active.indexOf(drive);
-    if (index < 0) return false;
-    this.active.splice(index, 1);
+    if (!this.active.delete(drive)) return false;
     if (!this.begun.delete(drive)) this.released.push(drive);
+    this.count -= drive.count;
+    this.#toggle(drive);
     return true;
   }
 
   has(id: number): boolean {
-    const run = this.active[this.#countUpTo(id) - 1];
-    return run !== undefined && id < run.first + run.count;
+    return hasBit(this.#driven, id);
   }
 
   /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all do. */
   recordFlags(recording: Recording, bindings: SceneBindings, isLoaded: boolean): Drive[] {
     const released = this.released.splice(0).filter(() => !isLoaded);
-    const begun = isLoaded ? this.active : [...this.begun];
+    const begun = [...(isLoaded ? this.active : this.begun)];
     this.begun.clear();
     for (const run of released) slots.flag(recording, bindings, run, 0);
     for (const run of begun)
@@ -97,15 +100,16 @@ export class Drives {
     return [...released, ...begun];
   }
 
-  #countUpTo(id: number): number {
-    let low = 0;
-    let high = this.active.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.active[middle].first <= id) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  #toggle({ first, count }: Drive): void {
+    const driven = this.#driven;
+    for (let id = first; id < first + count; id++) driven[id >> 5] ^= 1 << id;
+  }
+
+  #overlapAt(id: number, { first, count }: Drive): CullError {
+    const other = [...this.active].find((run) => id >= run.first && id < run.first + run.count)!;
+    return badArgument(
+      `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { resized } from './typed-arrays.js';
+import { hasBit, resized } from './typed-arrays.js';
 import type { SceneSizes } from './layout.js';
 
 /** What a call has given new places. The arrays are valid until the next call. */
@@ -19,8 +19,6 @@ function workspace(words: number): Uint32Array {
   return words <= reused.length ? reused : new Uint32Array(words);
 }
 
-const hasBit = (bits: Int32Array, id: number): boolean => (bits[id >> 5] & (1 << id)) !== 0;
-
 /** All that the CPU knows of the instances: which ids are in use, and their meshes. */
 export class InstanceTable {
   count = 0;
@@ -38,6 +36,8 @@ export class InstanceTable {
   /** For each mesh, the latest call that gave it a place. */
   #lastGain = new Uint32Array(0);
   #calls = 0;
+  /** No id from here on is in use now. */
+  #usedEnd = 0;
 
   resize({ capacity, meshCapacity }: SceneSizes): void {
     this.counts = resized(this.counts, meshCapacity);
@@ -47,6 +47,7 @@ export class InstanceTable {
     // Whole words, for the GPU.
     this.meshOf = resized(this.meshOf, capacity + (capacity % 2));
     this.idEnd = Math.min(this.idEnd, capacity);
+    this.#usedEnd = Math.min(this.#usedEnd, capacity);
     for (const mesh of this.grown.keys()) if (mesh >= meshCapacity) this.grown.delete(mesh);
   }
 
@@ -54,11 +55,12 @@ export class InstanceTable {
     return hasBit(this.inUse, id);
   }
 
-  /** One more than the highest id in use. */
+  /** One more than the highest id in use. Freed ids are passed over only once. */
   findEnd(): number {
-    let end = this.idEnd;
-    while (end > 0 && !this.has(end - 1)) end--;
-    return end;
+    let word = (this.#usedEnd - 1) >> 5;
+    while (word >= 0 && this.inUse[word] === 0) word--;
+    this.#usedEnd = word < 0 ? 0 : 32 * (word + 1) - Math.clz32(this.inUse[word]);
+    return this.#usedEnd;
   }
 
   /** Replaces everything by ids 0 to `count - 1`. */
@@ -70,6 +72,7 @@ export class InstanceTable {
     else this.meshOf.fill(0, 0, count);
     this.count = count;
     this.idEnd = count;
+    this.#usedEnd = count;
     this.closeHoles();
   }
 
@@ -87,7 +90,7 @@ export class InstanceTable {
     const space = workspace(4 * length);
     let count = 0;
     let added = 0;
-    let idEnd = this.idEnd;
+    let end = this.#usedEnd;
     for (let i = 0; i < length; i++) {
       const id = ids[i] | 0;
       const word = inUse[id >> 5];
@@ -95,7 +98,7 @@ export class InstanceTable {
       if ((word & (1 << id)) === 0) {
         inUse[id >> 5] = word | (1 << id);
         space[3 * length + added++] = id;
-        if (id >= idEnd) idEnd = id + 1;
+        if (id >= end) end = id + 1;
       } else if (!meshIds || mesh === meshOf[id]) continue;
       else counts[meshOf[id]]--;
       if (lastGain[mesh] !== call) {
@@ -109,7 +112,8 @@ export class InstanceTable {
       space[2 * count + 1] = places[mesh]++;
       space[2 * length + count++] = id;
     }
-    this.idEnd = idEnd;
+    this.#usedEnd = end;
+    this.idEnd = Math.max(this.idEnd, end);
     this.count += added;
     this.placeCount += count;
     return {

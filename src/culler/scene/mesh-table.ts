@@ -4,6 +4,7 @@ import { maxBindingBytes, writeBytes } from '../../gpu/buffers.js';
 import { resized } from './typed-arrays.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { badArgument, describe } from '../../validate/arguments.js';
+import { FreeIds } from './free-ids.js';
 import { ARGS_WORDS, NO_LIMIT, type SceneSizes } from './layout.js';
 import { type CheckedLod, MESHLET_FLOATS } from './lod-arguments.js';
 import { type CheckedMesh, readMesh } from './mesh-arguments.js';
@@ -54,6 +55,7 @@ export class MeshTable {
   /** It ends with the highest id in use. */
   readonly list: (CheckedMesh | undefined)[] = [];
   count = 0;
+  readonly freeIds = new FreeIds(MAX_MESHES);
   #records = new Uint32Array(0);
   /** Rises with every change. */
   version = 0;
@@ -97,9 +99,9 @@ export class MeshTable {
       );
     }
     const byId = new Map<number, CheckedMesh>();
-    let id = this.count === this.list.length ? this.count : 0;
-    for (let index = 0; index < meshes.length; index++, id++) {
-      while (this.list[id]) id++;
+    let id = -1;
+    for (let index = 0; index < meshes.length; index++) {
+      id = this.freeIds.next(id + 1);
       byId.set(id, readMesh(`meshes[${index}]`, meshes[index]));
     }
     return byId;
@@ -137,7 +139,8 @@ export class MeshTable {
     this.#tally(mesh, 1);
     this.list[id] = mesh;
     while (this.list.length > 0 && !this.list.at(-1)) this.list.pop();
-    if (!mesh) return;
+    if (!mesh) return this.freeIds.free(id);
+    this.freeIds.take(id);
     const { box, lods } = mesh;
     MeshRecord.write(this.#records, this.#floats, (id * MESH_BYTES) / 4, {
       center: box.center,

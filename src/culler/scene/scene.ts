@@ -1,7 +1,6 @@
 import type { CullError } from '../../errors.js';
 import type { Allocation, Allocator } from '../../gpu/allocation.js';
 import { isBufferArgument, type Records } from '../../gpu/buffer-arguments.js';
-import { FEW_ITEMS } from '../../gpu/primitives/spatial-sort.js';
 import { type Recording, trySubmit } from '../../gpu/recording.js';
 import { UploadArena } from '../../gpu/upload-arena.js';
 import { badArgument } from '../../validate/arguments.js';
@@ -17,7 +16,7 @@ import {
 import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from './buffers.js';
 import { Drives, recordDrive } from './drives.js';
 import { InstanceTable } from './instance-table.js';
-import { CLUSTER_SIZE, DRIVEN, type SceneSizes } from './layout.js';
+import { DRIVEN, type SceneSizes } from './layout.js';
 import type { CheckedMesh } from './mesh-arguments.js';
 import { MeshSlots } from './mesh-slots.js';
 import type { MeshTable } from './mesh-table.js';
@@ -25,9 +24,6 @@ import { SortHeuristic } from './sort-heuristic.js';
 import { SceneSort } from './sort.js';
 import { StagedEdits } from './staged-edits.js';
 import type { DriveOptions, Instances, InstanceUpdate } from './types.js';
-
-/** A run of driven ids that could spoil this share of the clusters is sorted out of them at once. */
-const SPOILT_SHARE = 1 / 8;
 
 /** What the calls have left for the next update, besides the staged edits. */
 interface Dirty {
@@ -107,8 +103,7 @@ export class Scene {
 
   /** How many instances can change with no call. */
   get drivenCount(): number {
-    if (this.#borrowed) return this.instances.count;
-    return this.drives.active.reduce((sum, { count }) => sum + count, 0);
+    return this.#borrowed ? this.instances.count : this.drives.count;
   }
 
   get bufferFailure(): CullError | undefined {
@@ -191,9 +186,8 @@ export class Scene {
     // Commands that are still to run will copy to them.
     this.#ownIsOut = true;
     this.hasLayers ||= drive.layers !== undefined;
-    sortHeuristic.noteStrays(count);
-    if (instances.count > FEW_ITEMS && count * CLUSTER_SIZE > instances.count * SPOILT_SHARE)
-      this.sortAfresh({ load: false });
+    const sortsAtOnce = sortHeuristic.noteDriven(count);
+    if (sortsAtOnce) this.sortAfresh({ load: false });
     this.#noteEdit(count);
     return () => {
       if (!drives.release(drive)) return;
@@ -243,12 +237,12 @@ export class Scene {
   /** Gives what records the reading of the instances that are driven now. */
   drivenReader(): ((recording: Recording) => void) | undefined {
     const { bindings, borrowed } = this;
+    if (!borrowed && this.drives.count === 0) return undefined;
     // All ids, as more may be added before the commands run.
     const runs = borrowed
       ? [{ first: 0, count: borrowed.count, matrices: borrowed }]
-      : this.drives.active.slice();
+      : [...this.drives.active];
     const kept = borrowed ? undefined : bindings.instanceBuffers.matrices;
-    if (runs.length === 0) return undefined;
     return (recording) => runs.forEach((run) => recordDrive(recording, bindings, run, kept));
   }
 
@@ -268,6 +262,7 @@ export class Scene {
     if (this.instances.idEnd > sizes.capacity) this.sortAfresh({ load: true });
     this.meshes.resize(sizes);
     this.instances.resize(sizes);
+    this.drives.resize(this.instances.inUse.length);
     this.sortHeuristic.motion.resize(this.instances.inUse.length);
     // Its working space has the old size.
     if (sizes.capacity !== this.bindings.instanceBuffers.capacity) this.sort.destroy();

@@ -10,6 +10,8 @@ const LEAST_COUNT = 16384;
 /** After this many culls with no edit, even light disorder is mended, as it would last for good. */
 const QUIET_CULLS = 120;
 const LIGHT_DISORDER = 1 / 4096;
+/** A run of driven ids over this share of the scene may spoil most clusters. */
+const LONG_RUN = 1 / 32;
 
 /**
  * Estimates what a stale order costs, from the calls alone, so that the same calls give the same
@@ -47,10 +49,17 @@ export class SortHeuristic {
     return this.motion.note(ids, this.#instances);
   }
 
-  /** Instances in still clusters have begun to move unseen. */
-  noteStrays(count: number): void {
+  /**
+   * Instances in still clusters have begun to move unseen. A long run makes a sort due. Says whether
+   * the scene is also so small that the next cull should run all of it.
+   */
+  noteDriven(count: number): boolean {
+    const total = this.#instances.count;
     this.noteEdits(count);
     this.#strays += count;
+    if (total <= FEW_ITEMS || count <= total * LONG_RUN) return false;
+    this.#wasted = Infinity;
+    return total <= LEAST_COUNT;
   }
 
   /** Counts a cull of some views, and says whether to sort. */

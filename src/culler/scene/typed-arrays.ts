@@ -1,3 +1,7 @@
+export function hasBit(bits: Int32Array, index: number): boolean {
+  return (bits[index >> 5] & (1 << index)) !== 0;
+}
+
 /** Grows or shrinks an array, keeping its start. */
 export function resized<List extends Int32Array | Uint32Array | Uint16Array>(
   list: List,

@@ -17,7 +17,7 @@ export function checkOutputs(
   }
   for (let index = 0; index < gather.length; index++) {
     const { count, offset, stride } = gather[index];
-    const end = scene.instances.idEnd > count ? scene.instances.findEnd() : 0;
+    const end = scene.instances.findEnd();
     if (end <= count) continue;
     throw badArgument(
       `${name} has ${count} records in gather[${index}].buffer, and id ${end - 1} is in use; create the view with a buffer of ${offset + scene.sizes.capacity * stride} bytes`,
