@@ -13,6 +13,7 @@ import { LATE_FIELDS, readLateRequest, recordLatePhase } from './late-phase.js';
 import { liveScenes } from './live-scene.js';
 import { MeshletTable } from './meshlets/table.js';
 import { warmUp } from './passes.js';
+import { RecentCulls } from './recent-culls.js';
 import { Recovery } from './recovery.js';
 import { readRequests, REQUEST_FIELDS } from './requests.js';
 import { advanceScene, updateScene } from './scene-update.js';
@@ -55,6 +56,7 @@ export class GpuCuller implements Culler {
   /** For what is recorded into the caller's encoders. */
   readonly #arena: UploadArena;
   readonly #timer?: Timer;
+  readonly #recentCulls = new RecentCulls();
   readonly #misuse = new MisuseChecks();
   readonly #states = new Map<View, ViewState>();
   readonly #issued = new WeakSet<View>();
@@ -116,7 +118,7 @@ export class GpuCuller implements Culler {
     this.#recovery.dropEdits();
     if (!isBufferArgument(instances.matrices))
       this.#misuse.noteMatrices(instances.matrices, { replacesAll: true });
-    this.#views.fitAll(scene.instances.counts);
+    if (this.#views.fitAll(scene.instances.counts)) scene.dirty.outdatesCulls = true;
     forgetAllLods(this.#views.all);
   }
 
@@ -124,7 +126,7 @@ export class GpuCuller implements Culler {
     const scene = this.#aliveScene();
     const gained = scene.edit(update);
     if (update.matrices) this.#misuse.noteMatrices(update.matrices);
-    if (gained) this.#views.fit(scene.instances.counts, gained);
+    if (gained && this.#views.fit(scene.instances.counts, gained)) scene.dirty.outdatesCulls = true;
   }
 
   removeInstances(ids: ArrayLike<number>): void {
@@ -191,11 +193,12 @@ export class GpuCuller implements Culler {
     const requests = readRequests(scene, this.#misuse, views, given);
     if (requests.length === 0) return;
 
-    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene();
+    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene(encoder);
     advanceScene(scene, requests.length);
 
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
-    this.#recovery.freeOutgrown(recording);
+    this.#recovery.noteCull(recording, views);
+    this.#recentCulls.note(encoder, scene.instanceBuffers);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
     recording.end();
     this.#timer?.deliver(encoder, views, 'times');
@@ -238,7 +241,12 @@ export class GpuCuller implements Culler {
     this.#recovery.checkSound();
   }
 
-  #updateScene(): void {
+  /** `encoder` is that of the cull which needs it. */
+  #updateScene(encoder?: GPUCommandEncoder): void {
+    const { dirty, instanceBuffers } = this.#scene;
+    // Edits run before every unsubmitted encoder, whose draws may have no room for them.
+    if (dirty.outdatesCulls && this.#recentCulls.mayStillRead(instanceBuffers, encoder))
+      this.#recovery.tryFork();
     if (this.#recovery.keepsEdits) this.#recovery.updateScene();
     else updateScene(this.#scene, this.#views.all);
   }

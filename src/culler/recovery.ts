@@ -3,7 +3,7 @@ import type { Allocation, Allocator } from '../gpu/allocation.js';
 import { captureErrors } from '../gpu/failures.js';
 import type { Scheduler } from '../gpu/readback/scheduler.js';
 import { Recording } from '../gpu/recording.js';
-import { allocationsOf, type BufferSet, resize, swapBuffers } from './resize.js';
+import { allocationsOf, type BufferSet, fork, type Move, resize, swapBuffers } from './resize.js';
 import { announceUpdate, submitUpdate } from './scene-update.js';
 import { areSame, checkLimits, type SceneSizes } from './scene/layout.js';
 import { sizesHolding } from './scene/mesh-table.js';
@@ -81,17 +81,12 @@ export class Recovery {
   tryResize(sizes: SceneSizes): void {
     checkLimits(this.#allocator.device, sizes.capacity, sizes.meshCapacity);
     if (this.isStalled) this.#revert();
-    const { made, replaced } = resize(this.#allocator, this.#scene, this.#views, sizes);
+    this.#watch(resize(this.#allocator, this.#scene, this.#views, sizes));
+  }
 
-    const sound = this.#sound;
-    sound.instances = this.#keepOlder(sound.instances, replaced.instances);
-    sound.meshes = this.#keepOlder(sound.meshes, replaced.meshes);
-    for (const [view, buffers] of replaced.views)
-      sound.views.set(view, this.#keepOlder(sound.views.get(view), buffers)!);
-
-    this.#unconfirmed.push(...allocationsOf(made));
-    if (this.#unconfirmed.length > 0) this.#verdict ??= this.#awaitVerdict();
-    else this.#confirm();
+  /** Forks the scene so that it can be undone. */
+  tryFork(): void {
+    this.#watch(fork(this.#allocator, this.#scene));
   }
 
   /** Throws while the buffers cannot hold the scene, or lack its edits. It also tries again. */
@@ -143,10 +138,31 @@ export class Recovery {
     this.#sound.views.delete(view);
   }
 
-  /** Outgrown buffers stay until the next cull at least, as a late phase may need them. */
-  freeOutgrown(recording: Recording): void {
-    for (const allocation of this.#outgrown.splice(0))
-      recording.retire({ size: allocation.bytes, destroy: () => allocation.release() });
+  /** Notes the buffers that a cull is given, and hands it the outgrown ones, to be freed in time. */
+  noteCull(recording: Recording, views: readonly ViewState[]): void {
+    const { instanceBuffers, meshBuffers } = this.#scene;
+    instanceBuffers.allocation.isRecorded = true;
+    meshBuffers.allocation.isRecorded = true;
+    for (const { buffers } of views) buffers.allocation.isRecorded = true;
+    if (this.#outgrown.length === 0) return;
+    // As one, since the arena keeps only a few buffers once they are large.
+    const outgrown = this.#outgrown.splice(0);
+    recording.retire({
+      size: outgrown.reduce((sum, { bytes }) => sum + bytes, 0),
+      destroy: () => outgrown.forEach((allocation) => allocation.release()),
+    });
+  }
+
+  #watch({ made, replaced }: Move): void {
+    const sound = this.#sound;
+    sound.instances = this.#keepOlder(sound.instances, replaced.instances);
+    sound.meshes = this.#keepOlder(sound.meshes, replaced.meshes);
+    for (const [view, buffers] of replaced.views)
+      sound.views.set(view, this.#keepOlder(sound.views.get(view), buffers)!);
+
+    this.#unconfirmed.push(...allocationsOf(made));
+    if (this.#unconfirmed.length > 0) this.#verdict ??= this.#awaitVerdict();
+    else this.#confirm();
   }
 
   /** Only the first buffers to be replaced are known to be sound. */
@@ -188,9 +204,19 @@ export class Recovery {
     this.#failure = undefined;
     this.#hasApplied = false;
     if (!this.keepsEdits) this.dropEdits();
+    this.#trimOutgrown();
+  }
+
+  /** Frees the oldest of too many, but none that a cull or the latest query may have recorded. */
+  #trimOutgrown(): void {
+    const { instanceBuffers, meshBuffers } = this.#scene.bindings;
+    const bound = [instanceBuffers.allocation, meshBuffers.allocation];
     // The scene has two allocations that grow, and each view one.
     const excess = this.#outgrown.length - KEPT_GROWTHS * (2 + this.#views.all.size);
-    for (const allocation of this.#outgrown.splice(0, excess)) allocation.release();
+    const unused = this.#outgrown.filter((one) => !one.isRecorded && !bound.includes(one));
+    const freed = new Set(unused.splice(0, excess));
+    for (const allocation of freed) allocation.release();
+    this.#outgrown = this.#outgrown.filter((one) => !freed.has(one));
   }
 
   /** Goes back to the sound sizes, if they hold all that is in use. */

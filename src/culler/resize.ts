@@ -1,4 +1,4 @@
-// Moves a scene and its views to buffers of other sizes. Every instance keeps its slot.
+// Moves a scene and its views to other buffers. Every instance keeps its slot.
 
 import type { Allocation, Allocator } from '../gpu/allocation.js';
 import { trySubmit } from '../gpu/recording.js';
@@ -16,6 +16,11 @@ export interface BufferSet {
   readonly views: Map<ViewState, ViewBuffers>;
 }
 
+export interface Move {
+  readonly made: BufferSet;
+  readonly replaced: BufferSet;
+}
+
 export function allocationsOf({ instances, meshes, views }: BufferSet): Allocation[] {
   return [instances, meshes, ...views.values()].flatMap((buffers) => buffers?.allocation ?? []);
 }
@@ -26,8 +31,31 @@ export function resize(
   scene: Scene,
   views: ViewSet,
   sizes: SceneSizes,
-): { made: BufferSet; replaced: BufferSet } {
-  const made = makeBuffers(allocator, scene, views, sizes);
+): Move {
+  const made = allOrNone(allocator, (allocate) => makeBuffers(allocate, scene, views, sizes));
+  const replaced = moveTo(scene, made, sizes);
+  views.resize(sizes, scene.instances.counts);
+  return { made, replaced };
+}
+
+/**
+ * Moves the scene to a copy, so that recorded culls keep it as it is. The views and the matrices stay
+ * where they are, as the caller has bound them. It throws as `resize` does.
+ */
+export function fork(allocator: Allocator, scene: Scene): Move {
+  const { sizes, instanceBuffers } = scene;
+  const made = allOrNone(allocator, (allocate) => {
+    const instances = new InstanceBuffers(allocate(), sizes.capacity);
+    instances.shareMatrices(instanceBuffers);
+    instances.match(instanceBuffers);
+    const meshes = new MeshBuffers(allocate(), sizes.meshCapacity, instances);
+    return { instances, meshes, views: new Map() };
+  });
+  scene.drives.alsoReleaseIn(scene.bindings);
+  return { made, replaced: moveTo(scene, made, sizes) };
+}
+
+function moveTo(scene: Scene, made: BufferSet, sizes: SceneSizes): BufferSet {
   const replaced = swapBuffers(scene, made);
   const { instances } = made;
   if (instances)
@@ -35,8 +63,7 @@ export function resize(
   for (const [view, old] of replaced.views)
     trySubmit(scene.arena, (recording) => view.buffers.copyFrom(recording, old));
   scene.resize(sizes);
-  views.resize(sizes, scene.instances.counts);
-  return { made, replaced };
+  return replaced;
 }
 
 /** Puts buffers to use as they are, and returns those that they replace. */
@@ -54,37 +81,44 @@ export function swapBuffers(scene: Scene, next: BufferSet): BufferSet {
   return replaced;
 }
 
+/** Frees what `make` has begun, if it throws. */
+function allOrNone(
+  allocator: Allocator,
+  make: (allocate: () => Allocation) => BufferSet,
+): BufferSet {
+  const begun: Allocation[] = [];
+  try {
+    return make(() => {
+      const allocation = allocator.allocate();
+      begun.push(allocation);
+      return allocation;
+    });
+  } catch (error) {
+    for (const allocation of begun) allocation.free();
+    throw error;
+  }
+}
+
 /** Only those that have other sizes now. */
 function makeBuffers(
-  allocator: Allocator,
+  allocate: () => Allocation,
   { instanceBuffers, meshBuffers, meshes }: Scene,
   views: ViewSet,
   sizes: SceneSizes,
 ): BufferSet {
   const { capacity, meshCapacity } = sizes;
   const made: BufferSet = { views: new Map() };
-  const begun: Allocation[] = [];
-  const allocate = (): Allocation => {
-    const allocation = allocator.allocate();
-    begun.push(allocation);
-    return allocation;
-  };
-  try {
-    if (capacity !== instanceBuffers.capacity) {
-      made.instances = new InstanceBuffers(allocate(), capacity);
-      made.instances.match(instanceBuffers);
-    }
-    if (made.instances || meshCapacity !== meshBuffers.capacity)
-      made.meshes = new MeshBuffers(allocate(), meshCapacity, made.instances ?? instanceBuffers);
-    for (const view of views.all) {
-      if (areSame(sizes, view.buffers.sizes)) continue;
-      const buffers = new ViewBuffers(allocate(), sizes, view.settings, meshes, views.ranges);
-      if (view.buffers.lodHistory) buffers.makeLodHistory();
-      made.views.set(view, buffers);
-    }
-  } catch (error) {
-    for (const allocation of begun) allocation.free();
-    throw error;
+  if (capacity !== instanceBuffers.capacity) {
+    made.instances = new InstanceBuffers(allocate(), capacity);
+    made.instances.match(instanceBuffers);
+  }
+  if (made.instances || meshCapacity !== meshBuffers.capacity)
+    made.meshes = new MeshBuffers(allocate(), meshCapacity, made.instances ?? instanceBuffers);
+  for (const view of views.all) {
+    if (areSame(sizes, view.buffers.sizes)) continue;
+    const buffers = new ViewBuffers(allocate(), sizes, view.settings, meshes, views.ranges);
+    if (view.buffers.lodHistory) buffers.makeLodHistory();
+    made.views.set(view, buffers);
   }
   return made;
 }

@@ -33,6 +33,8 @@ export function submitUpdate(scene: Scene): void {
   const { instances, meshes, meshSlots, drives, edits, sort, borrowed } = scene;
   const { instanceBuffers, meshBuffers } = scene;
   const { needsLoad, needsSort, rebounded } = scene.takeDirty();
+  if (!needsLoad) drives.carryOver(scene.arena, scene.bindings.instanceBuffers, instanceBuffers);
+  drives.releaseInForks(scene.arena);
   const matrices = borrowed ? undefined : instanceBuffers.matrices;
   const precise = !borrowed && instanceBuffers.translationLows !== undefined;
   const bindings = bindingsFor(instanceBuffers, meshBuffers, precise, scene.bindings);
@@ -53,7 +55,7 @@ export function submitUpdate(scene: Scene): void {
   if (shifts) slots.shift(recording, bindings, instances.idEnd, shifts);
   if (needsLoad) slots.load(recording, bindings, instances, scene.entryBase);
   else slots.relocate(recording, bindings, [...edited.vacated, ...edited.relocated]);
-  const flagged = drives.recordFlags(recording, bindings, needsLoad);
+  const { released, begun } = drives.recordFlags(recording, bindings, needsLoad);
   if (sorts) sort.finish(recording, bindings, matrices);
   const allMoved = sorts || shifts !== undefined;
   if (allMoved) slots.clear(recording, bindings);
@@ -67,8 +69,20 @@ export function submitUpdate(scene: Scene): void {
     const { moved, relocated, relayered } = edited;
     const newBounds = [...edited.rebounded, ...meshSlots.slotsOf(rebounded)];
     const newPlaces = edits.placesNeedBoxes ? relocated : [];
-    slots.fill(recording, bindings, [...relocated, ...newBounds, ...relayered, ...flagged]);
-    slots.makeBoxes(recording, bindings, matrices, [...moved, ...newBounds, ...newPlaces]);
+    slots.fill(recording, bindings, [
+      ...relocated,
+      ...newBounds,
+      ...relayered,
+      ...released,
+      ...begun,
+    ]);
+    // A released run may have been read last by a cull that had other slots.
+    slots.makeBoxes(recording, bindings, matrices, [
+      ...moved,
+      ...newBounds,
+      ...newPlaces,
+      ...released,
+    ]);
   }
 
   slots.refit(recording, bindings);

@@ -3,12 +3,17 @@ import { createBuffer } from './buffers.js';
 import { captureErrors } from './failures.js';
 import type { Dependency } from './readback/jobs.js';
 
+/** For a buffer that allocations share, how many have it besides the first. */
+const sharers = new WeakMap<GPUBuffer, number>();
+
 /** Buffers that are freed together, once their owner and every job that uses them have let go. */
 export class Allocation implements Dependency {
   /** Why the content is wrong, until it is next written whole. */
   writeFailure?: CullError;
   /** Settles once it is known whether the buffers made so far could be allocated. */
   created: Promise<unknown> = Promise.resolve();
+  /** A caller's encoder has been given these buffers. */
+  isRecorded = false;
   readonly device: GPUDevice;
   #allocationFailure?: CullError;
   readonly #all: Set<Allocation>;
@@ -30,6 +35,11 @@ export class Allocation implements Dependency {
   /** A buffer could not be made, which no later write mends. */
   get isIncomplete(): boolean {
     return this.#allocationFailure !== undefined;
+  }
+
+  /** It has not been freed, and nothing is known to be wrong with it. */
+  get isUsable(): boolean {
+    return this.#buffers.size > 0 && !this.failure;
   }
 
   get bytes(): number {
@@ -58,6 +68,21 @@ export class Allocation implements Dependency {
     return buffer;
   }
 
+  /** Holds another allocation's buffer too. It lasts until both have let go. */
+  share(buffer: GPUBuffer): void {
+    sharers.set(buffer, (sharers.get(buffer) ?? 0) + 1);
+    this.#buffers.add(buffer);
+    this.#all.add(this);
+  }
+
+  /** Lets go of one buffer. */
+  drop(buffer: GPUBuffer): void {
+    this.#buffers.delete(buffer);
+    const others = sharers.get(buffer) ?? 0;
+    if (others > 0) sharers.set(buffer, others - 1);
+    else buffer.destroy();
+  }
+
   /** Hands a buffer over to another owner. */
   disown(buffer: GPUBuffer): GPUBuffer {
     this.#buffers.delete(buffer);
@@ -74,8 +99,7 @@ export class Allocation implements Dependency {
   }
 
   free(): void {
-    for (const buffer of this.#buffers) buffer.destroy();
-    this.#buffers.clear();
+    for (const buffer of this.#buffers) this.drop(buffer);
     this.#all.delete(this);
   }
 }

@@ -73,8 +73,14 @@ export class InstanceBuffers {
     return this.matrices;
   }
 
+  /** Uses the matrices of buffers that have the same capacity. */
+  shareMatrices({ matrices }: InstanceBuffers): void {
+    if (matrices) this.allocation.share(matrices.buffer);
+    this.matrices = matrices;
+  }
+
   dropMatrices(): void {
-    if (this.matrices) this.allocation.disown(this.matrices.buffer).destroy();
+    if (this.matrices) this.allocation.drop(this.matrices.buffer);
     this.matrices = undefined;
   }
 
@@ -102,16 +108,42 @@ export class InstanceBuffers {
     if (other.bounds) this.makeBounds();
   }
 
-  /** Takes over the instances of smaller buffers, in the same slots. The nodes follow at the next fit. */
+  /** Takes over the instances of other buffers, in the same slots. The nodes follow at the next fit. */
   copyFrom(recording: Recording, other: InstanceBuffers): void {
     const targets = this.#contents();
     other.#contents().forEach((part, index) => {
-      if (part) recording.copy(part, targets[index]!.buffer, targets[index]!.offset);
+      const target = targets[index]!;
+      if (part && part.buffer !== target.buffer) recording.copy(part, target.buffer, target.offset);
+    });
+  }
+
+  /** Takes over what a cull may have read into smaller buffers, for a run of driven ids. */
+  copyRunFrom(recording: Recording, other: InstanceBuffers, first: number, count: number): void {
+    const targets = this.#drivenParts();
+    other.#drivenParts().forEach(([part, stride], index) => {
+      if (!part) return;
+      const target = targets[index][0]!;
+      const run = {
+        buffer: part.buffer,
+        offset: part.offset + first * stride,
+        size: count * stride,
+      };
+      recording.copy(run, target.buffer, target.offset + first * stride);
     });
   }
 
   get #idCount(): number {
     return Math.max(this.capacity, 1);
+  }
+
+  /** Each with the bytes of one id. */
+  #drivenParts(): [BufferSlice | undefined, number][] {
+    return [
+      [this.matrices && whole(this.matrices.buffer), MATRIX_BYTES],
+      [this.translationLows, LOW_PART_BYTES],
+      [this.bounds, BOX_BYTES],
+      [this.directory.layers, 4],
+    ];
   }
 
   #contents(): (BufferSlice | undefined)[] {

@@ -2,8 +2,9 @@ import source from '../../../shaders/culler/scene/drive-scene.wgsl?kernel';
 import type { CullError } from '../../errors.js';
 import { readMatrixRecords, readRecords, type Records } from '../../gpu/buffer-arguments.js';
 import { bindable } from '../../gpu/buffers.js';
-import type { Recording } from '../../gpu/recording.js';
+import { type Recording, trySubmit } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
+import type { UploadArena } from '../../gpu/upload-arena.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import { BOX_BYTES } from '../../validate/boxes.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
@@ -13,7 +14,7 @@ import { recordWindows } from './record-windows.js';
 import type { InstanceTable } from './instance-table.js';
 import * as slots from './slots.js';
 import { hasBit, resized } from './typed-arrays.js';
-import type { SceneBindings } from './buffers.js';
+import type { InstanceBuffers, SceneBindings } from './buffers.js';
 import type { DriveOptions } from './types.js';
 
 const { kernels, structs } = shaderOf(source);
@@ -37,6 +38,8 @@ export class Drives {
   readonly released: Drive[] = [];
   /** A bit an id. */
   #driven = new Int32Array(0);
+  /** Earlier copies of the scene. An unsubmitted cull of one writes to the matrices that all share. */
+  #forks: SceneBindings[] = [];
 
   /** Checks the argument of `drive`. */
   read(options: DriveOptions, instances: InstanceTable, capacity: number): Drive {
@@ -89,15 +92,47 @@ export class Drives {
     return hasBit(this.#driven, id);
   }
 
-  /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all do. */
-  recordFlags(recording: Recording, bindings: SceneBindings, isLoaded: boolean): Drive[] {
+  alsoReleaseIn(fork: SceneBindings): void {
+    this.#forks = this.#forks.filter(isUsable);
+    this.#forks.push(fork);
+  }
+
+  /** Ends the released runs in the forks. Each has a submit of its own, as its buffers may have failed. */
+  releaseInForks(arena: UploadArena): void {
+    if (this.released.length === 0) return;
+    this.#forks = this.#forks.filter(isUsable);
+    for (const fork of this.#forks) {
+      const { capacity } = fork.instanceBuffers;
+      trySubmit(arena, (recording) => {
+        for (const { first, count } of this.released)
+          if (first + count <= capacity) slots.flag(recording, fork, { first, count }, 0);
+      });
+    }
+  }
+
+  /** A cull that was submitted after a growth has read its runs into the outgrown buffers. */
+  carryOver(arena: UploadArena, from: InstanceBuffers, to: InstanceBuffers): void {
+    if (from.capacity >= to.capacity || !from.allocation.isUsable) return;
+    const runs = [...this.active, ...this.released].filter((run) => !this.begun.has(run));
+    if (runs.length === 0) return;
+    trySubmit(arena, (recording) => {
+      for (const { first, count } of runs) to.copyRunFrom(recording, from, first, count);
+    });
+  }
+
+  /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all begin. */
+  recordFlags(
+    recording: Recording,
+    bindings: SceneBindings,
+    isLoaded: boolean,
+  ): Record<'released' | 'begun', Drive[]> {
     const released = this.released.splice(0).filter(() => !isLoaded);
     const begun = [...(isLoaded ? this.active : this.begun)];
     this.begun.clear();
     for (const run of released) slots.flag(recording, bindings, run, 0);
     for (const run of begun)
       slots.flag(recording, bindings, run, DRIVEN + (run.layers ? DRIVEN_LAYERS : 0));
-    return [...released, ...begun];
+    return { released, begun };
   }
 
   #toggle({ first, count }: Drive): void {
@@ -111,6 +146,10 @@ export class Drives {
       `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
     );
   }
+}
+
+function isUsable({ instanceBuffers, meshBuffers }: SceneBindings): boolean {
+  return instanceBuffers.allocation.isUsable && meshBuffers.allocation.isUsable;
 }
 
 function covering(name: string, records: Records, count: number): Records {

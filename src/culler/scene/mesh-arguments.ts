@@ -106,6 +106,24 @@ export function readLods(name: string, lods: readonly Lod[]): CheckedLods {
   return { levels, hasMeshlets, bySize, limits: thresholds(name, lods, bySize) };
 }
 
+const isSameLod = (a: CheckedLod, b: CheckedLod): boolean =>
+  a.meshlets === b.meshlets &&
+  a.parts.length === b.parts.length &&
+  a.parts.every(({ indexed, args }, part) => {
+    const other = b.parts[part];
+    return indexed === other.indexed && args.every((word, at) => word === other.args[at]);
+  });
+
+/** Whether a cull that was recorded for one mesh chooses the other's LODs rightly, and has its draws. */
+export function drawAlike(a: CheckedMesh, b: CheckedMesh): boolean {
+  return (
+    a.batch === b.batch &&
+    a.lods.bySize === b.lods.bySize &&
+    a.lods.levels.length === b.lods.levels.length &&
+    a.lods.levels.every((lod, index) => isSameLod(lod, b.lods.levels[index]))
+  );
+}
+
 /** With `before`, what is left out stays as it is there. */
 export function readMesh(name: string, mesh: Partial<Mesh>, before?: CheckedMesh): CheckedMesh {
   checkObject(name, mesh, MESH_FIELDS);

@@ -72,9 +72,7 @@ export class MeshSlots extends Partition {
 
   send(device: GPUDevice, current: MeshBuffers): void {
     if (this.version === this.#sentVersion) return;
-    this.#others = this.#others.filter(
-      (other) => other !== current && other.allocation.bytes > 0 && !other.allocation.failure,
-    );
+    this.#others = this.#others.filter((other) => other !== current && other.allocation.isUsable);
     for (const { resources } of [current, ...this.#others]) {
       const { buffer } = resources.mesh_slots;
       writeBytes(device, buffer, 0, this.bounds.subarray(0, buffer.size / 4));

@@ -17,7 +17,7 @@ import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from '.
 import { Drives, recordDrive } from './drives.js';
 import { InstanceTable } from './instance-table.js';
 import { DRIVEN, type SceneSizes } from './layout.js';
-import type { CheckedMesh } from './mesh-arguments.js';
+import { type CheckedMesh, drawAlike } from './mesh-arguments.js';
 import { MeshSlots } from './mesh-slots.js';
 import type { MeshTable } from './mesh-table.js';
 import { SortHeuristic } from './sort-heuristic.js';
@@ -33,12 +33,21 @@ interface Dirty {
   /** All ids must be taken from the instance table. */
   needsLoad: boolean;
   needsSort: boolean;
+  /** A cull that was recorded before these calls could not draw what they make of the scene. */
+  outdatesCulls: boolean;
   /** The meshes whose bounds have changed. */
   readonly rebounded: Set<number>;
 }
 
 function clean(): Dirty {
-  return { isEdited: false, boxes: 0, needsLoad: false, needsSort: false, rebounded: new Set() };
+  return {
+    isEdited: false,
+    boxes: 0,
+    needsLoad: false,
+    needsSort: false,
+    outdatesCulls: false,
+    rebounded: new Set(),
+  };
 }
 
 /** A culler's meshes and instances. A call is checked and staged here, and scene-update.ts applies it. */
@@ -122,6 +131,7 @@ export class Scene {
       target: inPlace && !this.#ownIsOut ? own.buffer : undefined,
     };
     if (bounds) buffers.makeBounds();
+    this.dirty.outdatesCulls ||= borrowed?.buffer !== this.#borrowed?.buffer;
     this.#borrowed = borrowed;
     this.hasLayers = layers !== undefined;
     this.instances.load(count, meshIds, counts);
@@ -200,7 +210,9 @@ export class Scene {
   /** Adds, replaces or removes a mesh. */
   putMesh(id: number, mesh: CheckedMesh | undefined): void {
     const count = this.instances.counts[id];
-    if (count > 0 && mesh!.box !== this.meshes.list[id]!.box) {
+    const before = this.meshes.list[id];
+    if (mesh && !(before && drawAlike(before, mesh))) this.dirty.outdatesCulls = true;
+    if (count > 0 && mesh!.box !== before!.box) {
       this.dirty.rebounded.add(id);
       this.dirty.boxes += count;
     }
@@ -280,7 +292,10 @@ export class Scene {
   /** Says whether translations have low parts. Once they do, they always will. */
   #followPrecision(matrices: ArrayLike<number>): boolean {
     const buffers = this.instanceBuffers;
-    if (!buffers.translationLows && needsDoublePrecision(matrices)) buffers.makeLows();
+    if (!buffers.translationLows && needsDoublePrecision(matrices)) {
+      buffers.makeLows();
+      this.dirty.outdatesCulls = true;
+    }
     return buffers.translationLows !== undefined;
   }
 

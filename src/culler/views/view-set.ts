@@ -20,16 +20,19 @@ export class ViewSet {
     this.all.add(view);
   }
 
-  /** Makes each mesh's range hold its count of instances, given the meshes that have gained some. */
-  fit(counts: Uint32Array, gained: readonly number[]): void {
-    this.#tell('followRanges', this.ranges.fit(counts, gained));
+  /**
+   * Makes each mesh's range hold its count of instances, given the meshes that have gained some.
+   * Says whether that has moved any view's draws.
+   */
+  fit(counts: Uint32Array, gained: readonly number[]): boolean {
+    return this.#followRanges(this.ranges.fit(counts, gained));
   }
 
   /** The same after all instances were replaced. */
-  fitAll(counts: Uint32Array): void {
-    if (counts.every((count, mesh) => count <= this.ranges.lengthOf(mesh))) return;
+  fitAll(counts: Uint32Array): boolean {
+    if (counts.every((count, mesh) => count <= this.ranges.lengthOf(mesh))) return false;
     this.ranges.share(counts, { keepTail: false });
-    this.#tell('followRanges', 'all');
+    return this.#followRanges('all');
   }
 
   /** These meshes were added, changed or removed. */
@@ -40,6 +43,11 @@ export class ViewSet {
   resize(sizes: SceneSizes, counts: Uint32Array): void {
     this.ranges.follow(sizes, counts);
     this.followMeshes('all');
+  }
+
+  #followRanges(meshes: MeshIds): boolean {
+    this.#tell('followRanges', meshes);
+    return meshes.length > 0 && [...this.all].some(({ buffers }) => buffers.list.layout.hasRanges);
   }
 
   #tell(change: DrawChange, meshes: MeshIds): void {
