@@ -13,7 +13,7 @@ import { LATE_FIELDS, readLateRequest, recordLatePhase } from './late-phase.js';
 import { liveScenes } from './live-scene.js';
 import { MeshletTable } from './meshlets/table.js';
 import { warmUp } from './passes.js';
-import { RecentCulls } from './recent-culls.js';
+import { type CullCall, RecentCulls } from './recent-culls.js';
 import { Recovery } from './recovery.js';
 import { readRequests, REQUEST_FIELDS } from './requests.js';
 import { advanceScene, updateScene } from './scene-update.js';
@@ -193,12 +193,13 @@ export class GpuCuller implements Culler {
     const requests = readRequests(scene, this.#misuse, views, given);
     if (requests.length === 0) return;
 
-    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene(encoder);
+    const call = { encoder, views };
+    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene(call);
     advanceScene(scene, requests.length);
 
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
     this.#recovery.noteCull(recording, views);
-    this.#recentCulls.note(encoder, scene.instanceBuffers);
+    this.#recentCulls.note(call, scene.instanceBuffers);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
     recording.end();
     this.#timer?.deliver(encoder, views, 'times');
@@ -241,11 +242,11 @@ export class GpuCuller implements Culler {
     this.#recovery.checkSound();
   }
 
-  /** `encoder` is that of the cull which needs it. */
-  #updateScene(encoder?: GPUCommandEncoder): void {
+  /** For a cull, or else for a query. */
+  #updateScene(call?: CullCall): void {
     const { dirty, instanceBuffers } = this.#scene;
     // Edits run before every unsubmitted encoder, whose draws may have no room for them.
-    if (dirty.outdatesCulls && this.#recentCulls.mayStillRead(instanceBuffers, encoder))
+    if (dirty.outdatesCulls && this.#recentCulls.mayStillRead(instanceBuffers, call))
       this.#recovery.tryFork();
     if (this.#recovery.keepsEdits) this.#recovery.updateScene();
     else updateScene(this.#scene, this.#views.all);

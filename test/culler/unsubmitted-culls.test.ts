@@ -109,7 +109,7 @@ describe.each(Object.keys(OPTIONS))('a cull of a %s view', (kind) => {
 });
 
 describe('an edit that moves the draws', () => {
-  test.each(['another encoder', 'a live query', 'a later task'])(
+  test.each(['another encoder', 'a live query', 'a later task', 'a later task and encoder'])(
     'spares an earlier cull when it is applied by %s',
     async (by) => {
       const { device, culler, encoder, submit, first, next } = await scene();
@@ -118,7 +118,7 @@ describe('an edit that moves the draws', () => {
       const live = service.createBoxes(culler);
       const other = device.createCommandEncoder();
       culler.cull(encoder, [facing(first)]);
-      if (by === 'a later task') await device.queue.onSubmittedWorkDone();
+      if (by.startsWith('a later task')) await device.queue.onSubmittedWorkDone();
       crowd(culler);
       if (by === 'a live query')
         expect(await service.withinRadius(live, [0, 0, 0], 1000)).toHaveLength(15_000);
