@@ -41,6 +41,8 @@ export function boundsOf(
     if (!own) return undefined;
     bounds = bounds ? aabb.union(bounds, own) : own;
   }
+  // A stated box may be inverted on one axis, which the culler refuses.
+  if (bounds && aabb.isEmpty(bounds)) return aabb.empty();
   const reach = padding + (margin ?? 0);
   return reach > 0 ? aabb.inflate(bounds!, reach) : bounds;
 }

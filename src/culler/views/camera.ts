@@ -7,7 +7,7 @@ import * as world from '../../math/world.js';
 import {
   badArgument,
   checkChoice,
-  checkNumbers,
+  checkFloats,
   describe,
   isCoordinate,
 } from '../../validate/arguments.js';
@@ -35,7 +35,7 @@ export interface Camera {
 }
 
 function copyMatrix(name: string, matrix: ArrayLike<number>): number[] {
-  checkNumbers(name, matrix);
+  checkFloats(name, matrix);
   if (matrix.length !== 16)
     throw badArgument(`${name} has ${matrix.length} numbers; pass a column-major mat4 of 16`);
   // Array.from would go through an iterator, which takes ten times as long.
