@@ -13,10 +13,11 @@ import { LATE_FIELDS, readLateRequest, recordLatePhase } from './late-phase.js';
 import { liveScenes } from './live-scene.js';
 import { MeshletTable } from './meshlets/table.js';
 import { warmUp } from './passes.js';
+import { type CullCall, RecentCulls } from './recent-culls.js';
 import { Recovery } from './recovery.js';
 import { readRequests, REQUEST_FIELDS } from './requests.js';
 import { advanceScene, updateScene } from './scene-update.js';
-import { readMeshRemoval } from './scene/arguments.js';
+import { checkCallersBuffer, readMeshRemoval } from './scene/arguments.js';
 import { checkLimits } from './scene/layout.js';
 import { type CheckedMesh, readMesh } from './scene/mesh-arguments.js';
 import { MeshTable, sizesHolding } from './scene/mesh-table.js';
@@ -55,6 +56,7 @@ export class GpuCuller implements Culler {
   /** For what is recorded into the caller's encoders. */
   readonly #arena: UploadArena;
   readonly #timer?: Timer;
+  readonly #recentCulls = new RecentCulls();
   readonly #misuse = new MisuseChecks();
   readonly #states = new Map<View, ViewState>();
   readonly #issued = new WeakSet<View>();
@@ -116,7 +118,7 @@ export class GpuCuller implements Culler {
     this.#recovery.dropEdits();
     if (!isBufferArgument(instances.matrices))
       this.#misuse.noteMatrices(instances.matrices, { replacesAll: true });
-    this.#views.fitAll(scene.instances.counts);
+    if (this.#views.fitAll(scene.instances.counts)) scene.dirty.outdatesCulls = true;
     forgetAllLods(this.#views.all);
   }
 
@@ -124,7 +126,7 @@ export class GpuCuller implements Culler {
     const scene = this.#aliveScene();
     const gained = scene.edit(update);
     if (update.matrices) this.#misuse.noteMatrices(update.matrices);
-    if (gained) this.#views.fit(scene.instances.counts, gained);
+    if (gained && this.#views.fit(scene.instances.counts, gained)) scene.dirty.outdatesCulls = true;
   }
 
   removeInstances(ids: ArrayLike<number>): void {
@@ -158,6 +160,8 @@ export class GpuCuller implements Culler {
     const scene = this.#aliveScene();
     const allocator = this.#allocator;
     const settings = readSettings(allocator.device, options);
+    for (const [index, records] of settings.gather.entries())
+      checkCallersBuffer(`options.gather[${index}]`, records, allocator);
     checkOutputs('the view', scene, settings, settings.layers);
     const lodFrom =
       options.lodFrom === undefined ? undefined : this.#stateOf('options.lodFrom', options.lodFrom);
@@ -189,11 +193,13 @@ export class GpuCuller implements Culler {
     const requests = readRequests(scene, this.#misuse, views, given);
     if (requests.length === 0) return;
 
-    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene();
+    const call = { encoder, views };
+    if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene(call);
     advanceScene(scene, requests.length);
 
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
-    this.#recovery.freeOutgrown(recording);
+    this.#recovery.noteCull(recording, views);
+    this.#recentCulls.note(call, scene.instanceBuffers);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
     recording.end();
     this.#timer?.deliver(encoder, views, 'times');
@@ -236,7 +242,12 @@ export class GpuCuller implements Culler {
     this.#recovery.checkSound();
   }
 
-  #updateScene(): void {
+  /** For a cull, or else for a query. */
+  #updateScene(call?: CullCall): void {
+    const { dirty, instanceBuffers } = this.#scene;
+    // Edits run before every unsubmitted encoder, whose draws may have no room for them.
+    if (dirty.outdatesCulls && this.#recentCulls.mayStillRead(instanceBuffers, call))
+      this.#recovery.tryFork();
     if (this.#recovery.keepsEdits) this.#recovery.updateScene();
     else updateScene(this.#scene, this.#views.all);
   }

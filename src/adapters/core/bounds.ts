@@ -66,6 +66,8 @@ export function boundsOf(
       revision += own.watched.revision;
     } else known = known ? aabb.union(known, own) : own;
   }
+  // A stated box may be inverted on one axis, which the culler refuses.
+  if (known && aabb.isEmpty(known)) known = aabb.empty();
   const reach = padding + (margin ?? 0);
   if (vertices) return { known, vertices, revision, reach };
   return reach > 0 ? aabb.inflate(known!, reach) : known;

@@ -71,14 +71,12 @@ const TRAITS = /* @__PURE__ */ Array.from({ length: 4 }, (_, bits): Traits => ({
   readsIndex: false,
 }));
 
-interface Context {
-  readonly value?: unknown;
-  readonly node?: Context | null;
-}
-
 /** Whether a render's context, or one inside it, puts other nodes in the place of three.js's own. */
-export const overridesNodes = (context?: Context | null): boolean =>
-  Boolean(context) && ('overrideNodes' in Object(context!.value) || overridesNodes(context!.node));
+export function overridesNodes(context?: object | null): boolean {
+  if (!context) return false;
+  const { value, node } = context as { value?: unknown; node?: object | null };
+  return 'overrideNodes' in Object(value) || overridesNodes(node);
+}
 
 /** For a render whose own nodes may move anything. */
 export const UNKNOWN_TRAITS = /* @__PURE__ */ TRAITS.at(1)!;

@@ -1,8 +1,10 @@
 import source from '../../../shaders/culler/scene/drive-scene.wgsl?kernel';
+import type { CullError } from '../../errors.js';
 import { readMatrixRecords, readRecords, type Records } from '../../gpu/buffer-arguments.js';
 import { bindable } from '../../gpu/buffers.js';
-import type { Recording } from '../../gpu/recording.js';
+import { type Recording, trySubmit } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
+import type { UploadArena } from '../../gpu/upload-arena.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import { BOX_BYTES } from '../../validate/boxes.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
@@ -11,7 +13,8 @@ import { DRIVEN, DRIVEN_LAYERS } from './layout.js';
 import { recordWindows } from './record-windows.js';
 import type { InstanceTable } from './instance-table.js';
 import * as slots from './slots.js';
-import type { SceneBindings } from './buffers.js';
+import { hasBit, resized } from './typed-arrays.js';
+import type { InstanceBuffers, SceneBindings } from './buffers.js';
 import type { DriveOptions } from './types.js';
 
 const { kernels, structs } = shaderOf(source);
@@ -27,11 +30,16 @@ export interface Drive {
 
 /** The runs that `drive` has handed to the caller. */
 export class Drives {
-  /** By their first id. */
-  readonly active: Drive[] = [];
+  readonly active = new Set<Drive>();
+  /** How many ids those have. */
+  count = 0;
   /** Those whose ids the GPU has yet to flag, or to take back. */
   readonly begun = new Set<Drive>();
   readonly released: Drive[] = [];
+  /** A bit an id. */
+  #driven = new Int32Array(0);
+  /** Earlier copies of the scene. An unsubmitted cull of one writes to the matrices that all share. */
+  #forks: SceneBindings[] = [];
 
   /** Checks the argument of `drive`. */
   read(options: DriveOptions, instances: InstanceTable, capacity: number): Drive {
@@ -50,15 +58,8 @@ export class Drives {
       bounds: recordsOf('bounds', BOX_BYTES),
       layers: recordsOf('layers', 4),
     };
-    const other = this.active.find(
-      (run) => Math.max(run.first, first) < Math.min(run.first + run.count, first + count),
-    );
-    if (other) {
-      throw badArgument(
-        `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
-      );
-    }
     for (let id = first; id < first + count; id++) {
+      if (this.has(id)) throw this.#overlapAt(id, drive);
       if (!instances.has(id))
         throw badArgument(
           `firstId and count cover id ${id}, which is not in use; add it before you drive it`,
@@ -67,46 +68,88 @@ export class Drives {
     return drive;
   }
 
+  resize(words: number): void {
+    this.#driven = resized(this.#driven, words);
+  }
+
   begin(drive: Drive): void {
-    this.active.splice(this.#countUpTo(drive.first), 0, drive);
+    this.active.add(drive);
     this.begun.add(drive);
+    this.count += drive.count;
+    this.#toggle(drive);
   }
 
   /** Says whether it was active. */
   release(drive: Drive): boolean {
-    const index = this.active.indexOf(drive);
-    if (index < 0) return false;
-    this.active.splice(index, 1);
+    if (!this.active.delete(drive)) return false;
     if (!this.begun.delete(drive)) this.released.push(drive);
+    this.count -= drive.count;
+    this.#toggle(drive);
     return true;
   }
 
   has(id: number): boolean {
-    const run = this.active[this.#countUpTo(id) - 1];
-    return run !== undefined && id < run.first + run.count;
+    return hasBit(this.#driven, id);
   }
 
-  /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all do. */
-  recordFlags(recording: Recording, bindings: SceneBindings, isLoaded: boolean): Drive[] {
+  alsoReleaseIn(fork: SceneBindings): void {
+    this.#forks = this.#forks.filter(isUsable);
+    this.#forks.push(fork);
+  }
+
+  /** Ends the released runs in the forks. Each has a submit of its own, as its buffers may have failed. */
+  releaseInForks(arena: UploadArena): void {
+    if (this.released.length === 0) return;
+    this.#forks = this.#forks.filter(isUsable);
+    for (const fork of this.#forks) {
+      const { capacity } = fork.instanceBuffers;
+      trySubmit(arena, (recording) => {
+        for (const { first, count } of this.released)
+          if (first + count <= capacity) slots.flag(recording, fork, { first, count }, 0);
+      });
+    }
+  }
+
+  /** A cull that was submitted after a growth has read its runs into the outgrown buffers. */
+  carryOver(arena: UploadArena, from: InstanceBuffers, to: InstanceBuffers): void {
+    if (from.capacity >= to.capacity || !from.allocation.isUsable) return;
+    const runs = [...this.active, ...this.released].filter((run) => !this.begun.has(run));
+    if (runs.length === 0) return;
+    trySubmit(arena, (recording) => {
+      for (const { first, count } of runs) to.copyRunFrom(recording, from, first, count);
+    });
+  }
+
+  /** Brings the ids' flags up to date, and returns the runs that changed. After a load, all begin. */
+  recordFlags(
+    recording: Recording,
+    bindings: SceneBindings,
+    isLoaded: boolean,
+  ): Record<'released' | 'begun', Drive[]> {
     const released = this.released.splice(0).filter(() => !isLoaded);
-    const begun = isLoaded ? this.active : [...this.begun];
+    const begun = [...(isLoaded ? this.active : this.begun)];
     this.begun.clear();
     for (const run of released) slots.flag(recording, bindings, run, 0);
     for (const run of begun)
       slots.flag(recording, bindings, run, DRIVEN + (run.layers ? DRIVEN_LAYERS : 0));
-    return [...released, ...begun];
+    return { released, begun };
   }
 
-  #countUpTo(id: number): number {
-    let low = 0;
-    let high = this.active.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.active[middle].first <= id) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  #toggle({ first, count }: Drive): void {
+    const driven = this.#driven;
+    for (let id = first; id < first + count; id++) driven[id >> 5] ^= 1 << id;
   }
+
+  #overlapAt(id: number, { first, count }: Drive): CullError {
+    const other = [...this.active].find((run) => id >= run.first && id < run.first + run.count)!;
+    return badArgument(
+      `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
+    );
+  }
+}
+
+function isUsable({ instanceBuffers, meshBuffers }: SceneBindings): boolean {
+  return instanceBuffers.allocation.isUsable && meshBuffers.allocation.isUsable;
 }
 
 function covering(name: string, records: Records, count: number): Records {

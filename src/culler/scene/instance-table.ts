@@ -1,5 +1,5 @@
 import { IdRuns } from './id-runs.js';
-import { resized } from './typed-arrays.js';
+import { hasBit, resized } from './typed-arrays.js';
 import type { SceneSizes } from './layout.js';
 
 /** What a call has given new places. The arrays are valid until the next call. */
@@ -20,8 +20,6 @@ function workspace(words: number): Uint32Array {
   return words <= reused.length ? reused : new Uint32Array(words);
 }
 
-const hasBit = (bits: Int32Array, id: number): boolean => (bits[id >> 5] & (1 << id)) !== 0;
-
 /** All that the CPU knows of the instances: which ids are in use, and their meshes. */
 export class InstanceTable {
   count = 0;
@@ -40,6 +38,8 @@ export class InstanceTable {
   /** For each mesh, the latest call that gave it a place. */
   #lastGain = new Uint32Array(0);
   #calls = 0;
+  /** No id from here on is in use now. */
+  #usedEnd = 0;
 
   resize({ capacity, meshCapacity }: SceneSizes): void {
     this.counts = resized(this.counts, meshCapacity);
@@ -50,6 +50,7 @@ export class InstanceTable {
     this.meshOf = resized(this.meshOf, capacity + (capacity % 2));
     this.idEnd = Math.min(this.idEnd, capacity);
     this.runs.forget();
+    this.#usedEnd = Math.min(this.#usedEnd, capacity);
     for (const mesh of this.grown.keys()) if (mesh >= meshCapacity) this.grown.delete(mesh);
   }
 
@@ -57,11 +58,12 @@ export class InstanceTable {
     return hasBit(this.inUse, id);
   }
 
-  /** One more than the highest id in use. */
+  /** One more than the highest id in use. Freed ids are passed over only once. */
   findEnd(): number {
-    let end = this.idEnd;
-    while (end > 0 && !this.has(end - 1)) end--;
-    return end;
+    let word = (this.#usedEnd - 1) >> 5;
+    while (word >= 0 && this.inUse[word] === 0) word--;
+    this.#usedEnd = word < 0 ? 0 : 32 * (word + 1) - Math.clz32(this.inUse[word]);
+    return this.#usedEnd;
   }
 
   /** Replaces everything by ids 0 to `count - 1`. */
@@ -74,6 +76,7 @@ export class InstanceTable {
     this.count = count;
     this.idEnd = count;
     this.runs.forget();
+    this.#usedEnd = count;
     this.closeHoles();
   }
 
@@ -91,7 +94,7 @@ export class InstanceTable {
     const space = workspace(4 * length);
     let count = 0;
     let added = 0;
-    let idEnd = this.idEnd;
+    let end = this.#usedEnd;
     for (let i = 0; i < length; i++) {
       const id = ids[i] | 0;
       const word = inUse[id >> 5];
@@ -99,7 +102,7 @@ export class InstanceTable {
       if ((word & (1 << id)) === 0) {
         inUse[id >> 5] = word | (1 << id);
         space[3 * length + added++] = id;
-        if (id >= idEnd) idEnd = id + 1;
+        if (id >= end) end = id + 1;
       } else if (!meshIds || mesh === meshOf[id]) continue;
       else counts[meshOf[id]]--;
       if (lastGain[mesh] !== call) {
@@ -113,7 +116,8 @@ export class InstanceTable {
       space[2 * count + 1] = places[mesh]++;
       space[2 * length + count++] = id;
     }
-    this.idEnd = idEnd;
+    this.#usedEnd = end;
+    this.idEnd = Math.max(this.idEnd, end);
     this.count += added;
     this.placeCount += count;
     const relocated = space.subarray(2 * length, 2 * length + count);

@@ -14,6 +14,7 @@ import { type CheckedLod, readLod } from './lod-arguments.js';
 import type { Lod, Mesh } from './types.js';
 
 const MAX_BATCH = 255;
+const AXES = ['x', 'y', 'z'] as const;
 const MESH_FIELDS = ['bounds', 'lods', 'batch'];
 
 export interface CheckedLods {
@@ -35,12 +36,24 @@ export interface CheckedMesh {
 const isCorner = (corner: Aabb['min']): boolean =>
   typeof corner?.x === 'number' && typeof corner.y === 'number' && typeof corner.z === 'number';
 
+/** A box that is meant to be empty is so on every axis, or by infinities. Any other is a slip. */
+function checkOrder(name: string, { min, max }: Aabb): void {
+  const inverted = AXES.filter((axis) => min[axis] > max[axis]);
+  if (inverted.length === AXES.length) return;
+  const axis = inverted.find((one) => Number.isFinite(min[one] - max[one]));
+  if (axis === undefined) return;
+  throw badArgument(
+    `${name} has min.${axis} ${min[axis]} over max.${axis} ${max[axis]}; swap them, or pass aabb.empty() to hide the mesh`,
+  );
+}
+
 function readBounds(name: string, bounds: Aabb): CenteredBox {
   if (!isCorner(bounds?.min) || !isCorner(bounds.max)) {
     throw badArgument(
       `${name} is ${describe(bounds)}; pass { min: { x, y, z }, max: { x, y, z } }`,
     );
   }
+  checkOrder(name, bounds);
   const cube = (extent: number): CenteredBox => ({
     center: vec3.create(0, 0, 0),
     extents: vec3.create(extent, extent, extent),
@@ -91,6 +104,24 @@ export function readLods(name: string, lods: readonly Lod[]): CheckedLods {
     throw badArgument(`${name} has meshlets in some LODs only; give them to all or to none`);
   const bySize = lods.some((lod) => lod.minPixels !== undefined);
   return { levels, hasMeshlets, bySize, limits: thresholds(name, lods, bySize) };
+}
+
+const isSameLod = (a: CheckedLod, b: CheckedLod): boolean =>
+  a.meshlets === b.meshlets &&
+  a.parts.length === b.parts.length &&
+  a.parts.every(({ indexed, args }, part) => {
+    const other = b.parts[part];
+    return indexed === other.indexed && args.every((word, at) => word === other.args[at]);
+  });
+
+/** Whether a cull that was recorded for one mesh chooses the other's LODs rightly, and has its draws. */
+export function drawAlike(a: CheckedMesh, b: CheckedMesh): boolean {
+  return (
+    a.batch === b.batch &&
+    a.lods.bySize === b.lods.bySize &&
+    a.lods.levels.length === b.lods.levels.length &&
+    a.lods.levels.every((lod, index) => isSameLod(lod, b.lods.levels[index]))
+  );
 }
 
 /** With `before`, what is left out stays as it is there. */

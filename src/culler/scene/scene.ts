@@ -1,27 +1,29 @@
 import type { CullError } from '../../errors.js';
 import type { Allocation, Allocator } from '../../gpu/allocation.js';
 import { isBufferArgument, type Records } from '../../gpu/buffer-arguments.js';
-import { FEW_ITEMS } from '../../gpu/primitives/spatial-sort.js';
 import { type Recording, trySubmit } from '../../gpu/recording.js';
 import { UploadArena } from '../../gpu/upload-arena.js';
 import { badArgument } from '../../validate/arguments.js';
 import { needsDoublePrecision } from '../../validate/precision.js';
 import type { SceneReader } from '../live-scene.js';
-import { checkIntegers, checkRemoval, checkUpdate, readInstances } from './arguments.js';
+import {
+  checkCallersBuffer,
+  checkIntegers,
+  checkRemoval,
+  checkUpdate,
+  readInstances,
+} from './arguments.js';
 import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from './buffers.js';
 import { Drives, recordDrive } from './drives.js';
 import { InstanceTable } from './instance-table.js';
-import { CLUSTER_SIZE, DRIVEN, type SceneSizes } from './layout.js';
-import type { CheckedMesh } from './mesh-arguments.js';
+import { DRIVEN, type SceneSizes } from './layout.js';
+import { type CheckedMesh, drawAlike } from './mesh-arguments.js';
 import { MeshSlots } from './mesh-slots.js';
 import type { MeshTable } from './mesh-table.js';
 import { SortHeuristic } from './sort-heuristic.js';
 import { SceneSort } from './sort.js';
 import { StagedEdits } from './staged-edits.js';
 import type { DriveOptions, Instances, InstanceUpdate } from './types.js';
-
-/** A run of driven ids that could spoil this share of the clusters is sorted out of them at once. */
-const SPOILT_SHARE = 1 / 8;
 
 /** What the calls have left for the next update, besides the staged edits. */
 interface Dirty {
@@ -31,12 +33,21 @@ interface Dirty {
   /** All ids must be taken from the instance table. */
   needsLoad: boolean;
   needsSort: boolean;
+  /** A cull that was recorded before these calls could not draw what they make of the scene. */
+  outdatesCulls: boolean;
   /** The meshes whose bounds have changed. */
   readonly rebounded: Set<number>;
 }
 
 function clean(): Dirty {
-  return { isEdited: false, boxes: 0, needsLoad: false, needsSort: false, rebounded: new Set() };
+  return {
+    isEdited: false,
+    boxes: 0,
+    needsLoad: false,
+    needsSort: false,
+    outdatesCulls: false,
+    rebounded: new Set(),
+  };
 }
 
 /** A culler's meshes and instances. A call is checked and staged here, and scene-update.ts applies it. */
@@ -49,6 +60,7 @@ export class Scene {
   readonly sortHeuristic = new SortHeuristic(this.instances);
   readonly sort: SceneSort;
 
+  readonly allocator: Allocator;
   /** It has no buffers: it holds the failure of an edit, for whoever reads the scene next. */
   readonly allocation: Allocation;
   /** For submits of ours. */
@@ -76,6 +88,7 @@ export class Scene {
     const { capacity, meshCapacity } = sizes;
     this.sizes = sizes;
     this.meshes = meshes;
+    this.allocator = allocator;
     this.allocation = allocator.allocate();
     this.arena = new UploadArena(allocator.device);
     this.instanceBuffers = new InstanceBuffers(allocator.allocate(), capacity);
@@ -99,8 +112,7 @@ export class Scene {
 
   /** How many instances can change with no call. */
   get drivenCount(): number {
-    if (this.#borrowed) return this.instances.count;
-    return this.drives.active.reduce((sum, { count }) => sum + count, 0);
+    return this.#borrowed ? this.instances.count : this.drives.count;
   }
 
   get bufferFailure(): CullError | undefined {
@@ -119,6 +131,7 @@ export class Scene {
       target: inPlace && !this.#ownIsOut ? own.buffer : undefined,
     };
     if (bounds) buffers.makeBounds();
+    this.dirty.outdatesCulls ||= borrowed?.buffer !== this.#borrowed?.buffer;
     this.#borrowed = borrowed;
     this.hasLayers = layers !== undefined;
     this.instances.load(count, meshIds, counts);
@@ -174,11 +187,8 @@ export class Scene {
         'all ids are driven already, by the buffer of setInstances; pass that an array first',
       );
     const drive = drives.read(options, instances, this.sizes.capacity);
-    const sources = [drive.matrices, drive.bounds, drive.layers];
-    if (sources.some((source) => source && source.buffer === buffers.matrices?.buffer))
-      throw badArgument(
-        'a buffer is culler.matrixBuffer, which driven ids are copied to; use one of your own',
-      );
+    for (const name of ['matrices', 'bounds', 'layers'] as const)
+      if (drive[name]) checkCallersBuffer(name, drive[name], this.allocator);
     const { count } = drive;
     if (count === 0) return () => {};
     if (drive.bounds) buffers.makeBounds();
@@ -186,9 +196,8 @@ export class Scene {
     // Commands that are still to run will copy to them.
     this.#ownIsOut = true;
     this.hasLayers ||= drive.layers !== undefined;
-    sortHeuristic.noteStrays(count);
-    if (instances.count > FEW_ITEMS && count * CLUSTER_SIZE > instances.count * SPOILT_SHARE)
-      this.sortAfresh({ load: false });
+    const sortsAtOnce = sortHeuristic.noteDriven(count);
+    if (sortsAtOnce) this.sortAfresh({ load: false });
     this.#noteEdit(count);
     return () => {
       if (!drives.release(drive)) return;
@@ -201,7 +210,9 @@ export class Scene {
   /** Adds, replaces or removes a mesh. */
   putMesh(id: number, mesh: CheckedMesh | undefined): void {
     const count = this.instances.counts[id];
-    if (count > 0 && mesh!.box !== this.meshes.list[id]!.box) {
+    const before = this.meshes.list[id];
+    if (mesh && !(before && drawAlike(before, mesh))) this.dirty.outdatesCulls = true;
+    if (count > 0 && mesh!.box !== before!.box) {
       this.dirty.rebounded.add(id);
       this.dirty.boxes += count;
     }
@@ -238,12 +249,12 @@ export class Scene {
   /** Gives what records the reading of the instances that are driven now. */
   drivenReader(): ((recording: Recording) => void) | undefined {
     const { bindings, borrowed } = this;
+    if (!borrowed && this.drives.count === 0) return undefined;
     // All ids, as more may be added before the commands run.
     const runs = borrowed
       ? [{ first: 0, count: borrowed.count, matrices: borrowed }]
-      : this.drives.active.slice();
+      : [...this.drives.active];
     const kept = borrowed ? undefined : bindings.instanceBuffers.matrices;
-    if (runs.length === 0) return undefined;
     return (recording) => runs.forEach((run) => recordDrive(recording, bindings, run, kept));
   }
 
@@ -263,6 +274,7 @@ export class Scene {
     if (this.instances.idEnd > sizes.capacity) this.sortAfresh({ load: true });
     this.meshes.resize(sizes);
     this.instances.resize(sizes);
+    this.drives.resize(this.instances.inUse.length);
     this.sortHeuristic.motion.resize(this.instances.inUse.length);
     // Its working space has the old size.
     if (sizes.capacity !== this.bindings.instanceBuffers.capacity) this.sort.destroy();
@@ -280,7 +292,10 @@ export class Scene {
   /** Says whether translations have low parts. Once they do, they always will. */
   #followPrecision(matrices: ArrayLike<number>): boolean {
     const buffers = this.instanceBuffers;
-    if (!buffers.translationLows && needsDoublePrecision(matrices)) buffers.makeLows();
+    if (!buffers.translationLows && needsDoublePrecision(matrices)) {
+      buffers.makeLows();
+      this.dirty.outdatesCulls = true;
+    }
     return buffers.translationLows !== undefined;
   }
 
