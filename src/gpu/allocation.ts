@@ -42,17 +42,24 @@ export class Allocation implements Dependency {
   }
 
   create(label: string, size: number, usage?: number): GPUBuffer {
-    let buffer: GPUBuffer | undefined;
+    return this.createMany(1, label, size, () => createBuffer(this.device, label, size, usage))[0];
+  }
+
+  /** They share their error scopes, which cost more than a small buffer does. */
+  createMany(count: number, label: string, size: number, make: () => GPUBuffer): GPUBuffer[] {
+    const buffers: GPUBuffer[] = [];
+    if (count === 0) return buffers;
     const created = captureErrors(this.device, () => {
-      buffer = createBuffer(this.device, label, size, usage);
+      while (buffers.length < count) buffers.push(make());
     }).then((error) => {
       this.#allocationFailure ??= error;
     });
     this.created = Promise.all([this.created, created]).then(() => {});
-    if (!buffer) throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
-    this.#buffers.add(buffer);
-    this.#all.add(this);
-    return buffer;
+    for (const buffer of buffers) this.#buffers.add(buffer);
+    if (buffers.length > 0) this.#all.add(this);
+    if (buffers.length < count)
+      throw new CullError('out-of-memory', `no memory for ${size} bytes of ${label}`);
+    return buffers;
   }
 
   /** Hands a buffer over to another owner. */

@@ -13,6 +13,12 @@ export type Resources<Name extends string> = Readonly<Record<Name, BufferSlice>>
 /** Threads, or those and the workgroups along y: one for each query that shares the dispatch. */
 export type DispatchSize = number | readonly [threads: number, rows: number];
 
+/** Bytes that go to the start of another buffer. */
+export interface BufferCopy {
+  readonly source: BufferSlice;
+  readonly target: GPUBuffer;
+}
+
 type NamesIn<Input> = Input extends unknown ? keyof Input : never;
 /** Nothing fits this while there are such names, and the compiler's message lists them. */
 type Lacks<Names> = [Names] extends [never] ? unknown : { lacks: Names };
@@ -26,6 +32,7 @@ export class Recording {
   readonly #encoder: GPUCommandEncoder;
   readonly #arena: UploadArena;
   readonly #passOptions: GPUComputePassDescriptor;
+  readonly #lastCopies: (readonly BufferCopy[])[] = [];
   #pass?: GPUComputePassEncoder;
   #params?: { group: GPUBindGroup; offsets: number[] };
 
@@ -104,6 +111,11 @@ export class Recording {
     this.#encoder.copyBufferToBuffer(buffer, offset, target, targetOffset, size);
   }
 
+  /** Copies that no dispatch reads wait for `end`, so that they do not split the pass. */
+  copyAtEnd(copies: readonly BufferCopy[]): void {
+    this.#lastCopies.push(copies);
+  }
+
   clear({ buffer, offset, size }: BufferSlice): void {
     this.#endPass();
     this.#encoder.clearBuffer(buffer, offset, size);
@@ -112,6 +124,8 @@ export class Recording {
   /** Sends the parameters, and leaves the encoder with no open pass. */
   end(): void {
     this.#endPass();
+    for (const copies of this.#lastCopies.splice(0))
+      for (const { source, target } of copies) this.copy(source, target, 0);
     this.#arena.send();
   }
 
