@@ -8,7 +8,9 @@ import type { BufferRange, Draw } from '../types.js';
 import { DrawTable, type TableRow } from './draw-table.js';
 import type { ListLayout } from './list-layout.js';
 import { type OutputRanges, RANGE_STEP } from './output-ranges.js';
+import { SeparateArgs } from './separate-args.js';
 import type { ViewSettings } from './settings.js';
+import { isWebKit } from './webkit.js';
 
 const OUTPUT_USAGE = STORAGE_USAGE | Usage.VERTEX;
 const NOTHING_GATHERED: readonly never[] = Object.freeze([]);
@@ -34,6 +36,8 @@ export class DrawList {
   readonly #settings: ViewSettings;
   readonly #sizes: SceneSizes;
   readonly #table: DrawTable;
+  /** Only on WebKit, since Dawn validates once for each buffer. */
+  readonly #separateArgs?: SeparateArgs;
   /** As of the last `followMeshes`. */
   readonly #meshes: (CheckedMesh | undefined)[] = [];
   readonly #drawsByMesh: MovableDraw[][] = [];
@@ -57,6 +61,7 @@ export class DrawList {
     this.#sizes = sizes;
     this.#settings = settings;
     this.#table = new DrawTable(allocation);
+    if (isWebKit()) this.#separateArgs = new SeparateArgs(allocation);
     const binBytes = (binCount * binWords + (hasRanges ? sizes.meshCapacity : 0)) * 4;
     const idBytes = runCount * runLength * layout.entryBytes;
     this.resources = {
@@ -84,7 +89,7 @@ export class DrawList {
     const rows: TableRow[] = [];
     const draws = this.layout.hasMeshlets ? this.#batchDraws(rows) : this.#meshDraws(rows);
     this.#table.lay(rows);
-    this.#draws = Object.freeze(draws);
+    this.#draws = Object.freeze(this.#separateArgs?.lay(draws) ?? draws);
     return this.#draws;
   }
 
@@ -122,9 +127,10 @@ export class DrawList {
   /** Follows whatever has written the bins. */
   recordArgs(recording: Recording): void {
     const isPlain = this.layout.hasRanges && !this.#meshTable.hasParts;
-    if (isPlain && this.#table.isEmpty) return;
+    if (isPlain && this.#table.isEmpty && !this.#separateArgs) return;
     this.layOut();
     this.#table.record(recording, this.resources);
+    this.#separateArgs?.record(recording);
   }
 
   /** Points the draws of some meshes at their ranges, as `range_of` in output.wgsl finds them. */
