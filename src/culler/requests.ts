@@ -3,6 +3,7 @@
 import { CullError } from '../errors.js';
 import { badArgument } from '../validate/arguments.js';
 import type { MisuseChecks } from '../validate/misuse-checks.js';
+import { NO_LIMIT } from './scene/layout.js';
 import type { Scene } from './scene/scene.js';
 import type { CullRequest, ViewFilters } from './types.js';
 import { type Camera, readCamera } from './views/camera.js';
@@ -26,14 +27,14 @@ export interface ViewRequest {
   /** The camera that chooses its LODs. */
   lodCamera: Camera;
   readonly filters: Required<ViewFilters>;
-  /** Only if the request or the view's options give one. */
-  readonly lodScale?: number;
+  /** Only if the request or the view's options give one, or the LODs cannot be measured. */
+  lodScale?: number;
 }
 
 /** `views` has the view of each request. */
 export function readRequests(
   scene: Scene,
-  misuse: MisuseChecks,
+  _misuse: MisuseChecks,
   views: readonly ViewState[],
   given: readonly CullRequest[],
 ): ViewRequest[] {
@@ -41,8 +42,7 @@ export function readRequests(
     const name = `requests[${index}]`;
     const view = views[index];
     const filters = readFilters(name, request, view.settings);
-    const camera = readCamera(name, request, filters, view.settings.ignoreNearPlane);
-    misuse.checkCamera(name, camera.viewMatrix, camera.projectionMatrix);
+    const camera = readCamera(name, request, filters, view.settings);
     if (filters.minPixels > 0 && !camera.viewport)
       throw badArgument(`${name} has minPixels but no viewport; pass viewport: { width, height }`);
     checkOutputs(`${name}.view`, scene, view.settings, filters.layers);
@@ -52,11 +52,28 @@ export function readRequests(
         `${name}.view takes its LOD from a destroyed view; create it again`,
       );
     const lodScale = request.lodScale ?? view.givenLodScale;
-    return { view, camera, lodCamera: camera, filters, lodScale };
+    return { view, camera, lodCamera: camera, filters: measurable(filters, camera), lodScale };
   });
-  for (const [index, request] of requests.entries())
+  for (const [index, request] of requests.entries()) {
     request.lodCamera = lodCameraOf(scene, requests, index);
+    // At this scale every instance takes its finest LOD, and none passes a last threshold.
+    if (!canChooseLods(scene, request.lodCamera)) request.lodScale = 0;
+  }
   return requests;
+}
+
+/** Leaves out the filters that need an eye, if the camera has none. */
+function measurable(filters: Required<ViewFilters>, camera: Camera): Required<ViewFilters> {
+  if (camera.hasEye) return filters;
+  const minPixels = camera.perspective ? 0 : filters.minPixels;
+  return { ...filters, maxDistance: Infinity, minPixels };
+}
+
+/** Only the sizes under an orthographic camera need no eye. */
+function canChooseLods({ meshes }: Scene, { hasEye, perspective }: Camera): boolean {
+  if (hasEye || !meshes.hasThresholds) return true;
+  if (perspective) return false;
+  return meshes.list.every((mesh) => !mesh || mesh.lods.bySize || mesh.lods.limits[0] >= NO_LIMIT);
 }
 
 /** From this call if the view that chooses the LODs is in it, or else from that view's last. */

@@ -2,6 +2,7 @@
 // from the World-View-Projection Matrix", 2001.
 
 import { CullError } from '../errors.js';
+import { checkCamera, checkProjection, isIdentity } from './camera-mistakes.js';
 import { checkFiniteMat4, checkFiniteVec3, checkPerspective, checkViewVolume } from './checks.js';
 import { type Coefficients, pullBack } from './coefficients.js';
 import { cameraAxes, depthRange, forwardZ } from './conventions.js';
@@ -40,7 +41,6 @@ function depthHalfSpace(m: Mat4, depth: number, inward: number): Coefficients | 
 
 /** The six half-spaces that the matrix takes into the clip volume. */
 function clipHalfSpaces(name: string, m: Mat4, depth: DepthConvention): Coefficients[] {
-  checkFiniteMat4(name, m);
   const range = depthRange(depth);
   const towardFar = Math.sign(range.far - range.near);
   const near = depthHalfSpace(m, range.near, towardFar);
@@ -73,19 +73,25 @@ function fromHalfSpaces(name: string, halfSpaces: Coefficients[]): Frustum {
 /**
  * What a view-projection matrix sees, with unit normals. The matrix may be off-axis, oblique,
  * mirrored or of either handedness. A far plane that the matrix cannot tell from an infinite one
- * (in f32, from about 2 million times the near distance) becomes `plane.atInfinity()`.
+ * (in f32, from about 2 million times the near distance) becomes `plane.atInfinity()`. It throws
+ * for a matrix that it can tell is row-major.
  */
 export function fromMatrix(viewProjection: Mat4, depth: DepthConvention = 'zero-to-one'): Frustum {
+  checkFiniteMat4('viewProjection', viewProjection);
+  checkProjection('viewProjection', viewProjection);
   return fromHalfSpaces('viewProjection', clipHalfSpaces('viewProjection', viewProjection, depth));
 }
 
-/** As `fromMatrix` of `projection * view`, but more precise far from the origin. */
+/** As `fromMatrix` of `projection * view`, but more precise far from the origin. It also throws if the two are swapped. */
 export function fromMatrices(
   view: Mat4,
   projection: Mat4,
   depth: DepthConvention = 'zero-to-one',
 ): Frustum {
   checkFiniteMat4('view', view);
+  checkFiniteMat4('projection', projection);
+  checkCamera('view', view, 'projection', projection);
+  if (isIdentity(projection)) return fromHalfSpaces('view', clipHalfSpaces('view', view, depth));
   // Rows cancel in view space, before the camera's position can swamp their difference.
   const inViewSpace = clipHalfSpaces('projection', projection, depth);
   const inWorldSpace = inViewSpace.map((row) => pullBack(row, view));

@@ -1,10 +1,7 @@
-import { describe, expect, test } from 'vitest';
-import { mat4 } from 'webgpu-cull';
-import { anyCamera, camera, lensOf } from '../support/cameras.js';
+import { expect, test } from 'vitest';
 import { facing, sequence, submitCull } from '../support/culler-scenes.js';
 import { testDevice } from '../support/device.js';
 import { testCuller } from '../support/occlusion-frames.js';
-import { createRandom } from '../support/random.js';
 import { placement } from '../support/scenes.js';
 import { gatherWarnings, transposed } from '../support/warnings.js';
 
@@ -17,54 +14,9 @@ async function scene() {
   const warnings = gatherWarnings();
   const culler = await testCuller(device, 20);
   const view = culler.createView();
-  const cull = (lens = {}) => submitCull(device, culler, { ...facing(view), ...lens });
+  const cull = () => submitCull(device, culler, facing(view));
   return { culler, view, cull, warnings };
 }
-
-describe.each([false, true])('with orthographic %s', (orthographic) => {
-  const window = orthographic ? [-8, 10, -5, 5] : [-1, 1, -1, 1];
-  const lens = lensOf(camera({ eye: [3, 2, 20], window, orthographic }));
-  const { viewMatrix, projectionMatrix } = lens;
-  const turned = lensOf(anyCamera(createRandom(1))).viewMatrix;
-
-  test.each([
-    ['viewMatrix looks row-major', { viewMatrix: transposed(viewMatrix) }],
-    ['projectionMatrix looks row-major', { projectionMatrix: transposed(projectionMatrix) }],
-    [
-      'viewMatrix looks row-major',
-      { viewMatrix: transposed(viewMatrix), projectionMatrix: transposed(projectionMatrix) },
-    ],
-    [
-      'projectionMatrix looks row-major',
-      {
-        viewMatrix: mat4.identity(),
-        projectionMatrix: transposed(mat4.mul(projectionMatrix, turned)),
-      },
-    ],
-    ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: turned }],
-    ['swapped', { viewMatrix: projectionMatrix, projectionMatrix: viewMatrix }],
-  ])('a camera gets one warning and no error: %s (%#)', async (named, mistake) => {
-    const { culler, view, cull, warnings } = await scene();
-    culler.setInstances({ matrices: ROW });
-    for (const _ of sequence(3)) cull({ ...lens, ...mistake });
-    expect(warnings).toEqual([expect.stringContaining(named)]);
-    expect((await view.readStats()).frame).toBe(3);
-  });
-});
-
-test('right cameras of every kind get none, also as one matrix, seed 130', async () => {
-  const { cull, warnings } = await scene();
-  const random = createRandom(130);
-  for (const _ of sequence(300)) {
-    const lens = lensOf(anyCamera(random));
-    const projectionMatrix = mat4.mul(lens.projectionMatrix, lens.viewMatrix);
-    const scaled = lens.viewMatrix.map((value, at) => (at < 4 ? 3 * value : value));
-    cull(lens);
-    cull({ ...lens, viewMatrix: mat4.identity(), projectionMatrix });
-    cull({ ...lens, viewMatrix: scaled });
-  }
-  expect(warnings).toEqual([]);
-});
 
 test.each(['set', 'update'])('row-major instances get one warning: %s', async (call) => {
   const { culler, cull, warnings } = await scene();

@@ -7,7 +7,7 @@ import type { Recording } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import type { ValuesOf } from '../../gpu/structs.js';
 import type { Scene } from '../scene/scene.js';
-import { type Camera, seesFronts } from '../views/camera.js';
+import type { Camera } from '../views/camera.js';
 import type { ViewSettings } from '../views/settings.js';
 import { keptWordsFor } from './history.js';
 import type { MeshletTable } from './table.js';
@@ -58,7 +58,7 @@ export function planMeshlets(
     first_mask: take(Math.min(keptWords, mostWords)),
     kept_words: keptWords,
     // Vertices that may leave their bounds may turn too.
-    tests_cones: Number(settings.coneCulling && camera.margin === 0 && seesFronts(camera)),
+    tests_cones: Number(settings.coneCulling && camera.margin === 0 && camera.seesFronts),
   };
   return { table: index.table, params, end };
 }

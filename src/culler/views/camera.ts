@@ -1,3 +1,5 @@
+import { checkCamera, isIdentity, isView } from '../../math/camera-mistakes.js';
+import { depthRange } from '../../math/conventions.js';
 import * as frustum from '../../math/frustum.js';
 import * as mat4 from '../../math/mat4.js';
 import * as plane from '../../math/plane.js';
@@ -14,6 +16,8 @@ import {
 import { rowOf } from '../../validate/matrices.js';
 import { ORIGIN } from '../../validate/planes.js';
 import type { CullRequest, ViewFilters, Viewport } from '../types.js';
+import { isReversedPerspective, looksFromOrigin, mayBeReversedBox } from './camera-doubts.js';
+import type { ViewSettings } from './settings.js';
 
 const DEPTHS: readonly DepthConvention[] = ['zero-to-one', 'minus-one-to-one', 'reversed'];
 
@@ -24,6 +28,10 @@ export interface Camera {
   readonly position: Vec3;
   /** Where it looks from, which differs if the projection holds a part of the view. */
   readonly eye: Vec3;
+  /** Otherwise its matrices do not say where it is, and nothing may be culled by `eye`. */
+  readonly hasEye: boolean;
+  /** It is certain from where it looks, and that the sides which face it are the fronts. */
+  readonly seesFronts: boolean;
   readonly perspective: boolean;
   /** A sphere is radius * pixelScale pixels wide, over its distance under perspective. */
   readonly pixelScale: number;
@@ -65,9 +73,8 @@ function holdsEye(projection: readonly number[]): boolean {
   return Boolean(isPerspective && (projection[12] || projection[13] || projection[15]));
 }
 
-/** The apex of a perspective frustum, unless that is the origin of view space as usual. */
-function eyeOf(projection: readonly number[], clip: readonly number[]): Vec3 | undefined {
-  if (!holdsEye(projection)) return undefined;
+/** The apex of a perspective frustum, if it has one within range. */
+function apexOf(clip: readonly number[]): Vec3 | undefined {
   // It is the one point whose clip x, y and w are all zero.
   const inverse = mat4.invert(clip);
   const eye = vec3.scale(vec3.fromArray(inverse, 8), 1 / inverse[11]);
@@ -82,25 +89,59 @@ function magnification(m: readonly number[]): number {
   return depth > 0 ? vec3.length(vec3.cross(upward, forward)) / depth : vec3.length(upward);
 }
 
-export function readCamera(
-  name: string,
-  request: CullRequest,
-  { margin }: Required<ViewFilters>,
-  ignoreNearPlane: boolean,
-): Camera {
-  const { depth = 'zero-to-one' } = request;
-  checkChoice(`${name}.depth`, depth, DEPTHS);
-  const viewMatrix = copyMatrix(`${name}.viewMatrix`, request.viewMatrix);
-  const projectionMatrix = copyMatrix(`${name}.projectionMatrix`, request.projectionMatrix);
-  const viewport =
-    request.viewport === undefined ? undefined : copyViewport(`${name}.viewport`, request.viewport);
+/** The origin of view space. */
+function positionOf(name: string, viewMatrix: readonly number[]): Vec3 {
   const inverse = mat4.invert(viewMatrix);
   const position = vec3.fromArray(inverse, 12);
   if (inverse.every((value) => value === 0) || !isCoordinate(vec3.length(position))) {
     throw badArgument(
-      `${name}.viewMatrix has no inverse within 2^40 of the origin; pass the inverse of the camera's world matrix`,
+      `${name} has no inverse within 2^40 of the origin; pass the inverse of the camera's world matrix`,
     );
   }
+  return position;
+}
+
+const keepsFronts = (view: readonly number[]): boolean =>
+  !(view[3] || view[7] || view[11]) &&
+  Math.abs(view[15] - 1) < 2 ** -20 &&
+  mat4.determinant(view) > 0;
+
+/** For a camera with no `depth` that may be reversed. Throws if the view has no answer that suits both. */
+function checkNeedsNoDepth(name: string, settings: ViewSettings, perspective: boolean): void {
+  const { sort, occlusion } = settings;
+  const sortsByDepth = sort === 'back-to-front' || sort === 'front-to-back';
+  if (!occlusion && (perspective || !sortsByDepth)) return;
+  throw badArgument(
+    `${name}.depth is undefined, but the projection may be reversed, and the view's ${occlusion ? 'occlusion' : 'sort'} must know which end is near; pass depth: 'reversed' or 'zero-to-one'`,
+  );
+}
+
+/** The near plane comes first, and then the far one. */
+const withoutPlanes = ({ planes }: Frustum, count: number): Frustum => ({
+  planes: planes.map((one, index) => (index < count ? plane.atInfinity() : one)),
+});
+
+export function readCamera(
+  name: string,
+  request: CullRequest,
+  { margin }: Required<ViewFilters>,
+  settings: ViewSettings,
+): Camera {
+  const { depth = 'zero-to-one' } = request;
+  checkChoice(`${name}.depth`, depth, DEPTHS);
+  const viewName = `${name}.viewMatrix`;
+  const projectionName = `${name}.projectionMatrix`;
+  const givenView = copyMatrix(viewName, request.viewMatrix);
+  const givenProjection = copyMatrix(projectionName, request.projectionMatrix);
+  const viewport =
+    request.viewport === undefined ? undefined : copyViewport(`${name}.viewport`, request.viewport);
+  checkCamera(viewName, givenView, projectionName, givenProjection);
+  const position = isView(givenView) ? positionOf(viewName, givenView) : ORIGIN;
+
+  // A view-projection may stand on either side of an identity.
+  const isAllInView = isIdentity(givenProjection);
+  const viewMatrix = isAllInView ? givenProjection : givenView;
+  const projectionMatrix = isAllInView ? givenView : givenProjection;
   const exact = frustum.fromMatrices(viewMatrix, projectionMatrix, depth);
   const seen = margin > 0 ? frustum.expand(exact, margin) : exact;
 
@@ -111,10 +152,24 @@ export function readCamera(
   const perspective = depthScale > 0;
   const zoom =
     (magnification(projectionMatrix) * viewScale) / (perspective ? depthScale : Math.abs(clip[15]));
+
+  const apex = holdsEye(projectionMatrix) ? apexOf(clip) : position;
+  const eye = apex ?? position;
+  const hasEye = perspective
+    ? apex !== undefined
+    : !isAllInView && looksFromOrigin(viewMatrix, projectionMatrix, depthRange(depth));
+  const mayBeReversed =
+    request.depth === undefined &&
+    (perspective
+      ? isReversedPerspective(clip, eye)
+      : mayBeReversedBox(viewMatrix, projectionMatrix));
+  if (mayBeReversed) checkNeedsNoDepth(name, settings, perspective);
   return {
-    frustum: ignoreNearPlane ? { planes: [plane.atInfinity(), ...seen.planes.slice(1)] } : seen,
+    frustum: settings.ignoreNearPlane ? withoutPlanes(seen, mayBeReversed ? 2 : 1) : seen,
     position,
-    eye: eyeOf(projectionMatrix, clip) ?? position,
+    eye,
+    hasEye,
+    seesFronts: (perspective ? hasEye : !mayBeReversed) && keepsFronts(givenView),
     perspective,
     pixelScale: zoom * (viewport?.height ?? 1),
     margin,
@@ -139,12 +194,4 @@ export function forwardOf({ projectionMatrix, viewMatrix, perspective, depth }: 
   const along = perspective ? w : vec3.scale(across, side);
   const length = vec3.length(along);
   return length > 0 && length < Infinity ? vec3.scale(along, 1 / length) : ORIGIN;
-}
-
-/** Whether it is certain from where it looks, and that the sides which face it are the fronts. */
-export function seesFronts({ projectionMatrix, viewMatrix, eye, position }: Camera): boolean {
-  const hasEye = !holdsEye(projectionMatrix) || eye !== position;
-  const isAffine =
-    !(viewMatrix[3] || viewMatrix[7] || viewMatrix[11]) && Math.abs(viewMatrix[15] - 1) < 2 ** -20;
-  return hasEye && isAffine && mat4.determinant(viewMatrix) > 0;
 }

@@ -18,7 +18,6 @@ import { createRandom, type Random } from '../../support/random.js';
 import { differingPixels } from '../../support/render.js';
 import { placement, randomMatrices64 } from '../../support/scenes.js';
 import { SLOW, slowIf } from '../../support/slow.js';
-import { gatherWarnings } from '../../support/warnings.js';
 
 let model: MeshletModel;
 beforeAll(async () => {
@@ -314,7 +313,6 @@ describe('meshlets whose bounds cannot be trusted are kept', () => {
     expect(await cull(view, camera({ axes: [-1, 0, 0, 0, 1, 0, 0, 0, 1] }))).toEqual(pairsFor(0));
     submitCull(device, culler, { ...facing(view), margin: 0.01 });
     expect((await view.readStats()).meshlets!.visible).toBe(model.count);
-    gatherWarnings();
     const { projectionMatrix: viewMatrix, depth } = lensOf(camera({ depth: 'reversed' }));
     submitCull(device, culler, { view, viewMatrix, projectionMatrix: mat4.identity(), depth });
     expect((await view.readStats()).meshlets!.visible).toBe(model.count);
