@@ -186,7 +186,7 @@ export class GpuCuller implements Culler {
     const scene = this.#scene;
     const views = this.#viewsOf(encoder, given, REQUEST_FIELDS);
     this.#misuse.reportMatrices();
-    const requests = readRequests(scene, this.#misuse, views, given);
+    const requests = readRequests(scene, views, given);
     if (requests.length === 0) return;
 
     if (scene.dirty.isEdited || scene.sort.isReady) this.#updateScene();

@@ -2,7 +2,6 @@
 
 import { CullError } from '../errors.js';
 import { badArgument } from '../validate/arguments.js';
-import type { MisuseChecks } from '../validate/misuse-checks.js';
 import { NO_LIMIT } from './scene/layout.js';
 import type { Scene } from './scene/scene.js';
 import type { CullRequest, ViewFilters } from './types.js';
@@ -34,7 +33,6 @@ export interface ViewRequest {
 /** `views` has the view of each request. */
 export function readRequests(
   scene: Scene,
-  _misuse: MisuseChecks,
   views: readonly ViewState[],
   given: readonly CullRequest[],
 ): ViewRequest[] {

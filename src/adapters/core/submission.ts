@@ -3,6 +3,7 @@ import type { DepthTarget, EngineTypes, Pass } from './engine.js';
 import type { InstanceStore } from './instance-store.js';
 import type { MeshProxy } from './mesh-proxy.js';
 import { PassViews } from './pass-views.js';
+import { RepeatedDraws } from './repeated-draws.js';
 import type { CachedView, ViewKind } from './view-cache.js';
 
 /** A draw of the engine's that a view can stand for. */
@@ -24,6 +25,7 @@ interface EarlyPhase<Types extends EngineTypes> {
   readonly pass: Pass;
   readonly depth: DepthTarget;
   readonly views: Map<MeshProxy<Types>, CachedView>;
+  readonly listed: AcceptedDraw<Types>[];
   isCulled: boolean;
 }
 
@@ -35,6 +37,8 @@ export class Submission<Types extends EngineTypes> {
   readonly #outer?: Submission<Types>;
   readonly #passes: PassViews[] = [];
   readonly #drawn = new Map<InstanceStore, Set<MeshProxy<Types>>>();
+  readonly #repeats = new RepeatedDraws();
+  readonly #lateRepeats = new RepeatedDraws();
   #early?: EarlyPhase<Types>;
   /** The views of the last early phase, once its late cull is recorded. */
   #lateViews?: ReadonlyMap<MeshProxy<Types>, CachedView>;
@@ -76,10 +80,12 @@ export class Submission<Types extends EngineTypes> {
     }
     this.#note(store, proxy);
     if (isOccluded) {
-      this.#early ??= { pass, depth, views: new Map(), isCulled: false };
+      this.#early ??= { pass, depth, views: new Map(), listed: [], isCulled: false };
       this.#early.views.set(proxy, view);
+      this.#early.listed.push({ proxy, call, part });
     }
-    return { draws: proxy.drawsIn(view, 'early', part, lod), isOccluded };
+    const draws = this.#repeats.take(store.device, proxy.drawsIn(view, 'early', part, lod));
+    return { draws, isOccluded };
   }
 
   /** Submits the culls that are due, one for each store. */
@@ -94,11 +100,12 @@ export class Submission<Types extends EngineTypes> {
         for (const proxy of proxies) proxy.giveUp(error);
       }
     }
+    this.#repeats.submitCopies();
   }
 
   /** Records the late cull, which must run after the early draws. Returns whose it is. */
   cullLate(encoder: GPUCommandEncoder): { pass: Pass; proxies: Iterable<MeshProxy<Types>> } {
-    const { pass, depth, views } = this.#early!;
+    const { pass, depth, views, listed } = this.#early!;
     this.#early = undefined;
     this.#lateViews = views;
     for (const one of this.#passes) one.isPastLatePhase = one.uses('occluded');
@@ -113,15 +120,22 @@ export class Submission<Types extends EngineTypes> {
         for (const proxy of proxies) proxy.giveUp(error);
       }
     }
+    // The late draws come after this encoder, so their copies are made ahead.
+    for (const draw of listed) this.lateDraws(draw);
+    this.#lateRepeats.recordCopies(encoder);
+    this.#lateRepeats.rewind();
     return { pass, proxies: views.keys() };
   }
 
   /** What has newly appeared of a draw that was listed as occluded. */
   lateDraws({ proxy, call, part }: AcceptedDraw<Types>): readonly Draw[] {
-    return proxy.drawsIn(this.#lateViews!.get(proxy)!, 'late', part, call.lod);
+    const draws = proxy.drawsIn(this.#lateViews!.get(proxy)!, 'late', part, call.lod);
+    return this.#lateRepeats.take(proxy.placement!.store.device, draws);
   }
 
   close(): void {
+    this.#repeats.destroy();
+    this.#lateRepeats.destroy();
     for (const proxies of this.#drawn.values())
       for (const proxy of proxies) proxy.openSubmissions--;
   }
