@@ -9,6 +9,14 @@ const restorers: (() => void)[] = [];
 const uncapturedErrors: string[] = [];
 let allowed: RegExp | undefined;
 
+/** Some drivers fail to clear workgroup memory, so no kernel may count on it. */
+const NO_CLEARING = 'enable-dawn-features=disable_workgroup_init';
+
+/** A new device, on which workgroup memory starts with whatever it last held. */
+export function strictDevice(options: RequestDeviceOptions = {}): Promise<GPUDevice> {
+  return requestDevice({ ...options, dawnFlags: [NO_CLEARING, ...(options.dawnFlags ?? [])] });
+}
+
 /** The shared device for these options. An uncaptured GPU error fails the running test. */
 export function testDevice(options: RequestDeviceOptions = {}): Promise<GPUDevice> {
   const key = JSON.stringify(options);
@@ -25,7 +33,7 @@ export async function borrowedDevice(options?: RequestDeviceOptions): Promise<GP
 
 /** A new device, for a test that loses it or must see shaders compile. It ends with the test. */
 export async function ownDevice(options?: RequestDeviceOptions): Promise<GPUDevice> {
-  const device = await requestDevice(options);
+  const device = await strictDevice(options);
   onTestFinished(() => device.destroy());
   return device;
 }
@@ -40,7 +48,7 @@ function restorerOf(device: GPUDevice) {
 }
 
 async function watchedDevice(options: RequestDeviceOptions) {
-  const device = await requestDevice(options);
+  const device = await strictDevice(options);
   device.addEventListener('uncapturederror', ({ error }) => uncapturedErrors.push(error.message));
   refuseEmptyWrites(device.queue);
   restorers.push(restorerOf(device));

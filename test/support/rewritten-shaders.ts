@@ -1,9 +1,13 @@
 import { onTestFinished } from 'vitest';
-import { requestDevice } from 'webgpu-cull/node';
+import type { RequestDeviceOptions } from 'webgpu-cull/node';
+import { strictDevice } from './device.js';
 
 /** A real device, ending with the test, whose shaders all pass through `rewrite` first. */
-export async function deviceRewriting(rewrite: (code: string) => string): Promise<GPUDevice> {
-  const device = await requestDevice();
+export async function deviceRewriting(
+  rewrite: (code: string) => string,
+  options?: RequestDeviceOptions,
+): Promise<GPUDevice> {
+  const device = await strictDevice(options);
   const create = device.createShaderModule.bind(device);
   Object.defineProperty(device, 'createShaderModule', {
     value: (descriptor: GPUShaderModuleDescriptor) =>
