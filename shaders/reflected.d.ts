@@ -18,11 +18,13 @@ declare module '*/build-pyramid.wgsl?kernel' {
       reduce_levels: { resources: 'pyramid' | 'levels'; constants: never };
     };
     structs: {
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
     };
   }>;
@@ -357,11 +359,13 @@ declare module '*/expand-late.wgsl?kernel' {
         depth_step: number | boolean;
         margin: number | boolean;
       };
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -1383,11 +1387,13 @@ declare module '*/test-late.wgsl?kernel' {
         depth_step: number | boolean;
         margin: number | boolean;
       };
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
     };
   }>;
@@ -1910,11 +1916,11 @@ declare module '*/search.wgsl?kernel' {
         inverse: Record<'x' | 'y' | 'z', number>;
       };
       Search: {
-        count: number | boolean;
+        first: number | boolean;
+        end: number | boolean;
         k: number | boolean;
         limit: number | boolean;
         steps: number | boolean;
-        each: number | boolean;
       };
     };
   }>;

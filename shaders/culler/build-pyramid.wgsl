@@ -9,7 +9,7 @@ override REVERSED: bool = false;
 const TILE = 8u;
 const TILE_LEVELS = 4u;
 
-@group(0) @binding(0) var<storage, read_write> pyramid: array<f32>;
+@group(0) @binding(0) var<storage, read_write> pyramid: array<u32>;
 @group(0) @binding(1) var depth: texture_2d<f32>;
 @group(0) @binding(2) var depth_samples: texture_multisampled_2d<f32>;
 // All layers are bound, as compatibility mode cannot bind one alone.
@@ -31,16 +31,32 @@ fn texel_of(corner: vec2u, lane: u32) -> vec2u {
   return corner * TILE + vec2u(lane % TILE, lane / TILE);
 }
 
-// `index` may be past the top level, whose copies in `levels` have another shift than it would.
+fn level_texels(index: u32) -> u32 {
+  let size = level_edge(index) + 1u;
+  return size.x * size.y;
+}
+
+fn level_start(index: u32) -> u32 {
+  var start = levels.first;
+  for (var below = 0u; below < index; below++) {
+    start += level_texels(below);
+  }
+  return start;
+}
+
+// `index` may be past the top level.
 fn store_texel(index: u32, texel: vec2u, value: f32) {
-  let level = levels[index];
-  if texel.x < level.width && texel.y < level.height && level.shift == levels[0].shift + index {
-    pyramid[level.first + texel.y * level.width + texel.x] = value;
+  let edge = level_edge(index);
+  if index < levels.count && all(texel <= edge) {
+    pyramid[level_start(index) + texel.y * (edge.x + 1u) + texel.x] = bitcast<u32>(value);
   }
 }
 
 // Lanes 0 to 15 take the tile's second level, 16 to 19 its third and 20 its fourth.
 fn reduce_tile(corner: vec2u, lane: u32, own: f32) {
+  if all(corner == vec2u()) && lane < levels.count {
+    pyramid[levels.first_start + lane] = level_start(lane);
+  }
   store_texel(0u, texel_of(corner, lane), own);
   tile[lane] = own;
   workgroupBarrier();
@@ -94,18 +110,25 @@ fn reduce_samples(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocatio
   reduce_tile(corner.xy, lane, farthest);
 }
 
+fn farther_of(row: u32, left: u32, right: u32) -> f32 {
+  return max(bitcast<f32>(pyramid[row + left]), bitcast<f32>(pyramid[row + right]));
+}
+
 @compute @workgroup_size(128)
 fn reduce_levels(@builtin(local_invocation_index) lane: u32) {
-  for (var index = TILE_LEVELS; index < 16u && levels[index].shift > levels[index - 1u].shift; index++) {
-    let level = levels[index];
-    let below = levels[index - 1u];
-    for (var at = lane; at < level.width * level.height; at += 128u) {
-      let low = 2u * vec2u(at % level.width, at / level.width);
-      let high = min(low + 1u, vec2u(below.width, below.height) - 1u);
-      let top = below.first + low.y * below.width;
-      let bottom = below.first + high.y * below.width;
-      pyramid[level.first + at] = max(max(pyramid[top + low.x], pyramid[top + high.x]), max(pyramid[bottom + low.x], pyramid[bottom + high.x]));
+  var below = level_start(TILE_LEVELS - 1u);
+  for (var index = TILE_LEVELS; index < levels.count; index++) {
+    let edge_below = level_edge(index - 1u);
+    let start = below + level_texels(index - 1u);
+    let size = level_edge(index) + 1u;
+    for (var at = lane; at < size.x * size.y; at += 128u) {
+      let low = 2u * vec2u(at % size.x, at / size.x);
+      let high = min(low + 1u, edge_below);
+      let top = below + low.y * (edge_below.x + 1u);
+      let bottom = below + high.y * (edge_below.x + 1u);
+      pyramid[start + at] = bitcast<u32>(max(farther_of(top, low.x, high.x), farther_of(bottom, low.x, high.x)));
     }
+    below = start;
     storageBarrier();
   }
 }

@@ -27,14 +27,16 @@ struct Projection {
 fn is_behind_pixels(first: vec2u, last: vec2u, nearest: f32) -> bool {
   let span = max(last.x - first.x, last.y - first.y);
   let wanted = 32u - countLeadingZeros(span / (TEXELS_ACROSS - 1u));
-  let base = levels[0].shift;
-  let level = levels[max(wanted, base) - base];
-  let edge = vec2u(level.width, level.height) - 1u;
-  let low = min(first >> vec2u(level.shift), edge);
-  let high = min(last >> vec2u(level.shift), edge);
+  // The top level serves for those above it.
+  let index = min(max(wanted, levels.shift) - levels.shift, levels.count - 1u);
+  let start = work[levels.first_start + index];
+  let edge = level_edge(index);
+  let shift = vec2u(levels.shift + index);
+  let low = min(first >> shift, edge);
+  let high = min(last >> shift, edge);
   var farthest = -1.0;
   for (var y = low.y; (y <= high.y) & (farthest < nearest); y++) {
-    let row = level.first + y * level.width;
+    let row = start + y * (edge.x + 1u);
     for (var x = low.x; x <= high.x; x++) {
       farthest = max(farthest, bitcast<f32>(work[row + x]));
     }

@@ -23,13 +23,13 @@ struct Probe {
 }
 
 struct Search {
-  count: u32,
+  // The probes of this dispatch: few enough that it ends in time even if each visits every box.
+  first: u32,
+  end: u32,
   k: u32,
   limit: f32,
   // The nodes and boxes that `search_tree` may visit for a probe.
   steps: u32,
-  // The probes that a workgroup of `finish_search` looks after.
-  each: u32,
 }
 
 @group(1) @binding(6) var<storage> probes: array<Probe>;
@@ -168,26 +168,33 @@ fn walk(number: u32, root: u32, bar: vec2u, steps: u32) -> bool {
 
 @compute @workgroup_size(64)
 fn search_tree(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= search.count {
+  let probe = search.first + id.x;
+  if probe >= search.end {
     return;
   }
   // Later windows go on from the answers of earlier ones.
-  begin_answers(id.x, window.first != 0u);
-  unfinished_out[id.x] = u32(!walk(id.x, 1u, limit(), search.steps));
+  begin_answers(probe, window.first != 0u);
+  unfinished_out[probe] = u32(!walk(probe, 1u, limit(), search.steps));
   for (var place = 0u; place < search.k; place++) {
-    set_answer(id.x, place, best[place]);
+    set_answer(probe, place, best[place]);
   }
 }
 
 var<workgroup> heads: array<vec2u, SEARCH_LANES>;
+// FXC refuses a loop round a barrier if its bound also bounds a loop in varying flow, as `search.k` does.
+var<workgroup> shared_k: u32;
 
 // Each lane walks one subtree. Then, for each answer, the lanes offer their best, and the first wins.
 fn finish_probe(probe: u32, lane: u32) {
   begin_answers(probe, lane == 0u);
   walk(probe, SEARCH_LANES + lane, first_of(limit(), answer(probe, search.k - 1u)), 0xffffffffu);
   storageBarrier();
+  if lane == 0u {
+    shared_k = search.k;
+  }
+  let k = workgroupUniformLoad(&shared_k);
   var offered = 0u;
-  for (var place = 0u; place < search.k; place++) {
+  for (var place = 0u; place < k; place++) {
     let own = best[offered];
     heads[lane] = own;
     workgroupBarrier();
@@ -205,8 +212,8 @@ fn finish_probe(probe: u32, lane: u32) {
 
 @compute @workgroup_size(128)
 fn finish_search(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let first = (group.y * groups.x + group.x) * search.each;
-  for (var probe = first; probe < min(first + search.each, search.count); probe++) {
+  // Neighbours go to different workgroups, as the long searches tend to lie together.
+  for (var probe = search.first + group.x; probe < search.end; probe += groups.x) {
     if unfinished[probe] != 0u {
       finish_probe(probe, lane);
     }

@@ -9,7 +9,6 @@ const { kernels, structs } = shaderOf(source);
 const BASE_TEXELS = 512;
 const MAX_BASE_SHIFT = 2;
 /** The same numbers as in the shaders. */
-const MAX_LEVELS = 16;
 const TILE = 8;
 const TILE_LEVELS = 4;
 
@@ -22,7 +21,7 @@ export interface Pyramid {
   readonly table: BufferSlice;
 }
 
-/** The levels for a texture, down to one texel. SceneSizes round up, so no pixel is left out. */
+/** The levels for a texture, down to one texel. Sizes round up, so no pixel is left out. */
 function levelsFor({ width, height }: GPUTexture, start: number): Level[] {
   const levels: Level[] = [];
   let shift = 0;
@@ -59,15 +58,18 @@ export function recordPyramid(
   { start = 0, layer = 0 } = {},
 ): Pyramid {
   const levels = levelsFor(texture, start);
-  const pyramid = recording.scratch((levels.at(-1)!.first + 1) * 4);
+  const end = levels.at(-1)!.first + 1;
+  const pyramid = recording.scratch((end + levels.length) * 4);
   const dimension = viewDimensionOf(texture);
   const view =
     views.get(texture) ??
     texture.createView({ label: 'webgpu-cull depth', aspect: 'depth-only', dimension });
   views.set(texture, view);
-  // A box may ask for a level above the top, which the top serves as well.
-  const padded = Array.from({ length: MAX_LEVELS }, (_, index) => levels[index] ?? levels.at(-1));
-  const table = recording.upload(structs.Level.pack(padded));
+  const table = recording.params(structs.Levels, {
+    ...levels[0],
+    count: levels.length,
+    first_start: end,
+  });
   const [{ width, height, shift }] = levels;
   const resources = { pyramid, levels: table, depth: view, depth_samples: view };
   const constants = { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed };

@@ -20,8 +20,10 @@ export interface Tuning {
   readonly clusters: number;
   /** A search with fewer probes takes as long as one with this many. */
   readonly leastProbes: number;
-  /** Searches a workgroup, in the pass that finishes the long ones. */
+  /** The fewest searches a workgroup, in the pass that finishes the long ones. */
   readonly finished: number;
+  /** The most box tests that one dispatch of a search may take. A watchdog allows it about two seconds. */
+  readonly searchTests: number;
 }
 
 /** A GPU wants many threads, to hide latency. */
@@ -38,6 +40,7 @@ const HARDWARE: Tuning = {
   clusters: 1,
   leastProbes: 1024,
   finished: 1,
+  searchTests: 2 ** 29,
 };
 
 /** On a CPU, a barrier or the start of a thread costs as much as many tests. */
@@ -54,6 +57,7 @@ const SOFTWARE: Tuning = {
   clusters: 4,
   leastProbes: 1,
   finished: 16,
+  searchTests: 2 ** 29,
 };
 
 export function tuningOf(device: GPUDevice): Tuning {

@@ -89,6 +89,62 @@ override SPARE: u32 = 1u;
 /** Some files leave names for their includers to define, and are checked through those. */
 const isWhole = async (code: string) => (await errorsIn(code)).length === 0;
 
+const linked = (file: string) => link(readWgsl(resolve(file), new Map()));
+
+describe('no loop round a barrier shares its bound with another loop, which FXC may refuse', () => {
+  /** The fields of uniforms that bound loops of both kinds. */
+  function sharedBounds(code: string): string[] {
+    const bounds = [new Set<string>(), new Set<string>()];
+    const uniforms = [...code.matchAll(/var<uniform> (\w+)/g)].map(([, name]) => name);
+    const waiting = [...code.matchAll(/^fn (\w+)[^]*?^\}/gm)]
+      .filter(([body]) => body.includes('Barrier('))
+      .map(([, name]) => name);
+    const barrier = new RegExp(['Barrier', ...waiting].map((name) => `${name}\\(`).join('|'));
+    for (const [, , body, header] of code.matchAll(/^(?=( +)((?:for|while)\b(.*)[^]*?^\1\}))/gm)) {
+      for (const [value, name] of header.matchAll(/(\w+)(?:\.\w+)?/g))
+        if (uniforms.includes(name)) bounds[Number(barrier.test(body))].add(value);
+    }
+    return [...bounds[0]].filter((value) => bounds[1].has(value));
+  }
+
+  test('the check sees the loop that FXC refused', () => {
+    const code = linked('shaders/queries/search.wgsl').replace('place < k;', 'place < search.k;');
+    expect(sharedBounds(code)).toEqual(['search.k']);
+  });
+
+  test('in every kernel', () => {
+    expect(kernels.flatMap(([, source]) => sharedBounds(link(source.module)))).toEqual([]);
+  });
+});
+
+describe('no uniform holds an array, which Adreno misreads at an index that differs by thread', () => {
+  function uniformArrays(code: string): string[] {
+    const holdsArray = (type: string): boolean => {
+      const members = new RegExp(`struct ${type} \\{([^}]*)`).exec(code)?.[1] ?? '';
+      const types = [...members.matchAll(/^ *\w+: (\w+)/gm)].map(([, member]) => member);
+      return type === 'array' || types.some(holdsArray);
+    };
+    return [...code.matchAll(/var<uniform> (\w+): (\w+)/g)]
+      .filter(([, , type]) => holdsArray(type))
+      .map(([, name]) => name);
+  }
+
+  test('the check sees one, also inside a struct', () => {
+    const code = `
+struct Table { rows: array<vec4u, 2> }
+var<uniform> plain: vec4u;
+var<uniform> bare: array<vec4u, 2>;
+var<uniform> inner: Table;`;
+    expect(uniformArrays(code)).toEqual(['bare', 'inner']);
+  });
+
+  test('in every shader of the library', () => {
+    const own = files.filter((file) => file.startsWith('shaders'));
+    expect(own.length).toBeGreaterThan(50);
+    expect(own.flatMap((file) => uniformArrays(linked(file)))).toEqual([]);
+  });
+});
+
 describe('no constructor is given an & or | of bools, which is an int on Metal', () => {
   const BUILT_IN = /^(array|bool|[fiu]32|f16|vec[234][fhiu]?|mat[234]x[234][fh]?)$/;
 
@@ -154,10 +210,9 @@ describe('no constructor is given an & or | of bools, which is an int on Metal',
   });
 
   test('in the kernels, the twins and the demo', async () => {
-    const linked = files.map((file) => link(readWgsl(resolve(file), new Map())));
     const checked: string[] = [];
     const errors: string[] = [];
-    for (const code of [...linked, RENDER_CODE]) {
+    for (const code of [...files.map(linked), RENDER_CODE]) {
       if (!(await isWhole(code))) continue;
       errors.push(...(await errorsIn(demandingIntegers(code))).map((error) => error.slice(0, 120)));
       checked.push(code);

@@ -14,9 +14,15 @@ fn record_of(plan: MeshletParams, id: u32) -> u32 {
 fn guess_seen(view: ViewParams, plan: MeshletParams, id: u32, lod: u32, piece: u32) -> u32 {
   let side = 1u - view.frame % 2u;
   let record = meshlet_history[record_of(plan, id) + side];
+  if state.counters.has_history == 0u || record == 0u || record % 8u != lod {
+    return 0xffffffffu;
+  }
   let word = record / 8u - 1u + piece;
-  let seen = select(0u, meshlet_history[side * plan.kept_words + min(word, plan.kept_words)], word < plan.kept_words);
-  return select(0xffffffffu, seen, state.counters.has_history != 0u && record != 0u && record % 8u == lod);
+  // What follows the kept words is being written by other threads.
+  if word >= plan.kept_words {
+    return 0u;
+  }
+  return meshlet_history[side * plan.kept_words + word];
 }
 
 fn note_early(plan: MeshletParams, id: u32, lod: u32) {

@@ -17,10 +17,13 @@ struct Ordering {
 
 fn point_of(id: u32, matrix: RawMatrix) -> vec4f {
   let entry = entry_of(id);
+  // An unused id has no mesh to read.
+  if entry == 0u || entry >= DRIVEN {
+    return NO_POINT;
+  }
   let linear = mat3x3f(bitcast<vec3f>(matrix.x.xyz), bitcast<vec3f>(matrix.y.xyz), bitcast<vec3f>(matrix.z.xyz));
   let center = linear * local_box(id, mesh_in(entry)).center + bitcast<vec3f>(matrix.w.xyz);
-  let placed = entry != 0u && entry < DRIVEN && columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w)
-    && all(abs(center) <= vec3f(0x1p40f));
+  let placed = columns_are_valid(matrix.x, matrix.y, matrix.z, matrix.w) && all(abs(center) <= vec3f(0x1p40f));
   let moving = ((movers[id / 32u] >> (id % 32u)) & 1u) != 0u;
   return select(NO_POINT, vec4f(center, select(POINT_STILL, POINT_MOVING, moving)), placed);
 }

@@ -1,7 +1,7 @@
 import source from '../../../../shaders/queries/search.wgsl?kernel';
 import type { BufferSlice } from '../../../gpu/buffers.js';
 import { shaderOf } from '../../../gpu/shader.js';
-import type { Recording } from '../../../gpu/recording.js';
+import type { Recording, Resources } from '../../../gpu/recording.js';
 import { BOX_BYTES } from '../../../validate/boxes.js';
 import { type Answers, type Probes, valueLimit } from '../../probes.js';
 import { type BoxSource } from './box-source.js';
@@ -12,7 +12,10 @@ const { kernels, structs } = shaderOf(source);
 
 /** A search in a good order takes a few hundred. */
 const MAX_STEPS = 8192;
-const MAX_WORKGROUPS = 65535;
+/** Enough workgroups to fill a GPU. More would mostly start only to find their probe finished. */
+const MAX_FINISHERS = 256;
+/** This many moves or comparisons of an answer cost about as much as the test of a box. */
+const MOVES_A_TEST = 8;
 
 /** An answer is an f32 value, then a u32 index. */
 export function answerBytes({ count, k }: Probes): number {
@@ -48,6 +51,20 @@ function packProbes(queries: readonly Probes[], count: number): Float32Array {
   return packed;
 }
 
+/**
+ * Splits the probes into runs that a dispatch ends in time, if each costs `tests` box tests. It has to
+ * assume the worst: a recorded search cannot wait to learn which probes are long.
+ */
+function* runsOf(
+  { tuning }: Recording,
+  count: number,
+  tests: number,
+): Generator<{ first: number; end: number }> {
+  const length = Math.max(Math.floor(tuning.searchTests / tests), 1);
+  for (let first = 0; first < count; first += length)
+    yield { first, end: Math.min(first + length, count) };
+}
+
 /** Writes the answers of queries that differ only in where their probes are. The trees must be fitted. */
 export function recordSearch(
   recording: Recording,
@@ -61,16 +78,14 @@ export function recordSearch(
   if (count === 0) return;
   const shared = {
     probes: recording.upload(packProbes(queries, count)),
-    search: recording.params(structs.Search, {
-      count,
-      k: like.k,
-      // It is compared as bits, in which -0 would be over Infinity.
-      limit: Math.min(Math.abs(valueLimit(like)), 3e38),
-      steps: MAX_STEPS,
-      each: recording.tuning.finished,
-    }),
     ...outputResources(recording, output),
   };
+  const { k } = like;
+  // It is compared as bits, in which -0 would be over Infinity.
+  const limit = Math.min(Math.abs(valueLimit(like)), 3e38);
+  const params = (first: number, end: number): Resources<'search'> => ({
+    search: recording.params(structs.Search, { first, end, k, limit, steps: MAX_STEPS }),
+  });
   // A set of no boxes still has to write that nothing was found, so one invalid box stands in.
   const searched =
     boxes.count > 0
@@ -85,14 +100,22 @@ export function recordSearch(
   if (searched !== boxes) recordFit(recording, searched, trees);
   const constants = { RAYS: like.inverses !== undefined };
   const unfinished = recording.scratch(count * 4);
-  const workgroups = Math.ceil(count / recording.tuning.finished);
-  const rows = Math.ceil(workgroups / MAX_WORKGROUPS);
-  const threads = Math.ceil(workgroups / rows) * kernels.finish_search.workgroupSize;
+  const flags = { unfinished, unfinished_out: unfinished };
+  const lanes = kernels.finish_search.workgroupSize;
+  // Each box may move every answer, and each lane compares the offers of all for each answer.
+  const testsABox = Math.ceil(k / MOVES_A_TEST);
+  const mergeTests = (k * lanes * lanes) / MOVES_A_TEST;
   for (const window of treeWindows(recording, searched, trees)) {
-    const inputs = [window.resources, shared, constants] as const;
-    recording.dispatch(kernels.search_tree, count, ...inputs, { unfinished_out: unfinished });
+    const inputs = [window.resources, shared, constants, flags] as const;
     // A walk of everything takes under two steps a box.
-    if (2 * window.count > MAX_STEPS)
-      recording.dispatch(kernels.finish_search, [threads, rows], ...inputs, { unfinished });
+    const steps = 2 * window.count;
+    for (const { first, end } of runsOf(recording, count, Math.min(steps, MAX_STEPS) * testsABox))
+      recording.dispatch(kernels.search_tree, end - first, ...inputs, params(first, end));
+    if (steps <= MAX_STEPS) continue;
+    for (const { first, end } of runsOf(recording, count, window.count * testsABox + mergeTests)) {
+      const wanted = Math.ceil((end - first) / recording.tuning.finished);
+      const threads = Math.min(wanted, MAX_FINISHERS) * lanes;
+      recording.dispatch(kernels.finish_search, threads, ...inputs, params(first, end));
+    }
   }
 }
