@@ -16,8 +16,7 @@ export function captureErrors(
   try {
     action();
   } catch (cause) {
-    const code = cause instanceof RangeError ? 'out-of-memory' : 'gpu-error';
-    thrown = new CullError(code, `a GPU call threw: ${String(cause)}`, { cause });
+    thrown = thrownError(cause);
   }
   const scopes = FILTERS.map(() => device.popErrorScope());
   return Promise.all(scopes).then(
@@ -43,7 +42,33 @@ export function captureErrors(
   );
 }
 
-export function deviceLostError(cause: unknown): CullError {
+/** For what a GPU call threw. WebGPU throws a `RangeError` when the CPU has no memory for it. */
+export function thrownError(cause: unknown): CullError {
+  if (cause instanceof CullError) return cause;
+  const code = cause instanceof RangeError ? 'out-of-memory' : 'gpu-error';
+  return new CullError(code, `a GPU call threw: ${String(cause)}`, { cause });
+}
+
+/** The device's loss, if it is lost. It fails calls before it reports that, so this takes a round trip. */
+export async function lossOf(device: GPUDevice): Promise<CullError | undefined> {
+  const watch = lossListeners.get(device) ?? watchDevice(device);
+  await captureErrors(device, () => {});
+  return watch.error;
+}
+
+/** Why a buffer could not be mapped, or its mapping read. */
+export async function mappingError(device: GPUDevice, cause: unknown): Promise<CullError> {
+  if (cause instanceof RangeError) {
+    const remedy = 'destroy what you no longer need, or ask for less at once';
+    return new CullError('out-of-memory', `no memory to map a result; ${remedy}`, { cause });
+  }
+  // Nothing else unmaps a buffer that a request waits for.
+  if ((cause as Partial<Error> | undefined)?.name === 'AbortError') return deviceLostError(cause);
+  const message = `the GPU could not map a result: ${String(cause)}`;
+  return (await lossOf(device)) ?? new CullError('gpu-error', message, { cause });
+}
+
+function deviceLostError(cause: unknown): CullError {
   return new CullError(
     'device-lost',
     'the GPU device was lost; request a new device and start again on it',

@@ -1,4 +1,6 @@
+import { CullError } from '../errors.js';
 import { type GroupLayout, groupLayout } from './bind-groups.js';
+import { captureErrors, lossOf, thrownError } from './failures.js';
 import type { Tuning } from './tuning.js';
 import { type EntrySignature, type KernelSource, link } from './wgsl-module.js';
 
@@ -7,6 +9,9 @@ export interface Pipeline {
   readonly values: readonly number[];
   readonly pipeline: GPUComputePipeline;
   readonly groups: readonly GroupLayout[];
+  /** Until the driver has said whether it takes the pipeline. Resolves to `refusal`. */
+  verdict?: Promise<CullError | undefined>;
+  refusal?: CullError;
 }
 
 const modules = new WeakMap<GPUDevice, Map<KernelSource, GPUShaderModule>>();
@@ -57,30 +62,61 @@ export class Kernel<Needs extends EntrySignature = EntrySignature> {
     this.#entryPoint = entryPoint;
   }
 
+  /** Compiles on first use. WebGPU says only later whether that worked: see `Pipeline.refusal`. */
   pipeline(device: GPUDevice, tuning: Tuning, inputs: readonly object[]): Pipeline {
     const values = this.#constants(tuning, inputs);
-    const known = this.#find(device, values);
-    if (known) return known;
-    const [descriptor, groups] = this.#describe(device, values);
-    const pipeline = device.createComputePipeline(descriptor);
-    return this.#keep(device, { values, pipeline, groups });
+    return this.#find(device, values) ?? this.#compileNow(device, values);
   }
 
-  /** Compiles ahead of the first use, which is left to report any failure. */
+  /** Compiles ahead of the first use. Rejects if the driver refuses, and a later call tries again. */
   warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
     const values = this.#constants(tuning, [constants]);
+    const key = values.join();
     // Cullers that are made side by side wait for the same compile.
     const begun = this.#warmUps.get(device) ?? new Map<string, Promise<void>>();
-    const done = begun.get(values.join()) ?? this.#compile(device, values);
-    this.#warmUps.set(device, begun.set(values.join(), done));
+    const done = begun.get(key) ?? this.#compile(device, values).finally(() => begun.delete(key));
+    this.#warmUps.set(device, begun.set(key, done));
     return done;
   }
 
+  #compileNow(device: GPUDevice, values: number[]): Pipeline {
+    let made: Pipeline | undefined;
+    let thrown: unknown;
+    const outcome = captureErrors(device, () => {
+      try {
+        const [descriptor, groups] = this.#describe(device, values);
+        made = { values, pipeline: device.createComputePipeline(descriptor), groups };
+      } catch (cause) {
+        thrown = cause;
+      }
+    });
+    if (!made) throw this.#refusal(thrownError(thrown));
+    const pipeline = made;
+    pipeline.verdict = outcome.then((error) => {
+      pipeline.verdict = undefined;
+      pipeline.refusal = error && this.#refusal(error);
+      return pipeline.refusal;
+    });
+    return this.#keep(device, pipeline);
+  }
+
   async #compile(device: GPUDevice, values: number[]): Promise<void> {
-    if (this.#find(device, values)) return;
-    const [descriptor, groups] = this.#describe(device, values);
-    const pipeline = await device.createComputePipelineAsync(descriptor).catch(() => undefined);
-    if (pipeline && !this.#find(device, values)) this.#keep(device, { values, pipeline, groups });
+    const known = this.#find(device, values);
+    await known?.verdict;
+    if (known && !known.refusal) return;
+    try {
+      const [descriptor, groups] = this.#describe(device, values);
+      const pipeline = await device.createComputePipelineAsync(descriptor);
+      this.#keep(device, { values, pipeline, groups });
+    } catch (cause) {
+      throw (await lossOf(device)) ?? this.#refusal(thrownError(cause));
+    }
+  }
+
+  #refusal({ code, message, cause }: CullError): CullError {
+    const remedy = 'update the driver, or do without the GPU for this';
+    const what = `the kernel ${this.#entryPoint} could not be compiled`;
+    return new CullError(code, `${what}; ${remedy}: ${message}`, { cause });
   }
 
   /** Only those that the entry point uses: WebKit refuses any other. */
@@ -98,7 +134,9 @@ export class Kernel<Needs extends EntrySignature = EntrySignature> {
   }
 
   #keep(device: GPUDevice, pipeline: Pipeline): Pipeline {
-    this.#pipelines.set(device, [...(this.#pipelines.get(device) ?? []), pipeline]);
+    const replaced = this.#find(device, pipeline.values);
+    const others = this.#pipelines.get(device)?.filter((known) => known !== replaced) ?? [];
+    this.#pipelines.set(device, [...others, pipeline]);
     return pipeline;
   }
 

@@ -1,7 +1,8 @@
+import type { CullError } from '../errors.js';
 import { PARAMS_GROUP } from './bind-groups.js';
 import type { BufferSlice } from './buffers.js';
 import { captureErrors } from './failures.js';
-import { findAll, type Kernel } from './kernel.js';
+import { findAll, type Kernel, type Pipeline } from './kernel.js';
 import type { Struct } from './structs.js';
 import type { Destructible, UploadArena } from './upload-arena.js';
 import type { Tuning } from './tuning.js';
@@ -26,6 +27,7 @@ export class Recording {
   readonly #encoder: GPUCommandEncoder;
   readonly #arena: UploadArena;
   readonly #passOptions: GPUComputePassDescriptor;
+  readonly #verdicts: Promise<CullError | undefined>[] = [];
   #pass?: GPUComputePassEncoder;
   #params?: { group: GPUBindGroup; offsets: number[] };
 
@@ -82,7 +84,7 @@ export class Recording {
     const threads = typeof size === 'number' ? size : size[0];
     const rows = typeof size === 'number' ? 1 : size[1];
     if (threads === 0 || rows === 0) return;
-    const { pipeline, groups } = kernel.pipeline(this.device, this.tuning, inputs);
+    const { pipeline, groups } = this.#pipelineOf(kernel, inputs);
     this.#pass ??= this.#encoder.beginComputePass(this.#passOptions);
     const pass = this.#pass;
     pass.setPipeline(pipeline);
@@ -119,6 +121,25 @@ export class Recording {
     this.end();
     this.device.queue.submit([this.#encoder.finish(LABELLED)]);
     this.#arena.submitted();
+  }
+
+  /** Calls back if the driver turns out to refuse a pipeline that these commands have used. */
+  onRefusal(listener: (error: CullError) => void): void {
+    for (const verdict of this.#verdicts) void verdict.then((error) => error && listener(error));
+  }
+
+  /** Throws for one that is known to be refused, which would spoil the whole encoder. */
+  #pipelineOf(kernel: Kernel, inputs: readonly object[]): Pipeline {
+    try {
+      const pipeline = kernel.pipeline(this.device, this.tuning, inputs);
+      if (pipeline.refusal) throw pipeline.refusal;
+      if (pipeline.verdict) this.#verdicts.push(pipeline.verdict);
+      return pipeline;
+    } catch (error) {
+      // The caller may go on with the encoder.
+      this.end();
+      throw error;
+    }
   }
 
   #endPass(): void {

@@ -41,7 +41,14 @@ export async function createBoundsService(
   const { tuning } = context;
   const constants = { ...PLAIN_BOXES, COUNT_PLANES: false, KIND: 0, MARKED: tuning.marked };
   const common = [classifyKernel, ...selectKernels, ...compactionKernels, ...treeKernels];
-  await Promise.all([...new Set(common)].map((kernel) => kernel.warmUp(device, tuning, constants)));
-  await context.scheduler.checkOpen();
+  try {
+    await Promise.all(
+      [...new Set(common)].map((kernel) => kernel.warmUp(device, tuning, constants)),
+    );
+    await context.scheduler.checkOpen();
+  } catch (error) {
+    context.destroy();
+    throw error;
+  }
   return new GpuService(context);
 }

@@ -1,7 +1,7 @@
 import type { CullError } from '../../errors.js';
 import { BufferPool } from '../buffer-pool.js';
 import { BINDING_ALIGNMENT, STORAGE_USAGE, Usage } from '../buffers.js';
-import { captureErrors, deviceLostError } from '../failures.js';
+import { captureErrors, mappingError } from '../failures.js';
 import { type Submission, recordSubmission } from './jobs.js';
 import { Readback } from './readback.js';
 import { Recording } from '../recording.js';
@@ -103,7 +103,10 @@ export class ReadbackQueue {
       this.submits++;
       if (!staging) return;
       this.maps++;
-      pending.mapped = staging.mapAsync(MAP_READ, 0, size).then(() => size, deviceLostError);
+      pending.mapped = staging.mapAsync(MAP_READ, 0, size).then(
+        () => size,
+        (cause: unknown) => mappingError(this.#device, cause),
+      );
     });
   }
 
@@ -130,8 +133,7 @@ export class ReadbackQueue {
     try {
       pending.readback.receive(staging.getMappedRange(0, size));
     } catch (cause) {
-      // Destroying the device unmaps its buffers before it reports the loss.
-      return deviceLostError(cause);
+      return mappingError(this.#device, cause);
     }
     staging.unmap();
     if (pending.readback.finished) {
