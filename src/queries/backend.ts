@@ -14,7 +14,8 @@ export interface BoxStore {
   /** For a set whose boxes are someone else's: brings it up to date. */
   sync?(): void;
   update(firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void;
-  destroy(): void;
+  /** With `isDropped` the caller has only lost its handle, and may yet submit what it recorded. */
+  destroy(options?: { isDropped: boolean }): void;
 }
 
 /** What runs the service's queries. Arguments that every back end takes arrive checked. */

@@ -19,7 +19,12 @@ const READ_OPTIONS = [...REQUEST_OPTIONS, 'origin'];
 /** The handles that one service has given out, and the stores behind them. */
 export class BoxSets<S extends BoxStore> {
   readonly #backend: Backend<S>;
-  readonly #live = new Map<Boxes | Spheres, S>();
+  readonly #live = new WeakMap<Boxes | Spheres, S>();
+  readonly #stores = new Set<S>();
+  /** Frees the sets that a caller drops, as one does who calls `transform` in every frame. */
+  readonly #dropped = new FinalizationRegistry<S>((store) => {
+    if (this.#stores.delete(store)) store.destroy({ isDropped: true });
+  });
   readonly #issued = new WeakSet<Boxes | Spheres>();
   #destroyed = false;
 
@@ -40,10 +45,10 @@ export class BoxSets<S extends BoxStore> {
   }
 
   shapes(set: Boxes | Spheres, name = 'boxes'): S {
+    this.checkAlive();
     const store = this.#live.get(set);
     store?.sync?.();
     if (store) return store;
-    this.checkAlive();
     if (this.#issued.has(set))
       throw new CullError('destroyed', `${name} was destroyed; create it again`);
     throw badArgument(
@@ -84,13 +89,16 @@ export class BoxSets<S extends BoxStore> {
       ...extra,
     };
     this.#live.set(Object.freeze(set), store);
+    this.#stores.add(store);
+    this.#dropped.register(set, store, set);
     this.#issued.add(set);
     return set;
   }
 
   destroyAll(): void {
     this.#destroyed = true;
-    for (const boxes of this.#live.keys()) this.#destroy(boxes);
+    for (const store of this.#stores) store.destroy();
+    this.#stores.clear();
   }
 
   #update(set: Spheres, firstIndex: number, data: ArrayLike<number>, layout: ShapeLayout): void {
@@ -113,7 +121,9 @@ export class BoxSets<S extends BoxStore> {
   }
 
   #destroy(boxes: Boxes | Spheres): void {
-    this.#live.get(boxes)?.destroy();
+    const store = this.#live.get(boxes);
+    if (store && this.#stores.delete(store)) store.destroy();
     this.#live.delete(boxes);
+    this.#dropped.unregister(boxes);
   }
 }

@@ -82,8 +82,8 @@ export class LiveStore extends GpuStore implements SceneReader {
     this.allocation.writeFailure = error;
   }
 
-  override destroy(): void {
+  override destroy(options?: { isDropped: boolean }): void {
     if (this.#scene.readers.delete(this)) this.#context.scheduler.flush();
-    super.destroy();
+    super.destroy(options);
   }
 }

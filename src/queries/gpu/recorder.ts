@@ -73,6 +73,7 @@ export function createRecorder(
     // The caller may submit before this tick ends, and must see the transforms made before.
     context.scheduler.flushWrites();
     const recording = new Recording(context.recorded, encoder);
+    store.isRecorded = true;
     store.readDriven?.(recording);
     return recording;
   }

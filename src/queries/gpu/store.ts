@@ -34,6 +34,8 @@ export class GpuStore implements BoxStore {
   version = ++lastVersion;
   /** For a live set with driven ids: records what each query needs first. */
   readDriven?: (recording: Recording) => void;
+  /** A caller's encoder may hold a query on it. */
+  isRecorded = false;
   readonly #context: ServiceContext;
 
   protected constructor(
@@ -128,9 +130,14 @@ export class GpuStore implements BoxStore {
     this.version = ++lastVersion;
   }
 
-  destroy(): void {
-    this.allocation.release();
-    this.tree.destroy();
+  destroy({ isDropped = false } = {}): void {
+    const destroy = (): void => {
+      this.allocation.release();
+      this.tree.destroy();
+    };
+    if (isDropped && this.isRecorded)
+      this.#context.recorded.retire({ size: this.allocation.bytes, destroy });
+    else destroy();
   }
 
   #upload(first: number, data: ArrayLike<number>, layout: ShapeLayout, direct: boolean): void {
