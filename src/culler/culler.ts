@@ -44,6 +44,13 @@ import { ViewSet } from './views/view-set.js';
 import { ViewState } from './views/view-state.js';
 import { CullerView } from './views/view.js';
 
+/** A pipeline that the driver refuses spoils the encoder, so the views' reads must not answer. */
+function failOnRefusal(recording: Recording, views: readonly ViewState[]): void {
+  recording.onRefusal((error) => {
+    for (const { allocation } of views) allocation.writeFailure ??= error;
+  });
+}
+
 /** Owns the parts of a culler, and hands each call to those that it concerns. */
 export class GpuCuller implements Culler {
   readonly #allocator: Allocator;
@@ -196,6 +203,7 @@ export class GpuCuller implements Culler {
     this.#recovery.freeOutgrown(recording);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
     recording.end();
+    failOnRefusal(recording, views);
     this.#timer?.deliver(encoder, views, 'times');
   }
 
@@ -209,6 +217,7 @@ export class GpuCuller implements Culler {
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
     recordLatePhase(recording, this.#scene.bindings, requests);
     recording.end();
+    failOnRefusal(recording, views);
     this.#timer?.deliver(encoder, views, 'lateTimes');
   }
 
