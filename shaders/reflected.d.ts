@@ -18,11 +18,13 @@ declare module '*/build-pyramid.wgsl?kernel' {
       reduce_levels: { resources: 'pyramid' | 'levels'; constants: never };
     };
     structs: {
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
     };
   }>;
@@ -363,11 +365,13 @@ declare module '*/expand-late.wgsl?kernel' {
         depth_step: number | boolean;
         margin: number | boolean;
       };
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -1499,11 +1503,13 @@ declare module '*/test-late.wgsl?kernel' {
         depth_step: number | boolean;
         margin: number | boolean;
       };
-      Level: {
+      Levels: {
         first: number | boolean;
         width: number | boolean;
         height: number | boolean;
         shift: number | boolean;
+        count: number | boolean;
+        first_start: number | boolean;
       };
     };
   }>;
@@ -2029,11 +2035,11 @@ declare module '*/search.wgsl?kernel' {
         inverse: Record<'x' | 'y' | 'z', number>;
       };
       Search: {
-        count: number | boolean;
+        first: number | boolean;
+        end: number | boolean;
         k: number | boolean;
         limit: number | boolean;
         steps: number | boolean;
-        each: number | boolean;
       };
     };
   }>;
