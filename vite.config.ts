@@ -22,7 +22,10 @@ export default defineConfig({
   build: {
     target: 'es2022',
     minify: false,
-    lib: { entry: entries.map(({ file }) => file), formats: ['es'] },
+    lib: {
+      entry: [...entries.map(({ file }) => file), 'src/adapters/three/node.ts'],
+      formats: ['es'],
+    },
     rolldownOptions: {
       // Reflecting the shaders is most of the build, and is meant to be.
       checks: { pluginTimings: false },

@@ -18,12 +18,6 @@ const failure = (code, text) =>
 const LEFT_BY_DEFAULT = {
   'a mesh of 100 instances': { matrices: field(100), remedy: { enabled: true } },
   'a mesh whose shader moves vertices': { looks: ['swaying'], remedy: { margin: 2 } },
-  'a blended mesh': { looks: ['glass'] },
-  'flat instances in one plane': {
-    matrices: placed(sequence(400).map((x) => [1.5 * x - 300, 0, 0])),
-    shape: 'tile',
-    remedy: { enabled: true },
-  },
 };
 
 function addWalledField({ stage }: Scene) {
@@ -67,7 +61,7 @@ const RULES: Record<string, (scene: Scene, engine: Engine) => Promise<void>> = {
 
   ...Object.fromEntries(
     Object.entries(LEFT_BY_DEFAULT).map(([name, { remedy, ...spec }]) => [
-      `${name} is left to the engine${remedy ? `, but for ${JSON.stringify(remedy)}` : ''}`,
+      `${name} is left to the engine, but for ${JSON.stringify(remedy)}`,
       async ({ stage, stockPicture, cull, expectPicture }: Scene) => {
         const [mesh] = stage.add({ matrices: field(400, 3), ...spec }).meshes;
         stage.addBlock([0, 3, 0], [1, 1, 1]);
@@ -75,9 +69,9 @@ const RULES: Record<string, (scene: Scene, engine: Engine) => Promise<void>> = {
         const culling = await cull();
         await expectPicture(stock, LEFT);
         expect([culling.isCulled(mesh), (await culling.readStats()).tested]).toEqual([false, 0]);
-        culling.configure(mesh, remedy ?? { enabled: true });
-        await expectPicture(stock, { isCulled: remedy !== undefined });
-        expect(culling.isCulled(mesh)).toBe(remedy !== undefined);
+        culling.configure(mesh, remedy);
+        await expectPicture(stock, CULLED);
+        expect(culling.isCulled(mesh)).toBe(true);
         culling.configure(mesh, { enabled: false });
         await expectPicture(stock, LEFT);
         expect(culling.isCulled(mesh)).toBe(false);

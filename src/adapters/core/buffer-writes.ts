@@ -1,4 +1,4 @@
-import type { Patches } from './patches.js';
+import { type Patches, replaceMethod } from './patches.js';
 
 /** Told of the bytes from `first` to before `end`. `bytes` are those written, if they came from the CPU. */
 export type Listener = (first: number, end: number, bytes?: Uint8Array) => void;
@@ -38,7 +38,7 @@ function after(
   observe: (args: unknown[], result: unknown) => void,
 ): void {
   const stock = Reflect.get(encoder, name) as (...args: unknown[]) => unknown;
-  Reflect.set(encoder, name, (...args: unknown[]) => {
+  replaceMethod(encoder, name, (...args: unknown[]) => {
     const result = stock.apply(encoder, args);
     observe(args, result);
     return result;

@@ -28,6 +28,9 @@ export interface IdRange {
   readonly uniform: GPUBuffer;
 }
 
+/** How many instances are likely to have moved. Unless it is all, the range counts as still. */
+export type MoveExtent = 'all' | 'few' | 'none';
+
 interface Motion {
   source: MatrixSource;
   bindGroup?: GPUBindGroup;
@@ -85,11 +88,11 @@ export class DrivenRanges {
     return (length + ALIGNED_IDS) * MATRIX_BYTES <= this.#device.limits.maxStorageBufferBindingSize;
   }
 
-  /** The source must be up to date before `record`. A range in which only few have moved counts as still. */
-  move(range: IdRange, source: MatrixSource, areFew: boolean): void {
+  /** The source must be up to date before `record`. */
+  move(range: IdRange, source: MatrixSource, extent: MoveExtent): void {
     const known = this.#motions.get(range);
     const bindGroup = known?.source === source ? known.bindGroup : undefined;
-    const stillFor = areFew && known ? known.stillFor : 0;
+    const stillFor = { all: 0, few: known?.stillFor ?? 0, none: STILL_FRAMES }[extent];
     this.#motions.set(range, { source, bindGroup, isStale: true, stillFor });
     this.#areRunsStale ||= !known;
   }

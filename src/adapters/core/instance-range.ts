@@ -1,7 +1,7 @@
 import type { Aabb, Culler, Mat4, Mesh, Vec3 } from '../../index.js';
 import type { BoundsMeter } from './bounds-meter.js';
 import { type GpuBounds, INFINITE_BOUNDS } from './bounds.js';
-import type { DrivenRanges, IdRange, MatrixSource } from './driven-ranges.js';
+import type { DrivenRanges, IdRange, MatrixSource, MoveExtent } from './driven-ranges.js';
 import { isSameMatrix } from './matrices.js';
 import { foldBox, keepProjective, place } from './placing.js';
 import { RangeUniform } from './range-uniform.js';
@@ -173,13 +173,10 @@ export class InstanceRange implements IdRange {
     this.#owner.culler.updateInstances(update);
   }
 
-  /**
-   * Moves all instances to what the source holds by the next cull. `matrices` serve if the GPU cannot.
-   * With `areFew`, `moveSome` would have done if it could.
-   */
-  moveAll(source: MatrixSource, matrices?: ArrayLike<number>, areFew = false): void {
+  /** Moves all instances to what the source holds by the next cull. `matrices` serve if the GPU cannot. */
+  moveAll(source: MatrixSource, extent: MoveExtent, matrices?: ArrayLike<number>): void {
     const { driven } = this.#owner;
-    if (!matrices || driven.canTake(this)) driven.move(this, source, areFew && !this.isMisplaced);
+    if (!matrices || driven.canTake(this)) driven.move(this, source, extent);
     else {
       this.moveSome(matrices, indicesFrom(0, this.length));
       if (this.#measured) this.#measured.isPlacedBlind = !this.#measured.box;

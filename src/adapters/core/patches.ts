@@ -9,12 +9,18 @@ interface Link {
 
 const links = new WeakMap<Method, Link>();
 
+/** A tool that watches the same method may have made it read-only. */
+export function replaceMethod(owner: object, name: PropertyKey, value: unknown): void {
+  if (!Reflect.set(owner, name, value))
+    Object.defineProperty(owner, name, { value, configurable: true });
+}
+
 /** Takes a patch out of its chain, in whatever order those are undone. */
 function unlink(owner: object, name: PropertyKey, patch: Method): void {
   const link = links.get(patch)!;
   const top = Reflect.get(owner, name) as Method;
   if (top === patch) {
-    if (link.isOwn) Reflect.set(owner, name, link.below);
+    if (link.isOwn) replaceMethod(owner, name, link.below);
     else Reflect.deleteProperty(owner, name);
     return;
   }
@@ -52,7 +58,7 @@ export class Patches {
       return current.apply(this, args);
     };
     links.set(patch, link);
-    owner[name] = patch as Owner[Name];
+    replaceMethod(owner, name, patch);
     this.onUndo(() => {
       current = stock;
       unlink(owner, name, patch);

@@ -153,6 +153,9 @@ export async function startCullingCompiled<Types extends EngineTypes>(
   const options = readSceneOptions(given);
   checkAlive(adapter);
   const device = unlessMissing(deviceOf);
-  if (device) (await createCuller(device, { capacity: 0, meshes: [], timing: false })).destroy();
+  const empty = { capacity: 0, meshes: [], timing: false };
+  // The frames meet whatever fails here too, and leave the meshes to the engine.
+  const warmed = device && (await createCuller(device, empty).catch(() => undefined));
+  warmed?.destroy();
   return startCulling(adapter, options);
 }

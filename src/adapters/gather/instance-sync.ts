@@ -73,8 +73,8 @@ export class InstanceSync {
       backlog.first = Infinity;
       backlog.end = 0;
     }
-    if (this.#hasUnplaced || range.isMisplaced)
-      range.moveAll(records, undefined, this.#areFewMoved);
+    const extent = this.#areFewMoved && !range.isMisplaced ? 'few' : 'all';
+    if (this.#hasUnplaced || range.isMisplaced) range.moveAll(records, extent);
     this.#moved = 0;
     this.#hasUnplaced = false;
   }

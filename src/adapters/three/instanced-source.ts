@@ -131,7 +131,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     const seen = this.#seen!;
     if (this.#length !== range.length) return;
 
-    const matrices = attribute.array as Float32Array<ArrayBuffer>;
+    const matrices = this.#array;
     // A few matrices may be drawn from a uniform, which follows the array with no version.
     const buffer = uploads.bufferOf(attribute);
     const revision = uploads.revisionOf(attribute);
@@ -147,17 +147,24 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       !isSameBuffer &&
       uploads.isNew(attribute);
     const few = ranges && indicesIn(ranges, range.length);
-    if (range.canMoveSome && (few || isRefilled))
+    if (matrices && range.canMoveSome && (few || isRefilled))
       return range.moveSome(matrices, few ?? indicesFrom(0, range.length));
     const texture = textures.of(attribute, MATRIX_BYTES);
-    if (texture) range.moveAll(texture, matrices, few !== undefined);
-    else this.moveFromCpu(matrices, true);
+    const extent = few && !range.isMisplaced ? 'few' : 'all';
+    // The range began with the array, and an older buffer seldom differs from that.
+    if (texture) range.moveAll(texture, seen.revision === UNSEEN ? 'none' : extent, matrices);
+    else this.moveFromCpu(matrices!, true);
   }
 
-  /** Programs free the array once three.js has sent it. */
+  /** Programs free it once three.js has sent it. */
+  get #array(): Float32Array<ArrayBuffer> | undefined {
+    const { array } = this.mesh.instanceMatrix;
+    return array?.length ? (array as Float32Array<ArrayBuffer>) : undefined;
+  }
+
   get #length(): number {
-    const { array, count } = this.mesh.instanceMatrix;
-    return array?.length ? Math.floor(array.length / 16) : count;
+    const array = this.#array;
+    return array ? Math.floor(array.length / 16) : this.mesh.instanceMatrix.count;
   }
 
   #looks({ lods }: MeshCullOptions): Look[] {
@@ -175,12 +182,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       shapes: [levels.map((level) => this.#levelOf(level))],
       padding: 0,
       traits,
-      matrices: () => {
-        const { instanceMatrix } = this.mesh;
-        // Once three.js has sent the array, only its buffer tells what is drawn.
-        const isSent = this.uploads.bufferOf(instanceMatrix) !== undefined;
-        return isSent ? undefined : instanceMatrix.array;
-      },
+      matrices: () => this.#array,
       follow: (placement) => this.#follow(placement, levels),
     };
   }

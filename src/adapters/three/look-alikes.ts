@@ -1,6 +1,7 @@
 // Ordinary meshes that share a geometry and a material, as a loaded glTF has them, drawn as the instances of one.
 
-import { diffuseColor, emissive, normalView, output } from 'three/tsl';
+// A named import would fail to link beside a version that has renamed one of these.
+import * as TSL from 'three/tsl';
 import {
   type BufferGeometry,
   type InstancedMesh,
@@ -31,7 +32,12 @@ const FLATNESS = 1e-6;
 const flatness = new WeakMap<Attribute, { version: number; isFlat: boolean }>();
 
 /** Outputs that are the same for an instance as for an object. */
-const SURFACE_OUTPUTS: readonly unknown[] = [output, diffuseColor, emissive, normalView];
+const SURFACE_OUTPUTS: readonly unknown[] = [
+  TSL.output,
+  TSL.diffuseColor,
+  TSL.emissive,
+  TSL.normalView,
+];
 
 /** Whether a render runs code beyond the materials' own, which may tell one object from another. */
 export function asksForObjects(renderer: WebGPURenderer, scene: Scene): boolean {

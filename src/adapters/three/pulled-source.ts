@@ -110,6 +110,6 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
       () => new InstanceTexture(store.device, range.length * MATRIX_BYTES, MATRIX_BYTES),
     );
     if (isNew || hasChanged) placed.sentMatrices.write(matrices);
-    range.moveAll(placed.sentMatrices, matrices);
+    range.moveAll(placed.sentMatrices, 'all', matrices);
   }
 }

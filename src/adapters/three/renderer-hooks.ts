@@ -53,6 +53,8 @@ export class RendererHooks {
 
   private constructor(renderer: WebGPURenderer) {
     this.#renderer = renderer;
+    // Without it the renderer would seem never to start, and nobody would be told.
+    if (!('initialized' in renderer)) throw internals.missing('Renderer.initialized');
     this.library = internals.open('Library', renderer.library);
     const insides = internals.open('Renderer', renderer);
     this.#patches.wrap(insides, '_renderScene', (stock) => (scene, ...rest) => {

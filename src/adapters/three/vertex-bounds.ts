@@ -55,11 +55,10 @@ export class VertexBounds {
 
   #drawnOf(position: Attribute, buffer: GPUBuffer): DrawnVertices | undefined {
     const uploaded = uploadedOf(position);
-    const isHalf = 'isFloat16BufferAttribute' in position;
-    const index = isHalf
-      ? ARRAYS.length
-      : ARRAYS.findIndex((kind) => uploaded.array instanceof kind);
-    if (index < 0 || 'isInstancedBufferAttribute' in position) return undefined;
+    const index = ARRAYS.findIndex((kind) => uploaded.array instanceof kind);
+    const isOdd =
+      'isFloat16BufferAttribute' in position || 'isInstancedBufferAttribute' in position;
+    if (index < 0 || isOdd) return undefined;
     const { type, bits } = NUMBERS[index];
     const { count, itemSize: size, normalized: isNormalized } = position;
     const isInterleaved = 'isInterleavedBufferAttribute' in position;

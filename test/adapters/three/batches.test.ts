@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sequence } from '../../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../../support/three.js';
 import { at, COUNT, differing, field, LEFT, MIDDLE } from './stage.js';
-import { IS_R187, occlude, openTwins, type Side, sunlit } from './twins.js';
+import { drawCallsOf, IS_R187, occlude, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);
@@ -84,6 +84,15 @@ describe.each([
     await rig.shows(turn, LEFT);
   });
 
+  test('goes to three.js for as long as it is static', async () => {
+    const rig = await twins((side) => Object.assign(batch(side), { static: true }));
+    await rig.shows(undefined, LEFT);
+    await rig.shows((mesh, side) => turn(Object.assign(mesh, { static: false }), side));
+    for (const mesh of [rig.made, rig.stockMade]) mesh.static = true;
+    await rig.same(LEFT);
+    await rig.same(LEFT);
+  });
+
   test('uploads no list of draws while it stays culled', async () => {
     const rig = await twins(batch);
     const { renderer, target, draw } = rig.culled;
@@ -152,6 +161,24 @@ describe.each([
   });
 });
 
+test.each([false, true])(
+  'a blended batch of one geometry, sortObjects: %s',
+  async (sortObjects) => {
+    const rig = await twins(({ scene }) => {
+      const material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.5 });
+      const mesh = Object.assign(new THREE.BatchedMesh(COUNT, 24, 36, material), { sortObjects });
+      const source = field();
+      const box = mesh.addGeometry(source.geometry);
+      for (const id of sequence(COUNT)) {
+        mesh.setMatrixAt(mesh.addInstance(box), source.getMatrixAt(id, new THREE.Matrix4()));
+        mesh.setColorAt(id, source.getColorAt(id, new THREE.Color()));
+      }
+      scene.add(mesh);
+    });
+    await rig.shows(undefined, { isCulled: !sortObjects });
+  },
+);
+
 describe('ordinary meshes that share a geometry and a material', () => {
   function meshes(side: Side) {
     const source = field();
@@ -169,12 +196,11 @@ describe('ordinary meshes that share a geometry and a material', () => {
 
   test('are one draw, and stay what they are', async () => {
     const rig = await twins(meshes, { isExact: false });
-    const { renderer, scene } = rig.culled;
-    const draws = ({ renderer: { info } }: Side) => info.render.drawCalls;
+    const { scene } = rig.culled;
     await rig.shows();
     await rig.expectCulled();
-    expect(draws(rig.stock)).toBeGreaterThan(100);
-    expect(renderer.info.render.drawCalls).toBeLessThan(3);
+    expect(await drawCallsOf(rig.stock)).toBeGreaterThan(100);
+    expect(await drawCallsOf(rig.culled)).toBeLessThan(5);
     const hits = new THREE.Raycaster(
       new THREE.Vector3(0, 9, 0),
       new THREE.Vector3(0, -1, 0),
@@ -224,6 +250,21 @@ describe('ordinary meshes that share a geometry and a material', () => {
       false,
       COUNT - 1,
     ]);
+  });
+
+  const ORDERED: Record<string, (side: Side, all: THREE.Mesh[]) => void> = {
+    'they are flat': (_, all) => {
+      const tile = new THREE.PlaneGeometry(5, 5).rotateX(-Math.PI / 2);
+      for (const mesh of all) mesh.geometry = tile;
+    },
+    'a mesh among them ignores depth': ({ scene }) => {
+      const material = new THREE.MeshBasicMaterial({ depthTest: false });
+      scene.add(new THREE.Mesh(new THREE.BoxGeometry(4, 4, 0.1), material));
+    },
+  };
+  test.each(Object.keys(ORDERED))("keep three.js's order if %s", async (name) => {
+    const rig = await twins((side) => ORDERED[name](side, meshes(side)));
+    await rig.shows(undefined, LEFT);
   });
 
   const through = (side: Side, node: THREE.Node) => {

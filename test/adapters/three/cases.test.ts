@@ -38,11 +38,9 @@ test.each([
     side.add(field(new THREE.MeshBasicMaterial(parameters))).renderOrder = 1;
     addWall(side);
   });
-  // All but the last depend on the order of their instances.
-  const expected = { isCulled: 'polygonOffset' in parameters };
-  await rig.shows(undefined, expected);
-  await rig.same(expected);
-  await rig.shows(turn, expected);
+  await rig.shows();
+  await rig.same();
+  await rig.shows(turn);
 });
 
 test('an overlay that writes no depth lies over what appears late', async () => {

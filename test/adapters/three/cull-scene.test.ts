@@ -114,8 +114,6 @@ describe('what is left to three.js', () => {
       (mesh.material = new THREE.MeshBasicNodeMaterial({
         positionNode: TSL.positionLocal.add(TSL.vec3(7, 0, 0)),
       })),
-    transparency: (mesh) =>
-      (mesh.material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.5 })),
     'a bundle': (mesh, { scene }) => scene.add(new THREE.BundleGroup().add(mesh)),
   };
   test.each(Object.keys(CASES))('%s', async (name) => {
@@ -306,7 +304,7 @@ describe('configure', () => {
       );
       return side.add(mesh);
     });
-    await expect(rig.same(LEFT)).rejects.toThrow('unlike stock');
+    await expect(rig.same()).rejects.toThrow('unlike stock');
     rig.culling.configure(rig.made, { sort: true });
     await rig.same();
     await rig.expectCulled();
@@ -402,7 +400,8 @@ describe('what a frame asks of the device', () => {
     await frame();
     const stock = await frame();
     const culling = cullScene(renderer, scene);
-    await frame();
+    // The first frames sort the new instances.
+    for (const _ of sequence(15)) await frame();
     expect(await frame()).toEqual({ ...stock, submits: stock.submits + 2, dispatches: 6 });
     expect(ours().length).toBeGreaterThan(20);
 

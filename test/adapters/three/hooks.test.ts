@@ -3,8 +3,8 @@ import * as THREE from 'three/webgpu';
 import { expect, test } from 'vitest';
 import { cullScene } from '../../../src/adapters/three/index.js';
 import { sequence } from '../../support/culler-scenes.js';
-import { at, basic, COUNT, field } from './stage.js';
-import { openTwins } from './twins.js';
+import { at, basic, COUNT, field, LEFT, MIDDLE } from './stage.js';
+import { openTwins, type Side } from './twins.js';
 
 const twins = await openTwins();
 
@@ -75,4 +75,60 @@ test('a `render` that was bound before `cullScene` is culled', async () => {
     side.draw = THREE.WebGPURenderer.prototype.render.bind(renderer, scene, camera);
   });
   await rig.shows();
+});
+
+/** Ordinary meshes that look alike, and a box that runs a hook. */
+function hookedCrowd({ scene }: Side, hooked: Partial<THREE.Mesh>, depth: number) {
+  const source = field(new THREE.MeshNormalMaterial());
+  const meshes = sequence(COUNT).map((id) => {
+    const mesh = new THREE.Mesh(source.geometry, source.material);
+    return mesh.translateX((id % 30) * 2 - 30).translateZ(Math.floor(id / 30) * 2 - 30);
+  });
+  const box = Object.assign(new THREE.Mesh(source.geometry, basic), hooked);
+  const state = { height: 0 };
+  box.position.set(1, 2, depth);
+  box.onBeforeRender = () => {
+    meshes[MIDDLE].position.y = state.height;
+    meshes[MIDDLE].updateMatrixWorld();
+  };
+  scene.add(...meshes, box);
+  return state;
+}
+
+test.each([
+  ['first by its renderOrder', { renderOrder: -1 }, -6],
+  ['last by its renderOrder', { renderOrder: 1 }, 3],
+  ['nearer', {}, 3],
+  ['farther', {}, -6],
+])('a hook that is drawn %s moves a repeated mesh', async (_, hooked, depth) => {
+  const rig = await twins((side) => hookedCrowd(side, hooked, depth), { isExact: false });
+  await rig.shows();
+  for (const height of [1, 2, 1.5]) {
+    rig.made.height = height;
+    rig.stockMade.height = height;
+    await rig.same();
+  }
+});
+
+test('a mesh is elsewhere, and has more instances, only while it is drawn', async () => {
+  const rig = await twins((side) => {
+    const mesh = side.add(field());
+    const put = (x: number, count: number) => () => {
+      mesh.position.x = x;
+      mesh.count = count;
+      mesh.updateMatrixWorld();
+    };
+    Object.assign(mesh, { onBeforeRender: put(21, COUNT), onAfterRender: put(0, 300) });
+  });
+  await rig.shows();
+  await rig.same();
+});
+
+test('a hook widens the camera', async () => {
+  const rig = await twins(({ scene, camera }) => {
+    const mesh = field();
+    const zoom = (to: number) => () => Object.assign(camera, { zoom: to }).updateProjectionMatrix();
+    scene.add(Object.assign(mesh, { onBeforeRender: zoom(0.4), onAfterRender: zoom(1) }));
+  });
+  await rig.shows(undefined, LEFT);
 });

@@ -41,9 +41,10 @@ test.each([
   }
 });
 
-// One colour and no depth writes, as instances are not drawn in the order of their ids.
 test.each([THREE.FrontSide, THREE.DoubleSide])('transparent, side %i', async (side) => {
   const material = tinted(0xffffff, { transparent: true, opacity: 0.3, depthWrite: false, side });
+  await stage().check(field(material));
+  // One colour, as this draws them in another order.
   await stage().check(field(material, { colors: false }), { sort: true });
 });
 

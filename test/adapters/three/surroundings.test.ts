@@ -158,7 +158,7 @@ describe('cullScene', () => {
     expect(rig.culling.isCulled(rig.made)).toBe(false);
   });
 
-  test('flat instances are left to three.js while they share planes, unless they are asked for', async () => {
+  test('flat instances that share planes are stacked as three.js stacks them', async () => {
     const rig = await twins((side) =>
       side.add(field(basic, { geometry: new THREE.PlaneGeometry(3, 3) })),
     );
@@ -168,13 +168,7 @@ describe('cullScene', () => {
     };
     await rig.shows(place((id) => -id / 7));
     expect(rig.culling.isCulled(rig.made)).toBe(true);
-    await rig.shows(
-      place((id) => -(id % 7)),
-      LEFT,
-    );
-    expect(rig.culling.isCulled(rig.made)).toBe(false);
-    rig.culling.configure(rig.made, { enabled: true });
-    rig.culled.draw();
+    await rig.shows(place((id) => -(id % 7)));
     expect(rig.culling.isCulled(rig.made)).toBe(true);
   });
 

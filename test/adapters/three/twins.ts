@@ -114,6 +114,17 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
   };
 }
 
+/** What `renderer.info` counts for one frame. */
+export async function drawCallsOf({ renderer, target, draw }: Side) {
+  let calls = 0;
+  await renderPixels(renderer, target, () => {
+    renderer.info.reset();
+    draw();
+    calls = renderer.info.render.drawCalls;
+  });
+  return calls;
+}
+
 /** Turns occlusion on, where there is culling. */
 export function occlude({ renderer, scene, isCulled }: Side) {
   if (isCulled) cullScene(renderer, scene, { occlusion: true });

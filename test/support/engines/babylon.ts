@@ -224,7 +224,13 @@ export async function openRig(canvas: HTMLCanvasElement, options: RigOptions = {
   return {
     name: `Babylon.js ${B.Engine.Version}`,
     device: () => insides._device,
-    hosts: () => [engine, insides._cacheRenderPipeline, B.Mesh.prototype, insides._device.queue],
+    hosts: () => [
+      engine,
+      insides._cacheRenderPipeline,
+      B.Mesh.prototype,
+      insides._device,
+      insides._device.queue,
+    ],
     loseDevice() {
       insides._device.destroy();
       return new Promise((resolve) => engine.onContextRestoredObservable.addOnce(resolve));

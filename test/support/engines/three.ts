@@ -28,14 +28,27 @@ function materialOf(look: Look) {
   return material;
 }
 
-function addCrowd(scene: THREE.Scene, { matrices, shape = 'box', looks = ['plain'] }: CrowdSpec) {
+function addCrowd(
+  scene: THREE.Scene,
+  { matrices, colors, shape = 'box', looks = ['plain'] }: CrowdSpec,
+) {
   const mesh = new THREE.InstancedMesh(SHAPES[shape](), materialOf(looks[0]), matrices.length / 16);
   mesh.instanceMatrix.array.set(matrices);
+  if (colors)
+    mesh.instanceColor = new THREE.InstancedBufferAttribute(
+      colors.filter((_, at) => at % 4 < 3),
+      3,
+    );
   mesh.frustumCulled = false;
   scene.add(mesh);
   return {
     meshes: [mesh],
     moveParent: (position: Point) => void mesh.position.set(...position),
+    write(first: number, data: Pick<CrowdSpec, 'matrices'>) {
+      mesh.instanceMatrix.array.set(data.matrices, 16 * first);
+      mesh.instanceMatrix.addUpdateRange(16 * first, data.matrices.length);
+      mesh.instanceMatrix.needsUpdate = true;
+    },
     setCount: (count: number) => void (mesh.count = count),
     setEnabled: (isEnabled: boolean) => void (mesh.visible = isEnabled),
     remove: () => mesh.removeFromParent().dispose(),
@@ -114,6 +127,7 @@ export async function openRig(canvas: HTMLCanvasElement, { antialias }: RigOptio
       renderer,
       renderer.backend,
       THREE.StandardDrawingPipeline.prototype,
+      device,
       device.queue,
     ],
     openStage: (far = 30) => openStage(renderer, far),
