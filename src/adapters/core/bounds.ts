@@ -1,10 +1,7 @@
 // The box round a shape. The CPU's copy of the vertices may be stale or gone, so the GPU often measures it.
 
-import { aabb, type Aabb, vec3 } from '../../index.js';
-import type { DrawnVertices, Shape } from './engine.js';
-import type { MeshOptions } from './options.js';
-import { areAlike } from './shapes.js';
-import { isSameVertices } from './vertices.js';
+import { type Aabb, vec3 } from '../../index.js';
+import { type DrawnVertices, isSameVertices } from './vertices.js';
 
 /** A box that the GPU must measure: the one round `known` and `vertices`, grown by `reach`. */
 export interface GpuBounds {
@@ -40,35 +37,7 @@ export function areSameBounds(a: Bounds, b: Bounds): boolean {
     a.revision === b.revision &&
     a.reach === b.reach &&
     isSameBox(a.known, b.known) &&
-    areAlike(a.vertices, b.vertices, isSameDrawn)
+    a.vertices.length === b.vertices.length &&
+    a.vertices.every((own, at) => isSameVertices(own, b.vertices[at]))
   );
-}
-
-const isSameDrawn = (a: DrawnVertices, b: DrawnVertices): boolean =>
-  a === b || isSameVertices(a, b);
-
-/** Round all that its LODs may draw, if there is a way to know that. */
-export function boundsOf(
-  shape: Shape,
-  padding: number,
-  { margin }: MeshOptions,
-  frame: number,
-): Bounds | undefined {
-  let known: Aabb | undefined;
-  let vertices: DrawnVertices[] | undefined;
-  let revision = 0;
-  for (const level of shape) {
-    const own = level.measure(frame) ?? (margin === undefined ? undefined : level.stated?.());
-    if (!own) return undefined;
-    if ('watched' in own) {
-      vertices ??= [];
-      vertices.push(own);
-      revision += own.watched.revision;
-    } else known = known ? aabb.union(known, own) : own;
-  }
-  // A stated box may be inverted on one axis, which the culler refuses.
-  if (known && aabb.isEmpty(known)) known = aabb.empty();
-  const reach = padding + (margin ?? 0);
-  if (vertices) return { known, vertices, revision, reach };
-  return reach > 0 ? aabb.inflate(known!, reach) : known;
 }

@@ -1,11 +1,10 @@
 // What an engine, with its way to draw, tells the frame loop.
 
 import type { Aabb, LateRequest, Mat4, Part } from '../../index.js';
-import type { WatchedBuffer } from './buffer-writes.js';
 import type { CameraState } from './camera.js';
 import type { Placement, StoreLayout } from './instance-store.js';
 import type { LodThreshold, MeshOptions } from './options.js';
-import type { Vertices } from './vertices.js';
+import type { DrawnVertices } from './vertices.js';
 
 /** The types that differ from engine to engine. */
 export interface EngineTypes {
@@ -46,11 +45,6 @@ export interface DrawCall {
   readonly traits: Traits;
   /** Set if the engine makes a call for each LOD. Otherwise the call stands for all. */
   readonly lod?: number;
-}
-
-/** Vertices that the CPU may have no true copy of. */
-export interface DrawnVertices extends Vertices {
-  readonly watched: WatchedBuffer;
 }
 
 /** What one LOD draws. */

@@ -2,7 +2,6 @@ import { CullError, type Draw, type Mesh } from '../../index.js';
 import {
   areSameBounds,
   type Bounds,
-  boundsOf,
   cullerBoxOf,
   INFINITE_BOUNDS,
   isOnGpu,
@@ -15,7 +14,7 @@ import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from
 import { MissingMember } from './member-table.js';
 import { changesPicture, type MeshOptions } from './options.js';
 import { drawRefusal, meshRefusal, UNKNOWN_BOUNDS } from './rules.js';
-import { areAlike, cullerMeshOf, hasSameParts, isEmptyPart } from './shapes.js';
+import { areAlike, boundsOf, cullerMeshOf, hasSameParts, isEmptyPart } from './shapes.js';
 import { type CachedView, viewKeyOf } from './view-cache.js';
 
 /** Each time that a mesh has found no memory, it waits for this much more. */

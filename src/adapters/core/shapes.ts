@@ -1,6 +1,8 @@
-import type { Aabb, Mesh, Part } from '../../index.js';
+import { aabb, type Aabb, type Mesh, type Part } from '../../index.js';
+import type { Bounds } from './bounds.js';
 import type { Shape } from './engine.js';
 import type { MeshOptions } from './options.js';
+import type { DrawnVertices } from './vertices.js';
 
 export const isSamePart = (a: Part, b: Part): boolean =>
   a.indexCount === b.indexCount &&
@@ -24,6 +26,32 @@ export function areAlike<Item>(
 
 export const hasSameParts = (a: Shape, b: Shape): boolean =>
   areAlike(a, b, (one, other) => areAlike(one.parts, other.parts, isSamePart));
+
+/** Round all that its LODs may draw, if there is a way to know that. */
+export function boundsOf(
+  shape: Shape,
+  padding: number,
+  { margin }: MeshOptions,
+  frame: number,
+): Bounds | undefined {
+  let known: Aabb | undefined;
+  let vertices: DrawnVertices[] | undefined;
+  let revision = 0;
+  for (const level of shape) {
+    const own = level.measure(frame) ?? (margin === undefined ? undefined : level.stated?.());
+    if (!own) return undefined;
+    if ('watched' in own) {
+      vertices ??= [];
+      vertices.push(own);
+      revision += own.watched.revision;
+    } else known = known ? aabb.union(known, own) : own;
+  }
+  // A stated box may be inverted on one axis, which the culler refuses.
+  if (known && aabb.isEmpty(known)) known = aabb.empty();
+  const reach = padding + (margin ?? 0);
+  if (vertices) return { known, vertices, revision, reach };
+  return reach > 0 ? aabb.inflate(known!, reach) : known;
+}
 
 /** The culler's mesh for a shape, with the thresholds that the options give its LODs. */
 export function cullerMeshOf(shape: Shape, bounds: Aabb, { lods }: MeshOptions): Mesh {

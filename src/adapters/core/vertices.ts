@@ -1,3 +1,5 @@
+import type { WatchedBuffer } from './buffer-writes.js';
+
 /** The types of number in the order of WebGL's constants, which the engines keep. Half floats come last. */
 export const NUMBERS = [
   { type: 'sint', bits: 8 },
@@ -29,6 +31,11 @@ export interface Vertices {
   readonly stride: number;
   readonly count: number;
   readonly format: GPUVertexFormat;
+}
+
+/** Vertices that the CPU may have no true copy of. */
+export interface DrawnVertices extends Vertices {
+  readonly watched: WatchedBuffer;
 }
 
 export const isSameVertices = (a: Vertices, b: Vertices): boolean =>

@@ -8,11 +8,12 @@ import {
   type SkinnedMesh,
 } from 'three/webgpu';
 import type { Part } from '../../index.js';
-import type { DrawnVertices, Level, MeshState, Traits } from '../core/engine.js';
+import type { Level, MeshState, Traits } from '../core/engine.js';
 import { FEW_MOVED, indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
+import type { DrawnVertices } from '../core/vertices.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { PosedBounds, statedBounds } from './bounds.js';
 import type { RenderItem } from './drawing-pipeline.js';

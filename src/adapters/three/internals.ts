@@ -1,16 +1,16 @@
 // Every member of three.js that the adapter touches and its documentation does not have.
 
-import {
-  type Box3,
-  type BufferAttribute,
-  type BufferGeometry,
-  type Camera,
-  type DataTexture,
-  type InterleavedBuffer,
-  type Material,
-  type Object3D,
-  type Texture,
-  type Vector4,
+import type {
+  Box3,
+  BufferAttribute,
+  BufferGeometry,
+  Camera,
+  DataTexture,
+  InterleavedBuffer,
+  Material,
+  Object3D,
+  Texture,
+  Vector4,
 } from 'three/webgpu';
 import { member, MemberTable, nullable, type Opened } from '../core/member-table.js';
 import type { DrawEncoder } from '../pull/pulling-pipeline.js';

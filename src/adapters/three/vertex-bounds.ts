@@ -1,6 +1,5 @@
 import type { Box3, BufferGeometry } from 'three/webgpu';
-import type { DrawnVertices } from '../core/engine.js';
-import { NUMBERS, verticesIn } from '../core/vertices.js';
+import { type DrawnVertices, NUMBERS, verticesIn } from '../core/vertices.js';
 import { type Attribute, measure, uploadedOf } from './bounds.js';
 import type { Uploads } from './uploads.js';
 

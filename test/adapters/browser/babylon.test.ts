@@ -31,8 +31,8 @@ describe('on WebGPU', () => {
     await engine.play('endedInFrame');
   });
 
-  test('decals are left to the engine after an update too', async () => {
-    expect(await engine.play('updatedDecals', {}, [0])).toMatchObject([{ areCulled: [false] }]);
+  test('decals keep their order after an update too', async () => {
+    await engine.playCulled('updatedDecals');
   });
 
   test('LODs that change between two draws wait for the next frame', async () => {

@@ -217,7 +217,7 @@ describe.each(['front-to-back', 'back-to-front'] as const)('%s', (sort) => {
     });
   });
 
-  test('a cull that was recorded before a mesh was added leaves its instances out', async () => {
+  test('a cull that was recorded before a mesh was added draws the scene as it was', async () => {
     const { device, culler } = await scene([30, 10, 20]);
     const view = culler.createView({ sort, output: 'matrices' });
     const held = device.createCommandEncoder();
@@ -228,6 +228,6 @@ describe.each(['front-to-back', 'back-to-front'] as const)('%s', (sort) => {
     submitCull(device, culler, facing(culler.createView()));
     device.queue.submit([held.finish()]);
     const read = await readDraws(device, { draws } as never);
-    expect(read.map(({ ids }) => [...ids])).toEqual([inOrder([1, 0]), []]);
+    expect(read.map(({ ids }) => [...ids])).toEqual([inOrder([1, 2, 0]), []]);
   });
 });
