@@ -4,6 +4,7 @@ import * as B from '@babylonjs/core';
 import { describe, expect, test } from 'vitest';
 import { sequence } from '../support/culler-scenes.js';
 import { field } from '../support/engines/rig.js';
+import { SLOW } from '../support/slow.js';
 import { ENGINES, useEngine } from './engines.js';
 
 describe('Babylon.js', () => {
@@ -153,6 +154,32 @@ describe('Babylon.js', () => {
         return name;
       };
     }),
+  );
+
+  const STOCK_SHADERS: Record<string, (scene: B.Scene, mesh: B.Mesh) => unknown> = {
+    background: (scene, mesh) => (mesh.material = new B.BackgroundMaterial('', scene)),
+    depth: (scene) => scene.enableDepthRenderer(),
+    geometry: (scene) => scene.enableGeometryBufferRenderer(),
+    glow: (scene) => new B.GlowLayer('', scene),
+    outline: (_, mesh) => (mesh.renderOutline = true),
+    selection: (scene, mesh) => new B.SelectionOutlineLayer('', scene).addSelection(mesh),
+    'light scattering': (scene) =>
+      new B.VolumetricLightScatteringPostProcess('', 1, scene.activeCamera),
+  };
+  test.each(Object.keys(STOCK_SHADERS))(
+    'the %s shader is known to be plain',
+    SLOW,
+    async (name) => {
+      const {
+        scene,
+        meshes: [mesh],
+        ...opened
+      } = openCrowds(1);
+      STOCK_SHADERS[name](scene, mesh);
+      const culling = await opened.cull();
+      for (const _ of sequence(3)) await opened.shoot();
+      expect([opened.draws.count() > 0, culling.isCulled(mesh)]).toEqual([true, true]);
+    },
   );
 
   test('a projective pre-transform', () =>
