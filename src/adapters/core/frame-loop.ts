@@ -84,7 +84,7 @@ export class FrameLoop<Types extends EngineTypes> {
   prepare(mesh: Types['mesh']): MeshProxy<Types> | undefined {
     const proxy = this.#isClosed ? undefined : this.#registry.get(mesh);
     if (proxy && !this.#registry.isSynced(proxy)) this.guard(() => this.#registry.sync(proxy));
-    return proxy?.isReady ? proxy : undefined;
+    return proxy?.isReady && !proxy.placement!.store.failure ? proxy : undefined;
   }
 
   /** Gives nothing if the engine must make the draw as it stands. So does `callOf`, which is called only for a mesh of ours. */

@@ -8,6 +8,7 @@ import {
 } from '../../index.js';
 import { BoundsMeter } from './bounds-meter.js';
 import { DrivenRanges } from './driven-ranges.js';
+import { catchGpuErrors } from './gpu-errors.js';
 import { InstanceRange, type RangeContents, type RangeOwner } from './instance-range.js';
 import { MATRIX_BYTES } from './matrices.js';
 import { ViewCache, type ViewKey } from './view-cache.js';
@@ -153,23 +154,10 @@ export class InstanceStore implements RangeOwner {
 
   /** Runs what takes GPU memory. If the device refuses that, the store has a `failure` soon after. */
   allocate<Made>(create: () => Made): Made {
-    const { device } = this;
-    const filters = ['validation', 'out-of-memory'] as const;
-    const note = (error: GPUError | null): void => {
-      if (error)
-        this.failure ??= new CullError(
-          'out-of-memory',
-          `the device refused its memory: ${error.message}`,
-        );
-    };
     this.#isUntried = true;
-    for (const filter of filters) device.pushErrorScope(filter);
-    try {
-      return create();
-    } finally {
-      // A scope fails only with its device, which the culler reports.
-      for (const _ of filters) device.popErrorScope().then(note, () => {});
-    }
+    return catchGpuErrors(this.device, create, ({ message }) => {
+      this.failure ??= new CullError('out-of-memory', `the device refused its memory: ${message}`);
+    });
   }
 
   /** Destroys something once the engine has submitted what may use it. */

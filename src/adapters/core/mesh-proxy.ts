@@ -19,6 +19,8 @@ import { type CachedView, viewKeyOf } from './view-cache.js';
 
 /** Each time that a mesh has found no memory, it waits for this much more. */
 const CAUTION = 1.5;
+/** Each costs frames, and so many in spite of the probes must have another cause. */
+const MOST_SHORTAGES = 6;
 
 /** A mesh that the rules allow to be culled, with the bounds of each of its shapes. */
 export interface Snapshot<Types extends EngineTypes> {
@@ -171,8 +173,9 @@ export class MeshProxy<Types extends EngineTypes> {
     this.hasFailed = true;
     const lacksMemory =
       error instanceof CullError ? error.code === 'out-of-memory' : error instanceof RangeError;
-    if (lacksMemory) {
-      this.lackedBytes = this.#wantedBytes * CAUTION ** this.#shortages++;
+    if (lacksMemory && this.#shortages < MOST_SHORTAGES) {
+      this.lackedBytes = this.#wantedBytes * CAUTION ** this.#shortages;
+      this.#shortages++;
     }
     this.#warn((error as Error).message);
   }

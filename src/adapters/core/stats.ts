@@ -1,6 +1,6 @@
 // The stats of some of a scene's meshes. A view counts all that it lists, so they come from a cull of their own.
 
-import type { Draw, ViewStats } from '../../index.js';
+import { CullError, type Draw, type ViewStats } from '../../index.js';
 import { rebase } from './camera.js';
 import type { EngineTypes, Pass } from './engine.js';
 import { COUNTED_LAYER } from './instance-range.js';
@@ -36,6 +36,9 @@ async function readCounts(device: GPUDevice, draws: readonly Draw[]): Promise<Ui
   try {
     await buffer.mapAsync(GPUMapMode.READ);
     return new Uint32Array(buffer.getMappedRange().slice(0));
+  } catch (error) {
+    const code = error instanceof RangeError ? 'out-of-memory' : 'gpu-error';
+    throw new CullError(code, `the stats could not be read: ${String(error)}`);
   } finally {
     buffer.destroy();
   }
@@ -70,10 +73,14 @@ async function readStoreStats<Types extends EngineTypes>(
   const inFrustum = drawsOf(meshIds, store.views.get('stats', user), 'early');
   const drawn = meshIds.length > 0 ? store.views.get('occluded', user) : undefined;
   const phases = drawn ? [drawsOf(meshIds, drawn, 'early'), drawsOf(meshIds, drawn, 'late')] : [];
-  const [stats, counts] = await Promise.all([
+  const reads = [
     counted.view.readStats(),
     readCounts(store.device, [inFrustum, ...phases].flat()),
-  ]);
+  ] as const;
+  // If both fail, the view's error names the cause.
+  await Promise.allSettled(reads);
+  const stats = await reads[0];
+  const counts = await reads[1];
   const visibleByLod = [...stats.visibleByLod];
   let late = 0;
   let occlusion = 0;

@@ -14,14 +14,16 @@ export interface RenderItem {
   readonly z?: number;
 }
 
-/** Where an object is drawn among the opaque ones with no `renderOrder`: at its depth, or before or after all. */
-export type DrawOrder = number;
-
 export interface ListingListener {
   /** Matrices and the camera are final, and nothing is listed yet. */
   begin(camera: Camera, context: object): void;
   /** What to list in place of an object, if anything. */
-  replace(object: Object3D, order: DrawOrder): readonly RenderItem[] | undefined;
+  replace(
+    object: Object3D,
+    material: Material,
+    groupOrder: number,
+    z: number,
+  ): readonly RenderItem[] | undefined;
 }
 
 type Pipeline = Inside<'DrawingPipeline'> & { readonly renderer: object };
@@ -41,16 +43,6 @@ function basePrototypeOf(pipeline: object): Pipeline {
 export const isStandard = (pipeline: object): boolean =>
   Object.getPrototypeOf(pipeline) === basePrototypeOf(pipeline);
 
-function drawOrderOf(
-  { renderOrder }: Object3D,
-  material: Material,
-  groupOrder: number,
-  z: number,
-): DrawOrder {
-  const rank = material.transparent ? 1 : groupOrder || renderOrder;
-  return rank === 0 ? z : rank * Infinity;
-}
-
 function patch(base: Pipeline): Patches {
   const patches = new Patches();
   patches.wrapPrototype(
@@ -67,9 +59,7 @@ function patch(base: Pipeline): Patches {
     'pushRenderItem',
     (stock) =>
       function (this: Pipeline, list, object, geometry, material, order, z, group, clipping) {
-        const items = listeners
-          .get(this.renderer)
-          ?.replace(object, drawOrderOf(object, material, order, z));
+        const items = listeners.get(this.renderer)?.replace(object, material, order, z);
         if (!items)
           return stock.call(this, list, object, geometry, material, order, z, group, clipping);
         for (const item of items)

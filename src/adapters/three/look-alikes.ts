@@ -14,11 +14,12 @@ import {
 } from 'three/webgpu';
 import { isAffine } from '../core/matrices.js';
 import { type Attribute, measure, uploadedOf } from './bounds.js';
-import { type DrawOrder, isStandard } from './drawing-pipeline.js';
+import { isStandard } from './drawing-pipeline.js';
 import { hasHooks } from './lod-stand-ins.js';
 import { Kind } from './look-alike-kind.js';
 import {
   ignoresObject,
+  isListedLast,
   isOrderFree,
   type Library,
   materialsOf,
@@ -94,7 +95,11 @@ function isFlat(geometry: BufferGeometry): boolean {
 }
 
 /** Whether three.js draws it among the look-alikes, by depth, and it shows which came first. */
-const needsOrder = (material: Material): boolean => !material.transparent && !isOrderFree(material);
+const needsOrder = (material: Material): boolean =>
+  !isListedLast(material) && !isOrderFree(material);
+
+/** Where an object is drawn among the opaque ones with no `renderOrder`: at its depth, or before or after all. */
+type DrawOrder = number;
 
 interface Found {
   kind: Kind;
@@ -171,8 +176,10 @@ export class LookAlikes {
     return [...this.#drawn.keys()] as InstancedMesh[];
   }
 
-  noteListed(object: Object3D, order: DrawOrder): void {
+  noteListed(object: Object3D, material: Material, groupOrder: number, z: number): void {
     if (!this.hasHooks) return;
+    const rank = isListedLast(material) ? 1 : groupOrder || object.renderOrder;
+    const order = rank === 0 ? z : rank * Infinity;
     const found = this.#found.get(object);
     if (found?.round === this.#round) found.order = order;
     else if (hasHooks(object)) this.#firstHook = Math.min(this.#firstHook, order);

@@ -49,12 +49,16 @@ export function movesVertices(material: Material, library: Library): boolean {
   );
 }
 
+/** Whether three.js draws it after all that is opaque. */
+export function isListedLast(material: Material): boolean {
+  const { transparent, transmission = 0, transmissionNode, backdropNode } = material as AnyMaterial;
+  return transparent || transmission > 0 || Boolean(transmissionNode ?? backdropNode);
+}
+
 /** Whether the nearest surface wins, in whatever order they are drawn. */
 export function isOrderFree(material: Material): boolean {
-  const { transparent, transmission = 0, transmissionNode, backdropNode } = material as AnyMaterial;
   const { blending, depthTest, depthWrite, depthFunc, colorWrite, stencilWrite } = material;
-  if (transparent || transmission > 0 || transmissionNode || backdropNode || stencilWrite)
-    return false;
+  if (isListedLast(material) || stencilWrite) return false;
   const replaces = blending === NormalBlending || blending === NoBlending;
   const testsDepth = depthTest && (depthFunc === LessEqualDepth || depthFunc === LessDepth);
   return replaces && testsDepth && depthWrite && colorWrite;

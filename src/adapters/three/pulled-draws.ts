@@ -1,5 +1,6 @@
 // Makes a draw of three.js with a copy of its pipeline that takes its instances from a list of ids.
 
+import { catchGpuErrors } from '../core/gpu-errors.js';
 import {
   type DrawEncoder,
   type PipelineRecipe,
@@ -65,7 +66,11 @@ export function pullingPipelineOf(
 ): PullingPipeline | null {
   let pipeline = pipelines.get(stock);
   if (pipeline !== undefined) return pipeline;
-  pipeline = PullingPipeline.from(backend.device, recipeOf(backend, renderObject)) ?? null;
+  const { device } = backend;
+  const recipe = recipeOf(backend, renderObject);
+  // One that the driver refuses would spoil every frame.
+  const forget = (): void => void pipelines.set(stock, null);
+  pipeline = catchGpuErrors(device, () => PullingPipeline.from(device, recipe), forget) ?? null;
   pipelines.set(stock, pipeline);
   return pipeline;
 }

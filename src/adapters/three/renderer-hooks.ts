@@ -107,7 +107,8 @@ export class RendererHooks {
       renderer,
       {
         begin: (camera, context) => this.#beginListing(camera, context),
-        replace: (object, order) => this.#render?.replace(object, order),
+        replace: (object, material, groupOrder, z) =>
+          this.#render?.replace(object, material, groupOrder, z),
       },
       patches,
     );

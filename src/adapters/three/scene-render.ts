@@ -15,7 +15,7 @@ import type { PullingPipeline } from '../pull/pulling-pipeline.js';
 import { BatchDrawList } from './batch-draw-list.js';
 import { cameraStateOf, isCameraAsIn } from './cameras.js';
 import type { CulledScene } from './culled-scene.js';
-import type { DrawOrder, RenderItem } from './drawing-pipeline.js';
+import type { RenderItem } from './drawing-pipeline.js';
 import type { InstancedSource } from './instanced-source.js';
 import { type DrawArguments, type Inside, internals } from './internals.js';
 import { hasHooks, lodOf } from './lod-stand-ins.js';
@@ -124,11 +124,17 @@ export class SceneRender {
   }
 
   /** Ordinary meshes give way to the one that draws them all, and a mesh with LODs to an item for each. */
-  replace(object: Object3D, order: DrawOrder): readonly RenderItem[] | undefined {
+  replace(
+    object: Object3D,
+    material: Material,
+    groupOrder: number,
+    z: number,
+  ): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
     const { lookAlikes } = this.culled;
     const shared = this.#hasLookAlikes ? lookAlikes.meshFor(object) : undefined;
-    if (this.#hasLookAlikes && !this.#viewer) lookAlikes.noteListed(object, order);
+    if (this.#hasLookAlikes && !this.#viewer)
+      lookAlikes.noteListed(object, material, groupOrder, z);
     const mesh = shared ?? (object as Mesh);
     const proxy = this.#loop.prepare(mesh);
     if (!proxy || !(shared || proxy.options.lods)) return undefined;
@@ -252,7 +258,7 @@ export class SceneRender {
     const pipeline = pullingPipelineOf(this.#backend, renderObject, args[3]);
     const textures = pipeline && (proxy.source as PulledSource).texturesFor(pipeline, args[5]);
     if (!textures) {
-      const reason = "its shader or its instance data leave no room within the device's limits";
+      const reason = 'its shader or its instance data are more than the device allows';
       throw new CullError('limit-exceeded', reason);
     }
     if (this.#depth === undefined)
