@@ -85,21 +85,34 @@ function partOf(owner: Mesh, subMesh: SubMesh, fillMode: number): Part {
   return { indexCount, firstIndex: indexStart };
 }
 
-function verticesOf({ geometry }: Mesh): Vertices | undefined {
-  const attribute = geometry?.getVertexBuffer('position');
-  const source = attribute && sourceOf(attribute);
-  const numbers = attribute && NUMBER_TYPES.get(attribute.type);
+/** An attribute's layout never changes, and every draw asks. */
+const knownVertices = new WeakMap<VertexBuffer, { total: number; vertices?: Vertices }>();
+
+function readVertices(attribute: VertexBuffer, total: number): Vertices | undefined {
+  const source = sourceOf(attribute);
+  const numbers = NUMBER_TYPES.get(attribute.type);
   if (!source || !numbers || attribute.getIsInstanced()) return undefined;
   return verticesIn(source.buffer, {
+    ...numbers,
     offset: source.offset,
     stride: source.stride,
     // The engine does not count those that it has no copy of.
-    count: geometry!.getTotalVertices() || Infinity,
-    type: numbers.type,
-    bits: numbers.bits,
+    count: total || Infinity,
     isNormalized: attribute.normalized,
     size: attribute.getSize(),
   });
+}
+
+function verticesOf({ geometry }: Mesh): Vertices | undefined {
+  const attribute = geometry?.getVertexBuffer('position');
+  if (!attribute) return undefined;
+  const total = geometry!.getTotalVertices();
+  const known = knownVertices.get(attribute);
+  const buffer: unknown = attribute.effectiveBuffer?.underlyingResource;
+  if (known?.total === total && known.vertices?.buffer === buffer) return known.vertices;
+  const vertices = readVertices(attribute, total);
+  knownVertices.set(attribute, { total, vertices });
+  return vertices;
 }
 
 /** `owner` is the mesh or one of its LODs. */

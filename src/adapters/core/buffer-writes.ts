@@ -11,12 +11,12 @@ interface Recorded {
 }
 
 /** The commands that write to a buffer, each with the way to find that among its arguments. */
-const TARGETS = {
+const TARGETS = /* @__PURE__ */ Object.entries({
   clearBuffer: (args: unknown[]) => args[0],
   copyBufferToBuffer: (args: unknown[]) => (typeof args[1] === 'number' ? args[2] : args[1]),
   copyTextureToBuffer: (args: unknown[]) => (args[1] as GPUTexelCopyBufferInfo).buffer,
   resolveQuerySet: (args: unknown[]) => args[3],
-};
+});
 
 const isStorage = ({ usage }: GPUBuffer): boolean => (usage & GPUBufferUsage.STORAGE) !== 0;
 
@@ -47,11 +47,13 @@ function after(
 
 /** One of an engine's buffers, from when it was first asked for. */
 export class WatchedBuffer {
+  readonly buffer: GPUBuffer;
   readonly listeners = new Set<Listener>();
   readonly #counter?: { readonly blindPasses: number };
   #writes = 0;
 
   constructor(buffer: GPUBuffer, counter: { readonly blindPasses: number }) {
+    this.buffer = buffer;
     this.#counter = isStorage(buffer) ? counter : undefined;
   }
 
@@ -120,8 +122,11 @@ export class BufferWrites {
   }
 
   watch(buffer: GPUBuffer): WatchedBuffer {
-    if (!this.#watched.has(buffer)) this.#watched.set(buffer, new WatchedBuffer(buffer, this));
-    return this.#watched.get(buffer)!;
+    let watched = this.#watched.get(buffer);
+    if (watched) return watched;
+    watched = new WatchedBuffer(buffer, this);
+    this.#watched.set(buffer, watched);
+    return watched;
   }
 
   awaitsWrite(buffer: GPUBuffer): boolean {
@@ -152,7 +157,7 @@ export class BufferWrites {
       this.#unsubmitted.add(recorded);
       return recorded;
     };
-    for (const [name, targetOf] of Object.entries(TARGETS))
+    for (const [name, targetOf] of TARGETS)
       after(encoder, name, (args) => {
         const buffer = targetOf(args) as GPUBuffer;
         if (buffer.usage & GPUBufferUsage.VERTEX) record().buffers.add(buffer);

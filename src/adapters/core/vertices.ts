@@ -13,7 +13,7 @@ export const NUMBERS = [
 ] as const;
 
 /** How an engine keeps the positions of a geometry in a buffer. */
-export interface PositionLayout {
+interface PositionLayout {
   readonly offset: number;
   readonly stride: number;
   readonly count: number;
@@ -39,11 +39,12 @@ export interface DrawnVertices extends Vertices {
 }
 
 export const isSameVertices = (a: Vertices, b: Vertices): boolean =>
-  a.buffer === b.buffer &&
-  a.offset === b.offset &&
-  a.stride === b.stride &&
-  a.count === b.count &&
-  a.format === b.format;
+  a === b ||
+  (a.buffer === b.buffer &&
+    a.offset === b.offset &&
+    a.stride === b.stride &&
+    a.count === b.count &&
+    a.format === b.format);
 
 /** Nothing if WebGPU has no way to read them. */
 export function verticesIn(buffer: GPUBuffer, layout: PositionLayout): Vertices | undefined {

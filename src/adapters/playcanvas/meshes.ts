@@ -2,7 +2,7 @@
 
 import type { IndexBuffer, Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
 import type { Part } from '../../index.js';
-import { NUMBERS, type PositionLayout, type Vertices, verticesIn } from '../core/vertices.js';
+import { NUMBERS, type Vertices, verticesIn } from '../core/vertices.js';
 import type { GatheredTypes, Geometries, Geometry, Instancing } from '../gather/engine.js';
 import { type Inside, internals, type Primitive } from './internals.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
@@ -84,24 +84,32 @@ export const partOf = ({ count, base, baseVertex }: Primitive, isIndexed: boolea
     ? { indexCount: count, firstIndex: base, baseVertex: baseVertex ?? 0 }
     : { vertexCount: count, firstVertex: base };
 
-const positionLayouts = new WeakMap<object, Omit<PositionLayout, 'count'> | undefined>();
+/** A vertex buffer's format never changes, and every draw asks. */
+const knownVertices = new WeakMap<VertexBuffer, Vertices | undefined>();
 
-function readPositionLayout(buffer: VertexBuffer): Omit<PositionLayout, 'count'> | undefined {
-  const element = named(elementsOf(buffer), 'POSITION');
+function readVertices(own: VertexBuffer, buffer: GPUBuffer): Vertices | undefined {
+  const element = named(elementsOf(own), 'POSITION');
   const numbers = element && NUMBERS.at(element.dataType);
   if (!numbers) return undefined;
   const { offset, stride, numComponents: size, normalize } = element;
-  return { ...numbers, offset, stride, size, isNormalized: Boolean(normalize) };
+  const count = own.getNumVertices();
+  return verticesIn(buffer, {
+    ...numbers,
+    offset,
+    stride,
+    count,
+    size,
+    isNormalized: Boolean(normalize),
+  });
 }
 
 function verticesOf(own: VertexBuffer): Vertices | undefined {
-  const key = own.getFormat();
-  if (!positionLayouts.has(key)) positionLayouts.set(key, readPositionLayout(own));
-  const layout = positionLayouts.get(key);
   const buffer = gpuBufferOf(own);
-  return layout && buffer
-    ? verticesIn(buffer, { ...layout, count: own.getNumVertices() })
-    : undefined;
+  let vertices = knownVertices.get(own);
+  if (vertices?.buffer === buffer) return vertices;
+  vertices = buffer ? readVertices(own, buffer) : undefined;
+  knownVertices.set(own, vertices);
+  return vertices;
 }
 
 function geometryOf(mesh: Mesh, style: number): Geometry | undefined {

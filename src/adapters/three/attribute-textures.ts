@@ -1,3 +1,4 @@
+import type { WatchedBuffer } from '../core/buffer-writes.js';
 import type { InstanceStore } from '../core/instance-store.js';
 import { InstanceTexture } from '../pull/instance-texture.js';
 import type { Uploaded } from './internals.js';
@@ -5,7 +6,7 @@ import { UNSEEN, type Uploads } from './uploads.js';
 
 interface Copy {
   readonly texture: InstanceTexture;
-  readonly buffer: GPUBuffer;
+  readonly watched: WatchedBuffer;
   readonly stride: number;
   revision: number;
   isUsed: boolean;
@@ -27,22 +28,28 @@ export class AttributeTextures {
     const { device } = this.#store;
     const buffer = this.#uploads.bufferOf(attribute);
     const known = this.#copies.get(attribute);
-    if (known && known.buffer === buffer) {
+    if (known && known.watched.buffer === buffer) {
       known.isUsed = true;
       return known.texture;
     }
     if (!buffer || !InstanceTexture.fits(device, buffer.size, stride)) return undefined;
     if (known) this.#store.retire(known.texture);
     const texture = this.#store.allocate(() => new InstanceTexture(device, buffer.size, stride));
-    this.#copies.set(attribute, { texture, buffer, stride, revision: UNSEEN, isUsed: true });
+    this.#copies.set(attribute, {
+      texture,
+      watched: this.#uploads.watchOf(attribute)!,
+      stride,
+      revision: UNSEEN,
+      isUsed: true,
+    });
     return texture;
   }
 
   record(encoder: GPUCommandEncoder): void {
     for (const [attribute, copy] of this.#copies) {
-      const revision = this.#uploads.revisionOf(attribute);
-      if (revision === copy.revision || this.#uploads.bufferOf(attribute) !== copy.buffer) continue;
-      copy.texture.copy(encoder, copy.buffer, ...this.#changedBytes(attribute, copy));
+      const { revision, buffer } = copy.watched;
+      if (revision === copy.revision || this.#uploads.bufferOf(attribute) !== buffer) continue;
+      copy.texture.copy(encoder, buffer, ...this.#changedBytes(attribute, copy));
       copy.revision = revision;
     }
   }

@@ -8,6 +8,7 @@ import {
   type SkinnedMesh,
 } from 'three/webgpu';
 import type { Part } from '../../index.js';
+import type { WatchedBuffer } from '../core/buffer-writes.js';
 import type { Level, MeshState, Traits } from '../core/engine.js';
 import { FEW_MOVED, indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
@@ -43,7 +44,7 @@ interface SeenMatrices {
   readonly attribute: InstancedBufferAttribute;
   readonly version: number;
   readonly revision: number;
-  readonly buffer?: GPUBuffer;
+  readonly watched?: WatchedBuffer;
 }
 
 function indicesIn(ranges: Ranges, length: number): Uint32Array | undefined {
@@ -135,10 +136,11 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     const matrices = this.#array;
     // A few matrices may be drawn from a uniform, which follows the array with no version.
     const buffer = uploads.bufferOf(attribute);
-    const revision = uploads.revisionOf(attribute);
-    const isSameBuffer = buffer !== undefined && buffer === seen.buffer;
+    const isSameBuffer = buffer !== undefined && buffer === seen.watched?.buffer;
+    const watched = isSameBuffer ? seen.watched : uploads.watchOf(attribute);
+    const revision = watched?.revision ?? 0;
     if (isSameBuffer && revision === seen.revision && !range.isMisplaced) return;
-    this.#seen = { attribute, version: attribute.version, revision, buffer };
+    this.#seen = { attribute, version: attribute.version, revision, watched };
 
     const ranges = isSameBuffer ? uploads.rangesSince(attribute, seen.revision) : undefined;
     // A new buffer takes the array as it is then, with no `needsUpdate`. That is no sign that they will move.

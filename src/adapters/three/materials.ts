@@ -14,14 +14,6 @@ import type { Traits } from '../core/engine.js';
 
 type AnyMaterial = Material & Partial<MeshPhysicalNodeMaterial>;
 
-/** A subclass that replaces one of these may put vertices anywhere, as sprites and wide lines do. */
-const PLACING_STEPS = [
-  'setupVertex',
-  'setupPosition',
-  'setupPositionView',
-  'setupModelViewProjection',
-] as const;
-
 export const materialsOf = (material: Material | Material[]): Material[] =>
   Array.isArray(material) ? material.filter(Boolean) : [material];
 
@@ -30,11 +22,15 @@ export interface Library {
   getMaterialNodeClass(type: string): { readonly prototype: object } | null;
 }
 
-/** What draws it may be a class of the user's. */
-function nodeMaterialOf(material: AnyMaterial, library: Library): AnyMaterial | undefined {
-  return material.isNodeMaterial
-    ? material
-    : (library.getMaterialNodeClass(material.type)?.prototype as AnyMaterial | undefined);
+/** With other steps it may put vertices anywhere, as sprites and wide lines do. Every draw asks, so they are written out. */
+function placesAsStock(material: AnyMaterial): boolean {
+  const stock = NodeMaterial.prototype;
+  return (
+    material.setupVertex === stock.setupVertex &&
+    material.setupPosition === stock.setupPosition &&
+    material.setupPositionView === stock.setupPositionView &&
+    material.setupModelViewProjection === stock.setupModelViewProjection
+  );
 }
 
 /** Whether it may draw outside the geometry's bounds. */
@@ -43,10 +39,12 @@ export function movesVertices(material: Material, library: Library): boolean {
   if (own.positionNode || own.vertexNode || own.geometryNode || own.castShadowPositionNode)
     return true;
   if (own.contextNode || own.displacementMap) return true;
-  const drawn = nodeMaterialOf(own, library);
-  return PLACING_STEPS.some(
-    (step) => (own[step] ?? drawn?.[step]) !== NodeMaterial.prototype[step],
-  );
+  if (own.isNodeMaterial) return !placesAsStock(own);
+  // three.js copies its members to a node material, whose class may be the user's.
+  if (own.setupVertex ?? own.setupPosition ?? own.setupPositionView ?? own.setupModelViewProjection)
+    return true;
+  const drawn = library.getMaterialNodeClass(own.type);
+  return !drawn || !placesAsStock(drawn.prototype as AnyMaterial);
 }
 
 /** Whether three.js draws it after all that is opaque. */

@@ -1,4 +1,5 @@
 import type { Box3, BufferGeometry } from 'three/webgpu';
+import type { WatchedBuffer } from '../core/buffer-writes.js';
 import { type DrawnVertices, NUMBERS, verticesIn } from '../core/vertices.js';
 import { type Attribute, measure, uploadedOf } from './bounds.js';
 import type { Uploads } from './uploads.js';
@@ -17,10 +18,33 @@ const ARRAYS = [
 /** What was found of a `position`, and what it was found from. */
 interface Found {
   readonly bounds?: Box3 | DrawnVertices;
-  readonly buffer?: GPUBuffer;
+  readonly watched?: WatchedBuffer;
   /** Of the buffer, or else of the array. */
   readonly revision: number;
   readonly moment: number;
+}
+
+function drawnOf(position: Attribute, watched: WatchedBuffer): DrawnVertices | undefined {
+  const uploaded = uploadedOf(position);
+  const index = ARRAYS.findIndex((kind) => uploaded.array instanceof kind);
+  const isOdd = 'isFloat16BufferAttribute' in position || 'isInstancedBufferAttribute' in position;
+  if (index < 0 || isOdd) return undefined;
+  const { type, bits } = NUMBERS[index];
+  const { count, itemSize: size, normalized: isNormalized } = position;
+  const isInterleaved = 'isInterleavedBufferAttribute' in position;
+  const offset = isInterleaved ? (position.offset * bits) / 8 : 0;
+  // three.js pads an item to whole words.
+  const stride = 4 * Math.ceil(((isInterleaved ? position.data.stride : size) * bits) / 32);
+  const vertices = verticesIn(watched.buffer, {
+    offset,
+    stride,
+    count,
+    type,
+    bits,
+    isNormalized,
+    size,
+  });
+  return vertices && { ...vertices, watched };
 }
 
 /** Where the vertices of geometries are. An array tells only until three.js has sent it, since it may change or go. */
@@ -37,34 +61,20 @@ export class VertexBounds {
     const uploads = this.#uploads;
     const uploaded = uploadedOf(position);
     const buffer = uploads.bufferOf(uploaded);
-    const revision = buffer ? uploads.revisionOf(uploaded) : uploaded.version;
     const known = this.#found.get(position);
-    if (known && known.buffer === buffer && known.revision === revision) return known.bounds;
+    const isSameBuffer = known !== undefined && known.watched?.buffer === buffer;
+    const watched = isSameBuffer ? known.watched : uploads.watchOf(uploaded);
+    const revision = watched?.revision ?? uploaded.version;
+    if (isSameBuffer && known.revision === revision) return known.bounds;
     const { moment } = uploads;
-    const isArrayTrue = !buffer || uploads.isNew(uploaded);
+    const isArrayTrue = !watched || uploads.isNew(uploaded);
     const isMeasured =
-      known?.moment === moment && !known.buffer && known.revision === uploaded.version;
+      known?.moment === moment && !known.watched && known.revision === uploaded.version;
     let bounds: Found['bounds'];
     if (!uploaded.array?.length) bounds = undefined;
-    else if (!isArrayTrue) bounds = this.#drawnOf(position, buffer);
+    else if (!isArrayTrue) bounds = drawnOf(position, watched);
     else bounds = isMeasured ? known.bounds : measure(position, 0, position.count);
-    this.#found.set(position, { bounds, buffer, revision, moment });
+    this.#found.set(position, { bounds, watched, revision, moment });
     return bounds;
-  }
-
-  #drawnOf(position: Attribute, buffer: GPUBuffer): DrawnVertices | undefined {
-    const uploaded = uploadedOf(position);
-    const index = ARRAYS.findIndex((kind) => uploaded.array instanceof kind);
-    const isOdd =
-      'isFloat16BufferAttribute' in position || 'isInstancedBufferAttribute' in position;
-    if (index < 0 || isOdd) return undefined;
-    const { type, bits } = NUMBERS[index];
-    const { count, itemSize: size, normalized: isNormalized } = position;
-    const isInterleaved = 'isInterleavedBufferAttribute' in position;
-    const offset = isInterleaved ? (position.offset * bits) / 8 : 0;
-    // three.js pads an item to whole words.
-    const stride = 4 * Math.ceil(((isInterleaved ? position.data.stride : size) * bits) / 32);
-    const vertices = verticesIn(buffer, { offset, stride, count, type, bits, isNormalized, size });
-    return vertices && { ...vertices, watched: this.#uploads.watchOf(uploaded)! };
   }
 }
