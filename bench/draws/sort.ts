@@ -93,6 +93,22 @@ async function compareSorts(bench: Bench, visible: number): Promise<void> {
     contenders: [onCpu, sortedView],
   });
 
+  const byId = real.culler.createView({ sort: 'id' });
+  const listing = (name: string, view: View): Contender => ({
+    name,
+    run: (frame) => submitAndWait(device, real.cull(view, frame)),
+    async check() {
+      const [{ ids }] = await readDraws(device, view);
+      const listed = view === byId ? ids : ids.toSorted();
+      if (ids.length !== visible || listed.some((id, at) => id !== (at * COUNT) / visible))
+        throw new Error('the wrong ids are drawn, or in the wrong order');
+    },
+  });
+  await bench.compare({
+    detail: `${detail}, in the order of the ids`,
+    contenders: [listing('A plain view', real.plain), listing("sort: 'id'", byId)],
+  });
+
   // The null back end reads nothing back, so the baseline is spared that.
   const ids = await real.plain.readVisible();
   await bench.compare({
