@@ -91,9 +91,9 @@ export function recordCull(
     const drawsAllEarly = view.beginFrame(camera, request.lodScale);
     const { output, sort, packed, gather } = view.settings;
     // The order of the ids is that of the meshes too, if each mesh is a run of them.
-    const runs = sort === 'id' ? scene.instances.runs.table() : undefined;
-    if (runs) view.buffers.sendRuns(runs);
-    const isStaged = (sort !== undefined && !runs) || output === 'meshlets';
+    const hasRuns =
+      sort === 'id' && view.buffers.takeRuns(scene.instances.runs.table(), recording.encoder);
+    const isStaged = (sort !== undefined && !hasRuns) || output === 'meshlets';
     const params = paramsOf(scene, request, scale, drawsAllEarly, isStaged);
     const keepsListed = isStaged || (!packed && (output === 'matrices' || gather.length > 0));
     const listedEnd = Number(params.first_listed) + (keepsListed ? scene.sizes.capacity : 0);

@@ -255,8 +255,8 @@ export class GpuCuller implements Culler {
   #updateScene(call?: CullCall): void {
     const { dirty, instanceBuffers } = this.#scene;
     // Edits run before every unsubmitted encoder, whose draws may have no room for them.
-    if (dirty.outdatesCulls && this.#recentCulls.mayStillRead(instanceBuffers, call))
-      this.#recovery.tryFork();
+    const isOutdating = dirty.outdatesCulls || (dirty.hasRemeshed && this.#views.hasIdOrder);
+    if (isOutdating && this.#recentCulls.claimFork(instanceBuffers, call)) this.#recovery.tryFork();
     if (this.#recovery.keepsEdits) this.#recovery.updateScene();
     else updateScene(this.#scene, this.#views.all);
   }

@@ -35,6 +35,8 @@ export class Recovery {
   #unconfirmed: Allocation[] = [];
   #verdict?: Promise<CullError | undefined>;
   #failure?: CullError;
+  /** From a failure until the next growth that succeeds. */
+  #isShortOfMemory = false;
   /** Replaced for good, though commands that are not yet submitted may use them. */
   #outgrown: Allocation[] = [];
 
@@ -84,9 +86,15 @@ export class Recovery {
     this.#watch(resize(this.#allocator, this.#scene, this.#views, sizes));
   }
 
-  /** Forks the scene so that it can be undone. */
+  /** Forks the scene so that it can be undone. Where memory is short, an earlier cull shows the edits instead. */
   tryFork(): void {
-    this.#watch(fork(this.#allocator, this.#scene));
+    if (this.#isShortOfMemory) return;
+    try {
+      this.#watch(fork(this.#allocator, this.#scene));
+    } catch (error) {
+      if (!(error instanceof CullError)) throw error;
+      this.#isShortOfMemory = true;
+    }
   }
 
   /** Throws while the buffers cannot hold the scene, or lack its edits. It also tries again. */
@@ -192,6 +200,7 @@ export class Recovery {
       { cause },
     );
     this.#failure = error;
+    this.#isShortOfMemory = true;
     // Otherwise it is a fall back that failed, and the next cull may try again.
     if (!areSame(this.#scene.sizes, this.#soundSizes)) this.#fallBack();
     return error;
@@ -200,6 +209,7 @@ export class Recovery {
   #confirm(): void {
     this.#outgrown.push(...allocationsOf(this.#sound));
     this.#sound = { views: new Map() };
+    this.#isShortOfMemory &&= areSame(this.#soundSizes, this.#scene.sizes);
     this.#soundSizes = this.#scene.sizes;
     this.#failure = undefined;
     this.#hasApplied = false;

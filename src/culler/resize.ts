@@ -51,7 +51,7 @@ export function fork(allocator: Allocator, scene: Scene): Move {
     const meshes = new MeshBuffers(allocate(), sizes.meshCapacity, instances);
     return { instances, meshes, views: new Map() };
   });
-  scene.drives.alsoReleaseIn(scene.bindings);
+  scene.forks.add(scene.bindings);
   return { made, replaced: moveTo(scene, made, sizes) };
 }
 

@@ -28,13 +28,23 @@ export function announceUpdate(scene: Scene, views: ReadonlySet<ViewState>): voi
   scene.version++;
 }
 
+function updateForks({ forks, drives, edits, arena, instanceBuffers }: Scene): void {
+  if (drives.released.length === 0 && !instanceBuffers.translationLows) return;
+  forks.update(arena, (recording, fork) => {
+    drives.recordReleases(recording, fork);
+    // The low parts belong to the matrices.
+    const own = fork.instanceBuffers;
+    if (own.matrices === instanceBuffers.matrices) edits.scatterLows(recording, own);
+  });
+}
+
 /** The edits stay staged, so that they can be played again. */
 export function submitUpdate(scene: Scene): void {
   const { instances, meshes, meshSlots, drives, edits, sort, borrowed } = scene;
   const { instanceBuffers, meshBuffers } = scene;
   const { needsLoad, needsSort, rebounded } = scene.takeDirty();
   if (!needsLoad) drives.carryOver(scene.arena, scene.bindings.instanceBuffers, instanceBuffers);
-  drives.releaseInForks(scene.arena);
+  updateForks(scene);
   const matrices = borrowed ? undefined : instanceBuffers.matrices;
   const precise = !borrowed && instanceBuffers.translationLows !== undefined;
   const bindings = bindingsFor(instanceBuffers, meshBuffers, precise, scene.bindings);

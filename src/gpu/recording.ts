@@ -30,7 +30,7 @@ const LABELLED = { label: 'webgpu-cull' };
 export class Recording {
   readonly device: GPUDevice;
   readonly tuning: Tuning;
-  readonly #encoder: GPUCommandEncoder;
+  readonly encoder: GPUCommandEncoder;
   readonly #arena: UploadArena;
   readonly #passOptions: GPUComputePassDescriptor;
   readonly #lastCopies: (readonly BufferCopy[])[] = [];
@@ -47,7 +47,7 @@ export class Recording {
     this.#passOptions = timestampWrites ? { ...LABELLED, timestampWrites } : LABELLED;
     this.device = arena.device;
     this.tuning = arena.tuning;
-    this.#encoder = encoder;
+    this.encoder = encoder;
     this.#arena = arena;
     arena.begin(encoder);
   }
@@ -92,7 +92,7 @@ export class Recording {
     const rows = typeof size === 'number' ? 1 : size[1];
     if (threads === 0 || rows === 0) return;
     const { pipeline, groups } = this.#pipelineOf(kernel, inputs);
-    this.#pass ??= this.#encoder.beginComputePass(this.#passOptions);
+    this.#pass ??= this.encoder.beginComputePass(this.#passOptions);
     const pass = this.#pass;
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, groups[0].bindGroup(findAll(kernel.variables[0], inputs)));
@@ -110,7 +110,7 @@ export class Recording {
 
   copy({ buffer, offset, size }: BufferSlice, target: GPUBuffer, targetOffset: number): void {
     this.#endPass();
-    this.#encoder.copyBufferToBuffer(buffer, offset, target, targetOffset, size);
+    this.encoder.copyBufferToBuffer(buffer, offset, target, targetOffset, size);
   }
 
   /** Copies that no dispatch reads wait for `end`, so that they do not split the pass. */
@@ -120,7 +120,7 @@ export class Recording {
 
   clear({ buffer, offset, size }: BufferSlice): void {
     this.#endPass();
-    this.#encoder.clearBuffer(buffer, offset, size);
+    this.encoder.clearBuffer(buffer, offset, size);
   }
 
   /** Sends the parameters, and leaves the encoder with no open pass. */
@@ -133,7 +133,7 @@ export class Recording {
 
   submit(): void {
     this.end();
-    this.device.queue.submit([this.#encoder.finish(LABELLED)]);
+    this.device.queue.submit([this.encoder.finish(LABELLED)]);
     this.#arena.submitted();
   }
 

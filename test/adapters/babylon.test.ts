@@ -143,6 +143,8 @@ describe('Babylon.js', () => {
     ['worldPos=finalWorld*', 'worldPos=0.5*finalWorld*'],
     ['vertexOutputs.vPositionW=', 'vertexOutputs.position.x*=0.5;vertexOutputs.vPositionW='],
     ['vertexOutputs.position=', 'worldPos.x *= 0.5;vertexOutputs.position='],
+    ['vertexOutputs.position=', 'worldPos[ 0 ] *= .5;vertexOutputs.position='],
+    ['finalWorld=mesh.world*finalWorld;', ''],
     ['vertexOutputs.position=', 'let at=&worldPos;(*at).x*=0.5;vertexOutputs.position='],
   ])('a stock shader in which %s has become %s', (before, after) =>
     expectStock(false, ({ meshes: [mesh] }) => {
@@ -156,8 +158,35 @@ describe('Babylon.js', () => {
     }),
   );
 
+  test.each([Float32Array, Array])('interleaved positions that come second, in a %o', (Numbers) =>
+    expectStock(true, ({ scene, meshes: [mesh] }) => {
+      const kinds = ['normal', 'position'];
+      const [normals, positions] = kinds.map((kind) => mesh.getVerticesData(kind)!.slice());
+      positions[3 * 23] = 9;
+      const numbers = sequence(6 * 24).map(
+        (at) => (at % 6 < 3 ? normals : positions)[3 * Math.floor(at / 6) + (at % 3)],
+      );
+      const buffer = new B.Buffer(
+        scene.getEngine(),
+        (Numbers as ArrayConstructor).from(numbers),
+        false,
+        6,
+      );
+      kinds.forEach((kind, at) =>
+        mesh.setVerticesBuffer(buffer.createVertexBuffer(kind, 3 * at, 3)),
+      );
+    }),
+  );
+
+  test.each([1, 0.5])('a hook binds a world matrix of scale %d', (scale) =>
+    expectStock(scale === 1, ({ meshes: [mesh] }) =>
+      mesh.material!.onBindObservable.add(() =>
+        mesh.transferToEffect(B.Matrix.Scaling(scale, scale, scale)),
+      ),
+    ),
+  );
+
   const STOCK_SHADERS: Record<string, (scene: B.Scene, mesh: B.Mesh) => unknown> = {
-    background: (scene, mesh) => (mesh.material = new B.BackgroundMaterial('', scene)),
     depth: (scene) => scene.enableDepthRenderer(),
     geometry: (scene) => scene.enableGeometryBufferRenderer(),
     glow: (scene) => new B.GlowLayer('', scene),

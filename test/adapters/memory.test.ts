@@ -77,8 +77,11 @@ describe('three.js', () => {
     const device = await ownDevice(options);
     const renderer = await createRenderer(device);
     renderer.setRenderTarget(new THREE.RenderTarget(16, 16));
-    async function render(scene: THREE.Scene, frames = 1) {
-      const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 9);
+    async function render(
+      scene: THREE.Scene,
+      frames = 1,
+      camera = new THREE.PerspectiveCamera(50, 1, 0.1, 9),
+    ) {
       for (const _ of sequence(frames)) {
         nextFrame();
         renderer.render(scene, camera);
@@ -155,6 +158,26 @@ describe('three.js', () => {
       renderer.dispose();
     },
   );
+
+  test('without memory for a larger depth pyramid the engine draws', async () => {
+    gatherWarnings();
+    const { device, renderer, render } = await open();
+    const errors: string[] = [];
+    device.addEventListener('uncapturederror', (event) => errors.push(event.error.message));
+    let isShort = false;
+    exhaustMemory(device, (descriptor) => isShort && isOurs(descriptor));
+    const { scene, mesh } = sceneOf(400);
+    const culling = cullScene(renderer, scene, { occlusion: true });
+    const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 9);
+    await render(scene, 4, camera);
+    isShort = true;
+    renderer.setRenderTarget(new THREE.RenderTarget(512, 512));
+    await render(scene, 3, camera);
+    errors.length = 0;
+    await render(scene, 5, camera);
+    expect([culling.isCulled(mesh), errors]).toEqual([false, []]);
+    renderer.dispose();
+  });
 
   test(
     "Dawn's null back end has room for three.js's 1M instances, but not for ours",

@@ -1,5 +1,6 @@
 // Scenes whose picture depends on more than which boxes are in view, in every engine.
 
+import type { MeshInstance } from 'playcanvas';
 import { describe, expect, test } from 'vitest';
 import { storageBuffer } from '../support/buffers.js';
 import { sequence } from '../support/culler-scenes.js';
@@ -64,6 +65,29 @@ const WRITERS: Record<string, (device: GPUDevice, to: GPUBuffer, numbers: Float3
     });
   },
 };
+
+describe('PlayCanvas', () => {
+  const openScene = useEngine(ENGINES[2]);
+  test.each([
+    { litUserMainEndVS: 'let at = &output; (*at).position.x *= 0.5;' },
+    {
+      litUserCodeVS:
+        'fn squeeze(given: VertexOutput) -> VertexOutput { var own = given; own.position.x *= 0.5; return own; }',
+      litUserMainEndVS: 'output = squeeze(output);',
+    },
+    { litUserMainStartVS: 'let at = &instance_line4; (*at).x *= 0.5;' },
+    { litUserMainStartVS: 'instance_line4[ 0 ] *= 0.5;' },
+  ])('draws a mesh with the chunks %j', async (chunks) => {
+    const scene = openScene();
+    const [{ material }] = scene.stage.add({ matrices: field(900) }).meshes as MeshInstance[];
+    material.shaderChunksVersion = '2.24';
+    material.getShaderChunks('wgsl').add(chunks);
+    material.update();
+    const stock = await scene.stockPicture();
+    await scene.cull();
+    await scene.expectPicture(stock, LEFT);
+  });
+});
 
 describe.each(ENGINES)('$name', (engine) => {
   const openScene = useEngine(engine);

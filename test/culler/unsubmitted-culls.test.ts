@@ -74,6 +74,7 @@ const OPTIONS: Record<string, (device: GPUDevice) => ViewOptions> = {
   plain: () => ({}),
   packed: () => ({ packed: true }),
   sorted: () => ({ sort: 'back-to-front', maxDistance: 1000 }),
+  'id-ordered': () => ({ sort: 'id' }),
   gathering: (device) => ({
     output: 'matrices',
     gather: [{ buffer: storageBuffer(device, Uint32Array.from(sequence(CAPACITY))), stride: 4 }],
@@ -109,6 +110,59 @@ describe.each(Object.keys(OPTIONS))('a cull of a %s view', (kind) => {
 });
 
 describe('an edit that moves the draws', () => {
+  const reshape = (culler: Culler, round: number) =>
+    culler.updateMesh(0, { lods: [{ indexCount: 3 + 3 * round }] });
+
+  test('spoils no encoder when each of many has one', async () => {
+    const device = await testDevice();
+    const culler = await testCuller(device, 250_000, [mesh()]);
+    culler.setInstances({ matrices: matricesOf(OLD) });
+    const views = sequence(9).map(() => culler.createView());
+    const encoders = views.map((view, round) => {
+      const encoder = device.createCommandEncoder();
+      reshape(culler, round);
+      culler.cull(encoder, [facing(view)]);
+      return encoder;
+    });
+    device.queue.submit(encoders.map((encoder) => encoder.finish()));
+    for (const view of views) expect(await visibleIn(view)).toEqual(OLD);
+  });
+
+  test('is made in place once a copy has found no memory', async () => {
+    allowErrors(/destroyed|invalid/i);
+    const { device, culler, first, next } = await scene(await borrowedDevice());
+    let copies = 0;
+    exhaustMemory(device, ({ label }) => label!.endsWith('slot boxes') && ++copies > 0);
+    for (const round of sequence(5)) {
+      submitCull(device, culler, facing(first));
+      reshape(culler, round);
+      submitCull(device, culler, facing(next));
+      await Promise.allSettled([next.readStats(), culler.reserve(CAPACITY)]);
+    }
+    expect([copies, await visibleIn(first), await visibleIn(next)]).toEqual([1, OLD, OLD]);
+  });
+
+  test('gives an earlier cull the whole of an f64 position', async () => {
+    const device = await testDevice();
+    const culler = await testCuller(device, 10, [mesh()]);
+    const far = 2 ** 26;
+    const at = (x: number) => Float64Array.from(placement(far + x, 0, -30));
+    culler.setInstances({ matrices: at(3.9) });
+    const views = sequence(2).map(() =>
+      culler.createView({ output: 'matrices', cameraRelative: true }),
+    );
+    const encoder = device.createCommandEncoder();
+    const cull = (view: View) =>
+      culler.cull(encoder, [{ ...facing(view), viewMatrix: placement(-far, 0, 0) }]);
+    cull(views[0]);
+    culler.updateInstances({ ids: [0], matrices: at(4.1) });
+    reshape(culler, 1);
+    cull(views[1]);
+    device.queue.submit([encoder.finish()]);
+    for (const view of views)
+      expect((await readDraws(device, view))[0].instances[12]).toBeCloseTo(4.1, 4);
+  });
+
   test.each(['another encoder', 'a live query', 'a later task', 'a later task and encoder'])(
     'spares an earlier cull when it is applied by %s',
     async (by) => {

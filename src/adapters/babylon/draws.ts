@@ -4,6 +4,7 @@
 import type { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Draw, Part } from '../../index.js';
+import { isSameMatrix } from '../core/matrices.js';
 import type { GatheredCall, Stream } from '../gather/engine.js';
 import type { Hookup } from './hookup.js';
 import { internals, type VertexSlot } from './internals.js';
@@ -24,6 +25,17 @@ function isDirect({ engine }: Hookup, { mesh, effect }: ThinDraw): boolean {
   );
 }
 
+/** A hook may bind another matrix for the mesh than its own. */
+function hasOtherWorld({ mesh, subMesh, effect }: ThinDraw): boolean {
+  const hasHooks =
+    subMesh.getMaterial()?.onBindObservable.hasObservers() === true ||
+    internals.open('Mesh', mesh)._runsCodeOnDraw();
+  if (!hasHooks || !Object.values<unknown>(effect.getUniformBuffersNames()).includes('Mesh'))
+    return false;
+  const own = Float32Array.from(mesh.getWorldMatrix().m);
+  return !isSameMatrix(own, mesh.getMeshUniformBuffer().getData());
+}
+
 function callOf(hookup: Hookup, thin: ThinDraw, part: Part): GatheredCall | undefined {
   const { scene, engine, passes } = hookup;
   const { mesh, subMesh } = thin;
@@ -31,7 +43,7 @@ function callOf(hookup: Hookup, thin: ThinDraw, part: Part): GatheredCall | unde
   // A snapshot is played back with no call to us.
   if (engine.snapshotRendering || viewCount > 1) return undefined;
   const instancing = subMesh.getEffectiveMesh() === mesh ? instancingOf(mesh) : undefined;
-  if (!instancing) return undefined;
+  if (!instancing || hasOtherWorld(thin)) return undefined;
   const pass = passes.current(readingOf(thin).isShadow);
   const partIndex = mesh.subMeshes.indexOf(subMesh);
   const positions = positionsOf(mesh);

@@ -18,7 +18,8 @@ export interface ThinDraw {
   readonly fillMode: number;
 }
 
-const MATERIAL_SHADERS = new Set(['default', 'pbr', 'openpbr', 'background']);
+/** The background's shader is not among them, as it leaves out the mesh's own matrix. */
+const MATERIAL_SHADERS = new Set(['default', 'pbr', 'openpbr']);
 /** Those of the engine's renderers, which take no plugins. An outline's width is added to the bounds. */
 const PASS_SHADERS = new Set([
   'shadowMap',

@@ -96,8 +96,11 @@ function readVertices(attribute: VertexBuffer, total: number): Vertices | undefi
     ...numbers,
     offset: source.offset,
     stride: source.stride,
-    // The engine does not count those that it has no copy of.
-    count: total || Infinity,
+    // The engine counts short after an offset, badly so in a plain array, and not at all without a copy.
+    count:
+      total > 0 && !(source.offset > 0 && Array.isArray(attribute.getData()))
+        ? Math.ceil(total)
+        : Infinity,
     isNormalized: attribute.normalized,
     size: attribute.getSize(),
   });

@@ -1,25 +1,25 @@
 // Any of the engine's shaders can be changed: in its store, by a plugin, or as it is compiled. So only the
 // finished text can tell whether a vertex goes through the instance's matrix, the mesh's and the camera's alone.
 
-const PLACING = 'positionUpdated|offsetPosition|finalWorld|worldPos|vPosition|position|world[0-3]';
-/** In either language, once `vertexInputs.` and the like have gone. */
-const WRITE = new RegExp(
-  `(?<![\\w.])(?:${PLACING})\\b[\\w.[\\]]*\\s*(?:[-+*/%]?=(?!=)|\\+\\+|--)[^;]*`,
-  'g',
-);
-const REFERENCE = new RegExp(`(?<!&)&[\\s(]*(?:${PLACING})\\b`);
+import { pointsTo, writesTo } from '../gather/shader-text.js';
+
+/** In either language, as `simplified` leaves them. */
+const PLACING =
+  'positionUpdated|offsetPosition|finalWorld|worldPos|vPosition|position|world[0-3]|vertexInputs|vertexOutputs';
+
+const INSTANCING = ['finalWorld=mat4(world0,world1,world2,world3)', 'finalWorld=world*finalWorld'];
 
 /** What the engine's own shaders write to those, as `simplified` leaves it. */
 const STOCK_WRITES = new Set([
+  ...INSTANCING,
   'positionUpdated=position',
-  'finalWorld=mat4(world0,world1,world2,world3)',
-  'finalWorld=world*finalWorld',
   'worldPos=finalWorld*vec4(positionUpdated,1.0)',
   'worldPos=finalWorld*vec4(position,1.0)',
   'worldPos=vec4(finalWorld*vec4(positionUpdated,1.0))',
   'position=viewProjection*worldPos',
   'position=viewProjection*finalWorld*vec4(positionUpdated,1.0)',
   'position=viewProjection*finalWorld*vec4(position,1.0)',
+  'vertexInputs=input',
   'position.y=position.y*yFactor_',
   'position.y*=yFactor_',
   // A glow layer.
@@ -51,7 +51,13 @@ function simplified(code: string): string {
 
 export function placesPlainly(vertexCode: string): boolean {
   const code = simplified(vertexCode);
-  const writes = code.match(WRITE)?.map((write) => write.replace(/\s/g, '')) ?? [];
-  const isEachOnce = writes.length > 0 && new Set(writes).size === writes.length;
-  return isEachOnce && !REFERENCE.test(code) && writes.every((write) => STOCK_WRITES.has(write));
+  const writes = writesTo(PLACING, code);
+  const isEachOnce = new Set(writes).size === writes.length;
+  const isWhole = INSTANCING.every((write) => writes.includes(write));
+  return (
+    isEachOnce &&
+    isWhole &&
+    !pointsTo(PLACING, code) &&
+    writes.every((write) => STOCK_WRITES.has(write))
+  );
 }

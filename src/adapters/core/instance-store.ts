@@ -3,6 +3,7 @@ import {
   type Culler,
   CullError,
   type CullRequest,
+  type LateRequest,
   type Vec3,
   type ViewOptions,
 } from '../../index.js';
@@ -17,6 +18,8 @@ const GROWTH = 1.5;
 /** A store of more ids than this gives way to a new one when it uses less than this share of them. */
 const SMALL_CAPACITY = 2 ** 15;
 const LEAST_USE = 1 / 4;
+/** For each pixel, at most. */
+const PYRAMID_BYTES = 2;
 
 /** Data by id, which a way to draw has the views gather. */
 export interface InstanceRecords {
@@ -73,9 +76,11 @@ export class InstanceStore implements RangeOwner {
   failure?: CullError;
   /** All its ranges are about to go. */
   isAbandoned = false;
+  pyramidBytes = 0;
   #usedIds = 0;
   /** It has memory that no cull has used yet. */
   #isUntried = true;
+  #isLateUntried = true;
   readonly #retired: { destroy(): void }[] = [];
 
   constructor(device: GPUDevice, { layout, viewKey, origin, clampsShadowDepth }: StoreOptions) {
@@ -146,10 +151,22 @@ export class InstanceStore implements RangeOwner {
       this.device.queue.submit([encoder.finish()]);
     };
     // A buffer of the culler's that found no memory shows as an error of this submit.
+    this.#isLateUntried ||= this.#isUntried;
     if (this.#isUntried) this.allocate(submit);
     else submit();
     this.#isUntried = false;
     void this.meter.read();
+  }
+
+  /** A larger depth texture takes more memory for its pyramid. */
+  cullLate(encoder: GPUCommandEncoder, requests: readonly LateRequest[]): void {
+    const { width, height } = requests[0].depthTexture;
+    const bytes = width * height * PYRAMID_BYTES;
+    const record = (): void => this.culler.cullLate(encoder, requests);
+    if (bytes <= this.pyramidBytes && !this.#isLateUntried) return record();
+    this.pyramidBytes = Math.max(this.pyramidBytes, bytes);
+    this.allocate(record);
+    this.#isLateUntried = false;
   }
 
   /** Runs what takes GPU memory. If the device refuses that, the store has a `failure` soon after. */

@@ -174,7 +174,9 @@ export class MeshProxy<Types extends EngineTypes> {
     const lacksMemory =
       error instanceof CullError ? error.code === 'out-of-memory' : error instanceof RangeError;
     if (lacksMemory && this.#shortages < MOST_SHORTAGES) {
-      this.lackedBytes = this.#wantedBytes * CAUTION ** this.#shortages;
+      const store = this.placement?.store;
+      const sharedBytes = store ? store.pyramidBytes / store.ranges.length : 0;
+      this.lackedBytes = (this.#wantedBytes + sharedBytes) * CAUTION ** this.#shortages;
       this.#shortages++;
     }
     this.#warn((error as Error).message);

@@ -115,7 +115,7 @@ export class Submission<Types extends EngineTypes> {
         if (views.has(proxy) && !proxy.hasFailed) own.add(views.get(proxy)!.view);
       const requests = Array.from(own, (view) => ({ view, ...depth }));
       try {
-        if (requests.length > 0) store.culler.cullLate(encoder, requests);
+        if (requests.length > 0) store.cullLate(encoder, requests);
       } catch (error) {
         for (const proxy of proxies) proxy.giveUp(error);
       }

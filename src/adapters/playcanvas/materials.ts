@@ -3,6 +3,7 @@
 import type { BlendState, DepthState, MeshInstance } from 'playcanvas';
 import type { Traits } from '../core/engine.js';
 import { areAlike } from '../core/shapes.js';
+import { pointsTo, writesTo } from '../gather/shader-text.js';
 import { type Inside, internals, type Primitive } from './internals.js';
 import { MATRIX_COLUMNS } from './meshes.js';
 
@@ -38,7 +39,9 @@ function plainColumnsIn(vshader: string): string[] | undefined {
       .join(' ') === '* * * 1.0' &&
     found(/(\w+)\s*\(/g).every((name) => PLAIN_CALLS.has(name)) &&
     found(/\.(\w+)/g).every((member) => /^(0|xyz|matrix_\w+)$/.test(member)) &&
-    !new RegExp(`\\b(${inputs})\\b[\\w.[\\]]*\\s*[-+*/]?=[^=]`).test(vshader) &&
+    writesTo(inputs, vshader).length === 0 &&
+    !pointsTo(`${inputs}|output`, vshader) &&
+    !/\boutput\s*=[^=]/.test(vshader) &&
     vshader
       .match(/\boutput\.position\b[^;]*/g)
       ?.join()

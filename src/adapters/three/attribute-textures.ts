@@ -70,10 +70,10 @@ export class AttributeTextures {
   }
 
   #changedBytes(attribute: Uploaded, { revision, stride }: Copy): [first: number, end: number] {
-    const ranges = this.#uploads.rangesSince(attribute, revision);
+    const ranges = this.#uploads.onlySince(attribute, revision)?.ranges;
     const { array, count: items } = attribute;
     // three.js pads some items on their way, which moves the ranges.
-    if (!ranges || items * stride !== array.byteLength) return [0, Infinity];
+    if (!ranges?.length || items * stride !== array?.byteLength) return [0, Infinity];
     const first = ranges.reduce((least, { start }) => Math.min(least, start), Infinity);
     const end = ranges.reduce((most, { start, count }) => Math.max(most, start + count), 0);
     return [first * array.BYTES_PER_ELEMENT, end * array.BYTES_PER_ELEMENT];

@@ -25,6 +25,11 @@ export class BatchBounds {
     this.#batch = batch;
   }
 
+  /** Since it was measured, in the same frame. */
+  get isEdited(): boolean {
+    return this.hasChanged(this.#seen!.frame);
+  }
+
   hasChanged(frame: number): boolean {
     return this.#editsBy(frame) > 0;
   }
@@ -34,6 +39,8 @@ export class BatchBounds {
     const { position } = this.#mesh.geometry.attributes;
     const infos = this.#batch._geometryInfo.map((info) => internals.open('BatchedGeometry', info));
     const set = infos.filter((one) => one.active && !this.#measured.has(one.boundingBox!));
+    // What is outside the ranges stays as it was on the GPU, whatever the array says.
+    const kept = uploadedOf(position).updateRanges.length > 0 ? this.#measured : undefined;
     if (this.#editsBy(frame) > set.length) this.#measured = new WeakMap();
     this.#seen = { position, version: uploadedOf(position).version, frame };
     return infos.map((info, id) => {
@@ -42,7 +49,10 @@ export class BatchBounds {
       this.#mesh.getBoundingBoxAt(id, scratch);
       const { start, count, vertexStart, vertexCount } = this.#mesh.getGeometryRangeAt(id)!;
       const bounds =
-        this.#measured.get(info.boundingBox!) ?? measure(position, vertexStart, vertexCount);
+        this.#measured.get(info.boundingBox!) ??
+        measure(position, vertexStart, vertexCount).union(
+          kept?.get(info.boundingBox!) ?? DELETED.bounds,
+        );
       this.#measured.set(info.boundingBox!, bounds);
       return { start, count, bounds };
     });

@@ -43,7 +43,8 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   partOf({ isWireframe }: ThreeCall): number {
     const { edits, hasWireframe } = this.#followed!;
     const isSame = edits === this.#drawList.countEdits() && (hasWireframe || !isWireframe);
-    const isInPlace = this.placed!.range.hasParent(this.mesh.matrixWorld.elements);
+    const isInPlace =
+      this.placed!.range.hasParent(this.mesh.matrixWorld.elements) && !this.#bounds.isEdited;
     return isSame && isInPlace ? Number(isWireframe) : -1;
   }
 

@@ -10,13 +10,13 @@ import {
 import type { Part } from '../../index.js';
 import type { WatchedBuffer } from '../core/buffer-writes.js';
 import type { Level, MeshState, Traits } from '../core/engine.js';
-import { FEW_MOVED, indicesFrom } from '../core/instance-range.js';
+import { indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
 import type { DrawnVertices } from '../core/vertices.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
-import { PosedBounds, statedBounds } from './bounds.js';
+import { type Attribute, PosedBounds, statedBounds } from './bounds.js';
 import type { RenderItem } from './drawing-pipeline.js';
 import { LodStandIns, type Look } from './lod-stand-ins.js';
 import { materialsOf, traitsOf } from './materials.js';
@@ -24,20 +24,24 @@ import type { MeshCullOptions } from './options.js';
 import { isEmpty, partsOf } from './parts.js';
 import { type Placed, PulledSource } from './pulled-source.js';
 import type { ThreeCall } from './types.js';
-import { type Ranges, UNSEEN } from './uploads.js';
+import { UNSEEN } from './uploads.js';
 
 const NO_BOUNDS = /* @__PURE__ */ new Box3();
 
 /** What one LOD draws. */
 interface Drawn {
   readonly geometry: BufferGeometry;
+  readonly position?: Attribute;
   readonly parts: readonly Part[];
   /** Of a skinned mesh. A pose is dear to measure, and stays as it is through a render. */
   readonly posed?: Box3;
 }
 
 const isSameDrawn = (a: Drawn, b: Drawn): boolean =>
-  a.geometry === b.geometry && a.posed === b.posed && areAlike(a.parts, b.parts, isSamePart);
+  a.geometry === b.geometry &&
+  a.position === b.position &&
+  a.posed === b.posed &&
+  areAlike(a.parts, b.parts, isSamePart);
 
 /** The matrices, as the culler last took them. */
 interface SeenMatrices {
@@ -47,14 +51,13 @@ interface SeenMatrices {
   readonly watched?: WatchedBuffer;
 }
 
-function indicesIn(ranges: Ranges, length: number): Uint32Array | undefined {
-  const indices: number[] = [];
-  for (const { start, count } of ranges) {
-    const end = Math.min(Math.ceil((start + count) / 16), length);
-    for (let index = Math.floor(start / 16); index < end; index++)
-      if (indices.push(index) > length * FEW_MOVED + 16) return undefined;
-  }
-  return Uint32Array.from(indices);
+/** Programs free it once three.js has sent it. */
+const arrayOf = ({ array }: InstancedBufferAttribute): Float32Array<ArrayBuffer> | undefined =>
+  array?.length ? (array as Float32Array<ArrayBuffer>) : undefined;
+
+function lengthOf(matrices: InstancedBufferAttribute): number {
+  const array = arrayOf(matrices);
+  return array ? Math.floor(array.length / 16) : matrices.count;
 }
 
 function itemsOf(object: Object3D, { geometry, material }: Look): RenderItem[] {
@@ -74,8 +77,9 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       ? new PosedBounds(this.mesh as Object3D as SkinnedMesh, this.uploads)
       : undefined;
   #last?: { levels: readonly Drawn[]; state: MeshState };
-  /** As it was followed. */
+  /** As it was followed. A hook may give the mesh others once it has been drawn. */
   #levels: readonly Drawn[] = [];
+  #matrices = this.mesh.instanceMatrix;
   #seen?: SeenMatrices;
 
   /** What to list for it: an item for each LOD and group. */
@@ -90,8 +94,9 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   partOf({ lod, geometry, part }: ThreeCall): number {
     const level = this.#levels.at(lod);
     const { range } = this.placed!;
-    const { matrixWorld, count } = this.mesh;
-    if (level?.geometry !== geometry || this.#length !== range.length) return -1;
+    const { instanceMatrix, matrixWorld, count } = this.mesh;
+    if (level?.geometry !== geometry || level.position !== geometry.attributes.position) return -1;
+    if (instanceMatrix !== this.#matrices || lengthOf(instanceMatrix) !== range.length) return -1;
     // A hook may move it for one draw, and then back.
     if (!range.hasParent(matrixWorld.elements) || !range.showsFirst(count)) return -1;
     return level.parts.findIndex((own) => isSamePart(own, part!));
@@ -104,7 +109,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
 
   protected describe(options: MeshCullOptions, frame: number): MeshState | string {
     const { matrixWorld } = this.mesh;
-    const length = this.#length;
+    const length = lengthOf(this.mesh.instanceMatrix);
     if (length === 0) return 'it has no instances';
     const levels: Drawn[] = [];
     const traits: Traits[] = [];
@@ -114,7 +119,8 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       const materials = materialsOf(material);
       for (const one of materials) traits.push(traitsOf(one, this.host.library));
       const parts = partsOf(geometry, material, this.needsWireframe(materials));
-      levels.push({ geometry, parts, posed: this.#poses?.of(geometry, frame) });
+      const { position } = geometry.attributes;
+      levels.push({ geometry, position, parts, posed: this.#poses?.of(geometry, frame) });
     }
     const last = this.#last;
     const isSame =
@@ -129,11 +135,11 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
 
   protected followMatrices({ range, textures }: Placed): void {
     const { uploads } = this;
-    const attribute = this.mesh.instanceMatrix;
+    const attribute = this.#matrices;
     const seen = this.#seen!;
-    if (this.#length !== range.length) return;
+    if (lengthOf(attribute) !== range.length) return;
 
-    const matrices = this.#array;
+    const matrices = arrayOf(attribute);
     // A few matrices may be drawn from a uniform, which follows the array with no version.
     const buffer = uploads.bufferOf(attribute);
     const isSameBuffer = buffer !== undefined && buffer === seen.watched?.buffer;
@@ -142,32 +148,19 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     if (isSameBuffer && revision === seen.revision && !range.isMisplaced) return;
     this.#seen = { attribute, version: attribute.version, revision, watched };
 
-    const ranges = isSameBuffer ? uploads.rangesSince(attribute, seen.revision) : undefined;
+    const few = isSameBuffer ? uploads.onlySince(attribute, seen.revision)?.few : undefined;
+    if (few && range.canMoveSome)
+      return range.moveSome(few.matrices, few.indices, indicesFrom(0, few.indices.length));
     // A new buffer takes the array as it is then, with no `needsUpdate`. That is no sign that they will move.
-    const isRefilled =
-      attribute === seen.attribute &&
-      attribute.version === seen.version &&
-      !isSameBuffer &&
-      uploads.isNew(attribute);
-    const few = ranges && indicesIn(ranges, range.length);
-    if (matrices && range.canMoveSome && (few || isRefilled))
-      return range.moveSome(matrices, few ?? indicesFrom(0, range.length));
+    const isUnedited = attribute === seen.attribute && attribute.version === seen.version;
+    const isRefilled = isUnedited && !isSameBuffer && uploads.isNew(attribute);
+    if (isRefilled && matrices && range.canMoveSome)
+      return range.moveSome(matrices, indicesFrom(0, range.length));
     const texture = textures.of(attribute, MATRIX_BYTES);
     const extent = few && !range.isMisplaced ? 'few' : 'all';
     // The range began with the array, and an older buffer seldom differs from that.
     if (texture) range.moveAll(texture, seen.revision === UNSEEN ? 'none' : extent, matrices);
     else this.moveFromCpu(matrices!, true);
-  }
-
-  /** Programs free it once three.js has sent it. */
-  get #array(): Float32Array<ArrayBuffer> | undefined {
-    const { array } = this.mesh.instanceMatrix;
-    return array?.length ? (array as Float32Array<ArrayBuffer>) : undefined;
-  }
-
-  get #length(): number {
-    const array = this.#array;
-    return array ? Math.floor(array.length / 16) : this.mesh.instanceMatrix.count;
   }
 
   #looks({ lods }: MeshCullOptions): Look[] {
@@ -180,20 +173,20 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   #stateOf(levels: readonly Drawn[], traits: readonly Traits[]): MeshState {
     return {
       layout: PULLED_LAYOUT,
-      length: this.#length,
+      length: lengthOf(this.mesh.instanceMatrix),
       parent: this.mesh.matrixWorld.elements,
       shapes: [levels.map((level) => this.#levelOf(level))],
       padding: 0,
       traits,
-      matrices: () => this.#array,
+      matrices: () => arrayOf(this.mesh.instanceMatrix),
       follow: (placement) => this.#follow(placement, levels),
     };
   }
 
-  #levelOf({ geometry, parts, posed }: Drawn): Level {
+  #levelOf({ geometry, position, parts, posed }: Drawn): Level {
     const measure = (): Box3 | DrawnVertices | undefined => {
       if (isEmpty(geometry)) return NO_BOUNDS;
-      return this.#poses ? posed : this.host.vertexBounds.of(geometry);
+      return this.#poses ? posed : position && this.host.vertexBounds.of(position);
     };
     return { parts, measure, stated: () => statedBounds(geometry) };
   }
@@ -201,6 +194,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   #follow(placement: Placement, levels: readonly Drawn[]): void {
     const { instanceMatrix: attribute, matrixWorld, count } = this.mesh;
     this.#levels = levels;
+    this.#matrices = attribute;
     placement.range.setParent(matrixWorld.elements);
     placement.range.showFirst(count);
     if (this.take(placement))

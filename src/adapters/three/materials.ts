@@ -4,7 +4,7 @@ import {
   LessDepth,
   LessEqualDepth,
   type Material,
-  type MeshPhysicalNodeMaterial,
+  MeshPhysicalNodeMaterial,
   NoBlending,
   NodeMaterial,
   NormalBlending,
@@ -22,10 +22,29 @@ export interface Library {
   getMaterialNodeClass(type: string): { readonly prototype: object } | null;
 }
 
+/** As they are at the import, since a program may patch the class itself. */
+const STOCK_STEPS = /* @__PURE__ */ (() => {
+  const { setup, setupVertex, setupPosition, setupPositionView, setupModelViewProjection } =
+    NodeMaterial.prototype as Record<keyof NodeMaterial, unknown>;
+  const physicalSetup: unknown = Reflect.get(MeshPhysicalNodeMaterial.prototype, 'setup');
+  return {
+    setup,
+    physicalSetup,
+    setupVertex,
+    setupPosition,
+    setupPositionView,
+    setupModelViewProjection,
+  };
+})();
+
+/** The version at which each material last had a node that moves vertices. Its shader stays until that rises. */
+const movingVersions = new WeakMap<Material, number>();
+
 /** With other steps it may put vertices anywhere, as sprites and wide lines do. Every draw asks, so they are written out. */
 function placesAsStock(material: AnyMaterial): boolean {
-  const stock = NodeMaterial.prototype;
+  const stock = STOCK_STEPS;
   return (
+    (material.setup === stock.setup || material.setup === stock.physicalSetup) &&
     material.setupVertex === stock.setupVertex &&
     material.setupPosition === stock.setupPosition &&
     material.setupPositionView === stock.setupPositionView &&
@@ -36,12 +55,24 @@ function placesAsStock(material: AnyMaterial): boolean {
 /** Whether it may draw outside the geometry's bounds. */
 export function movesVertices(material: Material, library: Library): boolean {
   const own = material as AnyMaterial;
-  if (own.positionNode || own.vertexNode || own.geometryNode || own.castShadowPositionNode)
-    return true;
-  if (own.contextNode || own.displacementMap) return true;
+  const hasMovingNode =
+    own.positionNode ??
+    own.vertexNode ??
+    own.geometryNode ??
+    own.castShadowPositionNode ??
+    own.contextNode ??
+    own.displacementMap;
+  if (hasMovingNode) movingVersions.set(material, material.version);
+  if (hasMovingNode || movingVersions.get(material) === material.version) return true;
   if (own.isNodeMaterial) return !placesAsStock(own);
   // three.js copies its members to a node material, whose class may be the user's.
-  if (own.setupVertex ?? own.setupPosition ?? own.setupPositionView ?? own.setupModelViewProjection)
+  if (
+    own.setup ??
+    own.setupVertex ??
+    own.setupPosition ??
+    own.setupPositionView ??
+    own.setupModelViewProjection
+  )
     return true;
   const drawn = library.getMaterialNodeClass(own.type);
   return !drawn || !placesAsStock(drawn.prototype as AnyMaterial);

@@ -1,10 +1,17 @@
 // Follows what three.js sends to the GPU, so that culling sees the very data that is drawn.
 
 import type { BufferWrites, WatchedBuffer } from '../core/buffer-writes.js';
+import { FEW_MOVED } from '../core/instance-range.js';
 import type { Inside, Uploaded } from './internals.js';
 
 /** In elements of the attribute's array. */
-export type Ranges = readonly { readonly start: number; readonly count: number }[];
+type Ranges = readonly { readonly start: number; readonly count: number }[];
+
+/** Whole matrices of an upload, as they were then. */
+interface SentMatrices {
+  readonly indices: Uint32Array;
+  readonly matrices: Float32Array;
+}
 
 /** No attribute has this revision. */
 export const UNSEEN = -1;
@@ -16,8 +23,25 @@ interface Upload {
   readonly before: number;
   readonly after: number;
   readonly ranges: Ranges;
+  readonly few?: SentMatrices;
   /** Nothing else is known to have written to the buffer. */
   readonly isOnlyWriter: boolean;
+}
+
+/** Nothing unless the ranges have a few whole matrices. */
+function fewMatricesOf({ array, count: length, updateRanges }: Uploaded): SentMatrices | undefined {
+  if (array?.length !== 16 * length || updateRanges.length === 0) return undefined;
+  const indices: number[] = [];
+  for (const { start, count } of updateRanges) {
+    if (start % 16 !== 0 || count % 16 !== 0) return undefined;
+    for (let index = start / 16; index < Math.min((start + count) / 16, length); index++)
+      if (indices.push(index) > length * FEW_MOVED + 16) return undefined;
+  }
+  const matrices = new Float32Array(16 * indices.length);
+  indices.forEach((index, at) =>
+    matrices.set(array.subarray(16 * index, 16 * index + 16), 16 * at),
+  );
+  return { indices: Uint32Array.from(indices), matrices };
 }
 
 export class Uploads {
@@ -41,10 +65,11 @@ export class Uploads {
     const before = this.watchOf(attribute)?.revision ?? UNSEEN;
     const isOnlyWriter = before === UNSEEN || this.isAsSent(attribute);
     const ranges = attribute.updateRanges?.map(({ start, count }) => ({ start, count })) ?? [];
+    const few = before === UNSEEN ? undefined : fewMatricesOf(attribute);
     proceed();
     const after = this.revisionOf(attribute);
     if (after !== before)
-      this.#last.set(attribute, { moment: this.moment, before, after, ranges, isOnlyWriter });
+      this.#last.set(attribute, { moment: this.moment, before, after, ranges, few, isOnlyWriter });
   }
 
   /** Nothing until three.js has drawn from it as a vertex or storage buffer. */
@@ -71,19 +96,15 @@ export class Uploads {
 
   /** Whether its buffer has just been made, and so holds the array. */
   isNew(attribute: Uploaded): boolean {
-    return this.#latest(attribute)?.before === UNSEEN;
-  }
-
-  /** What has changed since that revision, if that is only a part, which the array still has. */
-  rangesSince(attribute: Uploaded, revision: number): Ranges | undefined {
-    const last = this.#latest(attribute);
-    const isNext = last?.before === revision && revision !== UNSEEN;
-    return isNext && last.ranges.length > 0 ? last.ranges : undefined;
-  }
-
-  #latest(attribute: Uploaded): Upload | undefined {
     const last = this.#last.get(attribute);
     const isLatest = last?.moment === this.moment && last.after === this.revisionOf(attribute);
-    return isLatest ? last : undefined;
+    return isLatest && last.before === UNSEEN;
+  }
+
+  /** The upload that is all that has changed since that revision, if there is one. */
+  onlySince(attribute: Uploaded, revision: number): Pick<Upload, 'ranges' | 'few'> | undefined {
+    const last = this.#last.get(attribute);
+    const isNext = last?.before === revision && revision !== UNSEEN;
+    return isNext && last.after === this.revisionOf(attribute) ? last : undefined;
   }
 }

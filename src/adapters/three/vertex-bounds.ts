@@ -1,4 +1,4 @@
-import type { Box3, BufferGeometry } from 'three/webgpu';
+import type { Box3 } from 'three/webgpu';
 import type { WatchedBuffer } from '../core/buffer-writes.js';
 import { type DrawnVertices, NUMBERS, verticesIn } from '../core/vertices.js';
 import { type Attribute, measure, uploadedOf } from './bounds.js';
@@ -27,14 +27,17 @@ interface Found {
 function drawnOf(position: Attribute, watched: WatchedBuffer): DrawnVertices | undefined {
   const uploaded = uploadedOf(position);
   const index = ARRAYS.findIndex((kind) => uploaded.array instanceof kind);
-  const isOdd = 'isFloat16BufferAttribute' in position || 'isInstancedBufferAttribute' in position;
-  if (index < 0 || isOdd) return undefined;
+  if (index < 0 || 'isInstancedBufferAttribute' in position) return undefined;
   const { type, bits } = NUMBERS[index];
   const { count, itemSize: size, normalized: isNormalized } = position;
   const isInterleaved = 'isInterleavedBufferAttribute' in position;
   const offset = isInterleaved ? (position.offset * bits) / 8 : 0;
   // three.js pads an item to whole words.
-  const stride = 4 * Math.ceil(((isInterleaved ? position.data.stride : size) * bits) / 32);
+  const stride =
+    4 *
+    Math.ceil(
+      ((isInterleaved ? position.data.stride : size) * uploaded.array.BYTES_PER_ELEMENT) / 4,
+    );
   const vertices = verticesIn(watched.buffer, {
     offset,
     stride,
@@ -56,8 +59,7 @@ export class VertexBounds {
     this.#uploads = uploads;
   }
 
-  of({ attributes: { position } }: BufferGeometry): Box3 | DrawnVertices | undefined {
-    if (!position) return undefined;
+  of(position: Attribute): Box3 | DrawnVertices | undefined {
     const uploads = this.#uploads;
     const uploaded = uploadedOf(position);
     const buffer = uploads.bufferOf(uploaded);
@@ -71,7 +73,8 @@ export class VertexBounds {
     const isMeasured =
       known?.moment === moment && !known.watched && known.revision === uploaded.version;
     let bounds: Found['bounds'];
-    if (!uploaded.array?.length) bounds = undefined;
+    // three.js widens half floats to integers, and then draws other numbers.
+    if (!uploaded.array?.length || 'isFloat16BufferAttribute' in position) bounds = undefined;
     else if (!isArrayTrue) bounds = drawnOf(position, watched);
     else bounds = isMeasured ? known.bounds : measure(position, 0, position.count);
     this.#found.set(position, { bounds, watched, revision, moment });

@@ -38,8 +38,6 @@ export class Drives {
   readonly released: Drive[] = [];
   /** A bit an id. */
   #driven = new Int32Array(0);
-  /** Earlier copies of the scene. An unsubmitted cull of one writes to the matrices that all share. */
-  #forks: SceneBindings[] = [];
 
   /** Checks the argument of `drive`. */
   read(options: DriveOptions, instances: InstanceTable, capacity: number): Drive {
@@ -92,22 +90,11 @@ export class Drives {
     return hasBit(this.#driven, id);
   }
 
-  alsoReleaseIn(fork: SceneBindings): void {
-    this.#forks = this.#forks.filter(isUsable);
-    this.#forks.push(fork);
-  }
-
-  /** Ends the released runs in the forks. Each has a submit of its own, as its buffers may have failed. */
-  releaseInForks(arena: UploadArena): void {
-    if (this.released.length === 0) return;
-    this.#forks = this.#forks.filter(isUsable);
-    for (const fork of this.#forks) {
-      const { capacity } = fork.instanceBuffers;
-      trySubmit(arena, (recording) => {
-        for (const { first, count } of this.released)
-          if (first + count <= capacity) slots.flag(recording, fork, { first, count }, 0);
-      });
-    }
+  /** Or an unsubmitted cull of the fork would write to the matrices that all share. */
+  recordReleases(recording: Recording, fork: SceneBindings): void {
+    for (const { first, count } of this.released)
+      if (first + count <= fork.instanceBuffers.capacity)
+        slots.flag(recording, fork, { first, count }, 0);
   }
 
   /** A cull that was submitted after a growth has read its runs into the outgrown buffers. */
@@ -146,10 +133,6 @@ export class Drives {
       `ids ${first} to ${first + count - 1} overlap the driven ids ${other.first} to ${other.first + other.count - 1}; release those first`,
     );
   }
-}
-
-function isUsable({ instanceBuffers, meshBuffers }: SceneBindings): boolean {
-  return instanceBuffers.allocation.isUsable && meshBuffers.allocation.isUsable;
 }
 
 function covering(name: string, records: Records, count: number): Records {

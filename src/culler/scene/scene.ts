@@ -15,6 +15,7 @@ import {
 } from './arguments.js';
 import { bindingsFor, InstanceBuffers, MeshBuffers, type SceneBindings } from './buffers.js';
 import { Drives, recordDrive } from './drives.js';
+import { Forks } from './forks.js';
 import { InstanceTable } from './instance-table.js';
 import { DRIVEN, type SceneSizes } from './layout.js';
 import { type CheckedMesh, drawAlike } from './mesh-arguments.js';
@@ -35,6 +36,8 @@ interface Dirty {
   needsSort: boolean;
   /** A cull that was recorded before these calls could not draw what they make of the scene. */
   outdatesCulls: boolean;
+  /** Ids that were in use may have other meshes. That outdates a cull in the order of the ids. */
+  hasRemeshed: boolean;
   /** The meshes whose bounds have changed. */
   readonly rebounded: Set<number>;
 }
@@ -46,6 +49,7 @@ function clean(): Dirty {
     needsLoad: false,
     needsSort: false,
     outdatesCulls: false,
+    hasRemeshed: false,
     rebounded: new Set(),
   };
 }
@@ -56,6 +60,7 @@ export class Scene {
   readonly meshes: MeshTable;
   readonly instances = new InstanceTable();
   readonly drives = new Drives();
+  readonly forks = new Forks();
   readonly meshSlots: MeshSlots;
   readonly sortHeuristic = new SortHeuristic(this.instances);
   readonly sort: SceneSort;
@@ -134,6 +139,7 @@ export class Scene {
     this.dirty.outdatesCulls ||= borrowed?.buffer !== this.#borrowed?.buffer;
     this.#borrowed = borrowed;
     this.hasLayers = layers !== undefined;
+    this.dirty.hasRemeshed = true;
     this.instances.load(count, meshIds, counts);
     this.edits.load({ layers, bounds }, uploaded);
     if (borrowed && !this.#ownIsOut) buffers.dropMatrices();
@@ -303,6 +309,7 @@ export class Scene {
     const { edits } = this;
     const { ids, values, added, gained } = this.instances.relocate(given, meshIds, this.entryBase);
     edits.relocate(ids, values);
+    this.dirty.hasRemeshed ||= ids.length > added.length;
     edits.placesNeedBoxes ||= !matrices && ids.length > 0;
     // An id that is used again starts with the defaults.
     if (!layers && this.hasLayers) edits.relayer(added);

@@ -156,14 +156,13 @@ export class StagedEdits {
 
   /** Writes all but the entries and places. Submit it, and then call `clear`. */
   scatter(recording: Recording, buffers: InstanceBuffers, own: Records | undefined): EditedIds {
-    const { directory, translationLows, bounds } = buffers;
+    const { directory, bounds } = buffers;
     const load = this.#load;
     if (load) {
       this.#replace(recording, directory.layers, load.layers);
-      if (translationLows) this.#replace(recording, translationLows, load.lows);
       if (bounds) this.#replace(recording, bounds, load.bounds);
     }
-    if (translationLows) this.#lows.scatter(recording, translationLows);
+    this.scatterLows(recording, buffers);
     return {
       moved: own ? this.scatterMatrices(recording, own) : [],
       relayered: this.#layers.scatter(recording, directory.layers),
@@ -171,6 +170,12 @@ export class StagedEdits {
       vacated: this.#vacated.seal(),
       relocated: this.#places.seal(),
     };
+  }
+
+  scatterLows(recording: Recording, { translationLows }: InstanceBuffers): void {
+    if (!translationLows) return;
+    if (this.#load) this.#replace(recording, translationLows, this.#load.lows);
+    this.#lows.scatter(recording, translationLows);
   }
 
   scatterMatrices(recording: Recording, { buffer }: Records): readonly Chunk[] {

@@ -33,7 +33,9 @@ export function looksFromOrigin(
 
 /** Reversed depth and a left-handed view space give the same box. */
 export function mayBeReversedBox(view: Mat4, projection: Mat4): boolean {
-  if (mayHoldView(view, projection)) return mat4.determinant(projection) > 0;
+  // A 2D camera with y down has the other determinant, and its view is an identity as it passes the origin.
+  const isUpright = [1, 2, 4, 6, 8, 9].every((at) => projection[at] === 0);
+  if (!isUpright && mayHoldView(view, projection)) return mat4.determinant(projection) > 0;
   return projection[10] > 0 || projection[14] > FAR_END;
 }
 

@@ -42,6 +42,7 @@ export class ViewBuffers {
   /** With hysteresis: four bits an id. */
   lodHistory?: BufferSlice;
   #sentRuns?: RunTable;
+  #runsReader?: GPUCommandEncoder;
 
   constructor(
     allocation: Allocation,
@@ -89,8 +90,16 @@ export class ViewBuffers {
     return this.lodHistory;
   }
 
-  sendRuns(runs: RunTable): void {
-    if (runs === this.#sentRuns) return;
+  /** Says whether a cull in this encoder can go by them. An earlier one in it still needs those that it had. */
+  takeRuns(runs: RunTable | undefined, encoder: GPUCommandEncoder): boolean {
+    const isNew = runs !== this.#sentRuns;
+    if (!runs || (isNew && encoder === this.#runsReader)) return false;
+    this.#runsReader = encoder;
+    if (isNew) this.#sendRuns(runs);
+    return true;
+  }
+
+  #sendRuns(runs: RunTable): void {
     this.#sentRuns = runs;
     const { allocation, state, firstRun } = this;
     allocation.guard(() =>

@@ -15,6 +15,10 @@ export class ViewSet {
     this.ranges = new OutputRanges(allocator, sizes);
   }
 
+  get hasIdOrder(): boolean {
+    return [...this.all].some(({ settings }) => settings.sort === 'id');
+  }
+
   add(view: ViewState): void {
     view.drawsVersion = this.#changes;
     this.all.add(view);

@@ -147,6 +147,27 @@ describe.each([
     await rig.expectCulled();
   });
 
+  test('follows vertices that a hook moves, and those that an upload leaves out', async () => {
+    const rig = await twins((side) =>
+      Object.assign(batch(side), { perObjectFrustumCulled: false, castShadow: false }),
+    );
+    await rig.shows();
+    await rig.shows((mesh) => {
+      const position = mesh.geometry.attributes.position as THREE.BufferAttribute;
+      mesh.onBeforeRender = () => {
+        position.applyMatrix4(at(7.3, 0, 0)).clearUpdateRanges();
+        position.needsUpdate = true;
+        Reflect.deleteProperty(mesh, 'onBeforeRender');
+      };
+    });
+    await rig.shows((mesh) => {
+      const position = mesh.geometry.attributes.position as THREE.BufferAttribute;
+      position.array.fill(0.1);
+      position.addUpdateRange(0, 3);
+      position.needsUpdate = true;
+    });
+  });
+
   test('is hidden by a wall', async () => {
     const rig = await twins((side) => {
       side.scene.add(new THREE.Mesh(new THREE.BoxGeometry(30, 9, 0.2).translate(0, 0, -1)));

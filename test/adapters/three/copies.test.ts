@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { cullScene } from '../../../src/adapters/three/index.js';
 import { gatherWarnings } from '../../support/warnings.js';
 import { afterCall } from '../../support/watch-device.js';
-import { field, LEFT } from './stage.js';
+import { at, field, LEFT, MIDDLE } from './stage.js';
 import { drawCallsOf, IS_R187, openTwins, type Side } from './twins.js';
 
 const twins = await openTwins({}, { requiredFeatures: ['timestamp-query'] });
@@ -54,6 +54,39 @@ test('only a part of a changed array is uploaded', async () => {
     (attributes.position as THREE.BufferAttribute).addUpdateRange(0, 3);
     attributes.position.needsUpdate = true;
   });
+});
+
+const MISMATCHES: Record<string, (mesh: THREE.InstancedMesh) => void> = {
+  'a range holds a part of a changed matrix'(mesh) {
+    mesh.setMatrixAt(MIDDLE, at(0, 2, 500));
+    mesh.instanceMatrix.addUpdateRange(16 * MIDDLE + 13, 1);
+    mesh.instanceMatrix.needsUpdate = true;
+  },
+  'a matrix changes again after its upload'(mesh) {
+    mesh.setMatrixAt(3, at(0, 2, 1));
+    mesh.instanceMatrix.addUpdateRange(48, 16);
+    mesh.instanceMatrix.needsUpdate = true;
+    mesh.onAfterRender = () => mesh.setMatrixAt(3, at(0, 200, 0));
+  },
+  'the vertices are others only for the draw'(mesh) {
+    const use = (position) => () => mesh.geometry.setAttribute('position', position);
+    mesh.onAfterRender = use(mesh.geometry.attributes.position);
+    mesh.onBeforeRender = use(tall().geometry.attributes.position);
+  },
+  'the matrices are replaced after the draw'(mesh) {
+    const shifted = mesh.instanceMatrix.array.map((value, place) =>
+      place % 16 === 12 ? value + 21 : value,
+    );
+    mesh.onAfterRender = () =>
+      (mesh.instanceMatrix = new THREE.InstancedBufferAttribute(shifted, 16));
+    mesh.position.y = 0.5;
+  },
+};
+test.each(Object.keys(MISMATCHES))('%s', async (name) => {
+  const rig = await twins((side) => side.add(field()));
+  await rig.shows();
+  await rig.shows(MISMATCHES[name]);
+  await rig.same();
 });
 
 const LAYOUTS = {
@@ -113,6 +146,44 @@ test("a class of the user's draws a built-in material", async () => {
     side.add(field(new THREE.MeshToonMaterial()));
   });
   await rig.shows(undefined, LEFT);
+});
+
+const halved = () => TSL.positionLocal.mul(0.5);
+
+test('a class moves vertices from its `setup`', async () => {
+  class Halved extends THREE.MeshBasicNodeMaterial {
+    override setup(builder) {
+      this.positionNode = halved();
+      super.setup(builder);
+      this.positionNode = null;
+    }
+  }
+  const rig = await twins((side) => side.add(field(new Halved())));
+  await rig.shows(undefined, LEFT);
+});
+
+test('`NodeMaterial` itself is patched', async () => {
+  const { prototype } = THREE.NodeMaterial;
+  const stock = Reflect.get(prototype, 'setupPosition');
+  prototype.setupPosition = function (builder) {
+    stock.call(this, builder);
+    return TSL.positionLocal.assign(halved());
+  };
+  onTestFinished(() => void (prototype.setupPosition = stock));
+  const rig = await twins((side) => side.add(field(new THREE.MeshNormalNodeMaterial())));
+  await rig.shows(undefined, LEFT);
+});
+
+test('a `positionNode` is removed, and moves vertices until `needsUpdate`', async () => {
+  const rig = await twins((side) =>
+    side.add(field(new THREE.MeshBasicNodeMaterial({ positionNode: halved() }))),
+  );
+  await rig.shows(undefined, LEFT);
+  await rig.shows(
+    (mesh, side) => turn(Object.assign(mesh.material, { positionNode: null }), side),
+    LEFT,
+  );
+  await rig.shows((mesh) => Object.assign(mesh.material, { needsUpdate: true }));
 });
 
 test("the renderer's context replaces the model's matrix", async () => {

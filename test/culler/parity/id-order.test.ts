@@ -1,7 +1,7 @@
 // `sort: 'id'` where each mesh is a run of ids. draw-options.test.ts has it for meshes that are mixed.
 import { describe, expect, test } from 'vitest';
 import type { ViewOptions } from 'webgpu-cull';
-import { storageBuffer } from '../../support/buffers.js';
+import { readBuffer, storageBuffer } from '../../support/buffers.js';
 import { anyCamera } from '../../support/cameras.js';
 import { checkedCuller } from '../../support/checked-culler.js';
 import {
@@ -107,7 +107,7 @@ test('with maxVisible, the lowest ids are kept', async () => {
   ]);
 });
 
-test('a cull that waits while an edit mixes the meshes draws all that stayed, in order', async () => {
+test('a cull that waits while an edit mixes the meshes draws the scene as it was', async () => {
   const { device, culler, put, listed } = await openRuns();
   const [first, second] = sequence(2).map(() => culler.createView({ sort: 'id' }));
   const encoder = device.createCommandEncoder();
@@ -116,8 +116,39 @@ test('a cull that waits while an edit mixes the meshes draws all that stayed, in
   culler.cull(encoder, [facing(second)]);
   device.queue.submit([encoder.finish()]);
   const stayed = sequence(300).filter((id) => id !== 100);
-  expect(await listed(first)).toEqual([sequence(300, 500), stayed]);
+  expect(await listed(first)).toEqual([sequence(300, 500), sequence(300)]);
   expect(await listed(second)).toEqual([[100, ...sequence(300, 500)], stayed]);
+});
+
+test('a cull that waits while an id is added outside the runs draws all the others', async () => {
+  const { device, culler, put, listed } = await openRuns();
+  const [first, second] = sequence(2).map(() => culler.createView({ sort: 'id' }));
+  const encoder = device.createCommandEncoder();
+  culler.cull(encoder, [facing(first)]);
+  put([900], 1);
+  culler.cull(encoder, [facing(second)]);
+  device.queue.submit([encoder.finish()]);
+  expect(await listed(first)).toEqual([sequence(300, 500), sequence(300)]);
+  expect(await listed(second)).toEqual([sequence(300, 500), [...sequence(300), 900]]);
+});
+
+test('a view is culled twice in an encoder, and the meshes swap their runs in between', async () => {
+  const { device, culler, listed } = await openRuns();
+  const view = culler.createView({ sort: 'id' });
+  const counts = storageBuffer(device, new Uint32Array(2));
+  const encoder = device.createCommandEncoder();
+  culler.cull(encoder, [facing(view)]);
+  view.draws.forEach(({ args }, at) =>
+    encoder.copyBufferToBuffer(args.buffer, args.offset + 4, counts, 4 * at, 4),
+  );
+  culler.setInstances({
+    matrices: inView(sequence(800)),
+    meshIds: sequence(800).map((id) => Number(id >= 400)),
+  });
+  culler.cull(encoder, [facing(view)]);
+  device.queue.submit([encoder.finish()]);
+  expect([...new Uint32Array(await readBuffer(device, counts))]).toEqual([300, 300]);
+  expect(await listed(view)).toEqual([sequence(400), sequence(400, 400)]);
 });
 
 test('a cull that is never submitted leaves no mark', async () => {

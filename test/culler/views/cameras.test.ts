@@ -222,3 +222,15 @@ describe('a camera with no direction', () => {
     expect((await view.readStats()).frame).toBe(100);
   });
 });
+
+test('a 2D camera with y down sorts alike as it passes the origin', async () => {
+  const device = await testDevice();
+  const culler = await testCuller(device, 2);
+  culler.setInstances({ matrices: [...placement(9, 9, -5), ...placement(9, 9, -50)] });
+  const view = culler.createView({ sort: 'back-to-front' });
+  const projectionMatrix = [2 / 800, 0, 0, 0, 0, -2 / 600, 0, 0, 0, 0, -0.01, 0, -1, 1, 0, 1];
+  for (const x of [1, 0, -1]) {
+    submitCull(device, culler, { view, viewMatrix: placement(x, 0, 0), projectionMatrix });
+    expect([...(await readDraws(device, view))[0].ids]).toEqual([1, 0]);
+  }
+});
