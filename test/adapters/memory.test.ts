@@ -101,7 +101,7 @@ describe('three.js', () => {
     mesh.removeFromParent();
     await render(new THREE.Scene(), 900);
     expect(bytesOf(live)).toBe(0);
-    renderer.dispose();
+    await renderer.dispose();
   });
 
   test.each(['the culling', 'the scene', 'neither'])(
@@ -127,7 +127,7 @@ describe('three.js', () => {
       collectGarbage();
       // three.js itself holds on to a few.
       expect(references.filter((reference) => reference.deref()).length).toBeLessThan(4);
-      renderer.dispose();
+      await renderer.dispose();
     },
   );
 
@@ -146,7 +146,7 @@ describe('three.js', () => {
       );
       const { scene, mesh } = sceneOf(5000);
       const culling = cullScene(renderer, scene);
-      scene.onBeforeRender = () => void mesh.translateX(0.01).updateMatrixWorld();
+      scene.onBeforeRender = () => mesh.translateX(0.01).updateMatrixWorld();
       await render(scene, 4);
       errors.length = 0;
       await render(scene, 130);
@@ -155,7 +155,7 @@ describe('three.js', () => {
       await render(scene, 70);
       expect([culling.isCulled(mesh), errors]).toEqual([true, []]);
       expect(warnings).toEqual([expect.stringContaining('memory')]);
-      renderer.dispose();
+      await renderer.dispose();
     },
   );
 
@@ -176,7 +176,7 @@ describe('three.js', () => {
     errors.length = 0;
     await render(scene, 5, camera);
     expect([culling.isCulled(mesh), errors]).toEqual([false, []]);
-    renderer.dispose();
+    await renderer.dispose();
   });
 
   test(
@@ -200,7 +200,7 @@ describe('three.js', () => {
       for (const buffer of taken) buffer.destroy();
       await render(scene, 130);
       expect([culling.isCulled(mesh), errors]).toEqual([true, []]);
-      renderer.dispose();
+      await renderer.dispose();
     },
   );
 });
