@@ -32,7 +32,7 @@ describe('on WebGPU', () => {
   });
 
   test('decals keep their order after an update too', async () => {
-    await engine.playCulled('updatedDecals');
+    expect(await engine.play('updatedDecals')).toMatchObject([{ areCulled: [true] }]);
   });
 
   test('LODs that change between two draws wait for the next frame', async () => {
