@@ -52,7 +52,9 @@ export function thrownError(cause: unknown): CullError {
 /** The device's loss, if it is lost. It fails calls before it reports that, so this takes a round trip. */
 export async function lossOf(device: GPUDevice): Promise<CullError | undefined> {
   const watch = lossListeners.get(device) ?? watchDevice(device);
-  await captureErrors(device, () => {});
+  // Deno answers a scope at once, and learns of the loss only when it polls the device.
+  await Promise.allSettled([captureErrors(device, () => {}), device.queue.onSubmittedWorkDone()]);
+  await new Promise((resolve) => setTimeout(resolve));
   return watch.error;
 }
 

@@ -106,7 +106,13 @@ export class Kernel<Needs extends EntrySignature = EntrySignature> {
     if (known && !known.refusal) return;
     try {
       const [descriptor, groups] = this.#describe(device, values);
-      const pipeline = await device.createComputePipelineAsync(descriptor);
+      let compiled!: Promise<GPUComputePipeline>;
+      // Deno resolves whatever happens, and reports to the error scope.
+      const reported = captureErrors(device, () => {
+        compiled = device.createComputePipelineAsync(descriptor);
+      });
+      const [pipeline, error] = await Promise.all([compiled, reported]);
+      if (error) throw error;
       this.#keep(device, { values, pipeline, groups });
     } catch (cause) {
       throw (await lossOf(device)) ?? this.#refusal(thrownError(cause));

@@ -8,6 +8,8 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ['test/{gpu,culler,queries,math/parity}/**/*.test.ts'],
+    // It asks V8 for a collection in a way that only Node offers.
+    exclude: ['test/queries/dropped-sets.test.ts'],
     alias: { './dawn.js': resolve('test/wgpu/deno-instance.ts') },
     // The launcher has chosen the driver.
     globalSetup: [],

@@ -12,18 +12,19 @@ const twins = await openTwins({}, { requiredFeatures: ['timestamp-query'] });
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);
 const tall = () => field(undefined, { geometry: new THREE.BoxGeometry(0.3, 14, 0.3) });
 
-test('arrays are freed after the first frame', async () => {
+// r187 itself reads the arrays in every frame.
+test.skipIf(IS_R187)('arrays are freed after the first frame', async () => {
   const rig = await twins((side) => side.add(tall()));
   await rig.shows();
   await rig.shows((mesh, side) => {
     Object.assign(mesh.geometry.attributes.position, { array: null });
-    if (!IS_R187) Object.assign(mesh.instanceMatrix, { array: null });
+    Object.assign(mesh.instanceMatrix, { array: null });
     turn(mesh, side);
   });
   await rig.expectCulled();
 });
 
-test('an array is freed before culling begins', async () => {
+test.skipIf(IS_R187)('an array is freed before culling begins', async () => {
   gatherWarnings();
   const rig = await twins((side) => side.add(tall()), { minInstances: 5000 });
   await rig.shows(undefined, LEFT);
