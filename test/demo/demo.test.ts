@@ -220,8 +220,11 @@ for (const { name, options, samples, ratio } of SETTINGS)
       const { keyboard } = visit.page;
       await press('.lil-root > .lil-title');
       onTestFinished(() => press('.lil-root > .lil-title'));
-      await visit.page.focus('[data-setting="color"] select');
-      expect(await visit.page.evaluate('document.activeElement.tagName')).toBe('SELECT');
+      // The panel opens a frame later, and nothing in it takes the focus until then.
+      await eventually(async () => {
+        await visit.page.focus('[data-setting="color"] select');
+        return visit.page.evaluate('document.activeElement.tagName');
+      }).toBe('SELECT');
       await eventually(async () => (await inUrl()).camera).toBeUndefined();
       await keyboard.press('d', { delay: 50 });
       await eventually(async () => (await inUrl()).camera).toBeDefined();

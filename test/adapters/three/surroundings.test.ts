@@ -38,7 +38,12 @@ describe('beside other work', () => {
   });
 
   test("beside three.js's meshlet add-on", SLOW, async () => {
-    const rig = await twins(
+    // Its kernels count on cleared workgroup memory, which the other devices do not give.
+    const clearing = await openTwins(
+      {},
+      { dawnFlags: ['disable-dawn-features=disable_workgroup_init'] },
+    );
+    const rig = await clearing(
       async (side) => {
         const { renderer, scene, camera } = side;
         const material = new THREE.MeshNormalMaterial();
