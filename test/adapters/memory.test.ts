@@ -13,7 +13,7 @@ import { nextFrame } from '../support/headless.js';
 import { SLOW } from '../support/slow.js';
 import { createRenderer } from '../support/three.js';
 import { gatherWarnings } from '../support/warnings.js';
-import { watchDevice } from '../support/watch-device.js';
+import { afterCall, watchDevice } from '../support/watch-device.js';
 import { ENGINES, useEngine } from './engines.js';
 
 const CULLED = { isCulled: true };
@@ -158,6 +158,19 @@ describe('three.js', () => {
       await renderer.dispose();
     },
   );
+
+  test('a frame with occlusion opens no error scope once nothing grows', async () => {
+    const { device, renderer, render } = await open();
+    const { scene, mesh } = sceneOf(400);
+    const culling = cullScene(renderer, scene, { occlusion: true });
+    const camera = new THREE.PerspectiveCamera(50, 1, 0.1, 9);
+    await render(scene, 5, camera);
+    let scopes = 0;
+    afterCall(device, 'pushErrorScope', () => scopes++);
+    await render(scene, 3, camera);
+    expect([scopes, culling.isCulled(mesh)]).toEqual([0, true]);
+    await renderer.dispose();
+  });
 
   test('without memory for a larger depth pyramid the engine draws', async () => {
     gatherWarnings();

@@ -51,7 +51,7 @@ export interface DrawCall {
 export interface Level {
   readonly parts: readonly Part[];
   /** The box round its vertices as they are now, or else where the GPU can measure it. */
-  measure(frame: number): Aabb | DrawnVertices | undefined;
+  measure(): Aabb | DrawnVertices | undefined;
   /** The engine's own box, which serves only if the user has vouched for it with a margin. */
   stated?(): Aabb | undefined;
 }

@@ -151,8 +151,7 @@ export class InstanceStore implements RangeOwner {
       this.device.queue.submit([encoder.finish()]);
     };
     // A buffer of the culler's that found no memory shows as an error of this submit.
-    this.#isLateUntried ||= this.#isUntried;
-    if (this.#isUntried) this.allocate(submit);
+    if (this.#isUntried) this.#failOnError(submit);
     else submit();
     this.#isUntried = false;
     void this.meter.read();
@@ -165,16 +164,17 @@ export class InstanceStore implements RangeOwner {
     const record = (): void => this.culler.cullLate(encoder, requests);
     if (bytes <= this.pyramidBytes && !this.#isLateUntried) return record();
     this.pyramidBytes = Math.max(this.pyramidBytes, bytes);
-    this.allocate(record);
+    this.#failOnError(record);
+    // The pyramid is in working memory, which the next cull uses too.
+    this.#isUntried = true;
     this.#isLateUntried = false;
   }
 
   /** Runs what takes GPU memory. If the device refuses that, the store has a `failure` soon after. */
   allocate<Made>(create: () => Made): Made {
     this.#isUntried = true;
-    return catchGpuErrors(this.device, create, ({ message }) => {
-      this.failure ??= new CullError('out-of-memory', `the device refused its memory: ${message}`);
-    });
+    this.#isLateUntried = true;
+    return this.#failOnError(create);
   }
 
   /** Destroys something once the engine has submitted what may use it. */
@@ -195,6 +195,12 @@ export class InstanceStore implements RangeOwner {
     this.meter.destroy();
     this.records?.destroy();
     this.culler.destroy();
+  }
+
+  #failOnError<Result>(run: () => Result): Result {
+    return catchGpuErrors(this.device, run, ({ message }) => {
+      this.failure ??= new CullError('out-of-memory', `the device refused its memory: ${message}`);
+    });
   }
 
   get #end(): number {

@@ -55,8 +55,6 @@ export class MeshProxy<Types extends EngineTypes> {
   openSubmissions = 0;
   readonly #engine: Engine<Types>;
   #built?: Built<Types>;
-  /** Of the latest sync. */
-  #frame = 0;
   #hasWarned = false;
   #wantedBytes = 0;
   #shortages = 0;
@@ -99,12 +97,11 @@ export class MeshProxy<Types extends EngineTypes> {
   ): Snapshot<Types> | undefined {
     this.isReady = false;
     this.isPending = false;
-    this.#frame = frame;
     const failure = this.placement?.store.failure;
     if (failure) this.giveUp(failure);
     if (this.hasFailed) return undefined;
     try {
-      return this.#snapshot(options, call);
+      return this.#snapshot(options, frame, call);
     } catch (error) {
       this.giveUp(error);
       return undefined;
@@ -203,8 +200,12 @@ export class MeshProxy<Types extends EngineTypes> {
     this.source.destroy?.();
   }
 
-  #snapshot(options: MeshOptions<Types['lod']>, call?: Types['call']): Snapshot<Types> | undefined {
-    const state = this.source.read(options, this.#frame, call);
+  #snapshot(
+    options: MeshOptions<Types['lod']>,
+    frame: number,
+    call?: Types['call'],
+  ): Snapshot<Types> | undefined {
+    const state = this.source.read(options, frame, call);
     if (typeof state === 'string') return this.#refuse(state, options);
     const refusal = meshRefusal(state, options);
     if (refusal) return this.#refuse(refusal, options);
@@ -218,7 +219,7 @@ export class MeshProxy<Types extends EngineTypes> {
     const { state, options, bounds, placement } = this.#built!;
     const { store, range } = placement;
     state.shapes.forEach((shape, at) => {
-      const now = boundsOf(shape, state.padding, options, this.#frame) ?? INFINITE_BOUNDS;
+      const now = boundsOf(shape, state.padding, options) ?? INFINITE_BOUNDS;
       if (areSameBounds(now, bounds[at])) return;
       const box = cullerBoxOf(now);
       if (!isSameBox(box, cullerBoxOf(bounds[at])))
@@ -237,9 +238,7 @@ export class MeshProxy<Types extends EngineTypes> {
   }
 
   #measure(state: MeshState, options: MeshOptions<Types['lod']>): Snapshot<Types> | undefined {
-    const bounds = state.shapes.map((shape) =>
-      boundsOf(shape, state.padding, options, this.#frame),
-    );
+    const bounds = state.shapes.map((shape) => boundsOf(shape, state.padding, options));
     return bounds.every((box) => box !== undefined) ? { options, state, bounds } : undefined;
   }
 

@@ -32,13 +32,12 @@ export function boundsOf(
   shape: Shape,
   padding: number,
   { margin }: MeshOptions,
-  frame: number,
 ): Bounds | undefined {
   let known: Aabb | undefined;
   let vertices: DrawnVertices[] | undefined;
   let revision = 0;
   for (const level of shape) {
-    const own = level.measure(frame) ?? (margin === undefined ? undefined : level.stated?.());
+    const own = level.measure() ?? (margin === undefined ? undefined : level.stated?.());
     if (!own) return undefined;
     if ('watched' in own) {
       vertices ??= [];

@@ -33,11 +33,7 @@ function drawnOf(position: Attribute, watched: WatchedBuffer): DrawnVertices | u
   const isInterleaved = 'isInterleavedBufferAttribute' in position;
   const offset = isInterleaved ? (position.offset * bits) / 8 : 0;
   // three.js pads an item to whole words.
-  const stride =
-    4 *
-    Math.ceil(
-      ((isInterleaved ? position.data.stride : size) * uploaded.array.BYTES_PER_ELEMENT) / 4,
-    );
+  const stride = 4 * Math.ceil(((isInterleaved ? position.data.stride : size) * bits) / 32);
   const vertices = verticesIn(watched.buffer, {
     offset,
     stride,
