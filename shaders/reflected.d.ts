@@ -153,6 +153,113 @@ declare module '*/gather.wgsl?kernel' {
   export default kernel;
 }
 
+declare module '*/copy-indices.wgsl?kernel' {
+  const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      copy_indices: {
+        resources:
+          | 'batches'
+          | 'batch_of'
+          | 'spans'
+          | 'numbers'
+          | 'source'
+          | 'merged'
+          | 'args'
+          | 'numbering'
+          | 'copy';
+        constants: never;
+      };
+    };
+    structs: {
+      Batch: {
+        mesh: number | boolean;
+        first_block: number | boolean;
+        end_block: number | boolean;
+        lod_blocks: number | boolean;
+        start: number | boolean;
+        room: number | boolean;
+        first_draw: number | boolean;
+        corners: number | boolean;
+        index_bytes: number | boolean;
+      };
+      IndexSpan: {
+        first: number | boolean;
+        count: number | boolean;
+        base_vertex: number | boolean;
+      };
+      Numbering: {
+        block_count: number | boolean;
+        first_entry: number | boolean;
+        spans_an_id: number | boolean;
+      };
+      Copy: {
+        first_output: number | boolean;
+        output_length: number | boolean;
+        first_source_word: number | boolean;
+        draw_count: number | boolean;
+        is_late: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
+declare module '*/count-indices.wgsl?kernel' {
+  const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
+    entries: {
+      count_indices: {
+        resources:
+          | 'batches'
+          | 'batch_of'
+          | 'spans'
+          | 'numbers'
+          | 'ids'
+          | 'bins'
+          | 'columns'
+          | 'numbering'
+          | 'lists'
+          | 'record_window';
+        constants: 'BIN_WORDS';
+      };
+    };
+    structs: {
+      Batch: {
+        mesh: number | boolean;
+        first_block: number | boolean;
+        end_block: number | boolean;
+        lod_blocks: number | boolean;
+        start: number | boolean;
+        room: number | boolean;
+        first_draw: number | boolean;
+        corners: number | boolean;
+        index_bytes: number | boolean;
+      };
+      IndexSpan: {
+        first: number | boolean;
+        count: number | boolean;
+        base_vertex: number | boolean;
+      };
+      Numbering: {
+        block_count: number | boolean;
+        first_entry: number | boolean;
+        spans_an_id: number | boolean;
+      };
+      Lists: {
+        lod_count: number | boolean;
+        lod_stride: number | boolean;
+        first_range_start: number | boolean;
+      };
+      RecordWindow: {
+        first_id: number | boolean;
+        count: number | boolean;
+        first_word: number | boolean;
+        stride_words: number | boolean;
+      };
+    };
+  }>;
+  export default kernel;
+}
+
 declare module '*/expand-early.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {

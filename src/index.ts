@@ -6,3 +6,5 @@ export { createBoundsService } from './queries/index.js';
 export type * from './queries/types.js';
 export { createCuller, createCullerSync } from './culler/index.js';
 export type * from './culler/types.js';
+export { createMergingCuller } from './culler/merged/index.js';
+export type * from './culler/merged/types.js';

@@ -39,11 +39,12 @@ import type {
 } from './types.js';
 import { checkOutputs } from './views/check-outputs.js';
 import { forgetAllLods, remembersLods } from './views/lod-histories.js';
+import type { OutputRanges } from './views/output-ranges.js';
 import { readSettings } from './views/settings.js';
 import { ViewBuffers } from './views/view-buffers.js';
 import { ViewSet } from './views/view-set.js';
 import { ViewState } from './views/view-state.js';
-import { CullerView } from './views/view.js';
+import { CullerView, type ViewOwner } from './views/view.js';
 
 /** A pipeline that the driver refuses spoils the encoder, so the views' reads must not answer. */
 function failOnRefusal(recording: Recording, views: readonly ViewState[]): void {
@@ -92,7 +93,7 @@ export class GpuCuller implements Culler {
       device,
       readers: scene.readers,
       capacity: () => scene.sizes.capacity,
-      boxes: () => worldBoxesOf(this.#aliveScene()),
+      boxes: () => worldBoxesOf(this.aliveScene()),
       update: () => {
         this.#checkSound();
         if (scene.dirty.isEdited) this.#updateScene();
@@ -116,11 +117,11 @@ export class GpuCuller implements Culler {
   }
 
   get matrixBuffer(): GPUBuffer {
-    return this.#aliveScene().lendMatrices().buffer;
+    return this.aliveScene().lendMatrices().buffer;
   }
 
   setInstances(instances: Instances): void {
-    const scene = this.#aliveScene();
+    const scene = this.aliveScene();
     scene.set(instances, { inPlace: this.#recovery.isConfirmed });
     this.#recovery.dropEdits();
     if (!isBufferArgument(instances.matrices))
@@ -130,41 +131,48 @@ export class GpuCuller implements Culler {
   }
 
   updateInstances(update: InstanceUpdate): void {
-    const scene = this.#aliveScene();
+    const scene = this.aliveScene();
     const gained = scene.edit(update);
     if (update.matrices) this.#misuse.noteMatrices(update.matrices);
     if (gained && this.#views.fit(scene.instances.counts, gained)) scene.dirty.outdatesCulls = true;
   }
 
   removeInstances(ids: ArrayLike<number>): void {
-    this.#aliveScene().remove(ids, { isRemembered: remembersLods(this.#views.all) });
+    this.aliveScene().remove(ids, { isRemembered: remembersLods(this.#views.all) });
   }
 
   drive(options: DriveOptions): Driven {
-    return { release: this.#aliveScene().drive(options) };
+    return { release: this.aliveScene().drive(options) };
   }
 
   addMeshes(meshes: readonly Mesh[]): number[] {
-    return this.#putMeshes(this.#aliveScene().meshes.read(meshes));
+    return this.#putMeshes(this.aliveScene().meshes.read(meshes));
   }
 
   updateMesh(id: number, mesh: Partial<Mesh>): void {
-    const before = this.#aliveScene().meshes.get('id', id);
+    const before = this.aliveScene().meshes.get('id', id);
     this.#putMeshes(new Map([[id, readMesh('mesh', mesh, before)]]));
   }
 
   removeMeshes(ids: ArrayLike<number>): void {
-    const gone = readMeshRemoval(ids, this.#aliveScene());
+    const gone = readMeshRemoval(ids, this.aliveScene());
     for (const id of gone.keys()) this.#views.ranges.release(id);
     this.#putMeshes(gone);
   }
 
   reserve(capacity: number): Promise<void> {
-    return growCapacity(this.#recovery, this.#aliveScene().sizes, capacity);
+    return growCapacity(this.#recovery, this.aliveScene().sizes, capacity);
   }
 
   createView(options: ViewOptions = {}): View {
-    const scene = this.#aliveScene();
+    return this.addView(options, (state, owner) => new CullerView(state, owner));
+  }
+
+  protected addView(
+    options: ViewOptions,
+    face: (state: ViewState, owner: ViewOwner) => View,
+  ): View {
+    const scene = this.aliveScene();
     const allocator = this.#allocator;
     const settings = readSettings(allocator.device, options);
     for (const [index, records] of settings.gather.entries())
@@ -176,7 +184,7 @@ export class GpuCuller implements Culler {
     const { ranges } = this.#views;
     const buffers = new ViewBuffers(allocator.allocate(), sizes, settings, meshes, ranges);
     const state = new ViewState(allocator.allocate(), buffers, settings, lodFrom, options.lodScale);
-    const view: View = new CullerView(state, {
+    const view: View = face(state, {
       scene,
       meshletTable: this.#meshletTable,
       scheduler: this.#scheduler,
@@ -208,6 +216,7 @@ export class GpuCuller implements Culler {
     this.#recovery.noteCull(recording, views);
     this.#recentCulls.note(call, scene.instanceBuffers);
     recordCull(recording, scene, this.#views.ranges, this.#meshletTable, requests);
+    this.recordOutputs?.(recording, views);
     recording.end();
     failOnRefusal(recording, views);
     this.#timer?.deliver(encoder, views, 'times');
@@ -222,6 +231,7 @@ export class GpuCuller implements Culler {
 
     const recording = new Recording(this.#arena, encoder, this.#timer?.writes);
     recordLatePhase(recording, this.#scene.bindings, requests);
+    this.recordLateOutputs?.(recording, views);
     recording.end();
     failOnRefusal(recording, views);
     this.#timer?.deliver(encoder, views, 'lateTimes');
@@ -239,7 +249,16 @@ export class GpuCuller implements Culler {
     for (const view of this.#states.keys()) view.destroy();
   }
 
-  #aliveScene(): Scene {
+  /** For a culler that makes more of each list, in the same pass. */
+  protected recordOutputs?(recording: Recording, views: readonly ViewState[]): void;
+  protected recordLateOutputs?(recording: Recording, views: readonly ViewState[]): void;
+
+  /** They can be read after `destroy` too. */
+  protected get parts(): { readonly scene: Scene; readonly lists: OutputRanges } {
+    return { scene: this.#scene, lists: this.#views.ranges };
+  }
+
+  protected aliveScene(): Scene {
     if (this.#destroyed) throw this.#destroyed;
     return this.#scene;
   }

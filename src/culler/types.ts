@@ -129,6 +129,8 @@ export interface Draw {
   readonly ids: BufferRange;
   /** Their records, in the same order: a range for each of the view's `gather`. */
   readonly gathered: readonly BufferRange[];
+  /** Only in a draw of a merged mesh: the `'uint32'` index buffer to draw it with. */
+  readonly indices?: BufferRange;
 }
 
 /** What became of the meshlets of the visible instances. */

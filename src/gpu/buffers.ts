@@ -5,6 +5,7 @@ export const Usage = {
   MAP_READ: 0x1,
   COPY_SRC: 0x4,
   COPY_DST: 0x8,
+  INDEX: 0x10,
   VERTEX: 0x20,
   UNIFORM: 0x40,
   STORAGE: 0x80,

@@ -8,6 +8,8 @@ export interface Tuning {
   readonly light: number;
   /** Instances a thread if all are visible, in kernels that take only those that are. */
   readonly listed: number;
+  /** The same for the indices of merged meshes. */
+  readonly merged: number;
   /** The most threads that count a sort's digits. A software adapter pays dearly for idle ones. */
   readonly counters: number;
   /** The most threads that share a view's meshlets. */
@@ -32,6 +34,7 @@ const HARDWARE: Tuning = {
   team: 32,
   light: 2,
   listed: 8,
+  merged: 32,
   counters: Infinity,
   expanders: 65536,
   classified: 4,
@@ -49,6 +52,7 @@ const SOFTWARE: Tuning = {
   team: 8,
   light: 32,
   listed: 512,
+  merged: 2048,
   counters: 256,
   expanders: 1024,
   classified: 128,

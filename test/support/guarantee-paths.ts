@@ -1,10 +1,11 @@
 // Takes an adversarial scene through every path that culls.
 import { expect, onTestFinished } from 'vitest';
-import { Containment, createBoundsService, createCuller } from 'webgpu-cull';
+import { Containment, createBoundsService, createCuller, createMergingCuller } from 'webgpu-cull';
 import { adversarialScene, MESH_COUNT, type SceneOptions } from './adversarial.js';
 import { storageBuffer } from './buffers.js';
 import { mesh, sequence, submitCull } from './culler-scenes.js';
 import { testDevice } from './device.js';
+import { readMerged } from './merged-draws.js';
 
 /** The kinds of scene, as powers of two. Each runs in f32 and in f64. */
 export const WORLDS = [
@@ -91,6 +92,16 @@ export async function expectGuarantee(options: SceneOptions, given?: GPUDevice):
     culler.setInstances({ matrices: { buffer }, meshIds });
     await cull('direct');
   }
+
+  // Each instance is one line, whose vertices are its id and the next.
+  const lines = { topology: 'line-list', indexFormat: 'none' } as const;
+  const merging = await createMergingCuller(device, { capacity: count, meshes: [lines] });
+  onTestFinished(() => merging.destroy());
+  merging.setInstances({ matrices, bounds: locals, ranges: ids.flatMap((id) => [id, 2, 0]) });
+  const merged = merging.createView();
+  submitCull(device, merging, { view: merged, ...scene.lens });
+  const firstVertices = (await readMerged(device, merged.draws))[0].filter((_, at) => at % 2 === 0);
+  judge('merged draw', firstVertices, touching.instances);
 
   // The same instances again, by each call that changes a scene.
   const culler = await createCuller(device, { capacity: 0, meshes: [] });

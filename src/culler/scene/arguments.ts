@@ -19,6 +19,9 @@ import type { Instances, InstanceUpdate } from './types.js';
 import type { InstanceTable } from './instance-table.js';
 import type { SceneSizes } from './layout.js';
 
+export const INSTANCES_FIELDS = ['matrices', 'meshIds', 'layers', 'bounds'];
+export const UPDATE_FIELDS = ['ids', ...INSTANCES_FIELDS];
+
 /** What a call is checked against. */
 interface SceneContents {
   readonly allocator: Allocator;
@@ -116,7 +119,7 @@ export function readInstances(
   scene: SceneContents,
 ): { count: number; counts: Uint32Array; borrowed?: Records } {
   const { capacity } = scene.sizes;
-  checkObject('instances', instances, ['matrices', 'meshIds', 'layers', 'bounds']);
+  checkObject('instances', instances, INSTANCES_FIELDS);
   const { matrices, meshIds, layers, bounds } = instances;
   const given = isBufferArgument(matrices)
     ? readMatrixRecords(
@@ -147,7 +150,7 @@ export function checkUpdate(
   update: InstanceUpdate,
   { sizes, instances, meshes, drives, borrowed }: SceneContents,
 ): void {
-  checkObject('update', update, ['ids', 'matrices', 'meshIds', 'layers', 'bounds']);
+  checkObject('update', update, UPDATE_FIELDS);
   const { ids, matrices, meshIds } = update;
   checkIntegers('ids', ids, 0, (borrowed?.count ?? sizes.capacity) - 1);
   checkAttributes(update, ids.length, meshes);

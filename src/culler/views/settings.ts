@@ -14,7 +14,7 @@ import {
 import type { ViewFilters, ViewOptions } from '../types.js';
 
 export const FILTER_NAMES = ['layers', 'maxDistance', 'minPixels', 'lodScale', 'margin'];
-const OPTION_NAMES = [
+export const OPTION_NAMES = [
   ...FILTER_NAMES,
   'output',
   'cameraRelative',

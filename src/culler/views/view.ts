@@ -15,7 +15,7 @@ import type { Timer } from '../timer.js';
 const NO_DRAWS: readonly Draw[] = Object.freeze([]);
 
 /** What a view's reads need of its culler. */
-interface ViewOwner {
+export interface ViewOwner {
   readonly scene: Scene;
   readonly meshletTable: MeshletTable;
   readonly scheduler: Scheduler;

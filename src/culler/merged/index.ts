@@ -1,0 +1,13 @@
+import { checkCullerOptions, whenReady } from '../index.js';
+import { GpuMergingCuller } from './culler.js';
+import { warmUpMerge } from './passes.js';
+import type { MergingCuller, MergingCullerOptions } from './types.js';
+
+/** As `createCuller`, for scenes in which many instances have a geometry of their own. */
+export async function createMergingCuller(
+  device: GPUDevice,
+  options: MergingCullerOptions,
+): Promise<MergingCuller> {
+  checkCullerOptions(device, options, ['indexBuffer']);
+  return whenReady(new GpuMergingCuller(device, options), warmUpMerge(device));
+}
