@@ -21,6 +21,7 @@ const LAYERS = [
   'src/adapters/core',
   'src/adapters/pull',
   'src/adapters/gather',
+  'src/adapters/merge',
   'src/adapters/three',
   'src/adapters/babylon',
   'src/adapters/playcanvas',

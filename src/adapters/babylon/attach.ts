@@ -8,6 +8,7 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import type { FrameLoop } from '../core/frame-loop.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
+import { refusal } from '../core/refusals.js';
 import type { GatheredEngine } from '../gather/engine.js';
 import { GatheredDraws } from '../gather/gathered-draws.js';
 import { redirectDraws } from './draws.js';
@@ -20,11 +21,16 @@ import { Passes } from './passes.js';
 
 const STORAGE_BUFFER_BINDING = 3;
 const DATA_BUFFER_BINDING = 7;
+const NO_THIN_INSTANCES = refusal(
+  'it has no thin instances',
+  'draw repeated meshes as thin instances',
+);
 
 function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon> {
   return {
     device: insides._device,
     clampsShadowDepth: true,
+    ordinary: { refusalOf: () => NO_THIN_INSTANCES },
     eachMesh(visit) {
       for (const mesh of scene.meshes)
         if (mesh.hasThinInstances && isMesh(mesh) && mesh.isEnabled()) visit(mesh, countOf(mesh));

@@ -48,6 +48,10 @@ export async function cullScene(
         throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh of this scene`);
     },
     checkOptions: (mesh, { lods }) => checkLodsMatch(lods, (lod) => mismatchOf(mesh, lod.mesh)),
+    meshes: () =>
+      scene.meshes.filter(
+        (mesh) => mesh.isEnabled() && mesh.isVisible && mesh.getTotalVertices() > 0,
+      ) as Mesh[],
     attach: (settings, patches) =>
       engine.isWebGPU ? attach(scene, engine, settings, patches) : undefined,
     watch(onRestored, onEnded) {

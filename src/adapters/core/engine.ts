@@ -1,9 +1,10 @@
 // What an engine, with its way to draw, tells the frame loop.
 
-import type { Aabb, LateRequest, Mat4, Part } from '../../index.js';
+import type { Aabb, LateRequest, Mat4, Part, ViewStats } from '../../index.js';
 import type { CameraState } from './camera.js';
 import type { Placement, StoreLayout } from './instance-store.js';
 import type { LodThreshold, MeshOptions } from './options.js';
+import type { Refusal } from './refusals.js';
 import type { DrawnVertices } from './vertices.js';
 
 /** The types that differ from engine to engine. */
@@ -79,10 +80,14 @@ export interface MeshState {
 /** Reads one of the engine's meshes, and keeps its instances in the culler like it. */
 export interface MeshSource<Types extends EngineTypes> {
   /**
-   * Gives a reason in place of a state if only the engine can draw it. It gives the same state for as long
+   * Gives a refusal in place of a state if only the engine can draw it. It gives the same state for as long
    * as that holds, since new objects for every mesh and frame are dear. `call` saves work.
    */
-  read(options: MeshOptions<Types['lod']>, frame: number, call?: Types['call']): MeshState | string;
+  read(
+    options: MeshOptions<Types['lod']>,
+    frame: number,
+    call?: Types['call'],
+  ): MeshState | Refusal;
   /** Which of each level's parts a call draws, or -1 if the mesh is no longer as it was followed. */
   partOf(call: Types['call']): number;
   /** Records what must reach the culler before the cull that follows. */
@@ -96,11 +101,24 @@ export interface MeshSource<Types extends EngineTypes> {
 
 export type MeshVisitor<Mesh> = (mesh: Mesh, instanceCount: number) => void;
 
+/** The meshes that have no instances. An engine that cannot merge them only says so. */
+export interface OrdinaryMeshes<Mesh> {
+  /** Nothing if it is culled. */
+  refusalOf(mesh: Mesh): Refusal | undefined;
+  isCulled?(mesh: Mesh): boolean;
+  ready?(): Promise<void>;
+  readStats?(): Promise<ViewStats>;
+  /** Its options have changed. */
+  noteOptions?(mesh: Mesh): void;
+  sweep?(): void;
+}
+
 export interface Engine<Types extends EngineTypes> {
   /** It is read only once the engine draws. */
   readonly device: GPUDevice;
   /** Casters in front of a shadow camera's near plane still cast. */
   readonly clampsShadowDepth: boolean;
+  readonly ordinary: OrdinaryMeshes<Types['mesh']>;
   /** Visits each mesh of the scene that has instances and is not switched off. */
   eachMesh(visit: MeshVisitor<Types['mesh']>): void;
   createSource(mesh: Types['mesh']): MeshSource<Types>;

@@ -1,11 +1,13 @@
 import type { ViewStats } from '../../index.js';
-import type { Engine, EngineTypes, Pass } from './engine.js';
+import type { Engine, EngineTypes, MeshVisitor, Pass } from './engine.js';
 import { warnOfEngine } from './member-table.js';
 import type { MeshProxy } from './mesh-proxy.js';
-import { MeshRegistry, type MeshSearch, type RegisteredMesh } from './mesh-registry.js';
+import { MeshRegistry, type RegisteredMesh } from './mesh-registry.js';
 import type { Settings } from './options.js';
 import type { Patches } from './patches.js';
-import { NO_STATS, readStats, StatsQueue } from './stats.js';
+import { FEW_INSTANCES, NO_WEBGPU, type Refusal, SWITCHED_OFF } from './refusals.js';
+import { isWanted } from './rules.js';
+import { addUp, NO_STATS, readStats, StatsQueue } from './stats.js';
 import { type AcceptedDraw, Submission } from './submission.js';
 
 /** The latest frame that a camera rendered, which `isCulled` and `readStats` tell of. */
@@ -70,14 +72,27 @@ export class FrameLoop<Types extends EngineTypes> {
   }
 
   /** Call it before a submission's first draw, since new meshes move draws. */
-  scan(search: MeshSearch<Types> = (visit) => this.#engine.eachMesh(visit)): void {
-    if (!this.#isClosed) this.guard(() => this.#registry.scan(this.#frame, search));
+  scan(): void {
+    if (!this.#isClosed) this.guard(() => this.#registry.scan(this.#frame));
+  }
+
+  /** The same, for an engine that walks its scene anyway. `walk` is the engine's work, so its errors are too. */
+  scanDuring(walk: (visit: MeshVisitor<Types['mesh']>) => void): void {
+    const registry = this.#registry;
+    const step = (run: () => void): void => void (this.#isClosed || this.guard(run));
+    step(() => registry.beginScan(this.#frame));
+    walk((mesh, count) => step(() => registry.visit(mesh, count)));
+    step(() => registry.endScan());
   }
 
   /** For a mesh that is being drawn, which the scan may have missed: a hook can switch it on. */
   meet(mesh: Types['mesh'], instanceCount: number): void {
     if (this.#isClosed || this.#registry.get(mesh)) return;
     this.guard(() => this.#registry.admit(mesh, instanceCount));
+  }
+
+  wantsLods(mesh: Types['mesh']): boolean {
+    return Boolean(this.#registry.get(mesh)?.wantedOptions.lods);
   }
 
   /** The proxy of a mesh that can be culled now. */
@@ -131,6 +146,7 @@ export class FrameLoop<Types extends EngineTypes> {
   /** For a scene that has no frames, in which meshes that have left it would be found out. */
   sweep(): void {
     this.guard(() => {
+      this.#engine.ordinary.sweep?.();
       this.#registry.sweep();
       this.#registry.collect();
     });
@@ -144,7 +160,35 @@ export class FrameLoop<Types extends EngineTypes> {
   }
 
   isCulled(mesh: Types['mesh']): boolean {
-    return this.#scanEnded() && this.prepare(mesh)?.isCulled === true;
+    if (!this.#scanEnded()) return false;
+    return this.prepare(mesh)?.isCulled ?? this.#engine.ordinary.isCulled?.(mesh) ?? false;
+  }
+
+  /** Meshes with instances are taken as they are drawn, so only the ordinary ones have anything to wait for. */
+  async ready(): Promise<void> {
+    if (!this.#isClosed) await this.#engine.ordinary.ready?.();
+  }
+
+  noteOptions(mesh: Types['mesh']): void {
+    this.#engine.ordinary.noteOptions?.(mesh);
+  }
+
+  /** Gives what says why a mesh is left to the engine, as things are now. */
+  refusals(): (mesh: Types['mesh']) => Refusal | undefined {
+    const counts = new Map<Types['mesh'], number>();
+    const hasFrame = this.#scanEnded();
+    if (!this.#isClosed)
+      this.guard(() => this.#engine.eachMesh((mesh, count) => counts.set(mesh, count)));
+    return (mesh) => {
+      if (this.#isClosed) return NO_WEBGPU;
+      const count = counts.get(mesh);
+      if (count === undefined) return this.#engine.ordinary.refusalOf(mesh);
+      const proxy = hasFrame ? this.#registry.get(mesh) : undefined;
+      if (proxy) return this.prepare(mesh)?.isCulled ? undefined : proxy.refusal;
+      const options = this.#settings.byMesh.get(mesh) ?? {};
+      if (isWanted(options, count >= this.options.minInstances)) return undefined;
+      return options.enabled === false ? SWITCHED_OFF : FEW_INSTANCES;
+    };
   }
 
   readStats(): Promise<ViewStats> {
@@ -179,8 +223,7 @@ export class FrameLoop<Types extends EngineTypes> {
   #scanEnded(): boolean {
     const frame = this.#ended?.number;
     if (frame === undefined || this.#isClosed) return false;
-    if (this.#registry.scannedFrame < frame)
-      this.guard(() => this.#registry.scan(frame, (visit) => this.#engine.eachMesh(visit)));
+    if (this.#registry.scannedFrame < frame) this.guard(() => this.#registry.scan(frame));
     return !this.#isClosed;
   }
 
@@ -190,6 +233,10 @@ export class FrameLoop<Types extends EngineTypes> {
     const isSeen = ({ mesh }: MeshProxy<Types>): boolean =>
       this.prepare(mesh)?.isCulled === true && this.#engine.isSeenBy(mesh, mainPass.camera);
     const seen = this.guard(() => this.#registry.all().filter(isSeen)) ?? [];
-    return { ...(await readStats(seen, mainPass, occluded)), frame: number };
+    const reads = [
+      readStats(seen, mainPass, occluded),
+      this.#engine.ordinary.readStats?.() ?? NO_STATS,
+    ];
+    return { ...addUp(await Promise.all(reads)), frame: number };
   }
 }

@@ -1,19 +1,37 @@
+import { CullError } from '../../index.js';
+
 const FILTERS = ['validation', 'out-of-memory', 'internal'] as const;
 
-/** What the device refuses of `run` goes to `onError` soon after, and not to the engine. */
-export function catchGpuErrors<Result>(
+function judge(errors: readonly (GPUError | null)[]): void {
+  const error = errors.find(Boolean);
+  if (error)
+    throw new CullError('out-of-memory', `the device refused its memory: ${error.message}`);
+}
+
+/** `verdict` rejects if the device refuses anything of `run`, which the engine is then not told. */
+export function checkedByGpu<Made>(
   device: GPUDevice,
-  run: () => Result,
-  onError: (error: GPUError) => void,
-): Result {
-  const note = (error: GPUError | null): void => {
-    if (error) onError(error);
-  };
+  run: () => Made,
+): { made: Made; verdict: Promise<void> } {
   for (const filter of FILTERS) device.pushErrorScope(filter);
+  let made: Made;
+  let scopes: Promise<GPUError | null>[];
   try {
-    return run();
+    made = run();
   } finally {
     // A scope fails only with its device, which the culler reports.
-    for (const _ of FILTERS) device.popErrorScope().then(note, () => {});
+    scopes = FILTERS.map(() => device.popErrorScope().catch(() => null));
   }
+  return { made, verdict: Promise.all(scopes).then(judge) };
+}
+
+/** The same where nothing can wait: `onError` is told soon after. */
+export function catchGpuErrors<Made>(
+  device: GPUDevice,
+  run: () => Made,
+  onError: (error: CullError) => void,
+): Made {
+  const { made, verdict } = checkedByGpu(device, run);
+  verdict.catch(onError);
+  return made;
 }

@@ -198,8 +198,8 @@ export class InstanceStore implements RangeOwner {
   }
 
   #failOnError<Result>(run: () => Result): Result {
-    return catchGpuErrors(this.device, run, ({ message }) => {
-      this.failure ??= new CullError('out-of-memory', `the device refused its memory: ${message}`);
+    return catchGpuErrors(this.device, run, (error) => {
+      this.failure ??= error;
     });
   }
 

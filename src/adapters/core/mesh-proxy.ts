@@ -1,4 +1,4 @@
-import { CullError, type Draw, type Mesh } from '../../index.js';
+import type { Draw, Mesh } from '../../index.js';
 import {
   areSameBounds,
   type Bounds,
@@ -13,7 +13,14 @@ import type { InstanceStores } from './instance-stores.js';
 import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from './matrices.js';
 import { MissingMember } from './member-table.js';
 import { changesPicture, type MeshOptions } from './options.js';
-import { drawRefusal, meshRefusal, UNKNOWN_BOUNDS } from './rules.js';
+import {
+  failureOf,
+  lacksMemory,
+  type Refusal,
+  UNFOLLOWED_DRAW,
+  UNKNOWN_BOUNDS,
+} from './refusals.js';
+import { drawRefusal, meshRefusal } from './rules.js';
 import { areAlike, boundsOf, cullerMeshOf, hasSameParts, isEmptyPart } from './shapes.js';
 import { type CachedView, viewKeyOf } from './view-cache.js';
 
@@ -55,6 +62,7 @@ export class MeshProxy<Types extends EngineTypes> {
   openSubmissions = 0;
   readonly #engine: Engine<Types>;
   #built?: Built<Types>;
+  #refusal?: Refusal;
   #hasWarned = false;
   #wantedBytes = 0;
   #shortages = 0;
@@ -70,6 +78,11 @@ export class MeshProxy<Types extends EngineTypes> {
 
   get isCulled(): boolean {
     return this.isReady && this.#culledIn >= this.#leftIn;
+  }
+
+  /** Why it is not culled, if it is not. */
+  get refusal(): Refusal {
+    return this.#refusal ?? UNFOLLOWED_DRAW;
   }
 
   get placement(): Placement | undefined {
@@ -135,6 +148,7 @@ export class MeshProxy<Types extends EngineTypes> {
   noteDraw(frame: number, isCulled: boolean): void {
     if (isCulled) this.#culledIn = frame;
     else this.#leftIn = frame;
+    if (this.#leftIn < frame) this.#refusal = undefined;
   }
 
   /** Those of a view that stand for one part, in the order to make them. */
@@ -168,9 +182,8 @@ export class MeshProxy<Types extends EngineTypes> {
     this.isReady = false;
     if (this.hasFailed) return;
     this.hasFailed = true;
-    const lacksMemory =
-      error instanceof CullError ? error.code === 'out-of-memory' : error instanceof RangeError;
-    if (lacksMemory && this.#shortages < MOST_SHORTAGES) {
+    this.#refusal = failureOf(error as Error);
+    if (lacksMemory(error) && this.#shortages < MOST_SHORTAGES) {
       const store = this.placement?.store;
       const sharedBytes = store ? store.pyramidBytes / store.ranges.length : 0;
       this.lackedBytes = (this.#wantedBytes + sharedBytes) * CAUTION ** this.#shortages;
@@ -206,7 +219,7 @@ export class MeshProxy<Types extends EngineTypes> {
     call?: Types['call'],
   ): Snapshot<Types> | undefined {
     const state = this.source.read(options, frame, call);
-    if (typeof state === 'string') return this.#refuse(state, options);
+    if ('reason' in state) return this.#refuse(state, options);
     const refusal = meshRefusal(state, options);
     if (refusal) return this.#refuse(refusal, options);
     const snapshot = this.#isUnchanged(state, options)
@@ -284,8 +297,10 @@ export class MeshProxy<Types extends EngineTypes> {
   }
 
   /** Only options that come to nothing are worth a warning. */
-  #refuse(reason: string, options: MeshOptions): undefined {
-    if (changesPicture(options)) this.#warn(`its options have no effect, as ${reason}`);
+  #refuse(refusal: Refusal, options: MeshOptions): undefined {
+    this.#refusal = refusal;
+    if (changesPicture(options))
+      this.#warn(`its options have no effect, as ${refusal.reason}; ${refusal.remedy}`);
     return undefined;
   }
 

@@ -12,9 +12,6 @@ export const SWEEP_FRAMES = 300;
 const NO_OPTIONS = {};
 const NEVER = -1;
 
-/** Visits the meshes that a render may draw. */
-export type MeshSearch<Types extends EngineTypes> = (visit: MeshVisitor<Types['mesh']>) => void;
-
 /** A proxy, with what the scans have seen of its mesh. They are one object, since a draw reads both. */
 export class RegisteredMesh<Types extends EngineTypes> extends MeshProxy<Types> {
   /** As of the last scan. */
@@ -38,6 +35,7 @@ export class MeshRegistry<Types extends EngineTypes> {
   readonly #proxies = new Map<Types['mesh'], RegisteredMesh<Types>>();
   readonly #memoryProbe = new MemoryProbe();
   readonly #leaving = new Set<Types['mesh']>();
+  readonly #urgent = new Set<RegisteredMesh<Types>>();
   #scans = 0;
   #framesSinceSweep = 0;
 
@@ -53,20 +51,33 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.#stores = new InstanceStores(engine);
   }
 
-  /**
-   * Finds the meshes, and syncs those that cannot wait for their draws: new ones, which need room, and
-   * those whose options change the picture, which must not miss a frame.
-   */
-  scan(frame: number, search: MeshSearch<Types>): void {
+  beginScan(frame: number): void {
     this.scannedFrame = frame;
     this.#scans++;
+    this.#urgent.clear();
     if (this.#editableStores()) this.#leaveUnfitStores();
-    const urgent = new Set<RegisteredMesh<Types>>();
-    search((mesh, count) => {
-      const proxy = this.admit(mesh, count);
-      if (proxy && (proxy.isPending || changesPicture(proxy.wantedOptions))) urgent.add(proxy);
-    });
-    this.#syncTogether([...urgent]);
+  }
+
+  /** Takes each mesh that the scan finds. */
+  readonly visit: MeshVisitor<Types['mesh']> = (mesh, count) => {
+    const proxy = this.admit(mesh, count);
+    if (proxy && (proxy.isPending || changesPicture(proxy.wantedOptions))) this.#urgent.add(proxy);
+  };
+
+  /**
+   * Syncs the meshes that cannot wait for their draws: new ones, which need room, and those whose options
+   * change the picture, which must not miss a frame.
+   */
+  endScan(): void {
+    const urgent = [...this.#urgent];
+    this.#urgent.clear();
+    this.#syncTogether(urgent);
+  }
+
+  scan(frame: number): void {
+    this.beginScan(frame);
+    this.#engine.eachMesh(this.visit);
+    this.endScan();
   }
 
   /** The proxy of a mesh that this frame's scans have found, whether or not that can be culled. */
@@ -98,6 +109,7 @@ export class MeshRegistry<Types extends EngineTypes> {
   /** Dismisses the meshes that have not been in the scene since the last call. */
   sweep(): void {
     this.#framesSinceSweep = 0;
+    if (this.#proxies.size === 0) return;
     this.#leaveUnfitStores();
     // A frame that draws none of the meshes may have no scan.
     this.#engine.eachMesh((mesh) => {

@@ -3,22 +3,20 @@
 import type { MeshState, Traits } from './engine.js';
 import { isAffine } from './matrices.js';
 import { changesPicture, type MeshOptions } from './options.js';
-
-export const UNKNOWN_BOUNDS = 'its bounds are not known; if its vertices move, give it a margin';
+import { MOVES_VERTICES, PROJECTIVE, READS_INDEX, type Refusal } from './refusals.js';
 
 export const isWanted = (options: MeshOptions, isLargeEnough: boolean): boolean =>
   options.enabled ?? (isLargeEnough || changesPicture(options));
 
-export function drawRefusal(traits: Traits, { margin }: MeshOptions): string | undefined {
-  if (traits.readsIndex) return "its shader reads the instance's index";
-  if (traits.movesVertices && margin === undefined)
-    return 'its shader may move vertices; give it a margin';
+export function drawRefusal(traits: Traits, { margin }: MeshOptions): Refusal | undefined {
+  if (traits.readsIndex) return READS_INDEX;
+  if (traits.movesVertices && margin === undefined) return MOVES_VERTICES;
   return undefined;
 }
 
 /** What can be told before any draw, and so before the mesh takes memory. */
-export function meshRefusal(state: MeshState, options: MeshOptions): string | undefined {
-  if (!isAffine(state.parent)) return 'its world matrix is projective';
+export function meshRefusal(state: MeshState, options: MeshOptions): Refusal | undefined {
+  if (!isAffine(state.parent)) return PROJECTIVE;
   const refused = state.traits?.find((traits) => drawRefusal(traits, options));
   return refused && drawRefusal(refused, options);
 }

@@ -14,6 +14,7 @@ import {
   type Settings,
 } from './options.js';
 import { Patches } from './patches.js';
+import { explain, NO_WEBGPU } from './refusals.js';
 import { NO_STATS } from './stats.js';
 
 type CullingOf<Types extends EngineTypes> = Culling<Types['mesh'], MeshOptions<Types['lod']>>;
@@ -32,8 +33,8 @@ export interface Adapter<Types extends EngineTypes> {
   checkMesh(mesh: Types['mesh']): void;
   /** Throws if the mesh cannot take these options. */
   checkOptions(mesh: Types['mesh'], options: MeshOptions<Types['lod']>): void;
-  /** The mesh whose instances draw this one, if it is not the same. */
-  drawnAs?(mesh: Types['mesh']): Types['mesh'] | undefined;
+  /** All that the scene draws when it is in view, with instances or without. */
+  meshes(): Iterable<Types['mesh']>;
   /** Has the engine call a new loop, for the device that it has now. Nothing on WebGL. */
   attach(
     settings: Settings<Types['mesh'], Types['lod']>,
@@ -113,8 +114,20 @@ function createCulling<Types extends EngineTypes>(
       const given = readMeshOptions(options, adapter.lods);
       unlessMissing(() => adapter.checkOptions(mesh, given));
       settings.byMesh.set(mesh, { ...settings.byMesh.get(mesh), ...given });
+      loop?.noteOptions(mesh);
     },
-    isCulled: (mesh) => loop?.isCulled(adapter.drawnAs?.(mesh) ?? mesh) === true,
+    async ready() {
+      await loop?.ready();
+      if (isDisposed) throw disposedError();
+    },
+    explain() {
+      if (isDisposed) throw disposedError();
+      return explain(
+        unlessMissing(() => adapter.meshes()) ?? [],
+        loop?.refusals() ?? (() => NO_WEBGPU),
+      );
+    },
+    isCulled: (mesh) => loop?.isCulled(mesh) === true,
     readStats() {
       if (isDisposed) return Promise.reject(disposedError());
       return loop?.readStats() ?? Promise.resolve(NO_STATS);

@@ -98,7 +98,7 @@ async function readStoreStats<Types extends EngineTypes>(
   return { ...NO_STATS, tested, visible, visibleByLod, late, rejected, invalid: stats.invalid };
 }
 
-function addUp(all: readonly ViewStats[]): ViewStats {
+export function addUp(all: readonly ViewStats[]): ViewStats {
   const sum = (of: (one: ViewStats) => number): number => sumOf(all, of);
   const lods = Math.max(1, ...all.map(({ visibleByLod }) => visibleByLod.length));
   return {

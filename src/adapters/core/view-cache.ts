@@ -108,6 +108,8 @@ interface CameraViews {
 
 interface ViewOwner {
   readonly culler: Culler;
+  /** How many words a view holds, if that is more than one for each id. */
+  readonly viewEntries?: number;
   allocate<Made>(create: () => Made): Made;
 }
 
@@ -173,7 +175,8 @@ export class ViewCache {
   /** Call it when no draw is recorded. */
   endFrame(): void {
     // The newest go first. If the oldest did, a long round of cameras would evict each before its turn.
-    let spareCameras = Math.max(NEW_CAMERA_IDS / this.#culler.capacity, LEAST_NEW_CAMERAS);
+    const entries = this.#owner.viewEntries ?? this.#culler.capacity;
+    let spareCameras = Math.max(NEW_CAMERA_IDS / entries, LEAST_NEW_CAMERAS);
     for (const [camera, { byName, isNew }] of this.#byCamera) {
       if (isNew) spareCameras--;
       const keptFrames = isNew && spareCameras < 0 ? 0 : KEPT_FRAMES;

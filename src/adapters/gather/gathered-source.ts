@@ -2,6 +2,7 @@ import type { BufferWrites } from '../core/buffer-writes.js';
 import type { MeshSource, MeshState } from '../core/engine.js';
 import type { Placement } from '../core/instance-store.js';
 import type { MeshOptions } from '../core/options.js';
+import { type Refusal, refusal } from '../core/refusals.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
 import { isSameVertices } from '../core/vertices.js';
 import type {
@@ -26,6 +27,19 @@ function lengthOf({ streams, count }: Instancing): number | undefined {
   return fits && Number.isInteger(count) ? lengths[0] : undefined;
 }
 
+const ODD_LAYOUT = refusal(
+  'its instances are not in buffers of a layout that can be copied',
+  "give them the engine's default matrix attributes",
+);
+const UNREADABLE = refusal(
+  'its vertices cannot be read, or one of its LODs no longer matches it',
+  'give it positions, and its LODs the same attributes',
+);
+const SHORT_BUFFERS = refusal(
+  'its buffers hold fewer instances than it draws',
+  'lower its count, or enlarge them',
+);
+
 const isSameInstancing = (a: Instancing, b: Instancing): boolean =>
   a.count === b.count &&
   a.matrixOffset === b.matrixOffset &&
@@ -46,7 +60,7 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   readonly #engine: GatheredEngine<Types>;
   readonly #writes: BufferWrites;
   readonly #copier: VertexCopier;
-  #last?: { instancing: Instancing; geometries: Geometries; state: MeshState | string };
+  #last?: { instancing: Instancing; geometries: Geometries; state: MeshState | Refusal };
   #sync?: InstanceSync;
   /** What the engine would draw of the mesh itself, as it was followed. */
   #own?: Geometry;
@@ -63,11 +77,11 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     this.#copier = copier;
   }
 
-  read(options: MeshOptions<Types['lod']>, _: number, call?: GatheredCall): MeshState | string {
+  read(options: MeshOptions<Types['lod']>, _: number, call?: GatheredCall): MeshState | Refusal {
     const instancing = call?.instancing ?? this.#engine.instancingOf(this.#mesh);
-    if (!instancing) return 'its instances are not in buffers of a layout that can be copied';
+    if (!instancing) return ODD_LAYOUT;
     const geometries = this.#engine.geometriesOf(this.#mesh, options);
-    if (!geometries) return 'its vertices cannot be read, or one of its LODs no longer matches it';
+    if (!geometries) return UNREADABLE;
     const last = this.#last;
     const isSame =
       last &&
@@ -106,9 +120,9 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     return read.some(({ buffer }) => writes.awaitsWrite(buffer));
   }
 
-  #stateOf(instancing: Instancing, { own, lods, padding }: Geometries): MeshState | string {
+  #stateOf(instancing: Instancing, { own, lods, padding }: Geometries): MeshState | Refusal {
     const length = lengthOf(instancing);
-    if (!length) return 'its buffers hold fewer instances than it draws';
+    if (!length) return SHORT_BUFFERS;
     const levels = lods.map(({ parts, vertices }) => {
       const drawn = { ...vertices, watched: this.#writes.watch(vertices.buffer) };
       return { parts, measure: () => drawn };

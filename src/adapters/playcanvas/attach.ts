@@ -4,6 +4,7 @@ import type { AppBase, Compute, MeshInstance } from 'playcanvas';
 import type { FrameLoop } from '../core/frame-loop.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
+import { refusal } from '../core/refusals.js';
 import type { GatheredEngine } from '../gather/engine.js';
 import { GatheredDraws } from '../gather/gathered-draws.js';
 import { redirectDraws } from './draws.js';
@@ -13,18 +14,29 @@ import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
 
+const NO_INSTANCING = refusal(
+  'it has no hardware instances',
+  'draw repeated meshes with setInstancing',
+);
+
+/** A mesh instance may be in several. */
+export function listsOf({ layers }: AppBase['scene']): (readonly MeshInstance[])[] {
+  return internals.open('Composition', layers).layerList.flatMap((layer) => {
+    const { meshInstances, shadowCasters } = internals.open('Layer', layer);
+    return [meshInstances, shadowCasters];
+  });
+}
+
 function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<PlayCanvas> {
   return {
     device: device.wgpu,
     clampsShadowDepth: true,
+    ordinary: { refusalOf: () => NO_INSTANCING },
     eachMesh(visit) {
-      for (const layer of internals.open('Composition', scene.layers).layerList) {
-        const { meshInstances, shadowCasters } = internals.open('Layer', layer);
-        for (const instances of [meshInstances, shadowCasters])
-          for (const instance of instances)
-            if (instanceBufferOf(instance) && instance.mesh)
-              visit(instance, instance.instancingCount);
-      }
+      for (const instances of listsOf(scene))
+        for (const instance of instances)
+          if (instanceBufferOf(instance) && instance.mesh)
+            visit(instance, instance.instancingCount);
     },
     instancingOf,
     geometriesOf,

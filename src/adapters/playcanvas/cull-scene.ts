@@ -4,7 +4,7 @@ import type { Culling } from '../core/culling.js';
 import type { CullSceneOptions, LodReader } from '../core/options.js';
 import { type Adapter, startCullingCompiled } from '../core/scene-culling.js';
 import { checkLodsMatch } from '../gather/lods.js';
-import { attach } from './attach.js';
+import { attach, listsOf } from './attach.js';
 import { internals } from './internals.js';
 import { mismatchOf, type PlayCanvas } from './meshes.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
@@ -43,6 +43,12 @@ export async function cullScene(
         throw badArgument(`mesh is ${describe(instance)}; pass a MeshInstance`);
     },
     checkOptions: (mesh, { lods }) => checkLodsMatch(lods, (lod) => mismatchOf(mesh, lod.mesh)),
+    meshes: () =>
+      new Set(
+        listsOf(app.scene)
+          .flat()
+          .filter(({ visible }) => visible),
+      ),
     attach: (settings, patches) =>
       app.graphicsDevice.isWebGPU ? attach(app, settings, patches) : undefined,
     watch(onRestored, onEnded) {

@@ -26,7 +26,6 @@ export class PullingPipeline {
   /** The slot and the bind group that it takes for itself. */
   readonly idSlot: number;
   readonly group: number;
-  readonly sampleCount: number;
   readonly #device: GPUDevice;
   readonly #layout: GPUBindGroupLayout;
   readonly #bound = new WeakMap<IdRange, Bound>();
@@ -63,7 +62,6 @@ export class PullingPipeline {
     const visibility = GPUShaderStage.VERTEX;
     this.#device = device;
     this.idSlot = idSlot;
-    this.sampleCount = descriptor.multisample?.count ?? 1;
     this.group = groupLayouts.length;
     this.pulled = original.flatMap(({ stepMode, arrayStride: stride }, slot) =>
       stepMode === 'instance' ? { slot, stride } : [],

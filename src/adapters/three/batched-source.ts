@@ -2,6 +2,7 @@ import type { BatchedMesh, DataTexture } from 'three/webgpu';
 import type { MeshState, Shape } from '../core/engine.js';
 import type { InstanceRange } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
+import { NO_INSTANCES, type Refusal, refusal } from '../core/refusals.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { BatchBounds } from './batch-bounds.js';
 import { BatchDrawList } from './batch-draw-list.js';
@@ -14,6 +15,18 @@ import type { ThreeCall } from './types.js';
 
 /** A batch's shapes share its ids, which makes a cull in their order dearer for all meshes of the store. */
 const BATCHED_LAYOUT = { ...PULLED_LAYOUT, key: 'batched ids' };
+const STATIC = refusal(
+  'it is static, so three.js does not follow its list of draws',
+  'unset static',
+);
+const NO_COPY = refusal(
+  'the CPU has no true copy of its vertices',
+  'keep its arrays, and write to it only through them',
+);
+const ORDERED = refusal(
+  'its material depends on the order in which three.js draws its instances',
+  'make it opaque, or give it one geometry and unset sortObjects',
+);
 
 /** A batch's geometries, as of a number of its edits. */
 interface Contents {
@@ -58,19 +71,17 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     this.#drawList.release();
   }
 
-  protected describe(_: unknown, frame: number): MeshState | string {
+  protected describe(_: unknown, frame: number): MeshState | Refusal {
     const { mesh } = this;
     const { _geometryInfo: geometries, _instanceInfo: instances } = this.#batch;
-    if (geometries.length === 0 || instances.length === 0) return 'it has no instances';
+    if (geometries.length === 0 || instances.length === 0) return NO_INSTANCES;
     internals.open('BatchedInstance', instances[0]);
-    if (mesh.static) return 'it is static, so three.js does not follow its list of draws';
-    if (!hasTrueArray(mesh.geometry.attributes.position, this.uploads))
-      return 'the CPU has no true copy of its vertices';
+    if (mesh.static) return STATIC;
+    if (!hasTrueArray(mesh.geometry.attributes.position, this.uploads)) return NO_COPY;
     const materials = materialsOf(mesh.material);
     // Each geometry is a draw of its own, in the order of the instances.
     const keepsOrder = !mesh.sortObjects && geometries.length === 1;
-    if (!keepsOrder && !materials.every(isOrderFree))
-      return 'its material depends on the order in which three.js draws its instances';
+    if (!keepsOrder && !materials.every(isOrderFree)) return ORDERED;
     const contents = this.#readContents(this.needsWireframe(materials), frame);
     return {
       layout: BATCHED_LAYOUT,

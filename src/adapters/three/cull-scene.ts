@@ -7,14 +7,15 @@ import { CulledScene } from './culled-scene.js';
 import { internals } from './internals.js';
 import { checkOptionsApply, LODS, type MeshCullOptions } from './options.js';
 import { isOnWebGpu, RendererHooks } from './renderer-hooks.js';
+import { drawnObjectsOf } from './scan.js';
 import type { Three } from './types.js';
 
 /** The culling of one scene. */
 export interface SceneCulling extends Culling<Object3D, MeshCullOptions> {}
 
 /**
- * Culls the instances of a scene on the GPU in every render of this renderer, with the picture that three.js
- * would draw. The scene and its objects stay as they are. On WebGL it does nothing. A second call for a
+ * Merges the draws of a scene and culls it on the GPU, in every render of this renderer, with the picture that
+ * three.js would draw. The scene and its objects stay as they are. On WebGL it does nothing. A second call for a
  * renderer and a scene gives the same object, with the new options.
  */
 export function cullScene(
@@ -39,7 +40,7 @@ export function cullScene(
         if (!mesh?.isMesh) throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh`);
       },
       checkOptions: checkOptionsApply,
-      drawnAs: (mesh) => culled?.lookAlikes.meshFor(mesh),
+      meshes: () => drawnObjectsOf(scene),
       attach(settings, patches) {
         if (!isOnWebGpu(renderer)) return undefined;
         const hooks = RendererHooks.of(renderer);

@@ -5,9 +5,9 @@ import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
 import { BatchedSource } from './batched-source.js';
 import { InstancedSource } from './instanced-source.js';
-import { LookAlikes } from './look-alikes.js';
 import type { Library } from './materials.js';
 import type { CulledMeshLod } from './options.js';
+import { MergedMeshes } from './ordinary/merged-meshes.js';
 import type { SourceHost } from './pulled-source.js';
 import { findMeshes } from './scan.js';
 import type { Three } from './types.js';
@@ -17,6 +17,8 @@ interface SceneHooks {
   readonly library: Library;
   /** It is there by the time that the renderer draws. */
   readonly connected: Pick<SourceHost, 'uploads' | 'vertexBounds'>;
+  /** Starts the renderer if need be, and says whether it is on WebGPU. */
+  whenConnected(loop: FrameLoop<Three>): Promise<boolean>;
 }
 
 /** A scene that one renderer culls, as the frame loop knows it. */
@@ -24,12 +26,11 @@ export class CulledScene implements Engine<Three> {
   readonly clampsShadowDepth = false;
   readonly scene: Object3D;
   readonly loop: FrameLoop<Three>;
-  readonly lookAlikes: LookAlikes;
+  readonly ordinary: MergedMeshes;
   readonly library: Library;
   /** Ends the culling. */
   onRendererDisposed?: () => void;
   readonly #hooks: SceneHooks;
-  readonly #settings: Settings<Mesh, CulledMeshLod>;
 
   constructor(
     scene: Object3D,
@@ -41,16 +42,21 @@ export class CulledScene implements Engine<Three> {
     this.loop = new FrameLoop(this, settings, patches);
     this.#hooks = hooks;
     this.library = hooks.library;
-    this.lookAlikes = new LookAlikes(hooks.library);
-    this.#settings = settings;
+    this.ordinary = new MergedMeshes({
+      scene,
+      library: hooks.library,
+      isEnabled: (mesh) => settings.byMesh.get(mesh)?.enabled,
+      whenConnected: () => hooks.whenConnected(this.loop),
+      device: () => this.device,
+    });
     const free = (): void => {
-      this.lookAlikes.destroy();
+      this.ordinary.dropAll();
       this.loop.dismiss();
     };
     scene.addEventListener('dispose', free);
     patches.onUndo(() => {
       scene.removeEventListener('dispose', free);
-      this.lookAlikes.destroy();
+      this.ordinary.destroy();
     });
   }
 
@@ -60,19 +66,6 @@ export class CulledScene implements Engine<Three> {
 
   eachMesh(visit: (mesh: Mesh, instanceCount: number) => void): void {
     findMeshes(this.scene, visit);
-  }
-
-  /** A scan that also makes instances of the ordinary meshes that look alike. */
-  scanWithLookAlikes(): void {
-    const { lookAlikes } = this;
-    const { options, byMesh } = this.#settings;
-    this.loop.scan((visit) => {
-      lookAlikes.begin();
-      findMeshes(this.scene, visit, (object, isFreeMesh) =>
-        lookAlikes.add(object, isFreeMesh && byMesh.get(object)?.enabled !== false),
-      );
-      for (const mesh of lookAlikes.end(options.minInstances)) visit(mesh, mesh.count);
-    });
   }
 
   createSource(mesh: Mesh): BatchedSource | InstancedSource {

@@ -10,13 +10,16 @@ export interface RenderItem {
   readonly geometry: BufferGeometry;
   readonly material: Material;
   readonly group: object | null;
-  /** Default: that of the object which it replaces. */
-  readonly z?: number;
 }
 
+type Project = Inside<'DrawingPipeline'>['project'];
+
+/** In place of the pipeline's `project` of the scene. */
+export type SceneLister = (pipeline: Inside<'DrawingPipeline'>, args: Parameters<Project>) => void;
+
 export interface ListingListener {
-  /** Matrices and the camera are final, and nothing is listed yet. */
-  begin(camera: Camera, context: object): void;
+  /** Matrices and the camera are final, and nothing is listed yet. It may give what lists the scene instead. */
+  begin(camera: Camera, context: object, isStandard: boolean): SceneLister | undefined;
   /** What to list in place of an object, if anything. */
   replace(
     object: Object3D,
@@ -28,7 +31,7 @@ export interface ListingListener {
 
 type Pipeline = Inside<'DrawingPipeline'> & { readonly renderer: object };
 
-const listeners = new WeakMap<object, ListingListener>();
+const listeners = new WeakMap<object, RendererListing>();
 /** By prototype. One patch serves all renderers, so that it keeps none of them alive. */
 const patched = new WeakMap<object, { readonly patches: Patches; users: number }>();
 
@@ -40,8 +43,35 @@ function basePrototypeOf(pipeline: object): Pipeline {
   return base;
 }
 
-export const isStandard = (pipeline: object): boolean =>
-  Object.getPrototypeOf(pipeline) === basePrototypeOf(pipeline);
+/** One renderer's listener, and its hold on the first `project` of each render. */
+class RendererListing {
+  readonly listener: ListingListener;
+  readonly #patches: Patches;
+  /** Ours, on each pipeline that has one. */
+  readonly #projects = new WeakMap<object, Project>();
+  #lister?: SceneLister;
+
+  constructor(listener: ListingListener, patches: Patches) {
+    this.listener = listener;
+    this.#patches = patches;
+  }
+
+  begin(pipeline: Pipeline, base: Pipeline, camera: Camera, context: object): void {
+    // Another may draw some meshes itself, and they would show twice.
+    const isStandard =
+      Object.getPrototypeOf(pipeline) === base &&
+      pipeline.project === (this.#projects.get(pipeline) ?? base.project);
+    this.#lister = this.listener.begin(camera, context, isStandard);
+    if (!this.#lister || this.#projects.has(pipeline)) return;
+    this.#patches.wrap(pipeline, 'project', (stock) => (...args) => {
+      const lister = this.#lister;
+      this.#lister = undefined;
+      if (lister) lister(pipeline, args);
+      else stock(...args);
+    });
+    this.#projects.set(pipeline, pipeline.project);
+  }
+}
 
 function patch(base: Pipeline): Patches {
   const patches = new Patches();
@@ -51,7 +81,7 @@ function patch(base: Pipeline): Patches {
     (stock) =>
       function (this: Pipeline, camera, context) {
         stock.call(this, camera, context);
-        listeners.get(this.renderer)?.begin(camera, context);
+        listeners.get(this.renderer)?.begin(this, base, camera, context);
       },
   );
   patches.wrapPrototype(
@@ -59,7 +89,7 @@ function patch(base: Pipeline): Patches {
     'pushRenderItem',
     (stock) =>
       function (this: Pipeline, list, object, geometry, material, order, z, group, clipping) {
-        const items = listeners.get(this.renderer)?.replace(object, material, order, z);
+        const items = listeners.get(this.renderer)?.listener.replace(object, material, order, z);
         if (!items)
           return stock.call(this, list, object, geometry, material, order, z, group, clipping);
         for (const item of items)
@@ -70,7 +100,7 @@ function patch(base: Pipeline): Patches {
             item.geometry,
             item.material,
             order,
-            item.z ?? z,
+            z,
             item.group,
             clipping,
           );
@@ -88,7 +118,7 @@ export function listenToListing(
   const shared = patched.get(base) ?? { patches: patch(base), users: 0 };
   shared.users++;
   patched.set(base, shared);
-  listeners.set(renderer, listener);
+  listeners.set(renderer, new RendererListing(listener, patches));
   patches.onUndo(() => {
     listeners.delete(renderer);
     if (--shared.users > 0) return;

@@ -13,6 +13,7 @@ import type { Level, MeshState, Traits } from '../core/engine.js';
 import { indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
+import { NO_INSTANCES, type Refusal, refusal } from '../core/refusals.js';
 import { areAlike, isSamePart } from '../core/shapes.js';
 import type { DrawnVertices } from '../core/vertices.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
@@ -26,6 +27,8 @@ import { type Placed, PulledSource } from './pulled-source.js';
 import type { ThreeCall } from './types.js';
 import { UNSEEN } from './uploads.js';
 
+const INDIRECT = refusal('its geometry is drawn indirectly');
+const MORPHED = refusal('its geometry has morph targets', 'remove them if they are not used');
 const NO_BOUNDS = /* @__PURE__ */ new Box3();
 
 /** What one LOD draws. */
@@ -107,15 +110,15 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     this.#standIns.destroy();
   }
 
-  protected describe(options: MeshCullOptions, frame: number): MeshState | string {
+  protected describe(options: MeshCullOptions, frame: number): MeshState | Refusal {
     const { matrixWorld } = this.mesh;
     const length = lengthOf(this.mesh.instanceMatrix);
-    if (length === 0) return 'it has no instances';
+    if (length === 0) return NO_INSTANCES;
     const levels: Drawn[] = [];
     const traits: Traits[] = [];
     for (const { geometry, material } of this.#looks(options)) {
-      if (geometry.indirect) return 'its geometry is drawn indirectly';
-      if (geometry.morphAttributes.position) return 'its geometry has morph targets';
+      if (geometry.indirect) return INDIRECT;
+      if (geometry.morphAttributes.position) return MORPHED;
       const materials = materialsOf(material);
       for (const one of materials) traits.push(traitsOf(one, this.host.library));
       const parts = partsOf(geometry, material, this.needsWireframe(materials));

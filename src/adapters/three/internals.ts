@@ -8,6 +8,8 @@ import type {
   DataTexture,
   InterleavedBuffer,
   Material,
+  Node,
+  LightsNode,
   Object3D,
   Texture,
   Vector4,
@@ -43,6 +45,14 @@ type PushRenderItem = (
   clipping: unknown,
 ) => void;
 
+type Project = (
+  object: Object3D,
+  camera: Camera,
+  groupOrder: number,
+  list: object,
+  clipping: unknown,
+) => void;
+
 type UpdateDrawParameters = (
   camera: Camera,
   geometry: BufferGeometry,
@@ -55,6 +65,8 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   /** These are documented, but as an experiment. */
   DrawingPipeline: {
     begin: member<(camera: Camera, context: object) => void>(),
+    beginRenderList: member<(list: object) => void>(),
+    project: member<Project>(),
     pushRenderItem: member<PushRenderItem>(),
   },
   /** Unlike `render`, no reference that was taken earlier gets round it. */
@@ -65,6 +77,7 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     pipelineUtils: member<object>(),
     get: member<(resource: object) => object>(),
     _draw: member<(...args: DrawArguments) => void>(),
+    createNodeBuilder: member<(object: Object3D | null, renderer: object) => object>(),
     _resetRenderContextData: member<(passData: object) => void>(),
     createAttribute: member<(attribute: Uploaded) => void>(),
     updateAttribute: member<(attribute: Uploaded) => void>(),
@@ -97,7 +110,26 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     context: member<object>(),
     pipeline: member<object>(),
     getIndex: member<() => BufferAttribute | null>(),
+    getMonitor: member<() => object>(),
   },
+  RenderList: { lightsNode: member<LightsNode>() },
+  NodeBuilder: {
+    scene: nullable<Object3D | null>(),
+    camera: nullable<Camera | null>(),
+    material: nullable<Material | null>(),
+    renderer: member<object>(),
+    /** One for each built shader. */
+    observer: nullable<object | null>(),
+    vertexShader: nullable<string | null>(),
+    updateNodes: member<Node[]>(),
+    updateBeforeNodes: member<Node[]>(),
+    updateAfterNodes: member<Node[]>(),
+    addContext: member<(context: unknown) => void>(),
+    build: member<() => unknown>(),
+  },
+  /** Gives the one node that all built-in materials read that colour through. */
+  MaterialNode: { getColor: member<(name: string) => Node>() },
+  VelocityNode: { previousModelWorldMatrix: member<Node>() },
   RenderPipeline: { vertexProgram: member<object>() },
   ProgrammableStage: { code: member<string>() },
   DrawParameters: { vertexCount: member<number>(), firstVertex: member<number>() },
@@ -109,7 +141,11 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     currentSets: member<object>(),
   },
   /** What it believes to be set in a pass. */
-  PassState: { attributes: member<Record<number, unknown>>(), bindingGroups: member<unknown[]>() },
+  PassState: {
+    attributes: member<Record<number, unknown>>(),
+    bindingGroups: member<unknown[]>(),
+    index: nullable<unknown>(),
+  },
   AttributeData: { buffer: member<GPUBuffer>() },
   TextureData: { texture: member<GPUTexture>() },
   EventDispatcher: { _listeners: member<object>() },

@@ -8,7 +8,6 @@ import {
   NoBlending,
   NodeMaterial,
   NormalBlending,
-  ObjectSpaceNormalMap,
 } from 'three/webgpu';
 import type { Traits } from '../core/engine.js';
 
@@ -93,6 +92,10 @@ export function isOrderFree(material: Material): boolean {
   return replaces && testsDepth && depthWrite && colorWrite;
 }
 
+/** Whether three.js draws it among the opaque objects, and it shows which came first. */
+export const needsOrder = (material: Material): boolean =>
+  !isListedLast(material) && !isOrderFree(material);
+
 export const isWireframe = (material: Material | null | undefined): boolean =>
   Boolean((material as AnyMaterial | null | undefined)?.wireframe);
 
@@ -115,22 +118,10 @@ export function overridesNodes(context?: object | null): boolean {
 export const UNKNOWN_TRAITS = /* @__PURE__ */ TRAITS.at(1)!;
 
 export function traitsOf(material: Material, library: Library): Traits {
-  const { depthNode, polygonOffset, wireframe } = material as AnyMaterial;
-  const canBeOccluded = isOrderFree(material) && !depthNode && !polygonOffset && !wireframe;
+  const { depthNode, polygonOffset, polygonOffsetFactor, polygonOffsetUnits, wireframe } =
+    material as AnyMaterial;
+  // What is pushed away from the camera is hidden wherever its box is.
+  const comesNearer = polygonOffset && !(polygonOffsetFactor >= 0 && polygonOffsetUnits >= 0);
+  const canBeOccluded = isOrderFree(material) && !depthNode && !comesNearer && !wireframe;
   return TRAITS[Number(movesVertices(material, library)) + 2 * Number(canBeOccluded)];
-}
-
-/** Whether it looks the same when an instance's matrix takes the place of an object's. */
-export function ignoresObject(material: Material): boolean {
-  const { type, alphaHash, normalMapType, isNodeMaterial } = material as AnyMaterial;
-  const isBuiltIn = !isNodeMaterial || Object.hasOwn(material.constructor, 'type');
-  if (
-    !isBuiltIn ||
-    !/^Mesh(Basic|Lambert|Phong|Standard|Physical|Toon|Matcap|Normal)(Node)?Material$/.test(type)
-  )
-    return false;
-  const hasNodes = Object.values(material).some(
-    (value: { isNode?: boolean } | null) => value?.isNode,
-  );
-  return !hasNodes && !alphaHash && normalMapType !== ObjectSpaceNormalMap;
 }

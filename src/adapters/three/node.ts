@@ -4,6 +4,7 @@ import { CullError } from '../../index.js';
 import { startCulling } from '../core/scene-culling.js';
 import type * as Adapter from './index.js';
 import { internals } from './internals.js';
+import { drawnObjectsOf } from './scan.js';
 import type { Three } from './types.js';
 
 const LACKED = 'three/webgpu that this adapter can import';
@@ -21,6 +22,7 @@ const cullNothing: typeof Adapter.cullScene = (renderer, scene, options = {}) =>
       hasEnded: () => false,
       checkMesh() {},
       checkOptions() {},
+      meshes: () => drawnObjectsOf(scene),
       attach() {
         throw internals.missing(LACKED);
       },

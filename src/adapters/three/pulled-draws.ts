@@ -49,6 +49,19 @@ function vertexCodeOf({ pipeline }: Inside<'RenderObject'>): string {
   return internals.open('ProgrammableStage', vertexProgram).code;
 }
 
+const sampleCounts = new WeakMap<GPURenderPipeline, number>();
+
+export function sampleCountOf(
+  backend: Inside<'Backend'>,
+  [renderObject, , , pipeline]: DrawArguments,
+): number {
+  if (!sampleCounts.has(pipeline)) {
+    const { descriptor } = recipeOf(backend, renderObject as Inside<'RenderObject'>);
+    sampleCounts.set(pipeline, descriptor.multisample?.count ?? 1);
+  }
+  return sampleCounts.get(pipeline)!;
+}
+
 /** Opens all that a pulled draw will need. The draws of one render are alike, so the first speaks for all. */
 export function checkDraw(backend: Inside<'Backend'>, args: DrawArguments): void {
   const [renderObject, , , , , vertexBuffers, drawParameters, , passState] = args;
@@ -116,25 +129,19 @@ class StateOnlyEncoder {
 /** The caller counts the draws that are made in the end. */
 const UNCOUNTED = { update: (): void => {} };
 
-/**
- * Sets all that three.js would for a draw, with another pipeline, and returns the encoder. The caller
- * then sets that one's own vertex slot and bind group.
- */
-export function setDrawState(
+/** Sets all that three.js would for a draw, with this pipeline, and draws nothing. */
+export function setStateOnly(
   stock: StockDraw,
   args: DrawArguments,
-  own: PullingPipeline,
-): DrawEncoder {
-  const [renderObject, , pass, , bindings, buffers, range, encoder, passState, cameraSlot] = args;
-  const state = passState as Inside<'PassState'>;
+  pipeline: GPURenderPipeline,
+): void {
+  const [renderObject, , pass, , bindings, buffers, range, encoder, state, cameraSlot] = args;
   const target = new StateOnlyEncoder(encoder) as unknown as DrawEncoder;
-  // It then skips the buffers that are pulled.
-  for (const { slot } of own.pulled) state.attributes[slot] = buffers[slot];
   stock(
     renderObject,
     UNCOUNTED,
     pass,
-    own.pipeline,
+    pipeline,
     bindings,
     buffers,
     range,
@@ -142,6 +149,19 @@ export function setDrawState(
     state,
     cameraSlot,
   );
+}
+
+/** The same for a pulled draw, and returns the encoder. The caller then sets the pipeline's own vertex slot and bind group. */
+export function setDrawState(
+  stock: StockDraw,
+  args: DrawArguments,
+  own: PullingPipeline,
+): DrawEncoder {
+  const [, , , , , buffers, , encoder, passState] = args;
+  const state = passState as Inside<'PassState'>;
+  // It then skips the buffers that are pulled.
+  for (const { slot } of own.pulled) state.attributes[slot] = buffers[slot];
+  setStateOnly(stock, args, own.pipeline);
   for (const { slot } of own.pulled) state.attributes[slot] = undefined;
   state.attributes[own.idSlot] = undefined;
   state.bindingGroups[own.group] = undefined;

@@ -2,6 +2,7 @@ import type { Material, Matrix4, Mesh, Object3D, Scene } from 'three/webgpu';
 import type { MeshSource, MeshState } from '../core/engine.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
+import { type Refusal, refusal } from '../core/refusals.js';
 import { InstanceTexture } from '../pull/instance-texture.js';
 import type { PullingPipeline } from '../pull/pulling-pipeline.js';
 import { AttributeTextures } from './attribute-textures.js';
@@ -11,6 +12,8 @@ import type { MeshCullOptions } from './options.js';
 import type { Three, ThreeCall } from './types.js';
 import type { Uploads } from './uploads.js';
 import type { VertexBounds } from './vertex-bounds.js';
+
+const MOVED_STATIC = refusal('it is static and has moved', 'unset static');
 
 export interface SourceHost {
   readonly scene: Object3D;
@@ -45,15 +48,15 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
   }
 
   abstract partOf(call: ThreeCall): number;
-  protected abstract describe(options: MeshCullOptions, frame: number): MeshState | string;
+  protected abstract describe(options: MeshCullOptions, frame: number): MeshState | Refusal;
   /** Takes on what has changed in the matrices. It runs after three.js has uploaded them. */
   protected abstract followMatrices(placed: Placed): void;
 
-  read(options: MeshCullOptions, frame: number): MeshState | string {
+  read(options: MeshCullOptions, frame: number): MeshState | Refusal {
     const { static: isStatic, matrixWorld } = this.mesh;
     this.#pinned = isStatic ? (this.#pinned ?? matrixWorld.clone()) : undefined;
     // three.js may go on drawing it where it was.
-    if (this.#pinned?.equals(matrixWorld) === false) return 'it is static and has moved';
+    if (this.#pinned?.equals(matrixWorld) === false) return MOVED_STATIC;
     return this.describe(options, frame);
   }
 

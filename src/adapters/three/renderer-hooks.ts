@@ -7,20 +7,26 @@ import {
 } from 'three/webgpu';
 import { BufferWrites } from '../core/buffer-writes.js';
 import type { Pass } from '../core/engine.js';
+import type { FrameLoop } from '../core/frame-loop.js';
 import { SWEEP_FRAMES } from '../core/mesh-registry.js';
 import { Patches } from '../core/patches.js';
 import { BatchDrawList } from './batch-draw-list.js';
 import { type Attribute, uploadedOf } from './bounds.js';
 import type { CulledScene } from './culled-scene.js';
-import { listenToListing } from './drawing-pipeline.js';
+import { listenToListing, type SceneLister } from './drawing-pipeline.js';
 import { type Inside, internals, type Uploaded } from './internals.js';
+import { batchOf } from './ordinary/batch.js';
+import { buildForOwners } from './ordinary/owner-nodes.js';
 import { SceneRender } from './scene-render.js';
+import type { Three } from './types.js';
 import { Uploads } from './uploads.js';
 import { VertexBounds } from './vertex-bounds.js';
 
 /** One render of any scene. Those nest, for shadows, mirrors and post-processing. */
 interface RenderCall {
   readonly scene: Object3D;
+  /** Its matrices are up to date, and `matrixWorldAutoUpdate` is off until three.js has passed that step. */
+  isUpdated?: boolean;
   /** Set once a culled scene has its camera. */
   render?: SceneRender;
 }
@@ -60,6 +66,7 @@ export class RendererHooks {
     this.#patches.wrap(insides, '_renderScene', (stock) => (scene, ...rest) => {
       this.#beginCall(scene);
       try {
+        this.#updateMatrices();
         return stock(scene, ...rest);
       } finally {
         this.#endCall();
@@ -87,6 +94,13 @@ export class RendererHooks {
     this.#connect();
   }
 
+  async whenConnected(loop: FrameLoop<Three>): Promise<boolean> {
+    if (!this.#renderer.initialized) await this.#renderer.init();
+    // The last scene may have left meanwhile, and the hooks with it.
+    if (this.#all.size > 0) loop.guard(() => this.#connect());
+    return this.#backend !== undefined;
+  }
+
   #liveScenes(): CulledScene[] {
     for (const reference of this.#all) if (!reference.deref()) this.#all.delete(reference);
     return Array.from(this.#all, (reference) => reference.deref()!);
@@ -106,7 +120,7 @@ export class RendererHooks {
     listenToListing(
       renderer,
       {
-        begin: (camera, context) => this.#beginListing(camera, context),
+        begin: (camera, context, isStandard) => this.#beginListing(camera, context, isStandard),
         replace: (object, material, groupOrder, z) =>
           this.#render?.replace(object, material, groupOrder, z),
       },
@@ -117,8 +131,15 @@ export class RendererHooks {
     this.#backend = backend;
     patches.wrap(renderer, 'renderObject', (stock) => (...args) => {
       const render = this.#render;
-      if (render) render.renderObject(args[0], () => stock(...args));
+      if (render) render.renderObject(args, () => stock(...args));
       else stock(...args);
+    });
+    patches.wrap(backend, 'createNodeBuilder', (stock) => (object, own) => {
+      const builder = stock(object, own);
+      const batch = object && batchOf(object);
+      const loop = this.#render?.culled.loop;
+      if (batch) loop?.guard(() => buildForOwners(builder, batch, (run) => loop.guard(run)));
+      return builder;
     });
     patches.wrap(backend, '_draw', (stock) => (...args) => {
       const render = this.#render;
@@ -150,22 +171,41 @@ export class RendererHooks {
     this.#calls.push({ scene });
   }
 
-  #beginListing(camera: Camera, context: object): void {
+  #updateMatrices(): void {
+    const call = this.#calls.at(-1)!;
+    const { scene } = call;
+    if (!scene.matrixWorldAutoUpdate) return;
+    call.isUpdated = this.#scenes.get(scene)?.ordinary.updateMatrices();
+    if (call.isUpdated) scene.matrixWorldAutoUpdate = false;
+  }
+
+  /** Says whether the update was ours. */
+  #endUpdate(call: RenderCall): boolean {
+    if (!call.isUpdated) return false;
+    call.isUpdated = false;
+    call.scene.matrixWorldAutoUpdate = true;
+    return true;
+  }
+
+  #beginListing(camera: Camera, context: object, isStandard: boolean): SceneLister | undefined {
     const call = this.#calls.at(-1);
     // A compile lists objects too.
-    if (!call || call.render?.isListed) return;
+    if (!call || call.render?.isListed) return undefined;
+    const isUpdated = this.#endUpdate(call);
     call.render?.end();
     call.render = undefined;
     const culled = this.#scenes.get(call.scene);
-    if (!culled) return;
+    if (!culled) return undefined;
     const outer = this.#calls.findLast(({ render }) => render?.culled === culled)?.render;
-    const host = { renderer: this.#renderer, backend: this.#backend!, culled, outer };
+    const host = { renderer: this.#renderer, backend: this.#backend!, culled, outer, isUpdated };
     const render = culled.loop.guard(() => new SceneRender(host, camera, context));
-    if (!render) return;
+    if (!render) return undefined;
     call.render = render;
-    render.scan();
     const isMain = !outer && !render.pass.shadow;
     this.#rendered.set(culled, isMain ? render.pass : this.#rendered.get(culled));
+    if (isStandard) return (pipeline, args) => render.list(pipeline, args);
+    render.scan();
+    return undefined;
   }
 
   #passMoment(): void {
@@ -173,7 +213,9 @@ export class RendererHooks {
   }
 
   #endCall(): void {
-    this.#calls.pop()!.render?.end();
+    const call = this.#calls.pop()!;
+    this.#endUpdate(call);
+    call.render?.end();
     if (this.#calls.length > 0) return;
     this.#passMoment();
     for (const [culled, mainPass] of this.#rendered) {

@@ -3,46 +3,42 @@
 import type { BatchedMesh, InstancedMesh, Mesh, Object3D } from 'three/webgpu';
 import type { MeshVisitor } from '../core/engine.js';
 
-type Flags = Partial<
-  Record<
-    | 'isMesh'
-    | 'isInstancedMesh'
-    | 'isBatchedMesh'
-    | 'isBundleGroup'
-    | 'isLOD'
-    | 'isGroup'
-    | 'isClippingGroup',
-    boolean
-  >
->;
+/** An object, with the flags that tell its class. */
+export type Kinded = Object3D &
+  Partial<
+    Record<
+      | 'isMesh'
+      | 'isInstancedMesh'
+      | 'isBatchedMesh'
+      | 'isBundleGroup'
+      | 'isLOD'
+      | 'isGroup'
+      | 'isClippingGroup',
+      boolean
+    >
+  >;
 
-export const hasInstances = (object: Object3D & Flags): boolean =>
+export const hasInstances = (object: Kinded): boolean =>
   object.isMesh === true &&
   (object.isBatchedMesh === true ||
     (object.isInstancedMesh === true &&
       (object as InstancedMesh).instanceMatrix?.isInstancedBufferAttribute));
 
-/** Gets each object that is drawn. A mesh is free if no ancestor orders, clips or switches it. */
-export type ObjectVisitor = (object: Mesh, isFreeMesh: boolean) => void;
+export const instanceCountOf = (mesh: Mesh & Kinded): number =>
+  mesh.isBatchedMesh ? (mesh as BatchedMesh).instanceCount : mesh.count;
 
-export function findMeshes(
-  object: Object3D & Flags,
-  visit: MeshVisitor<Mesh>,
-  visitAny?: ObjectVisitor,
-  isGoverned = false,
-): void {
+/** Visits the meshes with instances, where no render walks the scene anyway. */
+export function findMeshes(object: Kinded, visit: MeshVisitor<Mesh>): void {
   if (!object.visible || object.isBundleGroup) return;
-  const mesh = object as Mesh;
-  if (hasInstances(object))
-    visit(mesh, object.isBatchedMesh ? (mesh as BatchedMesh).instanceCount : mesh.count);
-  if (mesh.material)
-    visitAny?.(
-      mesh,
-      object.isMesh === true && !object.isInstancedMesh && !object.isBatchedMesh && !isGoverned,
-    );
-  const { children } = object;
-  if (children.length === 0) return;
-  const governs =
-    object.isLOD || object.isClippingGroup || (object.isGroup && object.renderOrder !== 0);
-  for (const child of children) findMeshes(child, visit, visitAny, isGoverned || governs);
+  if (hasInstances(object)) visit(object as Mesh, instanceCountOf(object as Mesh));
+  for (const child of object.children) findMeshes(child, visit);
+}
+
+/** All that is drawn if it is in view. */
+export function drawnObjectsOf(scene: Object3D): Mesh[] {
+  const found: Mesh[] = [];
+  scene.traverseVisible((object) => {
+    if ((object as Partial<Mesh>).material) found.push(object as Mesh);
+  });
+  return found;
 }

@@ -8,7 +8,7 @@ import type {
   WebGPURenderer,
 } from 'three/webgpu';
 import { CullError, type Draw, type Part } from '../../index.js';
-import type { DepthTarget, Pass } from '../core/engine.js';
+import type { DepthTarget, MeshVisitor, Pass } from '../core/engine.js';
 import type { FrameLoop } from '../core/frame-loop.js';
 import type { AcceptedDraw, Submission } from '../core/submission.js';
 import type { PullingPipeline } from '../pull/pulling-pipeline.js';
@@ -19,11 +19,19 @@ import type { RenderItem } from './drawing-pipeline.js';
 import type { InstancedSource } from './instanced-source.js';
 import { type DrawArguments, type Inside, internals } from './internals.js';
 import { hasHooks, lodOf } from './lod-stand-ins.js';
-import { asksForObjects } from './look-alikes.js';
 import { isOrderFree, isWireframe, overridesNodes, traitsOf, UNKNOWN_TRAITS } from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
+import { batchOf } from './ordinary/batch.js';
+import type { MergedRender } from './ordinary/merged-render.js';
+import { OrdinaryRender, type ProjectArguments } from './ordinary/ordinary-render.js';
 import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
-import { checkDraw, pullingPipelineOf, setDrawState, type StockDraw } from './pulled-draws.js';
+import {
+  checkDraw,
+  pullingPipelineOf,
+  sampleCountOf,
+  setDrawState,
+  type StockDraw,
+} from './pulled-draws.js';
 import type { PulledSource } from './pulled-source.js';
 import type { Three, ThreeCall } from './types.js';
 
@@ -35,6 +43,8 @@ export interface RenderHost {
   readonly culled: CulledScene;
   /** The render of the same scene that this one is inside. */
   readonly outer?: SceneRender;
+  /** Its merged meshes have just been read, as their matrices were updated. */
+  readonly isUpdated: boolean;
 }
 
 /** A draw of three.js, with all that it takes to make it from a view. */
@@ -82,7 +92,7 @@ export class SceneRender {
   readonly #viewer?: SceneRender;
   readonly #camera: Camera;
   readonly #overridesNodes: boolean;
-  readonly #hasLookAlikes: boolean;
+  readonly #ordinary: OrdinaryRender;
   /** A hook of the user's has run. */
   #hasRunHooks = false;
   /** The meshes that it has listed in a way of its own. */
@@ -93,7 +103,11 @@ export class SceneRender {
   #canPull?: boolean;
   readonly #occluded: PulledDraw[] = [];
 
-  constructor({ renderer, backend, culled, outer }: RenderHost, camera: Camera, context: object) {
+  constructor(
+    { renderer, backend, culled, outer, isUpdated }: RenderHost,
+    camera: Camera,
+    context: object,
+  ) {
     this.culled = culled;
     this.#renderer = renderer;
     this.#backend = backend;
@@ -110,20 +124,37 @@ export class SceneRender {
 
     this.#camera = camera;
     this.#overridesNodes = overridesNodes(renderer.contextNode);
-    this.#hasLookAlikes = this.#viewer
-      ? this.#viewer.#hasLookAlikes
-      : !outer && !asksForObjects(renderer, culled.scene as Scene);
+    const { library, ordinary } = culled;
+    const host = {
+      renderer,
+      scene: culled.scene as Scene,
+      camera,
+      library,
+      pass: this.pass,
+      wantsOcclusion,
+    };
+    // The background has a hook of three.js's own, which is not listed.
+    const isAsLastRead =
+      this.#viewer !== undefined &&
+      !(this.#viewer.#hasRunHooks && this.#viewer.#ordinary.hasListedHooks);
+    this.#ordinary = new OrdinaryRender(ordinary, host, isUpdated || isAsLastRead);
     this.#submission = this.#loop.begin();
   }
 
-  /** A shadow has the meshes of the render that it is for. */
+  /** Finds the meshes with instances, under a pipeline that lists the scene itself. A shadow has those of its viewer. */
   scan(): void {
-    if (this.#viewer) return;
-    if (this.#hasLookAlikes) this.culled.scanWithLookAlikes();
-    else this.#loop.scan();
+    if (!this.#viewer) this.#loop.scan();
   }
 
-  /** Ordinary meshes give way to the one that draws them all, and a mesh with LODs to an item for each. */
+  /** Lists the scene in place of the standard pipeline, and finds those meshes on the way. */
+  list(pipeline: Inside<'DrawingPipeline'>, args: ProjectArguments): void {
+    const walk = (visit?: MeshVisitor<Mesh>): void =>
+      this.#ordinary.list(pipeline, args, visit, () => this.#replaced.clear());
+    if (this.#viewer) walk();
+    else this.#loop.scanDuring(walk);
+  }
+
+  /** A mesh with LODs gives way to an item for each. */
   replace(
     object: Object3D,
     material: Material,
@@ -131,28 +162,23 @@ export class SceneRender {
     z: number,
   ): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
-    const { lookAlikes } = this.culled;
-    const shared = this.#hasLookAlikes ? lookAlikes.meshFor(object) : undefined;
-    if (this.#hasLookAlikes && !this.#viewer)
-      lookAlikes.noteListed(object, material, groupOrder, z);
-    const mesh = shared ?? (object as Mesh);
-    const proxy = this.#loop.prepare(mesh);
-    if (!proxy || !(shared || proxy.options.lods)) return undefined;
-    // A mesh comes once for each of its groups, and a shared one for each that it stands for.
+    this.#ordinary.note(object, material, groupOrder, z);
+    const mesh = object as Mesh;
+    const proxy = this.#loop.wantsLods(mesh) ? this.#loop.prepare(mesh) : undefined;
+    if (!proxy?.options.lods) return undefined;
+    // A mesh comes once for each of its groups.
     if (this.#replaced.has(mesh)) return NO_ITEMS;
     this.#replaced.add(mesh);
-    const items = (proxy.source as InstancedSource).itemsFor(proxy.options);
-    // It waits for the hooks that may move those that it stands for.
-    return shared && lookAlikes.hasHooks
-      ? items.map((item) => ({ ...item, z: Number.MAX_VALUE }))
-      : items;
+    return (proxy.source as InstancedSource).itemsFor(proxy.options);
   }
 
   /** `proceed` runs the object's hooks, updates what it needs, and draws it. */
-  renderObject(object: Object3D, proceed: () => void): void {
+  renderObject(args: Parameters<WebGPURenderer['renderObject']>, proceed: () => void): void {
+    const [object] = args;
     this.isListed = true;
+    const batch = batchOf(object);
+    if (batch) return this.#ordinary.merged?.renderBatch(batch, args, proceed, this.#hasRunHooks);
     this.#hasRunHooks ||= hasHooks(object);
-    if (this.#hasLookAlikes) this.culled.lookAlikes.beforeDraw(object);
     if ((object as BatchedMesh).isBatchedMesh)
       return this.#renderBatch(object as BatchedMesh, proceed);
     const standIn = lodOf(object);
@@ -164,8 +190,14 @@ export class SceneRender {
     this.#canPull ??= this.#check(given);
     if (this.#hasRunHooks && !isCameraAsIn(this.#camera, this.pass.state)) this.#canPull = false;
     const renderObject = given[0] as Inside<'RenderObject'>;
+    const batch = batchOf(renderObject.object);
+    if (batch) {
+      if (this.#canPull && !this.#loop.hasGivenUp)
+        this.#withMerged((merged) => merged.draw(batch, given, stock, () => this.#depthOf(given)));
+      return;
+    }
     if (this.#loop.hasGivenUp || renderObject.context !== this.#context) return stock(...given);
-    const endsEarlyPhase = this.#submission.awaitsLatePhase && !isOrderFree(renderObject.material);
+    const endsEarlyPhase = this.#awaitsLatePhase && !isOrderFree(renderObject.material);
     if (endsEarlyPhase) this.#drawLatePhase();
     const args = endsEarlyPhase ? inOpenPass(given) : given;
     const { mesh, lod } = lodOf(renderObject.object) ?? {
@@ -183,18 +215,21 @@ export class SceneRender {
 
   /** A material is about to read what has been drawn so far. */
   beforeRead(context: object): void {
-    if (context === this.#context && this.#submission.awaitsLatePhase) this.#drawLatePhase();
+    if (context === this.#context && this.#awaitsLatePhase) this.#drawLatePhase();
   }
 
   beforeSubmit(context: object): void {
     if (context !== this.#context) return;
     this.isListed = true;
+    this.#ordinary.merged?.renderBundled();
     this.beforeRead(context);
     this.#submission.cull();
-    if (this.#hasLookAlikes && !this.#viewer) this.culled.lookAlikes.afterDraws();
+    if (this.#ordinary.merged?.pass.needsPlainCull)
+      this.#withMerged((merged) => merged.cull('plain'));
   }
 
   end(): void {
+    this.#ordinary.end();
     this.#loop.end();
   }
 
@@ -261,21 +296,41 @@ export class SceneRender {
       const reason = 'its shader or its instance data are more than the device allows';
       throw new CullError('limit-exceeded', reason);
     }
-    if (this.#depth === undefined)
-      this.#depth =
-        readableDepthOf(this.#renderer, this.#context, args, pipeline.sampleCount) ?? null;
     const bindGroup = pipeline.bindGroup(proxy.placement!.range, textures);
-    return { accepted, args, stock, pipeline, bindGroup, depth: this.#depth ?? undefined };
+    return { accepted, args, stock, pipeline, bindGroup, depth: this.#depthOf(args) };
+  }
+
+  #depthOf(args: DrawArguments): DepthTarget | undefined {
+    if (this.#depth === undefined) {
+      const sampleCount = sampleCountOf(this.#backend, args);
+      this.#depth = readableDepthOf(this.#renderer, this.#context, args, sampleCount) ?? null;
+    }
+    return this.#depth ?? undefined;
+  }
+
+  get #awaitsLatePhase(): boolean {
+    return this.#submission.awaitsLatePhase || this.#ordinary.merged?.pass.awaitsLatePhase === true;
+  }
+
+  /** Runs a step of the merged draws. If the device fails it, three.js draws those meshes until they are merged again. */
+  #withMerged(run: (merged: MergedRender) => void): void {
+    const { merged } = this.#ordinary;
+    if (merged) this.#loop.guard(() => merged.guard(() => run(merged)));
   }
 
   /** Draws what has newly appeared. Whatever follows in this render is culled by the frustum alone. */
   #drawLatePhase(): void {
     const submission = this.#submission;
+    const hasInstances = submission.awaitsLatePhase;
+    const hasMerged = this.#ordinary.merged?.pass.awaitsLatePhase;
     // Views of other kinds are shared with the renders that nest, so they wait for the last submit.
-    submission.cull('occluded');
-    interruptPass(this.#backend, this.#context, (encoder) =>
-      this.#loop.cullLate(submission, encoder),
-    );
+    if (hasInstances) submission.cull('occluded');
+    if (hasMerged) this.#withMerged((merged) => merged.cull('occluded'));
+    interruptPass(this.#backend, this.#context, (encoder) => {
+      if (hasInstances) this.#loop.cullLate(submission, encoder);
+      if (hasMerged) this.#withMerged(({ pass }) => pass.cullLate(encoder));
+    });
+    if (hasMerged) this.#withMerged((merged) => merged.drawLate());
     for (const draw of this.#occluded.splice(0))
       record({ ...draw, args: inOpenPass(draw.args) }, submission.lateDraws(draw.accepted));
   }

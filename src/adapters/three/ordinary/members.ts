@@ -1,0 +1,195 @@
+import { Matrix3 } from 'three/webgpu';
+import { isAffine } from '../../core/matrices.js';
+import { layersOf } from '../../merge/merged-pass.js';
+import type { MergedStore } from '../../merge/merged-store.js';
+import type { Segment } from '../../merge/segment.js';
+import type { Batch } from './batch.js';
+import { type Drawable, stateRefusal } from './fitness.js';
+import type { GeometryRecord } from './geometry-record.js';
+import type { MaterialRecord } from './looks.js';
+import { Member, type Surveyed } from './member.js';
+import type { SceneMirror } from './scene-mirror.js';
+import { Flag, Sightings } from './sightings.js';
+
+/** What a render wants of a member. One that is out of view can stay in its layer, which saves an edit. */
+export const Want = { out: 0, in: 1, either: 2 } as const;
+
+/** What a render tells its members. */
+export interface FrameState {
+  /** It counts animation frames, as motion vectors do. */
+  readonly frame: number;
+  readonly hasVelocity: boolean;
+}
+
+const normalMatrix = /* @__PURE__ */ new Matrix3();
+
+/** The merged meshes of a scene. It finds their edits, and passes those that need no merging on to the store. */
+export class Members {
+  readonly store: MergedStore;
+  readonly seen = new Sightings();
+  readonly bySlot: (Member | undefined)[] = [];
+  count = 0;
+  /** By slot, of a member with one part. A frame then need not touch the member at all. */
+  readonly batches: (Batch | undefined)[] = [];
+  readonly segments: (Segment | undefined)[] = [];
+  readonly #geometries: (GeometryRecord | undefined)[] = [];
+  readonly #paints: (MaterialRecord | undefined)[] = [];
+  readonly #colorVersions: number[] = [];
+  readonly #freeSlots: number[] = [];
+  readonly #mirror: SceneMirror;
+
+  constructor(store: MergedStore, mirror: SceneMirror) {
+    this.store = store;
+    this.#mirror = mirror;
+  }
+
+  /** `complete` must follow, once it has its parts. */
+  add(surveyed: Surveyed): Member {
+    const slot = this.#freeSlots.pop() ?? this.bySlot.length;
+    const member = new Member(surveyed, slot);
+    this.#fill(slot, member);
+    this.seen.begin(slot, surveyed.object);
+    this.count++;
+    return member;
+  }
+
+  complete(member: Member): void {
+    this.#fill(member.slot, member);
+    this.#place(member);
+    this.#settle(member);
+  }
+
+  remove({ slot }: Member): void {
+    this.#fill(slot, undefined);
+    this.#freeSlots.push(slot);
+    this.count--;
+  }
+
+  isDormant({ slot }: Member): boolean {
+    return this.seen.has(slot, Flag.dormant);
+  }
+
+  /** Only three.js may draw it from now on. */
+  withdraw(member: Member): void {
+    member.isWithdrawn = true;
+    member.frozenIn?.thaw();
+    this.seen.set(member.slot, Flag.settled, false);
+  }
+
+  /** Reads all of a member that is in view, and has been looked at. */
+  check(slot: number, object: Drawable, state: FrameState): void {
+    this.seen.takeMatrix(slot, object);
+    if (this.checkSettled(slot, object)) return;
+    const { seen } = this;
+    const { epoch } = this.#mirror;
+    const member = this.bySlot[slot]!;
+    const isStatic = object.static && member.wasDrawn && !member.hasNodes && !state.hasVelocity;
+    const isCurrent =
+      member.hasSameParts() &&
+      (isStatic || (member.hasSameContents(epoch) && this.follow(member, state.frame))) &&
+      member.parts.every(({ paint }) => paint.material.visible);
+    if (!isCurrent && !seen.has(slot, Flag.dormant)) this.#mirror.changes++;
+    seen.set(slot, Flag.dormant, !isCurrent);
+    seen.set(
+      slot,
+      Flag.settled,
+      isCurrent && member.movedIn < 0 && this.batches[slot] !== undefined,
+    );
+    this.#noteChecked(slot, object);
+  }
+
+  /** The same for one that has not changed, which is nearly all. Says false if it may have. */
+  checkSettled(slot: number, object: Drawable): boolean {
+    if ((this.seen.flags[slot] & (Flag.settled | Flag.moved)) !== Flag.settled) return false;
+    const { epoch } = this.#mirror;
+    const { standIn } = this.batches[slot]!;
+    const geometry = this.#geometries[slot]!;
+    const paint = this.#paints[slot]!;
+    const isSame =
+      object.material === paint.material &&
+      object.geometry === geometry.geometry &&
+      object.receiveShadow === standIn.receiveShadow &&
+      object.renderOrder === standIn.renderOrder &&
+      paint.material.visible &&
+      stateRefusal(object) === undefined &&
+      (object.static
+        ? !paint.look.hasNodes
+        : paint.isCurrent(epoch) && geometry.isCurrent(epoch)) &&
+      paint.colorVersion === this.#colorVersions[slot];
+    if (isSame) this.#noteChecked(slot, object);
+    return isSame;
+  }
+
+  /** Whether it can be drawn where it is now without being merged again. */
+  canFollow({ object: { matrixWorld }, isMirrored }: Member): boolean {
+    if (!isAffine(matrixWorld.elements)) return false;
+    return isMirrored === undefined || isMirrored === matrixWorld.determinant() < 0;
+  }
+
+  /** Takes on its colours and the matrix that was last seen, if it can. */
+  follow(member: Member, frame: number): boolean {
+    const { seen, store } = this;
+    const { slot, parts } = member;
+    const hasMoved = seen.has(slot, Flag.moved);
+    if (hasMoved && !this.canFollow(member)) return false;
+    if (member.movedIn !== frame && (hasMoved || member.movedIn >= 0)) {
+      this.#settle(member);
+      member.movedIn = hasMoved ? frame : -1;
+    }
+    if (hasMoved) {
+      this.#place(member);
+      for (const { ids } of parts) store.move(ids, member.object.matrixWorld.elements);
+      // three.js gives no motion to what it draws for the first time.
+      if (!member.wasDrawn) this.#settle(member);
+    }
+    for (const part of parts) {
+      const { paint } = part;
+      if (part.colorVersion !== paint.colorVersion) store.owners.paint(part.ids[0], paint.color);
+      part.colorVersion = paint.colorVersion;
+    }
+    this.#colorVersions[slot] = parts[0].colorVersion;
+    member.wasDrawn = true;
+    seen.set(slot, Flag.moved, false);
+    seen.set(slot, Flag.inSphere, member.isEnclosed);
+    return true;
+  }
+
+  /** Puts the members that a render wants in its layer, and takes those out that it must not draw. */
+  fillLayer(layer: number, wants: Uint8Array): void {
+    const { renderLayers } = this.seen;
+    for (let slot = 0; slot < wants.length; slot++) {
+      const want = wants[slot];
+      if (want === Want.either || want === ((renderLayers[slot] >> layer) & 1)) continue;
+      renderLayers[slot] ^= 1 << layer;
+      for (const { ids, batch } of this.bySlot[slot]?.parts ?? [])
+        this.store.setLayers(ids, layersOf(renderLayers[slot], batch.canBeOccluded));
+    }
+  }
+
+  #noteChecked(slot: number, object: Drawable): void {
+    const { seen } = this;
+    seen.checkedAt[slot] = this.#mirror.epoch;
+    seen.layers[slot] = object.layers.mask;
+    seen.set(slot, Flag.castShadow, object.castShadow);
+  }
+
+  #fill(slot: number, member: Member | undefined): void {
+    const part = member?.parts.length === 1 && !member.grouping ? member.parts[0] : undefined;
+    this.bySlot[slot] = member;
+    this.batches[slot] = part?.batch;
+    this.segments[slot] = part?.segment;
+    this.#geometries[slot] = member?.geometry;
+    this.#paints[slot] = part?.paint;
+    this.#colorVersions[slot] = -1;
+  }
+
+  #place({ slot, parts }: Member): void {
+    const m = this.seen.matrixOf(slot);
+    normalMatrix.set(m[0], m[4], m[8], m[1], m[5], m[9], m[2], m[6], m[10]).invert().transpose();
+    for (const { ids } of parts) this.store.owners.place(ids[0], m, normalMatrix.elements);
+  }
+
+  #settle({ parts }: Member): void {
+    for (const { ids } of parts) this.store.owners.settle(ids[0]);
+  }
+}

@@ -1,0 +1,198 @@
+import { type Camera, type Mesh, Object3D } from 'three/webgpu';
+import type { ViewStats } from '../../../index.js';
+import type { OrdinaryMeshes } from '../../core/engine.js';
+import { type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
+import { addUp, NO_STATS } from '../../core/stats.js';
+import { RENDER_LAYERS } from '../../merge/merged-pass.js';
+import { hasInstances } from '../scan.js';
+import { LEFT } from './fitness.js';
+import { MatrixUpdate } from './matrix-update.js';
+import type { Member } from './member.js';
+import type { Members } from './members.js';
+import type { MergedRender } from './merged-render.js';
+import { SceneMirror } from './scene-mirror.js';
+import { SceneWalk } from './scene-walk.js';
+import { Flag } from './sightings.js';
+import { UpkeepSchedule } from './upkeep-schedule.js';
+import { Upkeep, type UpkeepHost } from './upkeep.js';
+
+/** Fewer stay in the cache anyway. */
+const LEAST_TO_UPDATE = 256;
+
+export const hasSceneHook = (scene: Object3D): boolean =>
+  scene.onBeforeRender !== Object3D.prototype.onBeforeRender;
+
+export interface OrdinaryHost extends Pick<UpkeepHost, 'scene' | 'library' | 'isEnabled'> {
+  /** Resolves once the renderer has a device. It has none on WebGL. */
+  whenConnected(): Promise<boolean>;
+  device(): GPUDevice;
+}
+
+/** The latest outermost render, which `isCulled`, `explain` and the stats tell of. */
+export interface MainRender {
+  /** The one in which it began. */
+  readonly epoch: number;
+  readonly layers: Camera['layers']['mask'];
+  readonly merged?: MergedRender;
+  /** Why it merged nothing. */
+  readonly refusal?: Refusal;
+}
+
+/** The meshes and lines of one scene that have no instances. */
+export class MergedMeshes implements OrdinaryMeshes<Mesh> {
+  readonly mirror = new SceneMirror();
+  /** The last render was not sorted, and had objects that depend on the order of the list. */
+  needsListOrder = false;
+  readonly #host: OrdinaryHost;
+  readonly #upkeep: Upkeep;
+  readonly #schedule: UpkeepSchedule;
+  #walk?: SceneWalk;
+  #main?: MainRender;
+  #openRenders = 0;
+  #nestedRenders = 0;
+  #isDropDue = false;
+  #isDestroyed = false;
+
+  constructor(host: OrdinaryHost) {
+    const { scene, library } = host;
+    this.#host = host;
+    this.#upkeep = new Upkeep({
+      scene,
+      library,
+      mirror: this.mirror,
+      isEnabled: (mesh) => host.isEnabled(mesh),
+      get device() {
+        return host.device();
+      },
+    });
+    this.#schedule = new UpkeepSchedule(this.#upkeep, this.mirror);
+  }
+
+  /** Nothing while none is merged. */
+  get members(): Members | undefined {
+    const merger = this.#upkeep.merger;
+    return merger?.store.failure ? undefined : merger?.members;
+  }
+
+  /** Nothing while meshes are being merged. */
+  get mergeVersion(): number | undefined {
+    return this.#schedule.isRunning ? undefined : this.#upkeep.merger?.version;
+  }
+
+  /** Updates the scene's matrices for the render that is about to begin, if that is faster than three.js. Says whether it has. */
+  updateMatrices(): boolean {
+    const { members, mirror } = this;
+    const { scene } = this.#host;
+    if (!members || members.count < LEAST_TO_UPDATE || hasSceneHook(scene)) return false;
+    mirror.epoch++;
+    new MatrixUpdate(mirror, members).run(scene);
+    return true;
+  }
+
+  walkOf(pipeline: object): SceneWalk {
+    if (this.#walk?.pipeline !== pipeline) this.#walk = new SceneWalk(this.mirror, pipeline);
+    return this.#walk;
+  }
+
+  /** Gives the render's layer. Nested ones keep theirs from frame to frame, so that few meshes change layers. */
+  beginRender(): number {
+    if (this.#openRenders++ > 0) return 1 + (this.#nestedRenders++ % (RENDER_LAYERS - 1));
+    this.#nestedRenders = 0;
+    return 0;
+  }
+
+  endRender(main?: MainRender): void {
+    if (--this.#openRenders > 0) return;
+    this.#main = main ?? this.#main;
+    if (this.#isDropDue) this.dropAll();
+    else if (!this.#isDestroyed) this.#schedule.endFrame();
+    this.#upkeep.merger?.store.views.endFrame();
+  }
+
+  sweep(): void {
+    this.#schedule.sweep();
+  }
+
+  /** Frees everything, as soon as no render is under way. Further frames merge the meshes again. */
+  dropAll(): void {
+    this.#isDropDue = this.#openRenders > 0;
+    if (this.#isDropDue) return;
+    this.#main = undefined;
+    this.#schedule.dropAll();
+  }
+
+  destroy(): void {
+    this.#isDestroyed = true;
+    this.dropAll();
+  }
+
+  async ready(): Promise<void> {
+    if (!(await this.#host.whenConnected())) return;
+    const { scene } = this.#host;
+    if (scene.matrixWorldAutoUpdate) scene.updateMatrixWorld();
+    await this.#schedule.ready(() => this.#isDestroyed);
+  }
+
+  noteOptions(mesh: Mesh): void {
+    const member = this.mirror.find(mesh)?.member;
+    this.mirror.changes++;
+    if (!member || this.#host.isEnabled(mesh) !== false) return;
+    this.#upkeep.merger!.members.withdraw(member);
+  }
+
+  isCulled(mesh: Mesh): boolean {
+    const member = this.mirror.find(mesh)?.member;
+    return member !== undefined && this.#wasOffered(member) && !this.#refusalOfMember(member);
+  }
+
+  refusalOf(mesh: Mesh): Refusal | undefined {
+    if (this.#host.isEnabled(mesh) === false) return SWITCHED_OFF;
+    // Those outside a bundle are not asked about.
+    if (hasInstances(mesh)) return LEFT.bundledInstances;
+    const node = this.mirror.find(mesh);
+    if (node?.member) return this.#refusalOfMember(node.member);
+    const { failure } = this.#upkeep;
+    const isEmpty = node?.isSurveyed && !failure && !this.#schedule.isRunning;
+    return node?.refusal ?? failure ?? (isEmpty ? undefined : LEFT.waiting);
+  }
+
+  async readStats(): Promise<ViewStats> {
+    const { merged, layers = 0 } = this.#main ?? {};
+    if (!merged || merged.listing.members !== this.members) return NO_STATS;
+    let tested = 0;
+    for (const member of merged.listing.members.bySlot) {
+      if (!member || !this.#wasOffered(member) || this.#refusalOfMember(member)) continue;
+      if (member.object.layers.mask & layers)
+        for (const { ids } of member.parts) tested += ids.length;
+    }
+    const { visible: drawn, late, rejected } = addUp(await merged.pass.readStats());
+    const visible = Math.min(drawn + merged.unmergedPieces, tested);
+    const occlusion = Math.min(rejected.occlusion, tested - visible);
+    const frustum = tested - visible - occlusion;
+    const reasons = { ...NO_STATS.rejected, frustum, occlusion };
+    return { ...NO_STATS, tested, visible, visibleByLod: [visible], late, rejected: reasons };
+  }
+
+  #wasOffered({ slot, frozenIn }: Member): boolean {
+    const main = this.#main;
+    if (!main?.merged || main.merged.listing.members !== this.members) return false;
+    const { seen } = this.members;
+    return frozenIn
+      ? isShown(frozenIn.group, this.#host.scene)
+      : seen.seenAt[slot] >= main.epoch && seen.has(slot, Flag.visible);
+  }
+
+  #refusalOfMember(member: Member): Refusal | undefined {
+    if (this.mirror.find(member.object)!.isChangedByHook) return LEFT.movedByHook;
+    if (this.members?.isDormant(member) || member.isWithdrawn) return LEFT.waiting;
+    const isUnfrozen =
+      member.surroundings.isBundled && !member.frozenIn && this.#wasOffered(member);
+    const ofBatch = member.parts.find(({ batch }) => batch.refusal)?.batch.refusal;
+    return this.#main?.refusal ?? ofBatch ?? (isUnfrozen ? LEFT.bundle : undefined);
+  }
+}
+
+function isShown(object: Object3D | null, scene: Object3D): boolean {
+  while (object?.visible && object !== scene) object = object.parent;
+  return object === scene && scene.visible;
+}

@@ -1,0 +1,265 @@
+import { CullError } from '../../../index.js';
+import { failureOf, type Refusal } from '../../core/refusals.js';
+import type { Copy } from '../../merge/geometry-pool.js';
+import type { MergedStore } from '../../merge/merged-store.js';
+import type { Segment, SegmentKind } from '../../merge/segment.js';
+import { type Shape, VertexSelection } from '../../merge/shape.js';
+import type { Steps } from '../../merge/slices.js';
+import type { VertexLayout } from '../../merge/vertex-layout.js';
+import { Batch } from './batch.js';
+import { geometryRefusal, LEFT, materialRefusal } from './fitness.js';
+import type { Look, Looks } from './looks.js';
+import type { Member, Part } from './member.js';
+import { Members } from './members.js';
+import { batchKeyOf, type Chosen, type Demand, piecesOf, type Plan, stateKeyOf } from './plan.js';
+import type { SceneMirror, SceneNode } from './scene-mirror.js';
+import { StandInGeometry } from './stand-in-geometry.js';
+import type { Candidate } from './survey.js';
+
+/** Meshes go over to the merged draws in waves that double. A new shader's build is then hidden by the draws that it saves. */
+const FIRST_WAVE = 4096;
+
+/** Puts meshes into a store, and takes them out. It works only between frames. */
+export class Merger {
+  readonly store: MergedStore;
+  readonly members: Members;
+  /** Rises whenever meshes have been merged. */
+  version = 0;
+  /** The most that its pool and its ids have been used. */
+  #peakBytes = 0;
+  #peakIds = 0;
+  readonly #mirror: SceneMirror;
+  readonly #looks: Looks;
+  readonly #batches = new Map<string, Batch>();
+  readonly #geometries = new Map<VertexLayout, StandInGeometry>();
+
+  constructor(store: MergedStore, mirror: SceneMirror, looks: Looks) {
+    this.store = store;
+    this.members = new Members(store, mirror);
+    this.#mirror = mirror;
+    this.#looks = looks;
+  }
+
+  /** Its buffers do not shrink, so it is better made anew. */
+  get isOversized(): boolean {
+    const { geometries, usedIds } = this.store;
+    const hasIdleBytes = this.#peakBytes > 2 ** 22 && geometries.usedBytes < this.#peakBytes / 4;
+    return hasIdleBytes || (this.#peakIds > 2 ** 13 && usedIds < this.#peakIds / 4);
+  }
+
+  partCountOf(batchKey: string): number {
+    return this.#batches.get(batchKey)?.partCount ?? 0;
+  }
+
+  /** `wereDrawn` says that three.js has rendered them where they are now. */
+  *merge(
+    plan: Plan,
+    wereDrawn: boolean,
+    leave: (node: SceneNode, refusal: Refusal) => void,
+  ): Steps {
+    const { store } = this;
+    const selection = new VertexSelection();
+    this.#announce(plan);
+    const wave: Member[] = [];
+    let waveLength = FIRST_WAVE;
+    for (const chosen of plan.chosen) {
+      yield;
+      const found = yield* this.#mergeOne(chosen, plan, selection);
+      if ('reason' in found) leave(chosen.candidate.node, found);
+      else wave.push(found);
+      if (wave.length < waveLength) continue;
+      yield* this.#activate(wave.splice(0), wereDrawn);
+      waveLength *= 2;
+    }
+    yield* this.#activate(wave, wereDrawn);
+    this.#peakBytes = Math.max(this.#peakBytes, store.geometries.usedBytes);
+    this.#peakIds = Math.max(this.#peakIds, store.usedIds);
+  }
+
+  release(member: Member): void {
+    this.#detach(member);
+    for (const part of member.parts) this.#releasePart(part);
+    this.members.remove(member);
+  }
+
+  /** Call it after a run of merges and releases. */
+  rest(): void {
+    this.store.commit();
+    this.store.geometries.rest();
+  }
+
+  destroy(): void {
+    const { epoch } = this.#mirror;
+    for (const member of this.members.bySlot) {
+      if (!member) continue;
+      this.#detach(member);
+      for (const { paint } of member.parts) this.#looks.release(paint, epoch);
+    }
+    for (const { standIn } of this.#batches.values()) standIn.dispose();
+    for (const geometry of this.#geometries.values()) geometry.dispose();
+    this.store.destroy();
+  }
+
+  #detach(member: Member): void {
+    this.#mirror.setMember(member.object, undefined);
+    member.frozenIn?.thaw();
+    member.geometry.release();
+  }
+
+  #announce({ shapes }: Plan): void {
+    const { upcoming } = this.store.geometries;
+    upcoming.indexWords = 0;
+    upcoming.vertices.clear();
+    for (const [shape, { layout, vertexCount, indexWords, uses, isInstanced }] of shapes) {
+      const copies = isInstanced ? Number(!shape.shared) : uses;
+      upcoming.indexWords += copies * indexWords;
+      upcoming.vertices.set(layout, (upcoming.vertices.get(layout) ?? 0) + copies * vertexCount);
+    }
+  }
+
+  *#activate(wave: readonly Member[], wereDrawn: boolean): Steps {
+    if (wave.length === 0) return;
+    yield* this.store.prove();
+    for (const member of wave) {
+      member.wasDrawn = wereDrawn;
+      this.#mirror.setMember(member.object, member);
+    }
+    this.version++;
+  }
+
+  *#mergeOne(chosen: Chosen, plan: Plan, selection: VertexSelection): Steps<Member | Refusal> {
+    const { candidate } = chosen;
+    const { geometry, parts } = candidate;
+    // Frames have passed since the survey. What is edited from here on makes the member dormant.
+    const isEdited =
+      !geometry.isUnedited || parts.some(({ material }) => materialRefusal(material));
+    if (isEdited || geometryRefusal(geometry.geometry)) return LEFT.waiting;
+    if (geometry.geometry.boundingSphere === null) geometry.geometry.computeBoundingSphere();
+    const source = geometry.source();
+    const member = this.members.add(candidate);
+    geometry.retain();
+    try {
+      for (let index = 0; index < parts.length; index++) {
+        const { first, count } = parts[index].shape;
+        yield* this.#mergePart(member, chosen, index, { source, first, count }, plan, selection);
+      }
+    } catch (error) {
+      if (!(error instanceof CullError) || error.code !== 'limit-exceeded') throw error;
+      this.release(member);
+      return failureOf(error);
+    }
+    this.members.complete(member);
+    return member;
+  }
+
+  *#mergePart(
+    member: Member,
+    { candidate, isMirrored, demands }: Chosen,
+    index: number,
+    source: Shape,
+    plan: Plan,
+    selection: VertexSelection,
+  ): Steps {
+    const { store } = this;
+    const { material, group, shape } = candidate.parts[index];
+    const { isInstanced } = plan.shapes.get(shape)!;
+    const sphere = candidate.geometry.geometry.boundingSphere!;
+    const shared = isInstanced ? shape.shared : undefined;
+    if (!shared) yield* selection.select(source);
+    const copy = shared?.copy ?? (yield* store.geometries.place(source, selection.count));
+
+    const paint = this.#looks.retain(material, this.#mirror.epoch);
+    const batch = this.#batchOf(candidate, paint.look, isInstanced && isMirrored);
+    const { page, format } = copy;
+    const kind = {
+      page,
+      format,
+      isLines: !member.object.isMesh,
+      instanced: isInstanced ? copy : undefined,
+    };
+    const idCount = isInstanced ? 1 : piecesOf(shape);
+    let segment: Segment;
+    try {
+      segment =
+        batch.segmentsOf(kind).find(({ room }) => room >= idCount) ??
+        (yield* this.#openSegment(batch, kind, Math.max(demands[index].ids, idCount), plan.demand));
+    } catch (error) {
+      if (!shared) store.geometries.free(copy);
+      this.#leaveBatch(batch, paint);
+      throw error;
+    }
+    const ids = segment.take(idCount);
+    demands[index].ids -= idCount;
+    member.parts.push({ member, group, paint, batch, segment, shape, copy, ids, colorVersion: -1 });
+    this.#countUse(shape, copy, isInstanced);
+
+    // The instances of a shape bring their own ids.
+    if (!shared)
+      yield* store.geometries.write(copy, source, selection, isInstanced ? 0 : ids[0], sphere);
+    const isBounded = !paint.look.traits.movesVertices;
+    store.add(segment, ids, copy, this.members.seen.matrixOf(member.slot), isBounded);
+    member.isEnclosed &&= copy.isEnclosed && isBounded;
+    member.hasNodes ||= paint.look.hasNodes;
+    if (isInstanced && member.object.isMesh) member.isMirrored = isMirrored;
+  }
+
+  #countUse(shape: Part['shape'], copy: Copy, isInstanced: boolean): void {
+    if (!isInstanced) return void shape.copies++;
+    shape.shared ??= { copy, users: 0 };
+    shape.shared.users++;
+  }
+
+  /** The caller must leave it again. */
+  #batchOf(candidate: Candidate, look: Look, isMirrored: boolean): Batch {
+    const key = batchKeyOf(`look ${look.id}`, stateKeyOf(candidate), isMirrored);
+    let batch = this.#batches.get(key);
+    if (!batch) {
+      const { object, geometry, receiveShadow, renderOrder } = candidate;
+      const layout = geometry.layout!;
+      if (!this.#geometries.has(layout)) this.#geometries.set(layout, new StandInGeometry(layout));
+      const state = {
+        isLines: !object.isMesh,
+        isMirrored,
+        receiveShadow,
+        renderOrder,
+        isBundled: candidate.surroundings.isBundled,
+      };
+      batch = new Batch(key, look, this.#geometries.get(layout)!, state);
+      this.#batches.set(key, batch);
+    }
+    batch.partCount++;
+    return batch;
+  }
+
+  #leaveBatch(batch: Batch, paint: Part['paint']): void {
+    if (--batch.partCount === 0) {
+      batch.standIn.dispose();
+      this.#batches.delete(batch.key);
+    }
+    this.#looks.release(paint, this.#mirror.epoch);
+  }
+
+  /** Each is half as long again as those before it, so that meshes which come one by one need few. */
+  *#openSegment(batch: Batch, kind: SegmentKind, wanted: number, all: Demand): Steps<Segment> {
+    const before = batch.segmentsOf(kind).reduce((sum, { length }) => sum + length, 0);
+    const length = Math.max(wanted, Math.ceil(before / 2));
+    const segment = yield* this.store.openSegment(kind, length, all.ids);
+    all.ids -= wanted;
+    batch.addSegment(segment);
+    return segment;
+  }
+
+  #releasePart({ paint, batch, segment, shape, copy, ids }: Part): void {
+    const { store } = this;
+    store.remove(segment, ids, copy);
+    segment.give(ids);
+    if (segment.room === segment.length) {
+      batch.removeSegment(segment);
+      store.closeSegment(segment);
+    }
+    if (!segment.kind.instanced) shape.copies--;
+    else if (--shape.shared!.users === 0) shape.shared = undefined;
+    if (shape.shared?.copy !== copy) store.geometries.free(copy);
+    this.#leaveBatch(batch, paint);
+  }
+}

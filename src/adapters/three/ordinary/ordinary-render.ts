@@ -1,0 +1,105 @@
+import { type Material, type Mesh, type Object3D, VSMShadowMap } from 'three/webgpu';
+import type { MeshVisitor } from '../../core/engine.js';
+import type { Refusal } from '../../core/refusals.js';
+import type { Inside } from '../internals.js';
+import { overridesNodes } from '../materials.js';
+import { DrawOrder } from './draw-order.js';
+import { LEFT } from './fitness.js';
+import { Listing } from './listing.js';
+import { hasSceneHook, type MergedMeshes } from './merged-meshes.js';
+import { MergedRender, type MergedRenderHost } from './merged-render.js';
+import type { SceneWalk } from './scene-walk.js';
+
+export type ProjectArguments = Parameters<Inside<'DrawingPipeline'>['project']>;
+
+/** Lists a scene for one render, with its merged meshes if the render allows that. */
+export class OrdinaryRender {
+  /** Set once the scene has been listed with them. */
+  merged?: MergedRender;
+  /** Some opaque object in its list runs the user's code. */
+  hasListedHooks = false;
+  readonly #meshes: MergedMeshes;
+  readonly #host: MergedRenderHost;
+  readonly #epoch: number;
+  #refusal?: Refusal = LEFT.render;
+  #walk?: SceneWalk;
+  #order?: DrawOrder;
+
+  /** `isAsLastRead` says that none of the user's code has run since the scene was last read. */
+  constructor(
+    meshes: MergedMeshes,
+    host: Omit<MergedRenderHost, 'layer' | 'mirror'>,
+    isAsLastRead: boolean,
+  ) {
+    const { mirror } = meshes;
+    if (!isAsLastRead || hasSceneHook(host.scene)) mirror.epoch++;
+    this.#meshes = meshes;
+    this.#epoch = mirror.epoch;
+    this.#host = { ...host, mirror, layer: meshes.beginRender() };
+  }
+
+  /** In place of the pipeline's `project` of the scene. `onRestart` is told if the list begins again. */
+  list(
+    pipeline: Inside<'DrawingPipeline'>,
+    args: ProjectArguments,
+    visit: MeshVisitor<Mesh> | undefined,
+    onRestart: () => void,
+  ): void {
+    const meshes = this.#meshes;
+    const { renderer, camera, pass } = this.#host;
+    const { members, mergeVersion } = meshes;
+    const list = args[3];
+    // A shadow's own function only asks what casts.
+    const tellsApart =
+      overridesNodes(renderer.contextNode) ||
+      (!pass.shadow && renderer.getRenderObjectFunction() !== null);
+    this.#refusal = tellsApart ? LEFT.render : undefined;
+    this.#walk = meshes.walkOf(pipeline);
+    if (!members || tellsApart) return this.#walk.run(args, { visit });
+
+    const order = new DrawOrder(camera);
+    const isInListOrder = !renderer.sortObjects && !pass.shadow;
+    const listing =
+      isInListOrder && meshes.needsListOrder
+        ? undefined
+        : new Listing(members, meshes.mirror, this.#listingOptions());
+    this.#order = order;
+    this.#walk.run(args, { listing, visit, mergeVersion });
+    this.#order = undefined;
+    this.hasListedHooks = order.hasHooks;
+    if (isInListOrder) meshes.needsListOrder = order.hasDependent || order.hasHooks;
+    if (listing && !(isInListOrder && meshes.needsListOrder)) {
+      this.merged = new MergedRender(this.#host, listing, order);
+      return this.merged.pushItems(pipeline.pushRenderItem.bind(pipeline), list);
+    }
+    this.#refusal = LEFT.neighbour;
+    if (!listing) return;
+    pipeline.beginRenderList(list);
+    onRestart();
+    this.#walk.run(args, {});
+  }
+
+  /** Gets each object that three.js lists itself. */
+  note(object: Object3D, material: Material, groupOrder: number, z: number): void {
+    if (this.#order && !this.#walk!.isInBundle) this.#order.note(object, material, groupOrder, z);
+  }
+
+  end(): void {
+    const { merged } = this;
+    const { pass, camera } = this.#host;
+    merged?.pass.close();
+    const main = { epoch: this.#epoch, layers: camera.layers.mask, merged, refusal: this.#refusal };
+    this.#meshes.endRender(pass.shadow ? undefined : main);
+  }
+
+  #listingOptions(): ConstructorParameters<typeof Listing>[2] {
+    const { renderer, camera, pass } = this.#host;
+    const casters = renderer.shadowMap.type === VSMShadowMap ? 'receiving too' : 'casting';
+    return {
+      camera,
+      casters: pass.shadow && casters,
+      frame: renderer.info.frame,
+      hasVelocity: renderer.getMRT()?.has('velocity') === true,
+    };
+  }
+}

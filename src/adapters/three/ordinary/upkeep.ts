@@ -1,0 +1,104 @@
+import type { Object3D } from 'three/webgpu';
+import { failureOf, type Refusal } from '../../core/refusals.js';
+import { MergedStore } from '../../merge/merged-store.js';
+import { VertexSelection } from '../../merge/shape.js';
+import type { Steps } from '../../merge/slices.js';
+import type { Library } from '../materials.js';
+import type { Drawable } from './fitness.js';
+import { Looks } from './looks.js';
+import { Merger } from './merger.js';
+import { makePlan } from './plan.js';
+import type { SceneMirror } from './scene-mirror.js';
+import { Survey } from './survey.js';
+
+export interface UpkeepHost {
+  readonly scene: Object3D;
+  readonly mirror: SceneMirror;
+  readonly library: Library;
+  readonly device: GPUDevice;
+  isEnabled(mesh: Drawable): boolean | undefined;
+}
+
+function isUnder(object: Object3D | null, scene: Object3D): boolean {
+  while (object && object !== scene) object = object.parent;
+  return object === scene;
+}
+
+/** Brings what is merged into line with the scene: it releases, surveys, plans and merges. */
+export class Upkeep {
+  /** There is one while any mesh is merged. */
+  merger?: Merger;
+  /** Why nothing is merged for now. */
+  failure?: Refusal;
+  readonly survey: Survey;
+  readonly #host: UpkeepHost;
+  readonly #looks: Looks;
+  #hasWarned = false;
+
+  constructor(host: UpkeepHost) {
+    this.#host = host;
+    this.#looks = new Looks(host.library);
+    this.survey = new Survey({
+      scene: host.scene,
+      mirror: host.mirror,
+      isEnabled: (mesh) => host.isEnabled(mesh),
+      members: () => this.merger!.members,
+      release: (member) => this.merger!.release(member),
+    });
+  }
+
+  /** `wasRendered` says that three.js has drawn the scene as it is now. */
+  *run(isThorough: boolean, wasRendered: boolean): Steps {
+    const { mirror } = this.#host;
+    const { survey } = this;
+    mirror.changes = 0;
+    this.failure = undefined;
+    yield* this.#releaseRemoved();
+    const candidates = yield* survey.run(isThorough);
+    const plan = yield* makePlan(candidates, {
+      selection: new VertexSelection(),
+      memberCount: this.merger?.members.count ?? 0,
+      lookKeyOf: (material) => this.#looks.keyOf(material, mirror.epoch, !isThorough),
+      partCountOf: (key) => this.merger?.partCountOf(key) ?? 0,
+      isForced: ({ object }) => this.#host.isEnabled(object) === true,
+      leave: ({ node }, refusal) => survey.leave(node, refusal),
+    });
+    if (plan.chosen.length > 0) {
+      this.merger ??= new Merger(yield* MergedStore.create(this.#host.device), mirror, this.#looks);
+      yield* this.merger.merge(plan, wasRendered, (node, refusal) => survey.leave(node, refusal));
+    }
+    this.merger?.rest();
+    if (this.merger?.members.count === 0) this.dropAll();
+  }
+
+  /** Call it when no draw is recorded. */
+  dropAll(): void {
+    this.merger?.destroy();
+    this.merger = undefined;
+    this.survey.forget();
+  }
+
+  /** Call it when no draw is recorded. */
+  fail(error: Error): void {
+    this.dropAll();
+    this.failure = failureOf(error);
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    console.warn(`webgpu-cull: the ordinary meshes are drawn without merging: ${error.message}`);
+  }
+
+  *#releaseRemoved(): Steps {
+    const { merger } = this;
+    if (!merger) return;
+    for (const member of merger.members.bySlot) {
+      if (!member) continue;
+      if (member.frozenIn?.isOutdated) member.frozenIn.thaw();
+      // A bundle goes on drawing what has been removed from it.
+      if (!isUnder(member.frozenIn?.group ?? member.object, this.#host.scene))
+        merger.release(member);
+      if (member.slot % 16 === 0) yield;
+    }
+    merger.rest();
+    if (merger.isOversized) this.dropAll();
+  }
+}
