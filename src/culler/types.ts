@@ -113,9 +113,9 @@ export interface BufferRange {
 export interface Draw {
   /** The mesh's id, or -1 in a draw of meshlets. */
   readonly mesh: number;
-  /** An index into that mesh's `lods`, or -1 in a draw of meshlets. */
+  /** An index into that mesh's `lods`. It is -1 in a draw of meshlets, and 0 in a merged draw, which has all LODs. */
   readonly lod: number;
-  /** An index into that LOD's `parts`, or 0 if it has none. */
+  /** An index into that LOD's `parts`, or 0 if it has none. A merged mesh has further parts past a binding's size. */
   readonly part: number;
   /** The `batch` of its meshes. */
   readonly batch: number;
@@ -183,7 +183,7 @@ export interface ViewStats {
 
 /** The output for one camera. */
 export interface View {
-  /** One for each mesh, LOD and part, or each batch of meshlets. They change only when `drawsVersion` rises. */
+  /** One for each mesh, LOD and part, each merged mesh, or each batch of meshlets. They change only when `drawsVersion` rises. */
   readonly draws: readonly Draw[];
   /** The same for the late phase. Empty without `occlusion`. */
   readonly lateDraws: readonly Draw[];

@@ -102,6 +102,19 @@ function addBatch(scene: THREE.Scene) {
   scene.add(batch);
 }
 
+function addOrdinaryMeshes(scene: THREE.Scene) {
+  const material = new THREE.MeshBasicMaterial({ color: 'red' });
+  for (const id of sequence(70)) {
+    const mesh = new THREE.Mesh(new THREE.BoxGeometry(0.1, 0.1, 0.1), material);
+    scene.add(
+      mesh
+        .translateX(id / 8 - 4)
+        .translateY(2.5)
+        .translateZ(-3),
+    );
+  }
+}
+
 for (const engine of ENGINES)
   describe(engine.name, () => {
     const table = TABLES[engine.folder];
@@ -118,7 +131,8 @@ for (const engine of ENGINES)
       stage.addBlock([0, 1.1, -5], [4, 2.2, 0.2]);
       stage.addShadows('spot');
       stage.addPostProcess();
-      if (engine.folder === 'three') addBatch(stage.scene);
+      if (engine.folder === 'three')
+        for (const add of [addBatch, addOrdinaryMeshes]) add(stage.scene);
       const lods = [scene.lod('box', 12), scene.lod('box')];
       await scene.shoot();
       const stock = await scene.stockPicture();
@@ -138,6 +152,7 @@ for (const engine of ENGINES)
         const culling = await scene.cull({ occlusion: true });
         culling.configure(crowd.meshes[0], { lods });
         await crowd.shiftOnGpu?.(0);
+        await culling.ready();
         const frames = [];
         for (const _ of sequence(2)) {
           const { pixels, hasCulledDraws } = await scene.shoot();

@@ -59,6 +59,46 @@ const RULES: Record<string, (scene: Scene, engine: Engine) => Promise<void>> = {
     await scene.expectPicture(pixels, LEFT);
   },
 
+  async '`explain` says why each mesh is left, the most first, and `ready` resolves'({
+    stage,
+    cull,
+    shoot,
+  }) {
+    const add = (count: number, more = {}) =>
+      stage.add({ matrices: field(count), ...more }).meshes[0];
+    const few = [add(100), add(25), add(36)];
+    const swaying = [add(400, { looks: ['swaying'] }), add(400, { looks: ['swaying'] })];
+    const off = add(400);
+    add(400);
+    const culling = await cull();
+    culling.configure(off, { enabled: false });
+    await culling.ready();
+    await shoot();
+    const summary = () =>
+      culling
+        .explain()
+        .map(({ reason, remedy, objects }) => [
+          `${reason}; ${remedy}`,
+          objects.map((one) => [...few, ...swaying, off].indexOf(one)),
+        ]);
+    expect(summary()).toEqual([
+      [expect.stringMatching(/too few instances.*minInstances/), [0, 1, 2]],
+      [expect.stringMatching(/may move vertices.*margin/), [3, 4]],
+      [expect.stringMatching(/switched off.*enabled: true/), [5]],
+    ]);
+    for (const mesh of [...few, ...swaying, off])
+      culling.configure(mesh, { enabled: true, margin: 2 });
+    stage.addBlock([0, 1, 0], [1, 1, 1]);
+    await culling.ready();
+    await shoot();
+    expect(summary()).toEqual([
+      [expect.stringMatching(/has no \w+ instances|too small to gain/), [-1]],
+    ]);
+    culling.dispose();
+    await expect(culling.ready()).rejects.toEqual(failure('destroyed', 'disposed of'));
+    expect(() => culling.explain()).toThrow('disposed of');
+  },
+
   ...Object.fromEntries(
     Object.entries(LEFT_BY_DEFAULT).map(([name, { remedy, ...spec }]) => [
       `${name} is left to the engine, but for ${JSON.stringify(remedy)}`,

@@ -18,7 +18,10 @@ const WALLS = [
 export function town(houses: number, { materials = 24, seed = 7 } = {}): THREE.Group {
   const { range, index } = createRandom(seed);
   const color = (): THREE.Color => new THREE.Color(range(0, 1), range(0, 1), range(0, 1));
-  const paints = Array.from({ length: materials }, () => new THREE.MeshStandardMaterial({ color: color() }));
+  const paints = Array.from(
+    { length: materials },
+    () => new THREE.MeshStandardMaterial({ color: color() }),
+  );
   const makers = [
     () => new THREE.BoxGeometry(range(0.3, 1.5), range(0.3, 1.5), range(0.3, 1.5)),
     () => new THREE.CylinderGeometry(range(0.1, 0.4), range(0.1, 0.4), range(0.5, 2), 12),

@@ -2,7 +2,7 @@ import { checkedByGpu } from '../core/gpu-errors.js';
 import { FreeSpans } from './free-spans.js';
 import { type Steps, waitFor } from './slices.js';
 
-const GROWTH = 1.25;
+const GROWTH = 1.125;
 /** A larger buffer would take long to copy as it grows. */
 const MOST_BYTES = 2 ** 28;
 /** The most that one call of `stage` can take. */

@@ -12,6 +12,7 @@ import {
 } from '../../index.js';
 import { rebase } from '../core/camera.js';
 import { catchGpuErrors, checkedByGpu } from '../core/gpu-errors.js';
+import { MissingMember } from '../core/member-table.js';
 import { ViewCache, viewKeyOf } from '../core/view-cache.js';
 import { FreeSpans } from './free-spans.js';
 import { type Copy, GeometryPool } from './geometry-pool.js';
@@ -208,6 +209,21 @@ export class MergedStore {
     for (const { mesh, firstId, length } of this.#closed.splice(0)) {
       culler.removeMeshes([mesh]);
       this.#ids.give(firstId, length);
+    }
+  }
+
+  /** The work between frames may have paused with edits that move draws, so they go in before any is recorded. */
+  beginFrame(): void {
+    this.guard(() => this.commit());
+  }
+
+  /** Within a frame nothing may throw, so an error becomes the store's `failure`. */
+  guard(run: () => void): void {
+    try {
+      run();
+    } catch (error) {
+      if (error instanceof MissingMember) throw error;
+      this.failure ??= error as Error;
     }
   }
 

@@ -21,8 +21,8 @@ import { type DrawArguments, type Inside, internals } from './internals.js';
 import { hasHooks, lodOf } from './lod-stand-ins.js';
 import { isOrderFree, isWireframe, overridesNodes, traitsOf, UNKNOWN_TRAITS } from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
-import { batchOf } from './ordinary/batch.js';
-import type { MergedRender } from './ordinary/merged-render.js';
+import { type Batch, batchOf } from './ordinary/batch.js';
+import type { MergedRender, RenderArguments } from './ordinary/merged-render.js';
 import { OrdinaryRender, type ProjectArguments } from './ordinary/ordinary-render.js';
 import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
 import {
@@ -99,6 +99,8 @@ export class SceneRender {
   readonly #replaced = new Set<Object3D>();
   /** Until a draw has asked, or `null` if it has none that occlusion can use. */
   #depth?: DepthTarget | null;
+  /** The batch whose stand-in three.js is drawing. */
+  #merging?: Batch;
   /** Known from its first draw on. */
   #canPull?: boolean;
   readonly #occluded: PulledDraw[] = [];
@@ -148,8 +150,9 @@ export class SceneRender {
 
   /** Lists the scene in place of the standard pipeline, and finds those meshes on the way. */
   list(pipeline: Inside<'DrawingPipeline'>, args: ProjectArguments): void {
+    const list = this.#loop.guard(() => internals.open('RenderList', args[3]));
     const walk = (visit?: MeshVisitor<Mesh>): void =>
-      this.#ordinary.list(pipeline, args, visit, () => this.#replaced.clear());
+      this.#ordinary.list(pipeline, args, list, visit, () => this.#replaced.clear());
     if (this.#viewer) walk();
     else this.#loop.scanDuring(walk);
   }
@@ -173,11 +176,11 @@ export class SceneRender {
   }
 
   /** `proceed` runs the object's hooks, updates what it needs, and draws it. */
-  renderObject(args: Parameters<WebGPURenderer['renderObject']>, proceed: () => void): void {
+  renderObject(args: RenderArguments, proceed: () => void): void {
     const [object] = args;
     this.isListed = true;
     const batch = batchOf(object);
-    if (batch) return this.#ordinary.merged?.renderBatch(batch, args, proceed, this.#hasRunHooks);
+    if (batch) return this.#renderMerged(batch, args, proceed);
     this.#hasRunHooks ||= hasHooks(object);
     if ((object as BatchedMesh).isBatchedMesh)
       return this.#renderBatch(object as BatchedMesh, proceed);
@@ -190,7 +193,7 @@ export class SceneRender {
     this.#canPull ??= this.#check(given);
     if (this.#hasRunHooks && !isCameraAsIn(this.#camera, this.pass.state)) this.#canPull = false;
     const renderObject = given[0] as Inside<'RenderObject'>;
-    const batch = batchOf(renderObject.object);
+    const batch = this.#merging;
     if (batch) {
       if (this.#canPull && !this.#loop.hasGivenUp)
         this.#withMerged((merged) => merged.draw(batch, given, stock, () => this.#depthOf(given)));
@@ -233,7 +236,16 @@ export class SceneRender {
     this.#loop.end();
   }
 
-  /** three.js chooses a batch's draws before it makes them, so that is when culling must take over. */
+  #renderMerged(batch: Batch, args: RenderArguments, proceed: () => void): void {
+    const setUp = (): void => {
+      this.#merging = batch;
+      proceed();
+      this.#merging = undefined;
+    };
+    this.#ordinary.merged?.renderBatch(batch, args, setUp, this.#hasRunHooks);
+  }
+
+  /** three.js chooses a `BatchedMesh`'s draws before it makes them, so that is when culling must take over. */
   #renderBatch(mesh: BatchedMesh, proceed: () => void): void {
     const list = BatchDrawList.of(mesh);
     if (!list) return proceed();
@@ -315,7 +327,7 @@ export class SceneRender {
   /** Runs a step of the merged draws. If the device fails it, three.js draws those meshes until they are merged again. */
   #withMerged(run: (merged: MergedRender) => void): void {
     const { merged } = this.#ordinary;
-    if (merged) this.#loop.guard(() => merged.guard(() => run(merged)));
+    if (merged) this.#loop.guard(() => merged.listing.members.store.guard(() => run(merged)));
   }
 
   /** Draws what has newly appeared. Whatever follows in this render is culled by the frustum alone. */

@@ -10,7 +10,7 @@ import { type MergeSources, recordMerge } from './passes.js';
 
 /** As in copy-indices.wgsl. */
 const DRAW_BYTES = 44;
-const GROWTH = 1.25;
+const GROWTH = 1.125;
 /** A buffer is replaced when it is over twice as large as it need be, and by more than this. */
 const IDLE_BYTES = 2 ** 16;
 

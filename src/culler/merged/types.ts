@@ -16,7 +16,7 @@ export interface MergedMesh {
   readonly topology: 'triangle-list' | 'line-list';
   /** How their ranges read the index buffer. With `'none'`, a range is of vertices. Default `'uint32'`. */
   readonly indexFormat?: 'uint16' | 'uint32' | 'none';
-  /** For an instance with no `bounds` of its own. Default: such an instance is never culled. */
+  /** For an instance with no `bounds` of its own. Without either it counts as `invalid`, and is always drawn. */
   readonly bounds?: Aabb;
   /** The thresholds of 1 to 8 LODs, finest first. Default: one LOD, at any distance. */
   readonly lods?: readonly Pick<Lod, 'maxDistance' | 'minPixels'>[];
@@ -38,7 +38,7 @@ export interface MergingCullerOptions extends Omit<CullerOptions, 'meshes'> {
 
 /** Options of a merging culler's `createView`. */
 export interface MergingViewOptions extends ViewOptions {
-  /** False copies no indices, and gives merged meshes no draws: for a view that is only read back, or chooses LODs. */
+  /** False copies no indices, so the draws of merged meshes are empty: for a view that is only read back, or chooses LODs. */
   readonly merge?: boolean;
 }
 

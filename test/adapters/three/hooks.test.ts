@@ -101,7 +101,7 @@ test.each([
   ['nearer', {}, 3],
   ['farther', {}, -6],
 ])('a hook that is drawn %s moves a repeated mesh', async (_, hooked, depth) => {
-  const rig = await twins((side) => hookedCrowd(side, hooked, depth), { isExact: false });
+  const rig = await twins((side) => hookedCrowd(side, hooked, depth), { isReady: true });
   await rig.shows();
   for (const height of [1, 2, 1.5]) {
     rig.made.height = height;

@@ -24,6 +24,8 @@ interface TwinOptions extends CullSceneOptions {
   readonly size?: number;
   /** Otherwise a channel may differ by one step. */
   readonly isExact?: boolean;
+  /** Waits for the ordinary meshes to be merged. */
+  readonly isReady?: boolean;
 }
 
 export async function openTwins(rendererOptions: RendererOptions = {}, deviceOptions = {}) {
@@ -37,7 +39,7 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
 
   return async function twins<Made>(
     build: (side: Side) => Made | Promise<Made>,
-    { size = 64, isExact = true, ...options }: TwinOptions = {},
+    { size = 64, isExact = true, isReady = false, ...options }: TwinOptions = {},
   ) {
     const [stock, culled] = renderers.map((renderer, index) => {
       const scene = Object.assign(new THREE.Scene(), { background: new THREE.Color(0x203040) });
@@ -67,6 +69,7 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       for (const object of objects) object.dispose();
     });
     const made = [await build(stock), await build(culled)];
+    if (isReady) await culling.ready();
     const shoot = (side: Side) => renderPixels(side.renderer, side.target, () => side.draw());
     let last: Uint8Array | undefined;
 

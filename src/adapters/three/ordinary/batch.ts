@@ -31,6 +31,8 @@ export class Batch {
   partCount = 0;
   /** Why the latest main render that had it in view left its meshes to three.js. */
   refusal?: Refusal;
+  /** One of its meshes, while it is drawn. */
+  sample?: Object3D;
   /** The latest listing that had it in view, and its place there. */
   listedIn = 0;
   listedAt = 0;

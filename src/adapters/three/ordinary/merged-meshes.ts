@@ -98,6 +98,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   beginRender(): number {
     if (this.#openRenders++ > 0) return 1 + (this.#nestedRenders++ % (RENDER_LAYERS - 1));
     this.#nestedRenders = 0;
+    this.#upkeep.merger?.store.beginFrame();
     return 0;
   }
 

@@ -1,9 +1,8 @@
 import type { Camera, Material, Scene, WebGPURenderer } from 'three/webgpu';
 import type { DepthTarget, Pass } from '../../core/engine.js';
-import { MissingMember } from '../../core/member-table.js';
 import { type Refusal, UNFOLLOWED_DRAW } from '../../core/refusals.js';
 import { MergedPass } from '../../merge/merged-pass.js';
-import { type DrawArguments, type Inside, internals } from '../internals.js';
+import type { DrawArguments, Inside } from '../internals.js';
 import { type Library, traitsOf } from '../materials.js';
 import { inOpenPass } from '../passes.js';
 import type { StockDraw } from '../pulled-draws.js';
@@ -22,7 +21,7 @@ const LEAST_SAVED_DRAWS = 16;
 /** A larger scene saves that in its walk, and would stutter as three.js first uploads and compiles for a mesh. */
 const SMALL_SCENE = 2048;
 
-type RenderArguments = Parameters<WebGPURenderer['renderObject']>;
+export type RenderArguments = Parameters<WebGPURenderer['renderObject']>;
 
 export interface MergedRenderHost {
   readonly renderer: WebGPURenderer;
@@ -55,7 +54,7 @@ export class MergedRender {
   readonly #occluded: OccludedDraw[] = [];
   /** Those that a hook has changed, and that three.js has drawn since. */
   readonly #withdrawn = new Set<Member>();
-  #list?: object;
+  #list?: Inside<'RenderList'>;
   #epoch: number;
   /** Of the batch that three.js is drawing. It is cleared once that has worked. */
   #refusal?: Refusal;
@@ -68,18 +67,8 @@ export class MergedRender {
     this.#epoch = host.mirror.epoch;
   }
 
-  /** A failure is the store's, unless three.js differs inside. */
-  guard(run: () => void): void {
-    try {
-      run();
-    } catch (error) {
-      if (error instanceof MissingMember) throw error;
-      this.listing.members.store.failure ??= error as Error;
-    }
-  }
-
   /** Call it after the walk. It lists an item for each batch, or else the batch's meshes. */
-  pushItems(push: Inside<'DrawingPipeline'>['pushRenderItem'], list: object): void {
+  pushItems(push: Inside<'DrawingPipeline'>['pushRenderItem'], list: Inside<'RenderList'>): void {
     const { batches, members } = this.listing;
     const order = this.#order;
     const saved = this.listing.partCount - batches.length;
@@ -122,7 +111,9 @@ export class MergedRender {
     const listed = this.#listed.get(batch)!;
     if (hasRunHooks && this.#order.hasHooks && !batch.isBundled) this.#followHooks(listed, args);
     this.#refusal = UNFOLLOWED_DRAW;
+    batch.sample = this.listing.members.bySlot[listed.slots[0]]!.object;
     proceed();
+    batch.sample = undefined;
     this.#note(batch, this.#refusal);
     if (!this.#refusal) return;
     for (const part of this.listing.partsOf(listed)) {
@@ -166,7 +157,7 @@ export class MergedRender {
   renderBundled(): void {
     const { renderer, scene, camera } = this.#host;
     if (this.#bundled.length === 0 || !renderer.opaque) return;
-    const { lightsNode } = internals.open('RenderList', this.#list);
+    const { lightsNode } = this.#list!;
     for (const { batch, clipping } of this.#bundled) {
       const { standIn, geometry, look } = batch;
       renderer.renderObject(
@@ -212,14 +203,11 @@ export class MergedRender {
     if (this.#host.layer === 0) batch.refusal = refusal;
   }
 
-  /** The material may be an overriding one, or may have been edited where nothing looks. */
+  /** In a static bundle, nothing else has looked at the user's own material. */
   #refusalOf({ look }: Batch, material: Material): Refusal | undefined {
-    if ('isShadowPassMaterial' in material || material === look.values?.material) return undefined;
-    const movesVertices =
-      traitsOf(material, this.#host.library).movesVertices && !look.traits.movesVertices;
-    if (material !== look.material)
-      return movesVertices || materialRefusal(material) ? LEFT.render : undefined;
-    return movesVertices ? LEFT.waiting : materialRefusal(material);
+    if (material !== look.material || look.values) return undefined;
+    const isAsMerged = traitsOf(material, this.#host.library) === look.traits;
+    return materialRefusal(material) ?? (isAsMerged ? undefined : LEFT.waiting);
   }
 
   /** Takes on what hooks have done to the meshes that three.js would draw after them. */

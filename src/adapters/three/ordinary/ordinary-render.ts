@@ -2,9 +2,9 @@ import { type Material, type Mesh, type Object3D, VSMShadowMap } from 'three/web
 import type { MeshVisitor } from '../../core/engine.js';
 import type { Refusal } from '../../core/refusals.js';
 import type { Inside } from '../internals.js';
-import { overridesNodes } from '../materials.js';
+import { movesVertices, overridesNodes } from '../materials.js';
 import { DrawOrder } from './draw-order.js';
-import { LEFT } from './fitness.js';
+import { LEFT, materialRefusal } from './fitness.js';
 import { Listing } from './listing.js';
 import { hasSceneHook, type MergedMeshes } from './merged-meshes.js';
 import { MergedRender, type MergedRenderHost } from './merged-render.js';
@@ -42,20 +42,17 @@ export class OrdinaryRender {
   list(
     pipeline: Inside<'DrawingPipeline'>,
     args: ProjectArguments,
+    list: Inside<'RenderList'> | undefined,
     visit: MeshVisitor<Mesh> | undefined,
     onRestart: () => void,
   ): void {
     const meshes = this.#meshes;
     const { renderer, camera, pass } = this.#host;
     const { members, mergeVersion } = meshes;
-    const list = args[3];
-    // A shadow's own function only asks what casts.
-    const tellsApart =
-      overridesNodes(renderer.contextNode) ||
-      (!pass.shadow && renderer.getRenderObjectFunction() !== null);
+    const tellsApart = this.#tellsMeshesApart();
     this.#refusal = tellsApart ? LEFT.render : undefined;
     this.#walk = meshes.walkOf(pipeline);
-    if (!members || tellsApart) return this.#walk.run(args, { visit });
+    if (!members || !list || tellsApart) return this.#walk.run(args, { visit });
 
     const order = new DrawOrder(camera);
     const isInListOrder = !renderer.sortObjects && !pass.shadow;
@@ -90,6 +87,16 @@ export class OrdinaryRender {
     merged?.pass.close();
     const main = { epoch: this.#epoch, layers: camera.layers.mask, merged, refusal: this.#refusal };
     this.#meshes.endRender(pass.shadow ? undefined : main);
+  }
+
+  #tellsMeshesApart(): boolean {
+    const { renderer, scene, pass, library } = this.#host;
+    if (overridesNodes(renderer.contextNode)) return true;
+    // A shadow's function only asks what casts, and its material takes after each mesh's.
+    if (pass.shadow) return false;
+    const override = scene.overrideMaterial;
+    if (override && (materialRefusal(override) ?? movesVertices(override, library))) return true;
+    return renderer.getRenderObjectFunction() !== null;
   }
 
   #listingOptions(): ConstructorParameters<typeof Listing>[2] {

@@ -9,7 +9,7 @@ import { type Inside, internals } from '../internals.js';
 import { type Batch, batchOf } from './batch.js';
 import { OWNER_OF_INSTANCE, OWNER_OF_VERTEX } from './stand-in-geometry.js';
 
-const OWN_INDICES = /@builtin\(\s*(vertex|instance)_index\s*\)/;
+const OWN_INDICES = /@builtin\(\s*(vertex_index|instance_index)\s*\)/;
 
 /** By its observer, each shader that tells one mesh from another by more than the table has. */
 const askingShaders = new WeakSet<object>();
@@ -105,20 +105,26 @@ function check(builder: Inside<'NodeBuilder'>, own: ReadonlySet<Node>): void {
     builder.updateAfterNodes.some((node) => node.updateAfterType === 'object');
   if (!asks) return;
   askingShaders.add(builder.observer!);
-  // It is never drawn with, and the user's call-backs must not meet the stand-in.
-  const keep = (
-    nodes: Node[],
-    type: 'updateType' | 'updateBeforeType' | 'updateAfterType',
-  ): void => {
-    const isOfUser = (node: Node): boolean => node[type] === 'object' && !own.has(node);
-    const kept = nodes.filter(
-      (node) => !isOfUser(node) || (type === 'updateType' && !asksInUpdate(node, frame)),
-    );
-    nodes.splice(0, nodes.length, ...kept);
-  };
-  keep(builder.updateNodes, 'updateType');
-  keep(builder.updateBeforeNodes, 'updateBeforeType');
-  keep(builder.updateAfterNodes, 'updateAfterType');
+  for (const nodes of [builder.updateNodes, builder.updateBeforeNodes, builder.updateAfterNodes])
+    nodes.forEach((node, index) => (nodes[index] = own.has(node) ? node : withRealObject(node)));
+}
+
+/** Such a shader is never drawn with, but three.js still updates it, and the user's call-backs must not meet the stand-in. */
+function withRealObject(node: Node): Node {
+  const steps = ['updateReference', 'update', 'updateBefore', 'updateAfter'] as const;
+  const methods = steps.map((name): [string, unknown] => [
+    name,
+    (frame: NodeFrame): unknown => {
+      const standIn = frame.object!;
+      frame.object = batchOf(standIn)!.sample!;
+      try {
+        return node[name](frame);
+      } finally {
+        frame.object = standIn;
+      }
+    },
+  ]);
+  return Object.assign(Object.create(node) as Node, Object.fromEntries(methods));
 }
 
 /** Call it for each new builder of a batch's stand-in. */

@@ -52,7 +52,6 @@ export class Upkeep {
     const { mirror } = this.#host;
     const { survey } = this;
     mirror.changes = 0;
-    this.failure = undefined;
     yield* this.#releaseRemoved();
     const candidates = yield* survey.run(isThorough);
     const plan = yield* makePlan(candidates, {
@@ -67,6 +66,7 @@ export class Upkeep {
       this.merger ??= new Merger(yield* MergedStore.create(this.#host.device), mirror, this.#looks);
       yield* this.merger.merge(plan, wasRendered, (node, refusal) => survey.leave(node, refusal));
     }
+    this.failure = undefined;
     this.merger?.rest();
     if (this.merger?.members.count === 0) this.dropAll();
   }

@@ -1,0 +1,198 @@
+// When meshes are merged and freed.
+import * as THREE from 'three/webgpu';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { cullScene } from '../../../src/adapters/three/index.js';
+import { sequence } from '../../support/culler-scenes.js';
+import { ownDevice } from '../../support/device.js';
+import { headlessCanvas, installGlobals } from '../../support/headless.js';
+import { createRenderer } from '../../support/three.js';
+import { meshesOf, town } from '../../support/town.js';
+import { gatherWarnings } from '../../support/warnings.js';
+import { afterCall, watchDevice } from '../../support/watch-device.js';
+import { LEFT } from './stage.js';
+import { openTwins, sunlit } from './twins.js';
+import { litMesh, CENTRE, expectAllTaken, READY, reasonsOf, YARD, yard } from './yard.js';
+
+const twins = await openTwins();
+
+/** What the library has made on a device from now on, and not destroyed. */
+function watchMemory(device: GPUDevice) {
+  const { live } = watchDevice(device);
+  const textures = new Set<GPUTexture>();
+  afterCall(device, 'createTexture', (texture) => {
+    textures.add(texture);
+    afterCall(texture, 'destroy', () => textures.delete(texture));
+  });
+  const isOurs = ({ label }) => label.startsWith('webgpu-cull');
+  return () =>
+    [...live].filter(isOurs).reduce((sum, { size }) => sum + size, 0) +
+    [...textures].filter(isOurs).reduce((sum, { width, height }) => sum + 16 * width * height, 0);
+}
+
+/** Frames, with time between them, on the culled side alone. */
+async function renderUntil({ culled }, isDone: () => boolean) {
+  await expect
+    .poll(
+      () => {
+        culled.renderer.setRenderTarget(culled.target);
+        culled.draw();
+        culled.renderer.setRenderTarget(null);
+        return isDone();
+      },
+      { timeout: 60_000, interval: 10 },
+    )
+    .toBe(true);
+}
+
+test('with no call of ready, three.js draws the meshes until they are merged, and again after an edit', async () => {
+  const rig = await twins((side) => yard(side));
+  const isTaken = () => rig.culling.explain().length === 0;
+  expect(reasonsOf(rig.culling)).toEqual([
+    expect.stringMatching(`^${YARD}: .*has not been merged yet`),
+  ]);
+  await rig.shows(undefined, LEFT);
+  await renderUntil(rig, isTaken);
+  await rig.same();
+  await rig.shows((all) => all[CENTRE].geometry.scale(2, 2, 2));
+  expect(isTaken()).toBe(false);
+  await renderUntil(rig, isTaken);
+  await rig.same();
+});
+
+test('a frame is right at any point of the work between frames', async () => {
+  const rig = await twins((side) => yard(side), READY);
+  let clock = 0;
+  // A slice is then a few dozen steps, and runs only when it is told to.
+  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 0.2));
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => void [vi.useRealTimers(), vi.restoreAllMocks()]);
+  await rig.shows((all) => {
+    for (const mesh of all.slice(0, 50)) mesh.removeFromParent();
+    for (const mesh of all.slice(50, 80)) mesh.geometry.scale(0.5, 1, 1);
+    all[80].parent!.add(
+      ...sequence(30).map((id) =>
+        litMesh(id)
+          .translateX(id - 15)
+          .translateY(1.5),
+      ),
+    );
+  });
+  let isReady = false;
+  void rig.culling.ready().then(() => (isReady = true));
+  let frames = 0;
+  for (; !isReady; frames++) {
+    await vi.runOnlyPendingTimersAsync();
+    for (const all of [rig.made, rig.stockMade]) all[50 + (frames % 90)].rotateX(0.5);
+    await rig.same();
+  }
+  expect(frames).toBeGreaterThan(10);
+  expectAllTaken(rig);
+});
+
+test('memory is within 2.5 times the geometry, is flat as models come and go, and ends with them', async () => {
+  const rig = await twins(sunlit);
+  const bytes = watchMemory(rig.device);
+  const used: number[] = [];
+  const { scene } = rig.culled;
+  const resident = town(15, { seed: 1 });
+  scene.add(resident);
+  for (const seed of sequence(5)) {
+    const model = town(5, { seed: 2 + (seed % 2) });
+    scene.add(model);
+    await rig.culling.ready();
+    await renderUntil(rig, () => true);
+    used.push(bytes());
+    if (seed === 0) {
+      const geometries = new Set(meshesOf(scene).map(({ geometry }) => geometry));
+      const arrays = [...geometries].flatMap(({ attributes, index }) => [
+        ...Object.values(attributes),
+        index!,
+      ]);
+      expect(bytes()).toBeLessThan(
+        2.5 * arrays.reduce((sum, { array }) => sum + array.byteLength, 0),
+      );
+    }
+    model.removeFromParent();
+  }
+  expect(used[4]).toBeLessThan(1.05 * used[2]);
+  expect(used[4]).toBeLessThan(1.5 * used[0]);
+  scene.clear();
+  await renderUntil(rig, () => bytes() === 0);
+});
+
+test.each(['culling', 'scene'])(
+  'disposing of the %s frees everything, at any point of the merging',
+  async (name) => {
+    const rig = await twins((side) => void side.scene.add(town(10)));
+    const bytes = watchMemory(rig.device);
+    const { renderer, scene } = rig.culled;
+    for (const share of [0, 0.5, 1]) {
+      const culling = cullScene(renderer, scene);
+      const outcome = culling.ready().catch(({ code }) => code);
+      if (share === 1) await outcome;
+      else await expect.poll(() => bytes() >= share * 1e6, { interval: 1 }).toBe(true);
+      (name === 'scene' ? scene : culling).dispose();
+      await outcome;
+      culling.dispose();
+      await expect.poll(bytes).toBe(0);
+      if (share === 0) expect(await outcome).toBe(name === 'scene' ? undefined : 'destroyed');
+    }
+    const listeners = meshesOf(scene).flatMap(
+      ({ geometry }) => geometry['_listeners']?.dispose ?? [],
+    );
+    expect(listeners).toEqual([]);
+  },
+);
+
+test.each(['pooled vertices', 'merged indices'])(
+  'with no memory for its %s, no frame is lost, and it is tried again',
+  async (label) => {
+    const warnings = gatherWarnings();
+    const rig = await twins((side) => yard(side));
+    const { device } = rig;
+    const create = device.createBuffer.bind(device);
+    let isFull = true;
+    const createBuffer = (own) =>
+      create(isFull && own.label?.includes(label) ? { ...own, size: 2 ** 40 } : own);
+    Object.defineProperty(device, 'createBuffer', { value: createBuffer, configurable: true });
+    onTestFinished(() => void (isFull = false));
+    await rig.culling.ready();
+    await rig.shows(undefined, LEFT);
+    expect(reasonsOf(rig.culling)).toEqual([`${YARD}: the device had no memory for it`]);
+    expect(warnings).toEqual([expect.stringContaining('without merging')]);
+    isFull = false;
+    await rig.culling.ready();
+    await rig.same();
+    expectAllTaken(rig);
+  },
+);
+
+test("the user's objects gain nothing", async () => {
+  const rig = await twins((side) => yard(side)[CENTRE], READY);
+  await rig.shows();
+  const membersOf = (mesh) =>
+    [mesh, mesh.material, mesh.parent].map((owner) => [
+      Object.getPrototypeOf(owner),
+      Reflect.ownKeys(owner).filter((name) => name !== '_listeners'),
+    ]);
+  expect(membersOf(rig.made)).toEqual(membersOf(rig.stockMade));
+});
+
+test('ready starts a renderer that has not been started', async () => {
+  const device = await ownDevice();
+  installGlobals();
+  const renderer = new THREE.WebGPURenderer({ device, canvas: headlessCanvas(device, 8, 8) });
+  const culling = cullScene(renderer, new THREE.Scene().add(town(1)));
+  onTestFinished(() => culling.dispose());
+  await culling.ready();
+  expectAllTaken({ culling });
+});
+
+test('ready rejects on a lost device', async () => {
+  const device = await ownDevice();
+  const renderer = await createRenderer(device);
+  const culling = cullScene(renderer, new THREE.Scene().add(town(1)));
+  onTestFinished(() => culling.dispose());
+  device.destroy();
+  await expect(culling.ready()).rejects.toMatchObject({ code: 'device-lost' });
+});
