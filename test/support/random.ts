@@ -1,9 +1,9 @@
 /** A repeatable stream of random numbers. */
 export interface Random {
   /** Uniform in [low, high). */
-  range(low: number, high: number): number;
+  readonly range: (low: number, high: number) => number;
   /** An integer in [0, count). */
-  index(count: number): number;
+  readonly index: (count: number) => number;
 }
 
 /** Marsaglia's xorshift32 ("Xorshift RNGs", 2003), with small seeds spread over the word. */

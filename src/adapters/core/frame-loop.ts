@@ -79,7 +79,9 @@ export class FrameLoop<Types extends EngineTypes> {
   /** The same, for an engine that walks its scene anyway. `walk` is the engine's work, so its errors are too. */
   scanDuring(walk: (visit: MeshVisitor<Types['mesh']>) => void): void {
     const registry = this.#registry;
-    const step = (run: () => void): void => void (this.#isClosed || this.guard(run));
+    const step = (run: () => void): void => {
+      if (!this.#isClosed) this.guard(run);
+    };
     step(() => registry.beginScan(this.#frame));
     walk((mesh, count) => step(() => registry.visit(mesh, count)));
     step(() => registry.endScan());
@@ -235,7 +237,7 @@ export class FrameLoop<Types extends EngineTypes> {
     const seen = this.guard(() => this.#registry.all().filter(isSeen)) ?? [];
     const reads = [
       readStats(seen, mainPass, occluded),
-      this.#engine.ordinary.readStats?.() ?? NO_STATS,
+      this.#engine.ordinary.readStats?.() ?? Promise.resolve(NO_STATS),
     ];
     return { ...addUp(await Promise.all(reads)), frame: number };
   }

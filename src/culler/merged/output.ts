@@ -23,13 +23,13 @@ interface Buffers {
 
 /** The draws of one phase, with those of the merged meshes in place of their empty ones. */
 class PhaseDraws {
-  readonly #separateArgs?: SeparateArgs;
+  readonly separateArgs?: SeparateArgs;
   readonly #argsOffset: number;
   #known?: { listed: readonly Draw[]; buffers: Buffers; draws: readonly Draw[] };
 
   constructor({ allocation }: ViewState, argsOffset: number) {
     this.#argsOffset = argsOffset;
-    if (isWebKit()) this.#separateArgs = new SeparateArgs(allocation);
+    if (isWebKit()) this.separateArgs = new SeparateArgs(allocation);
   }
 
   of(listed: readonly Draw[], buffers: Buffers): readonly Draw[] {
@@ -44,17 +44,10 @@ class PhaseDraws {
     const merged = new Set(own.map(({ mesh }) => mesh));
     const draws = listed
       .filter(({ mesh }) => !merged.has(mesh))
-      .concat(this.#separateArgs?.lay(own) ?? own)
+      .concat(this.separateArgs?.lay(own) ?? own)
       .sort((a, b) => a.mesh - b.mesh);
     this.#known = { listed, buffers, draws: Object.freeze(draws) };
     return draws;
-  }
-
-  /** On WebKit, fills each draw's own buffer. `layOut` asks for the draws, which makes those. */
-  copyArgs(recording: Recording, layOut: () => unknown): void {
-    if (!this.#separateArgs) return;
-    layOut();
-    this.#separateArgs.record(recording);
   }
 }
 
@@ -90,6 +83,11 @@ export class MergedOutput {
     const listed = this.#state.lateList?.draws;
     const buffers = this.#holdsLateDraws ? this.#culled!.buffers : this.#buffers!;
     return listed && this.#late.of(listed, buffers);
+  }
+
+  /** On WebKit, this makes the buffers of their arguments. */
+  layOut(): (readonly Draw[] | undefined)[] {
+    return [this.draws, this.lateDraws];
   }
 
   /** An edit between the phases must leave the late draws as their cull had them. */
@@ -140,13 +138,18 @@ export class MergedOutput {
     this.#culled = { buffers, sources };
     this.#holdsLateDraws = false;
     this.#record(recording, false);
-    this.#early.copyArgs(recording, () => this.draws);
-    this.#late.copyArgs(recording, () => this.lateDraws);
+    this.#copyArgs(recording, [this.#early, this.#late]);
   }
 
   recordLate(recording: Recording): void {
     this.#record(recording, true);
-    this.#late.copyArgs(recording, () => this.lateDraws);
+    this.#copyArgs(recording, [this.#late]);
+  }
+
+  #copyArgs(recording: Recording, phases: readonly PhaseDraws[]): void {
+    if (!this.#early.separateArgs) return;
+    this.layOut();
+    for (const { separateArgs } of phases) separateArgs!.record(recording);
   }
 
   #record(recording: Recording, isLate: boolean): void {

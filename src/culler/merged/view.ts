@@ -30,7 +30,7 @@ export class MergingView extends CullerView {
 
   override destroy(): void {
     // Reading them later would make buffers that nothing frees.
-    void [this.#output.draws, this.#output.lateDraws];
+    this.#output.layOut();
     super.destroy();
   }
 

@@ -1,10 +1,9 @@
-import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sequence } from '../../support/culler-scenes.js';
 import { createRenderer, renderPixels } from '../../support/three.js';
 import { at, COUNT, differing, field, LEFT, MIDDLE } from './stage.js';
-import { drawCallsOf, IS_R187, occlude, openTwins, type Side, sunlit } from './twins.js';
+import { IS_R187, occlude, openTwins, type Side, sunlit } from './twins.js';
 
 const twins = await openTwins();
 const turn = (_, { camera }: Side) => camera.rotateY(0.3);

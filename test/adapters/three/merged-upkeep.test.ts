@@ -60,12 +60,17 @@ test('with no call of ready, three.js draws the meshes until they are merged, an
 });
 
 test('a frame is right at any point of the work between frames', async () => {
-  const rig = await twins((side) => yard(side), READY);
+  // The first batch goes whole, which moves the draws of the second.
+  const make = (id: number) => Object.assign(litMesh(id), { receiveShadow: id < 80 });
+  const rig = await twins((side) => yard(side, make), READY);
   let clock = 0;
   // A slice is then a few dozen steps, and runs only when it is told to.
   vi.spyOn(performance, 'now').mockImplementation(() => (clock += 0.2));
   vi.useFakeTimers({ toFake: ['setTimeout'] });
-  onTestFinished(() => void [vi.useRealTimers(), vi.restoreAllMocks()]);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    vi.restoreAllMocks();
+  });
   await rig.shows((all) => {
     for (const mesh of all.slice(0, 50)) mesh.removeFromParent();
     for (const mesh of all.slice(50, 80)) mesh.geometry.scale(0.5, 1, 1);

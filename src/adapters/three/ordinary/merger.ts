@@ -204,9 +204,10 @@ export class Merger {
   }
 
   #countUse(shape: Part['shape'], copy: Copy, isInstanced: boolean): void {
-    if (!isInstanced) return void shape.copies++;
-    shape.shared ??= { copy, users: 0 };
-    shape.shared.users++;
+    if (isInstanced) {
+      shape.shared ??= { copy, users: 0 };
+      shape.shared.users++;
+    } else shape.copies++;
   }
 
   /** The caller must leave it again. */
