@@ -87,6 +87,7 @@ test('a frame is right at any point of the work between frames', async () => {
   let frames = 0;
   for (; !isReady; frames++) {
     await vi.runOnlyPendingTimersAsync();
+    for (const { camera } of [rig.culled, rig.stock]) camera.rotateY(frames % 2 ? 0.3 : -0.3);
     for (const all of [rig.made, rig.stockMade]) all[50 + (frames % 90)].rotateX(0.5);
     await rig.same();
   }
