@@ -1,5 +1,4 @@
 import type { ViewStats } from '../../index.js';
-import type { Explanation } from './refusals.js';
 
 /** What `cullScene` gives in every engine. */
 export interface Culling<Mesh, Options> {
@@ -8,7 +7,7 @@ export interface Culling<Mesh, Options> {
   /** Resolves once what is in the scene now can be culled from the next render on. Rendering need not wait for it. */
   ready(): Promise<void>;
   /** The meshes that are left to the engine, by reason, the most first. It walks the scene, so call it seldom. */
-  explain(): Explanation<Mesh>[];
+  explain(): { reason: string; remedy: string; objects: Mesh[] }[];
   /** Whether the latest render culled this mesh on the GPU, rather than leaving it to the engine. */
   isCulled(mesh: Mesh): boolean;
   /** The counts for the main camera of the latest render, over all the meshes that are culled. */

@@ -8,13 +8,7 @@ export interface Refusal {
   readonly remedy: string;
 }
 
-/** Meshes that are left to the engine for one reason. */
-export interface Explanation<Mesh> {
-  /** A clause about each of them, such as "it is transparent". */
-  readonly reason: string;
-  /** What would have them culled, or "there is no remedy". */
-  readonly remedy: string;
-  /** In the order of the scene. */
+interface Explanation<Mesh> extends Refusal {
   readonly objects: Mesh[];
 }
 

@@ -1,4 +1,3 @@
 export type { CullSceneOptions } from '../core/options.js';
-export type { Explanation } from '../core/refusals.js';
 export { cullScene, type SceneCulling } from './cull-scene.js';
 export type { MeshCullOptions, CulledMeshLod } from './options.js';

@@ -1,5 +1,4 @@
 export type { CullSceneOptions } from '../core/options.js';
-export type { Explanation } from '../core/refusals.js';
 export { cullScene, type SceneCulling } from './cull-scene.js';
 export { occlusionPass } from './occlusion-pass.js';
 export type { CulledMeshLod, MeshCullOptions } from './options.js';

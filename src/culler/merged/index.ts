@@ -1,4 +1,4 @@
-import { checkCullerOptions, whenReady } from '../index.js';
+import { checkCullerOptions, whenReady } from '../start.js';
 import { GpuMergingCuller } from './culler.js';
 import { warmUpMerge } from './passes.js';
 import type { MergingCuller, MergingCullerOptions } from './types.js';
