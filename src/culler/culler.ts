@@ -250,6 +250,7 @@ export class GpuCuller implements Culler {
   }
 
   /** For a culler that makes more of each list, in the same pass. */
+  protected checkOutputs?(views: readonly ViewState[]): void;
   protected recordOutputs?(recording: Recording, views: readonly ViewState[]): void;
   protected recordLateOutputs?(recording: Recording, views: readonly ViewState[]): void;
 
@@ -310,6 +311,7 @@ export class GpuCuller implements Culler {
       throw badArgument('requests has a view twice; create a view for each camera');
     this.#checkSound();
     for (const { failure } of views) if (failure) throw failure;
+    this.checkOutputs?.(views);
     return views;
   }
 

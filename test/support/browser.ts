@@ -130,7 +130,7 @@ export function watchDevices() {
   const { writeBuffer } = GPUQueue.prototype;
   GPUQueue.prototype.writeBuffer = function (buffer, offset, data, first, size) {
     if (size === 0 || data.byteLength === 0) console.error('writeBuffer of zero bytes');
-    return writeBuffer.call(this, buffer, offset, data, first, size);
+    return writeBuffer.call(this, buffer, offset, data as GPUAllowSharedBufferSource, first, size);
   };
 }
 

@@ -75,6 +75,13 @@ export class OwnerTable {
     for (let index = at; index < at + NORMAL; index++) floats[index + PREVIOUS] = floats[index];
   }
 
+  /** `texel` is that of its present matrix, or of the one before. */
+  matrixOf(owner: number, texel: number): number[] {
+    const at = owner * OWNER_FLOATS + 4 * texel;
+    const [xx, xy, xz, x, yx, yy, yz, y, zx, zy, zz, z] = this.#floats.subarray(at, at + 12);
+    return [xx, xy, xz, 0, yx, yy, yz, 0, zx, zy, zz, 0, x, y, z, 1];
+  }
+
   paint(owner: number, { r, g, b }: { r: number; g: number; b: number }): void {
     const at = this.#touch(owner) + NORMAL + 3;
     this.#floats[at] = r;

@@ -8,6 +8,7 @@ import type {
   DataTexture,
   InterleavedBuffer,
   Material,
+  Matrix4,
   Node,
   LightsNode,
   Object3D,
@@ -118,6 +119,8 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     camera: nullable<Camera | null>(),
     material: nullable<Material | null>(),
     renderer: member<object>(),
+    object: member<Object3D>(),
+    geometry: member<BufferGeometry>(),
     /** One for each built shader. */
     observer: nullable<object | null>(),
     vertexShader: nullable<string | null>(),
@@ -129,7 +132,7 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   },
   /** Gives the one node that all built-in materials read that colour through. */
   MaterialNode: { getColor: member<(name: string) => Node>() },
-  VelocityNode: { previousModelWorldMatrix: member<Node>() },
+  VelocityNode: { previousModelWorldMatrix: member<Node & { value: Matrix4 }>() },
   RenderPipeline: { vertexProgram: member<object>() },
   ProgrammableStage: { code: member<string>() },
   DrawParameters: { vertexCount: member<number>(), firstVertex: member<number>() },

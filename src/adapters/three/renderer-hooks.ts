@@ -138,7 +138,7 @@ export class RendererHooks {
       const builder = stock(object, own);
       const batch = object && batchOf(object);
       const loop = this.#render?.culled.loop;
-      if (batch) loop?.guard(() => buildForOwners(builder, batch, (run) => loop.guard(run)));
+      if (batch) loop?.guard(() => buildForOwners(builder, batch));
       return builder;
     });
     patches.wrap(backend, '_draw', (stock) => (...args) => {

@@ -185,6 +185,8 @@ export class SceneRender {
     if ((object as BatchedMesh).isBatchedMesh)
       return this.#renderBatch(object as BatchedMesh, proceed);
     const standIn = lodOf(object);
+    const { merged } = this.#ordinary;
+    if (merged && !standIn) return merged.renderOther(object, proceed);
     // Without culling, the finest LOD draws every instance.
     if (!standIn || standIn.lod === 0 || this.#loop.prepare(standIn.mesh)) proceed();
   }

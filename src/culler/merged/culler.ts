@@ -1,4 +1,5 @@
 import { CullError } from '../../errors.js';
+import type { Allocation } from '../../gpu/allocation.js';
 import { checkStorageBuffer } from '../../gpu/buffer-arguments.js';
 import { maxBindingBytes } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
@@ -52,6 +53,8 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
   #layout?: { layout: MergeLayout; version: string };
   /** That of the latest cull. */
   #sentLayout?: MergeLayout;
+  /** From a lack of memory until buffers have been made again with success, or less is asked of them. */
+  #shortage?: { readonly error: CullError; readonly length: number };
 
   constructor(device: GPUDevice, { meshes, indexBuffer, ...options }: MergingCullerOptions) {
     const read = readMeshes(meshes);
@@ -156,9 +159,18 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
     return this.addView(options, (state, owner) => this.#mergingView(state, owner));
   }
 
-  protected override recordOutputs(recording: Recording, views: readonly ViewState[]): void {
+  protected override checkOutputs(views: readonly ViewState[]): void {
     const outputs = views.flatMap((view) => this.#outputs.get(view) ?? []);
     if (outputs.length === 0) return;
+    const error = this.#allocationsOf(outputs).find(({ failure }) => failure)?.failure;
+    if (error) this.#retry(outputs, error);
+    if (this.#shortage && this.#currentLayout().length >= this.#shortage.length)
+      throw this.#shortage.error;
+  }
+
+  protected override recordOutputs(recording: Recording, views: readonly ViewState[]): void {
+    const merging = views.filter((view) => this.#outputs.has(view));
+    if (merging.length === 0) return;
     const scene = this.aliveScene();
     const layout = this.#currentLayout();
     if (layout !== this.#sentLayout) this.#sentLayout?.retire(recording);
@@ -171,9 +183,11 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
       indexBuffer: this.#indexBuffer,
       matrices: scene.lendMatrices(),
     };
-    for (const output of outputs) {
+    for (const view of merging) {
+      const output = this.#outputs.get(view)!;
       output.follow(layout);
       output.recordEarly(recording, sources);
+      view.alsoCulled = this.#allocationsOf([output]);
     }
   }
 
@@ -186,6 +200,24 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
     return size - (size % 4);
   }
 
+  #allocationsOf(outputs: readonly MergedOutput[]): Allocation[] {
+    return [this.#ranges, this.#sentLayout, ...outputs].flatMap((one) => one?.allocation ?? []);
+  }
+
+  #retry(outputs: readonly MergedOutput[], error: CullError): void {
+    const layout = this.#currentLayout();
+    const shortage = { error, length: (this.#sentLayout ?? layout).length };
+    this.#shortage = shortage;
+    this.#ranges.retry();
+    this.#sentLayout?.tables(this.aliveScene().allocator);
+    for (const output of outputs) output.retry(layout);
+    const tried = this.#allocationsOf(outputs);
+    void Promise.all(tried.map(({ created }) => created)).then(() => {
+      if (this.#shortage === shortage && !tried.some(({ failure }) => failure))
+        this.#shortage = undefined;
+    });
+  }
+
   #areInUse(ids: ArrayLike<number>): boolean {
     const { instances } = this.aliveScene();
     for (let index = 0; index < ids?.length; index++) if (!instances.has(ids[index])) return false;
@@ -193,11 +225,12 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
   }
 
   #mergingView(state: ViewState, owner: ViewOwner): View {
-    const output = new MergedOutput(state);
+    const output = new MergedOutput(state, this.aliveScene().allocator);
     output.follow(this.#currentLayout());
     this.#outputs.set(state, output);
     const onDestroy = (): void => {
       this.#outputs.delete(state);
+      output.allocation.release();
       owner.onDestroy();
     };
     return new MergingView(state, { ...owner, onDestroy }, output, () => this.#currentLayout());

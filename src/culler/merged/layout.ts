@@ -84,8 +84,12 @@ export class MergeLayout {
     );
   }
 
+  get allocation(): Allocation | undefined {
+    return this.#sent?.allocation;
+  }
+
+  /** They are made again if they have found no memory. */
   tables(allocator: Allocator): Tables {
-    // Those that found no memory spoil their culls, and no more.
     if (this.#sent && !this.#sent.allocation.failure) return this.#sent.tables;
     this.#sent?.allocation.free();
     const allocation = allocator.allocate();
@@ -101,7 +105,7 @@ export class MergeLayout {
   }
 
   retire(recording: Recording): void {
-    const allocation = this.#sent?.allocation;
+    const { allocation } = this;
     if (allocation) recording.retire({ size: allocation.bytes, destroy: () => allocation.free() });
     this.#sent = undefined;
   }

@@ -1,3 +1,4 @@
+import type { Allocation, Allocator } from '../../gpu/allocation.js';
 import { STORAGE_USAGE, Usage, whole } from '../../gpu/buffers.js';
 import type { Recording } from '../../gpu/recording.js';
 import { ARGS_BYTES } from '../scene/layout.js';
@@ -60,7 +61,9 @@ const allOf = (buffers?: Buffers): GPUBuffer[] =>
 
 /** The index buffers of one view. */
 export class MergedOutput {
+  allocation: Allocation;
   readonly #state: ViewState;
+  readonly #allocator: Allocator;
   readonly #early: PhaseDraws;
   readonly #late: PhaseDraws;
   #layout?: MergeLayout;
@@ -69,8 +72,10 @@ export class MergedOutput {
   #culled?: { readonly buffers: Buffers; readonly sources: MergeSources };
   #holdsLateDraws = false;
 
-  constructor(state: ViewState) {
+  constructor(state: ViewState, allocator: Allocator) {
+    this.allocation = allocator.allocate();
     this.#state = state;
+    this.#allocator = allocator;
     this.#early = new PhaseDraws(state, 0);
     this.#late = new PhaseDraws(state, ARGS_BYTES);
   }
@@ -126,15 +131,27 @@ export class MergedOutput {
     this.#buffers = next;
     if (old) this.#state.drawsVersion++;
     const inUse = allOf(this.#culled?.buffers);
-    for (const buffer of dropped) if (!inUse.includes(buffer)) this.#state.allocation.drop(buffer);
+    for (const buffer of dropped) if (!inUse.includes(buffer)) this.allocation.drop(buffer);
+  }
+
+  /** Makes all its buffers again, if one has found no memory. */
+  retry(layout: MergeLayout): void {
+    if (!this.allocation.failure) return;
+    this.allocation.release();
+    this.allocation = this.#allocator.allocate();
+    this.#layout = undefined;
+    this.#buffers = undefined;
+    this.#culled = undefined;
+    this.#holdsLateDraws = false;
+    this.#state.drawsVersion++;
+    this.follow(layout);
   }
 
   recordEarly(recording: Recording, sources: MergeSources): void {
     const buffers = this.#buffers!;
     if (this.#culled?.buffers !== buffers)
       for (const buffer of allOf(this.#culled?.buffers))
-        if (!allOf(buffers).includes(buffer))
-          recording.retire(this.#state.allocation.disown(buffer));
+        if (!allOf(buffers).includes(buffer)) recording.retire(this.allocation.disown(buffer));
     this.#culled = { buffers, sources };
     this.#holdsLateDraws = false;
     this.#record(recording, false);
@@ -153,8 +170,8 @@ export class MergedOutput {
   }
 
   #record(recording: Recording, isLate: boolean): void {
-    const { buffers, sources } = this.#culled!;
-    if (buffers.slots.length === 0) return;
+    if (!this.#culled?.buffers.slots.length) return;
+    const { buffers, sources } = this.#culled;
     const { sizes, list, lateList } = this.#state.culled;
     const { outputs, args } = buffers;
     recordMerge(recording, sources, {
@@ -176,6 +193,6 @@ export class MergedOutput {
     if (old && old.size >= bytes && old.size <= 2 * bytes + IDLE_BYTES) return old;
     const grown = old && old.size < bytes ? 4 * Math.floor((old.size * GROWTH) / 4) : 0;
     const size = Math.min(Math.max(bytes, grown), most);
-    return this.#state.allocation.create(label, size, STORAGE_USAGE | usage);
+    return this.allocation.create(label, size, STORAGE_USAGE | usage);
   }
 }

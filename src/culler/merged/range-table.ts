@@ -40,8 +40,8 @@ export class RangeTable {
     this.#allocator = allocator;
   }
 
-  batchOf(id: number): Batch | undefined {
-    return this.#batchOf[id];
+  get allocation(): Allocation | undefined {
+    return this.#sent?.allocation;
   }
 
   /** Throws unless `assign` can take it. `sourceBytes` is the size of the index buffer. */
@@ -142,21 +142,30 @@ export class RangeTable {
     const isKept =
       old?.readers === readers &&
       old.lodCount === lodCount &&
-      old.slice.size >= this.#words.byteLength &&
-      !old.allocation.failure;
-    if (!isKept) {
-      const allocation = this.#allocator.allocate();
-      const slice = whole(allocation.create('index ranges', this.#words.byteLength));
-      if (old) recording.retire({ size: old.slice.size, destroy: () => old.allocation.free() });
-      this.#sent = { allocation, slice, readers, lodCount };
-      this.#unsent.note(0, this.#batchOf.length);
-    }
+      old.slice.size >= this.#words.byteLength;
+    if (!isKept) this.#allocate(readers);
+    if (!isKept && old)
+      recording.retire({ size: old.slice.size, destroy: () => old.allocation.free() });
     const { allocation, slice } = this.#sent!;
     const write = (): void =>
       this.#unsent.send(recording.device, slice.buffer, this.#words, lodCount * RANGE_WORDS);
     if (isKept) write();
     else allocation.guard(write);
     return slice;
+  }
+
+  /** Makes its buffer again, if that has found no memory. */
+  retry(): void {
+    if (!this.#sent?.allocation.failure) return;
+    this.#sent.allocation.free();
+    this.#allocate(this.#sent.readers);
+  }
+
+  #allocate(readers: object): void {
+    const allocation = this.#allocator.allocate();
+    const slice = whole(allocation.create('index ranges', this.#words.byteLength));
+    this.#sent = { allocation, slice, readers, lodCount: this.lodCount };
+    this.#unsent.note(0, this.#batchOf.length);
   }
 
   #addRoom(batch: Batch, room: number): void {

@@ -32,6 +32,8 @@ export class ViewState {
   camera?: Camera;
   /** Set from a cull until its late phase. */
   early?: CullPlan;
+  /** What else its latest cull has used. */
+  alsoCulled: readonly Allocation[] = [];
   destroyed = false;
   #warned = false;
   #lateLacks?: DrawChange;

@@ -105,13 +105,13 @@ export class CullerView implements View {
   }
 
   #dependencies(): Dependency[] {
-    const { allocation, culled } = this.#state;
+    const { allocation, culled, alsoCulled } = this.#state;
     const { scene, meshletTable } = this.#owner;
     const { instanceBuffers, meshBuffers } = scene.bindings;
     // A failed buffer also fails the edits, so it comes first: it is the cause.
     const parts = [instanceBuffers, meshBuffers, scene, { allocation }, culled];
     const table = culled.list.layout.hasMeshlets && meshletTable.allocation;
-    return [...parts.map((part) => part.allocation), ...(table ? [table] : [])];
+    return [...parts.map((part) => part.allocation), ...(table ? [table] : []), ...alsoCulled];
   }
 
   #checkReadable(options: RequestOptions): void {

@@ -90,6 +90,12 @@ test('a mesh that was edited out of view is right when it comes into view, and l
   });
 });
 
+test('a mesh may lose its geometry while it is in another layer', async () => {
+  const rig = await twins((side) => yard(side)[CENTRE], READY);
+  await rig.shows();
+  await rig.shows((mesh) => Object.assign(mesh, { geometry: null }).layers.set(5));
+});
+
 test('a highlight costs one draw, and none once it is taken back', async () => {
   const rig = await twins((side) => yard(side)[CENTRE], READY);
   const own = new Map<THREE.Mesh, THREE.Material>();
@@ -147,6 +153,8 @@ test('a static mesh stays where three.js leaves it', async () => {
   for (const all of [rig.made, rig.stockMade]) all[CENTRE].position.y = 1;
   expect(await rig.same()).toBe(0);
   await rig.shows((all) => (all[CENTRE].visible = false));
+  await rig.shows((all) => all[CENTRE + 1].geometry.setDrawRange(0, 6));
+  await rig.shows((all) => EDITS['its material turns transparent'](all[CENTRE - 1], rig.stock));
 });
 
 test('a static BundleGroup is read again only when its version rises', async () => {

@@ -259,6 +259,15 @@ const LEFT_ONES: Record<
     mesh.userData.color = new THREE.Color('red');
     Object.assign(mesh, { material: new THREE.MeshBasicNodeMaterial({ colorNode }) });
   },
+  'a node of its material': (mesh) => {
+    const colorNode = TSL.Fn(({ object }) => TSL.color(object.userData.tint))();
+    mesh.userData.tint = 0xff8800;
+    Object.assign(mesh, { material: new THREE.MeshBasicNodeMaterial({ colorNode }) });
+  },
+  'groups overlap': (mesh) => {
+    mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: 36, materialIndex }));
+    Object.assign(mesh, { material: [mesh.material, new THREE.MeshBasicMaterial()] });
+  },
   'index of a vertex': (mesh) =>
     Object.assign(mesh, {
       material: new THREE.MeshBasicNodeMaterial({

@@ -129,6 +129,13 @@ const ignoringDepth = ({ scene }: Side) =>
     ),
   );
 
+function showOutput(side: Side, node: THREE.Node, blending: THREE.Blending = THREE.NoBlending) {
+  const outputs = TSL.mrt({ output: TSL.output, own: node });
+  outputs.setBlendMode('own', new THREE.BlendMode(blending));
+  const pass = TSL.pass(side.scene, side.camera).setMRT(outputs);
+  through(side, TSL.vec4(pass.getTextureNode('own').rgb, 1));
+}
+
 const UNMERGED: Record<string, [reason: string, (side: Side) => unknown]> = {
   highPrecision: ['asks for the object', ({ renderer }) => setOn(renderer, 'highPrecision', true)],
   'an overriding material that blends': [
@@ -143,6 +150,15 @@ const UNMERGED: Record<string, [reason: string, (side: Side) => unknown]> = {
     'the render has',
     ({ renderer }) =>
       setOn(renderer, 'drawingPipeline', new (class extends THREE.StandardDrawingPipeline {})()),
+  ],
+  'no depth buffer': ['the render has', ({ target }) => (target.depthBuffer = false)],
+  'an output that adds up': [
+    'the render has',
+    (side) => showOutput(side, TSL.vec4(0.2, 0.2, 0.2, 1), THREE.AdditiveBlending),
+  ],
+  "an output that reads each material's own colour": [
+    'asks for the object',
+    (side) => showOutput(side, TSL.vec4(TSL.materialReference('color', 'color'), 1)),
   ],
   'an object that ignores depth': ['among its kind', ignoringDepth],
   'such an object, and no sorting': [
@@ -202,6 +218,37 @@ test.each([false, true])(
     expect(draws.repeats().length > 0).toBe(!isSafari);
   },
 );
+
+test('a mesh keeps its motion as it goes to three.js and back', async () => {
+  const rig = await twins((side) => {
+    const all = yard(side);
+    RENDERS['motion vectors'](side, all);
+    return all[CENTRE];
+  }, READY);
+  await rig.shows();
+  for (const glow of [0, 1, 1, 0, 0])
+    await rig.shows((mesh) => (mesh.translateY(0.15).material.emissive.r = glow));
+});
+
+test('a bundle stays after one that it shows through', slowIf(true), async () => {
+  const rig = await twins((side) => {
+    const material = new THREE.MeshBasicMaterial({ transparent: true, opacity: 0.5 });
+    const glass = new THREE.Mesh(new THREE.BoxGeometry(3, 3, 0.1), material);
+    side.scene.add(new THREE.BundleGroup().add(glass.translateZ(2).translateY(1.5)));
+    yard(side, litMesh, new THREE.BundleGroup());
+  }, READY);
+  await rig.shows(undefined, LEFT);
+});
+
+test('a uniform that a hook sets shows on the meshes after it', slowIf(true), async () => {
+  const rig = await twins((side) => {
+    const red = TSL.uniform(0);
+    const material = new THREE.MeshBasicNodeMaterial({ colorNode: TSL.vec3(red, 0.3, 0) });
+    const all = yard(side, (id) => new THREE.Mesh(litMesh(id).geometry, material));
+    all[CENTRE].onBeforeRender = () => (red.value = 1);
+  }, READY);
+  await rig.shows(undefined, LEFT);
+});
 
 test('with few in view, three.js draws them, as that is faster', async () => {
   const rig = await twins((side) => yard(side), READY);

@@ -1,7 +1,9 @@
 // When meshes are merged and freed.
+import { setTimeout } from 'node:timers/promises';
 import * as THREE from 'three/webgpu';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from '../../../src/adapters/three/index.js';
+import { Members } from '../../../src/adapters/three/ordinary/members.js';
 import { sequence } from '../../support/culler-scenes.js';
 import { ownDevice } from '../../support/device.js';
 import { headlessCanvas, installGlobals } from '../../support/headless.js';
@@ -10,7 +12,7 @@ import { meshesOf, town } from '../../support/town.js';
 import { gatherWarnings } from '../../support/warnings.js';
 import { afterCall, watchDevice } from '../../support/watch-device.js';
 import { LEFT } from './stage.js';
-import { openTwins, sunlit } from './twins.js';
+import { openTwins, type Side, sunlit } from './twins.js';
 import { litMesh, CENTRE, expectAllTaken, READY, reasonsOf, YARD, yard } from './yard.js';
 
 const twins = await openTwins();
@@ -93,6 +95,82 @@ test('a frame is right at any point of the work between frames', async () => {
   }
   expect(frames).toBeGreaterThan(10);
   expectAllTaken(rig);
+});
+
+/** Makes an edit between two slices, while the first mesh waits for its buffer. */
+function whileMerging(device: GPUDevice, edit: () => unknown) {
+  let isArmed = true;
+  afterCall(device, 'createBuffer', ({ label }) => {
+    if (isArmed && label.includes('pooled indices')) queueMicrotask(edit);
+    isArmed &&= !label.includes('pooled indices');
+  });
+}
+
+const RACES: Record<string, (mesh: ReturnType<typeof litMesh>, side: Side) => unknown> = {
+  'turns into a wireframe': ({ material }) => (material.wireframe = true),
+  'is mirrored': (mesh) => (mesh.scale.x = -1) && mesh.updateMatrixWorld(),
+  'is switched off': (mesh, { renderer, scene, isCulled }) =>
+    isCulled && cullScene(renderer, scene).configure(mesh, { enabled: false }),
+};
+test.each(Object.keys(RACES))('a mesh %s while it is being merged', async (name) => {
+  const rig = await twins((side) => {
+    const heavy = new THREE.SphereGeometry(0.3, 32, 16);
+    const all = yard(side, (id) => Object.assign(litMesh(id), { geometry: heavy }));
+    all[0].position.set(0, 2, 7);
+    return [all[0], all[CENTRE]];
+  });
+  whileMerging(rig.device, () => {
+    for (const mesh of rig.made) RACES[name](mesh, rig.culled);
+    for (const mesh of rig.stockMade) RACES[name](mesh, rig.stock);
+  });
+  await rig.culling.ready();
+  await rig.same();
+  expect(rig.made.map((mesh) => rig.culling.isCulled(mesh))).toEqual([
+    false,
+    name === 'is mirrored',
+  ]);
+});
+
+test('static meshes that are merged after a frame have their colours and places', async () => {
+  const unmoving = (id: number) => Object.assign(litMesh(id), { static: true });
+  const rig = await twins((side) => yard(side, unmoving));
+  rig.culled.draw();
+  for (const { scene } of [rig.culled, rig.stock]) scene.add(unmoving(0).translateY(2));
+  await expect.poll(() => reasonsOf(rig.culling), { timeout: 60_000 }).toEqual([]);
+  await rig.shows();
+});
+
+test('meshes that get another parent during a survey are merged once', async () => {
+  const rig = await twins((side) => [yard(side)[0].parent!, side.add(new THREE.Group() as never)]);
+  const add = vi.spyOn(Members.prototype, 'add');
+  let clock = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 2));
+  onTestFinished(() => void vi.restoreAllMocks());
+  const ready = rig.culling.ready();
+  for (const _ of sequence(2)) await setTimeout();
+  for (const [row, last] of [rig.made, rig.stockMade]) last.add(row);
+  await ready;
+  await rig.culling.ready();
+  await rig.same();
+  expect(add).toHaveBeenCalledTimes(YARD);
+});
+
+test('a mesh that never stays as it was merged is merged ever more seldom', async () => {
+  const rig = await twins((side) => yard(side)[CENTRE], READY);
+  let clock = performance.now();
+  vi.spyOn(performance, 'now').mockImplementation(() => clock);
+  onTestFinished(() => void vi.restoreAllMocks());
+  let merges = 0;
+  vi.spyOn(rig.made.geometry, 'addEventListener').mockImplementation(() => void merges++);
+  for (const _ of sequence(60)) {
+    clock += 500;
+    rig.made.geometry.index!.needsUpdate = true;
+    await renderUntil(rig, () => true);
+    await setTimeout(10);
+  }
+  expect(merges).toBeGreaterThan(1);
+  expect(merges).toBeLessThan(9);
+  expect(reasonsOf(rig.culling)).toEqual([expect.stringMatching(/^1: it is edited again/)]);
 });
 
 test('memory is within 2.5 times the geometry, is flat as models come and go, and ends with them', async () => {

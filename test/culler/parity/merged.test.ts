@@ -6,6 +6,7 @@ import { camera } from '../../support/cameras.js';
 import { facing, mesh, readDraws, sequence, submitCull } from '../../support/culler-scenes.js';
 import { depthTextureOf } from '../../support/depth-textures.js';
 import { borrowedDevice, testDevice } from '../../support/device.js';
+import { exhaustMemory } from '../../support/exhaust-memory.js';
 import { readMerged } from '../../support/merged-draws.js';
 import { boxMatrix } from '../../support/occlusion-frames.js';
 import { underOtherTuning } from '../../support/other-tuning.js';
@@ -303,6 +304,37 @@ test('the draws stay while instances move, and memory follows what is loaded, se
   rig.culler.destroy();
   expect([...watch.live].filter(({ label }) => label.startsWith('webgpu-cull'))).toEqual([]);
 });
+
+test.each(['merged indices', 'index ranges', 'merged batches'])(
+  'with no memory for its %s, culls and reads say so until there is, seed 246',
+  async (label) => {
+    const device = await borrowedDevice();
+    const rig = await openRig(device, createRandom(246));
+    const view = rig.culler.createView({ sort: 'id' });
+    const cull = () => submitCull(device, rig.culler, facing(view));
+    const outcome = async () => {
+      try {
+        cull();
+        return await readMerged(device, view.draws);
+      } catch (error) {
+        return error.code;
+      }
+    };
+    rig.set(20);
+    cull();
+    await rig.culler.reserve(2000);
+    let isFull = true;
+    exhaustMemory(device, (own) => isFull && own.label!.includes(label));
+    rig.put(sequence(900, 20));
+    device.pushErrorScope('validation');
+    cull();
+    await device.popErrorScope();
+    await expect(view.readStats()).rejects.toMatchObject({ code: 'out-of-memory' });
+    for (const _ of sequence(2)) expect(await outcome()).toBe('out-of-memory');
+    isFull = false;
+    await expect.poll(outcome).toEqual(rig.expected());
+  },
+);
 
 describe('bad input is refused, and changes nothing', () => {
   const matrices = boxMatrix([0, 0, NEAR]);

@@ -1,4 +1,4 @@
-import { LineSegments, Mesh, type Object3D } from 'three/webgpu';
+import { LineSegments, type Material, Mesh, type Object3D } from 'three/webgpu';
 import type { Refusal } from '../../core/refusals.js';
 import type { Segment, SegmentKind } from '../../merge/segment.js';
 import type { Look } from './looks.js';
@@ -32,7 +32,7 @@ export class Batch {
   /** Why the latest main render that had it in view left its meshes to three.js. */
   refusal?: Refusal;
   /** One of its meshes, while it is drawn. */
-  sample?: Object3D;
+  sample?: { readonly object: Object3D; readonly material: Material };
   /** The latest listing that had it in view, and its place there. */
   listedIn = 0;
   listedAt = 0;

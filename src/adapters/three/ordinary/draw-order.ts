@@ -1,6 +1,7 @@
 import { type Camera, type Material, Matrix4, type Object3D, Vector4 } from 'three/webgpu';
 import { hasHooks } from '../lod-stand-ins.js';
 import { isListedLast, isOrderFree } from '../materials.js';
+import type { Look } from './looks.js';
 
 /** Where three.js sorts an opaque object to. */
 interface Order {
@@ -22,6 +23,8 @@ export class DrawOrder {
   /** The first that runs the user's code, which may change those that come after it. */
   #firstHook?: Order & { readonly z: number };
 
+  readonly #hookedMaterials = new Set<Material>();
+
   constructor({ projectionMatrix, matrixWorldInverse, reversedDepth }: Camera) {
     this.#viewProjection = new Matrix4().multiplyMatrices(projectionMatrix, matrixWorldInverse);
     this.#sign = reversedDepth ? -1 : 1;
@@ -42,6 +45,7 @@ export class DrawOrder {
     if (isFree && !isHooked) return;
     const order = { groupOrder, renderOrder: object.renderOrder, z: this.#sign * z };
     if (!isFree && !this.isSeenAt(order)) this.#dependent.push(order);
+    if (isHooked) this.#hookedMaterials.add(material);
     const first = this.#firstHook;
     if (isHooked && (!first || (compare(order, first) || order.z - first.z) < 0))
       this.#firstHook = order;
@@ -49,6 +53,11 @@ export class DrawOrder {
 
   isSeenAt(order: Order): boolean {
     return this.#dependent.some((one) => compare(one, order) === 0);
+  }
+
+  /** A hook may set what such a material's nodes read, for the meshes that come after it. */
+  isHooked({ material, hasNodes }: Look): boolean {
+    return hasNodes && this.#hookedMaterials.has(material);
   }
 
   /** The z that three.js lists a sphere with. */

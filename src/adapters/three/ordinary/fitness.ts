@@ -49,20 +49,27 @@ export const LEFT = {
   ),
   freed: refusal('the arrays of its geometry have been freed', 'keep them'),
   format: refusal(
-    'its geometry has half floats, or attributes that are too many or too long',
+    'its geometry has half or double floats, or attributes that are too many or too long',
     'use up to 14 attributes of Float32Array or of integers',
   ),
   broken: refusal(
     'its geometry has an index, a range or an attribute that does not fit its vertices',
     'mend the geometry',
   ),
-  restless: refusal('its geometry is being edited', 'it is merged once that stops'),
+  restless: refusal(
+    'it is edited again and again',
+    'it is merged within 16 seconds once that stops',
+  ),
   coplanar: refusal(
     'it is flat and overlaps another in its plane, so only the order tells which shows',
     'move them apart a little',
   ),
+  layered: refusal(
+    'its groups overlap, so only their order tells which shows',
+    'draw the layers with one material',
+  ),
   bundle: refusal(
-    'it is in a BundleGroup that is not static, or that has an order, a LOD or clipping inside',
+    'it is in a BundleGroup that is not static, has a LOD or clipping inside, or depends on the order of bundles',
     'use a Group',
   ),
   bundledInstances: refusal('it has instances, and is in a BundleGroup', 'move it out'),
@@ -79,7 +86,7 @@ export const LEFT = {
     'await ready(), or render on',
   ),
   asksForObject: refusal(
-    'a node of its material or of the render asks for the object, or for the index of a vertex',
+    'a node of its material or of the render asks for the object, its own material or the index of a vertex',
     'use positionWorld or an attribute instead, and leave highPrecision off',
   ),
   neighbour: refusal(
@@ -87,7 +94,7 @@ export const LEFT = {
     'give that object a renderOrder of its own, and leave sortObjects on',
   ),
   render: refusal(
-    'the render has its own drawing pipeline, render-object function, overriding material or nodes',
+    'the render has its own drawing pipeline, render-object function or nodes, or depends on the order of drawing',
     'use those only in passes that need them',
   ),
 } satisfies Record<string, Refusal>;
@@ -107,6 +114,7 @@ export function stateRefusal(object: Drawable): Refusal | undefined {
 
 export function objectRefusal(object: Drawable): Refusal | undefined {
   if (!object.isMesh && !object.isLineSegments) return LEFT.kind;
+  if (!object.geometry) return LEFT.broken;
   if ('isSkinnedMesh' in object) return LEFT.skinned;
   const stock = (object.isMesh ? Mesh : LineSegments).prototype;
   if ('boundingSphere' in object || object.intersectsFrustum !== stock.intersectsFrustum)

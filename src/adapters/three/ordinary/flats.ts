@@ -9,6 +9,8 @@ import type { Attribute } from '../bounds.js';
 const TOLERANCE = 1e-6;
 const MOST_SAMPLES = 4096;
 const DIRECTION_STEPS = 256;
+const FEW_PATCHES = 32;
+const AXES = ['u', 'v'] as const;
 
 /** In a geometry's own space. */
 export interface Flat {
@@ -82,17 +84,33 @@ function patchOf<Owner>(of: PlacedFlat<Owner>): { direction: string; patch: Patc
   return { direction: steps.map((part) => sign * part).join(), patch };
 }
 
-function* sweep<Owner>(patches: Patch<Owner>[], found: Set<Owner>): Steps {
-  let open: Patch<Owner>[] = [];
-  for (const patch of patches.sort((a, b) => a.u[0] - b.u[0])) {
-    const { owner, plainColor } = patch.of;
-    open = open.filter(({ u }) => u[1] > patch.u[0]);
-    for (const { of, v } of open) {
-      const isApart = v[1] <= patch.v[0] || patch.v[1] <= v[0];
-      if (isApart || (plainColor && plainColor === of.plainColor)) continue;
-      found.add(owner).add(of.owner);
-    }
-    open.push(patch);
+function clash<Owner>(a: Patch<Owner>, b: Patch<Owner>): boolean {
+  const overlap = AXES.every((axis) => a[axis][0] < b[axis][1] && b[axis][0] < a[axis][1]);
+  return a !== b && overlap && !(a.of.plainColor && a.of.plainColor === b.of.plainColor);
+}
+
+/** Those on either side of their mean. One that lies across it is in both. */
+function halvesOf<Owner>(patches: readonly Patch<Owner>[], axis: 'u' | 'v'): Patch<Owner>[][] {
+  const total = patches.reduce((sum, one) => sum + one[axis][0] + one[axis][1], 0);
+  const cut = total / (2 * patches.length);
+  return [patches.filter((one) => one[axis][0] < cut), patches.filter((one) => one[axis][1] > cut)];
+}
+
+/** It halves the plane for as long as that parts the patches, and then compares them in pairs. */
+function* search<Owner>(patches: readonly Patch<Owner>[], found: Set<Owner>): Steps {
+  const { length } = patches;
+  const color = patches[0]?.of.plainColor;
+  if (color && patches.every(({ of }) => of.plainColor === color)) return;
+  for (const axis of length > FEW_PATCHES ? AXES : []) {
+    yield;
+    const [low, high] = halvesOf(patches, axis);
+    if (low.length + high.length > 1.25 * length || Math.max(low.length, high.length) === length)
+      continue;
+    yield* search(low, found);
+    return yield* search(high, found);
+  }
+  for (const patch of patches) {
+    if (patches.some((other) => clash(patch, other))) found.add(patch.of.owner);
     yield;
   }
 }
@@ -111,7 +129,7 @@ export function* findOverlapping<Owner>(flats: readonly PlacedFlat<Owner>[]): St
     patches.sort((a, b) => a.offset - b.offset);
     for (let start = 0, end = 1; start < patches.length; end++) {
       if (patches[end]?.offset - patches[end - 1].offset <= patches[end - 1].slack) continue;
-      if (end - start > 1) yield* sweep(patches.slice(start, end), found);
+      if (end - start > 1) yield* search(patches.slice(start, end), found);
       start = end;
     }
   }

@@ -1,5 +1,6 @@
 import type { BundleGroup, Object3D } from 'three/webgpu';
-import { materialsOf, needsOrder } from '../materials.js';
+import { isOrderFree, materialsOf, needsOrder } from '../materials.js';
+import { drawnObjectsOf } from '../scan.js';
 import type { Drawable } from './fitness.js';
 import type { Listing } from './listing.js';
 import type { Member } from './member.js';
@@ -18,6 +19,7 @@ export class FrozenBundle {
   #withNodes: Member[] = [];
   #groupVersion?: number;
   #mergeVersion?: number;
+  #order?: { readonly version: number; readonly isSeen: boolean };
 
   constructor(group: BundleGroup) {
     this.group = group;
@@ -34,6 +36,17 @@ export class FrozenBundle {
     this.#slots = [];
     this.#withNodes = [];
     this.#groupVersion = undefined;
+  }
+
+  /** Whether what is drawn after it can show through it, or over it. */
+  get dependsOnOrder(): boolean {
+    const { group } = this;
+    if (this.#order?.version === group.version) return this.#order.isSeen;
+    const isSeen = drawnObjectsOf(group).some(
+      ({ material }) => !materialsOf(material).every(isOrderFree),
+    );
+    this.#order = { version: group.version, isSeen };
+    return isSeen;
   }
 
   offerTo(listing: Listing, clipping: unknown): void {

@@ -130,12 +130,17 @@ export class GeometryRecord {
     if (--this.#users === 0) this.geometry.removeEventListener('dispose', this.#onDispose!);
   }
 
+  get hasSameRange(): boolean {
+    const { start, count } = this.geometry.drawRange;
+    return start === this.#start && count === this.#count;
+  }
+
   get isUnedited(): boolean {
-    const { attributes, index, drawRange, indirect } = this.geometry;
+    const { attributes, index, indirect } = this.geometry;
     if (this.#isDisposed || index !== this.#index || indirect) return false;
     if (index && (index.version !== this.#indexVersion || index.usage === DynamicDrawUsage))
       return false;
-    if (drawRange.start !== this.#start || drawRange.count !== this.#count) return false;
+    if (!this.hasSameRange) return false;
     const seen = this.#seen;
     let at = 0;
     for (const name in attributes) {

@@ -4,6 +4,8 @@ import {
   type Color,
   LineBasicMaterial,
   LineBasicNodeMaterial,
+  LineDashedMaterial,
+  LineDashedNodeMaterial,
   type Material,
   MeshBasicMaterial,
   MeshBasicNodeMaterial,
@@ -27,6 +29,8 @@ import {
 const BUILT_IN: readonly unknown[] = [
   LineBasicMaterial,
   LineBasicNodeMaterial,
+  LineDashedMaterial,
+  LineDashedNodeMaterial,
   MeshBasicMaterial,
   MeshBasicNodeMaterial,
   MeshLambertMaterial,
@@ -54,6 +58,7 @@ const IGNORED = /* @__PURE__ */ new Set([
   'defines',
   'visible',
   'color',
+  'onBeforeCompile',
   '_listeners',
   '__r3f',
 ]);
@@ -96,11 +101,26 @@ export function isPlainColor(material: Material): boolean {
   return isShareable(material) && !hasTexture && !material.vertexColors;
 }
 
+const identities = new WeakMap<object, number>();
+let identityCount = 0;
+const float = new Float32Array(1);
+const floatBits = new Int32Array(float.buffer);
+
 function mix(hash: number, field: unknown): number {
-  if (typeof field === 'number') return Math.imul(hash ^ (field * 2 ** 20), 0x9e3779b1) + 1;
-  if (typeof field === 'string') return mix(hash, field.length);
+  if (typeof field === 'string') {
+    let mixed = hash;
+    for (let at = 0; at < field.length; at++) mixed = mix(mixed, field.charCodeAt(at));
+    return mixed;
+  }
   if (isValue(field)) return field.toArray().reduce(mix, hash);
-  return mix(hash, (field as Partial<Texture> | null)?.id ?? Number(Boolean(field)));
+  if (Array.isArray(field)) return field.reduce(mix, hash);
+  if (field === Object(field)) {
+    if (!identities.has(field as object)) identities.set(field as object, identityCount++);
+    return mix(hash, identities.get(field as object));
+  }
+  float[0] = Number(field ?? -1);
+  const mixed = Math.imul(hash ^ floatBits[0], 0x9e3779b1);
+  return (mixed << 13) | (mixed >>> 19);
 }
 
 /** The same for materials that have the same values, and seldom for others. */

@@ -79,8 +79,17 @@ export class Member {
   hasNodes = false;
   /** Set if it is drawn as an instance, which has a fixed winding. */
   isMirrored?: boolean = undefined;
-  /** It has been in view, as three.js would then have its uniforms. */
+  /** Its matrix is one that its draws can take. */
+  isPlaceable = true;
+  /** The epoch in which it was merged. */
+  mergedIn = 0;
+  /** When it was merged, and when it last became dormant, in milliseconds. */
+  mergedAt = 0;
+  dormantSince = Infinity;
+  /** It has been in a render, so three.js would know where it was before. */
   wasDrawn = false;
+  /** It has been in view since it was merged, so the GPU has its place and its colours. */
+  isPainted = false;
   /** The frame of its last move, until it has been drawn in a later one. */
   movedIn = -1;
   /** Only three.js may draw it from now on. */

@@ -2,6 +2,7 @@ import { Matrix3 } from 'three/webgpu';
 import { isAffine } from '../../core/matrices.js';
 import { layersOf } from '../../merge/merged-pass.js';
 import type { MergedStore } from '../../merge/merged-store.js';
+import { OWNER_TEXELS } from '../../merge/owner-table.js';
 import type { Segment } from '../../merge/segment.js';
 import type { Batch } from './batch.js';
 import { type Drawable, stateRefusal } from './fitness.js';
@@ -83,12 +84,19 @@ export class Members {
     const { seen } = this;
     const { epoch } = this.#mirror;
     const member = this.bySlot[slot]!;
-    const isStatic = object.static && member.wasDrawn && !member.hasNodes && !state.hasVelocity;
-    const isCurrent =
+    // three.js does not update the uniforms of such a mesh, nor upload its vertices.
+    const isStatic = object.static && member.isPainted && !member.hasNodes && !state.hasVelocity;
+    const isSame =
       member.hasSameParts() &&
-      (isStatic || (member.hasSameContents(epoch) && this.follow(member, state.frame))) &&
-      member.parts.every(({ paint }) => paint.material.visible);
-    if (!isCurrent && !seen.has(slot, Flag.dormant)) this.#mirror.changes++;
+      member.parts.every(({ paint }) => paint.isCurrent(epoch) && paint.material.visible) &&
+      (isStatic ? member.geometry.hasSameRange : member.geometry.isCurrent(epoch));
+    // A dormant one is followed too, so that its motion is known whoever draws it next.
+    if (!isStatic) this.follow(member, state.frame);
+    const isCurrent = isSame && member.isPlaceable;
+    if (!isCurrent && !seen.has(slot, Flag.dormant)) {
+      this.#mirror.changes++;
+      member.dormantSince = performance.now();
+    }
     seen.set(slot, Flag.dormant, !isCurrent);
     seen.set(
       slot,
@@ -112,9 +120,8 @@ export class Members {
       object.renderOrder === standIn.renderOrder &&
       paint.material.visible &&
       stateRefusal(object) === undefined &&
-      (object.static
-        ? !paint.look.hasNodes
-        : paint.isCurrent(epoch) && geometry.isCurrent(epoch)) &&
+      paint.isCurrent(epoch) &&
+      geometry.isCurrent(epoch) &&
       paint.colorVersion === this.#colorVersions[slot];
     if (isSame) this.#noteChecked(slot, object);
     return isSame;
@@ -126,19 +133,22 @@ export class Members {
     return isMirrored === undefined || isMirrored === matrixWorld.determinant() < 0;
   }
 
-  /** Takes on its colours and the matrix that was last seen, if it can. */
-  follow(member: Member, frame: number): boolean {
+  /** Takes on its colours and the matrix that was last seen. */
+  follow(member: Member, frame: number): void {
     const { seen, store } = this;
     const { slot, parts } = member;
     const hasMoved = seen.has(slot, Flag.moved);
-    if (hasMoved && !this.canFollow(member)) return false;
+    if (hasMoved) member.isPlaceable = this.canFollow(member);
+    // It may now lie on another.
+    if (hasMoved && member.movedIn < 0 && member.geometry.flat) this.#mirror.changes++;
     if (member.movedIn !== frame && (hasMoved || member.movedIn >= 0)) {
       this.#settle(member);
       member.movedIn = hasMoved ? frame : -1;
     }
     if (hasMoved) {
       this.#place(member);
-      for (const { ids } of parts) store.move(ids, member.object.matrixWorld.elements);
+      for (const { ids } of member.isPlaceable ? parts : [])
+        store.move(ids, member.object.matrixWorld.elements);
       // three.js gives no motion to what it draws for the first time.
       if (!member.wasDrawn) this.#settle(member);
     }
@@ -149,9 +159,14 @@ export class Members {
     }
     this.#colorVersions[slot] = parts[0].colorVersion;
     member.wasDrawn = true;
+    member.isPainted = true;
     seen.set(slot, Flag.moved, false);
-    seen.set(slot, Flag.inSphere, member.isEnclosed);
-    return true;
+    seen.set(slot, Flag.inSphere, member.isEnclosed && member.isPlaceable);
+  }
+
+  previousMatrixOf({ parts, movedIn }: Member, frame: number): number[] {
+    const texel = movedIn === frame ? OWNER_TEXELS.previous : OWNER_TEXELS.world;
+    return this.store.owners.matrixOf(parts[0].ids[0], texel);
   }
 
   /** Puts the members that a render wants in its layer, and takes those out that it must not draw. */

@@ -135,10 +135,12 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   }
 
   noteOptions(mesh: Mesh): void {
-    const member = this.mirror.find(mesh)?.member;
+    const node = this.mirror.find(mesh);
     this.mirror.changes++;
-    if (!member || this.#host.isEnabled(mesh) !== false) return;
-    this.#upkeep.merger!.members.withdraw(member);
+    if (!node || this.#host.isEnabled(mesh) !== false) return;
+    // It may be on its way into the merged draws.
+    node.refusal = SWITCHED_OFF;
+    if (node.member) this.#upkeep.merger!.members.withdraw(node.member);
   }
 
   isCulled(mesh: Mesh): boolean {
@@ -187,7 +189,9 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     if (this.mirror.find(member.object)!.isChangedByHook) return LEFT.movedByHook;
     if (this.members?.isDormant(member) || member.isWithdrawn) return LEFT.waiting;
     const isUnfrozen =
-      member.surroundings.isBundled && !member.frozenIn && this.#wasOffered(member);
+      member.surroundings.isBundled &&
+      !member.frozenIn &&
+      member.mergedIn < (this.#main?.epoch ?? 0);
     const ofBatch = member.parts.find(({ batch }) => batch.refusal)?.batch.refusal;
     return this.#main?.refusal ?? ofBatch ?? (isUnfrozen ? LEFT.bundle : undefined);
   }

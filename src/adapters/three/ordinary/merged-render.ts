@@ -1,4 +1,4 @@
-import type { Camera, Material, Scene, WebGPURenderer } from 'three/webgpu';
+import type { Camera, Material, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
 import type { DepthTarget, Pass } from '../../core/engine.js';
 import { type Refusal, UNFOLLOWED_DRAW } from '../../core/refusals.js';
 import { MergedPass } from '../../merge/merged-pass.js';
@@ -13,8 +13,9 @@ import { LEFT, materialRefusal } from './fitness.js';
 import type { ListedBatch, Listing } from './listing.js';
 import type { Member, Part } from './member.js';
 import { Want } from './members.js';
-import { asksForObject } from './owner-nodes.js';
 import type { SceneMirror } from './scene-mirror.js';
+import { tellsMeshesApart } from './shader-check.js';
+import { drawWithPreviousMatrix } from './velocity.js';
 
 /** A cull takes the main thread about as long as so many draws do. */
 const LEAST_SAVED_DRAWS = 16;
@@ -81,7 +82,7 @@ export class MergedRender {
       const isOrderSeen =
         !isBundled &&
         !this.#host.pass.shadow &&
-        order.isSeenAt({ groupOrder, renderOrder: standIn.renderOrder });
+        (order.isSeenAt({ groupOrder, renderOrder: standIn.renderOrder }) || order.isHooked(look));
       this.#note(batch, isOrderSeen ? LEFT.neighbour : undefined);
       if (isOrderSeen || (!isWorthACull && !isBundled)) {
         for (const { member, paint, group, ids } of this.listing.partsOf(listed)) {
@@ -111,7 +112,8 @@ export class MergedRender {
     const listed = this.#listed.get(batch)!;
     if (hasRunHooks && this.#order.hasHooks && !batch.isBundled) this.#followHooks(listed, args);
     this.#refusal = UNFOLLOWED_DRAW;
-    batch.sample = this.listing.members.bySlot[listed.slots[0]]!.object;
+    const { object, parts } = this.listing.members.bySlot[listed.slots[0]]!;
+    batch.sample = { object, material: parts.find((part) => part.batch === batch)!.paint.material };
     proceed();
     batch.sample = undefined;
     this.#note(batch, this.#refusal);
@@ -120,6 +122,18 @@ export class MergedRender {
       if (!this.#withdrawn.has(part.member)) this.#renderPart(part, args);
       if (part.member.parts.length === 1) this.listing.wants[part.member.slot] = Want.out;
     }
+  }
+
+  /** For an object that three.js draws itself. */
+  renderOther(object: Object3D, proceed: () => void): void {
+    const { members, hasVelocity } = this.listing;
+    const member = hasVelocity ? this.#host.mirror.find(object)?.member : undefined;
+    if (!member?.wasDrawn || member.surroundings.isBundled) return proceed();
+    drawWithPreviousMatrix(
+      object,
+      members.previousMatrixOf(member, this.#host.renderer.info.frame),
+      proceed,
+    );
   }
 
   /** `depthOf` gives the render's depth, if occlusion can use it. */
@@ -134,7 +148,7 @@ export class MergedRender {
     const listed = this.#listed.get(batch)!;
     const { store } = this.listing.members;
     this.#refusal =
-      asksForObject(renderObject) || !hasOnlyOwnBuffers(batch, args)
+      tellsMeshesApart(renderObject, batch) || !hasOnlyOwnBuffers(batch, args)
         ? LEFT.asksForObject
         : this.#refusalOf(batch, material);
     if (this.#refusal) return;

@@ -1,4 +1,5 @@
 import { CullError } from '../../../index.js';
+import { isAffine } from '../../core/matrices.js';
 import { failureOf, type Refusal } from '../../core/refusals.js';
 import type { Copy } from '../../merge/geometry-pool.js';
 import type { MergedStore } from '../../merge/merged-store.js';
@@ -51,12 +52,7 @@ export class Merger {
     return this.#batches.get(batchKey)?.partCount ?? 0;
   }
 
-  /** `wereDrawn` says that three.js has rendered them where they are now. */
-  *merge(
-    plan: Plan,
-    wereDrawn: boolean,
-    leave: (node: SceneNode, refusal: Refusal) => void,
-  ): Steps {
+  *merge(plan: Plan, leave: (node: SceneNode, refusal: Refusal) => void): Steps {
     const { store } = this;
     const selection = new VertexSelection();
     this.#announce(plan);
@@ -68,10 +64,10 @@ export class Merger {
       if ('reason' in found) leave(chosen.candidate.node, found);
       else wave.push(found);
       if (wave.length < waveLength) continue;
-      yield* this.#activate(wave.splice(0), wereDrawn);
+      yield* this.#activate(wave.splice(0));
       waveLength *= 2;
     }
-    yield* this.#activate(wave, wereDrawn);
+    yield* this.#activate(wave);
     this.#peakBytes = Math.max(this.#peakBytes, store.geometries.usedBytes);
     this.#peakIds = Math.max(this.#peakIds, store.usedIds);
   }
@@ -117,44 +113,57 @@ export class Merger {
     }
   }
 
-  *#activate(wave: readonly Member[], wereDrawn: boolean): Steps {
+  *#activate(wave: readonly Member[]): Steps {
     if (wave.length === 0) return;
     yield* this.store.prove();
+    const mirror = this.#mirror;
+    const now = performance.now();
     for (const member of wave) {
-      member.wasDrawn = wereDrawn;
-      this.#mirror.setMember(member.object, member);
+      const node = mirror.nodeOf(member.object);
+      member.wasDrawn = node.wasListed;
+      member.mergedIn = mirror.epoch;
+      member.mergedAt = now;
+      mirror.setMember(member.object, member);
+      if (node.refusal) this.members.withdraw(member);
     }
     this.version++;
   }
 
+  /** Frames have passed since the survey. What is edited after it has been read here makes the member dormant. */
   *#mergeOne(chosen: Chosen, plan: Plan, selection: VertexSelection): Steps<Member | Refusal> {
     const { candidate } = chosen;
-    const { geometry, parts } = candidate;
-    // Frames have passed since the survey. What is edited from here on makes the member dormant.
-    const isEdited =
-      !geometry.isUnedited || parts.some(({ material }) => materialRefusal(material));
+    const { object, geometry, parts } = candidate;
+    const isEdited = !geometry.isUnedited || !isAffine(object.matrixWorld.elements);
     if (isEdited || geometryRefusal(geometry.geometry)) return LEFT.waiting;
     if (geometry.geometry.boundingSphere === null) geometry.geometry.computeBoundingSphere();
     const source = geometry.source();
     const member = this.members.add(candidate);
+    const isInstanced = parts.some(({ shape }) => plan.shapes.get(shape)!.isInstanced);
+    if (isInstanced && object.isMesh) member.isMirrored = object.matrixWorld.determinant() < 0;
     geometry.retain();
     try {
-      for (let index = 0; index < parts.length; index++) {
-        const { first, count } = parts[index].shape;
+      for (const [index, { material, shape }] of parts.entries()) {
+        if (index > 0) yield;
+        if (materialRefusal(material)) return this.#giveUp(member, LEFT.waiting);
+        const { first, count } = shape;
         yield* this.#mergePart(member, chosen, index, { source, first, count }, plan, selection);
       }
     } catch (error) {
       if (!(error instanceof CullError) || error.code !== 'limit-exceeded') throw error;
-      this.release(member);
-      return failureOf(error);
+      return this.#giveUp(member, failureOf(error));
     }
     this.members.complete(member);
     return member;
   }
 
+  #giveUp(member: Member, refusal: Refusal): Refusal {
+    this.release(member);
+    return refusal;
+  }
+
   *#mergePart(
     member: Member,
-    { candidate, isMirrored, demands }: Chosen,
+    { candidate, demands }: Chosen,
     index: number,
     source: Shape,
     plan: Plan,
@@ -165,28 +174,23 @@ export class Merger {
     const { isInstanced } = plan.shapes.get(shape)!;
     const sphere = candidate.geometry.geometry.boundingSphere!;
     const shared = isInstanced ? shape.shared : undefined;
-    if (!shared) yield* selection.select(source);
-    const copy = shared?.copy ?? (yield* store.geometries.place(source, selection.count));
-
     const paint = this.#looks.retain(material, this.#mirror.epoch);
-    const batch = this.#batchOf(candidate, paint.look, isInstanced && isMirrored);
-    const { page, format } = copy;
-    const kind = {
-      page,
-      format,
-      isLines: !member.object.isMesh,
-      instanced: isInstanced ? copy : undefined,
-    };
+    const batch = this.#batchOf(candidate, paint.look, isInstanced && member.isMirrored === true);
     const idCount = isInstanced ? 1 : piecesOf(shape);
-    let segment: Segment;
+    let copy = shared?.copy;
+    let segment: Segment | undefined;
     try {
+      if (!copy) yield* selection.select(source);
+      copy ??= yield* store.geometries.place(source, selection.count);
+      const { page, format } = copy;
+      const instanced = isInstanced ? copy : undefined;
+      const kind = { page, format, isLines: !member.object.isMesh, instanced };
       segment =
         batch.segmentsOf(kind).find(({ room }) => room >= idCount) ??
         (yield* this.#openSegment(batch, kind, Math.max(demands[index].ids, idCount), plan.demand));
-    } catch (error) {
-      if (!shared) store.geometries.free(copy);
-      this.#leaveBatch(batch, paint);
-      throw error;
+    } finally {
+      if (!segment && !shared && copy) store.geometries.free(copy);
+      if (!segment) this.#leaveBatch(batch, paint);
     }
     const ids = segment.take(idCount);
     demands[index].ids -= idCount;
@@ -200,7 +204,6 @@ export class Merger {
     store.add(segment, ids, copy, this.members.seen.matrixOf(member.slot), isBounded);
     member.isEnclosed &&= copy.isEnclosed && isBounded;
     member.hasNodes ||= paint.look.hasNodes;
-    if (isInstanced && member.object.isMesh) member.isMirrored = isMirrored;
   }
 
   #countUse(shape: Part['shape'], copy: Copy, isInstanced: boolean): void {

@@ -1,4 +1,12 @@
-import { type Material, type Mesh, type Object3D, VSMShadowMap } from 'three/webgpu';
+import {
+  type Material,
+  MaterialBlending,
+  type Mesh,
+  type MRTNode,
+  NoBlending,
+  type Object3D,
+  VSMShadowMap,
+} from 'three/webgpu';
 import type { MeshVisitor } from '../../core/engine.js';
 import type { Refusal } from '../../core/refusals.js';
 import type { Inside } from '../internals.js';
@@ -11,6 +19,13 @@ import { MergedRender, type MergedRenderHost } from './merged-render.js';
 import type { SceneWalk } from './scene-walk.js';
 
 export type ProjectArguments = Parameters<Inside<'DrawingPipeline'>['project']>;
+
+function blendsAnOutput(mrt: MRTNode | null): boolean {
+  const replacing: readonly unknown[] = [NoBlending, MaterialBlending];
+  return Object.keys(mrt?.outputNodes ?? {}).some(
+    (name) => !replacing.includes(mrt!.getBlendMode(name).blending),
+  );
+}
 
 /** Lists a scene for one render, with its merged meshes if the render allows that. */
 export class OrdinaryRender {
@@ -94,6 +109,11 @@ export class OrdinaryRender {
     if (overridesNodes(renderer.contextNode)) return true;
     // A shadow's function only asks what casts, and its material takes after each mesh's.
     if (pass.shadow) return false;
+    if (
+      !(renderer.getRenderTarget()?.depthBuffer ?? renderer.depth) ||
+      blendsAnOutput(renderer.getMRT())
+    )
+      return true;
     const override = scene.overrideMaterial;
     if (override && (materialRefusal(override) ?? movesVertices(override, library))) return true;
     return renderer.getRenderObjectFunction() !== null;

@@ -55,7 +55,6 @@ export interface Plan {
 
 export interface Chosen {
   readonly candidate: Candidate;
-  readonly isMirrored: boolean;
   /** One for each part. */
   readonly demands: readonly Demand[];
 }
@@ -136,6 +135,7 @@ function* planShapes(
 ): Steps<Refusal | undefined> {
   for (const { shape } of parts) {
     if (shapes.has(shape)) continue;
+    if (parts.length > 1) yield;
     // Frames have passed since the survey.
     if (geometryRefusal(geometry.geometry) ?? !geometry.isUnedited) return LEFT.waiting;
     const own = { source: geometry.source(), first: shape.first, count: shape.count };
@@ -201,7 +201,7 @@ export function* makePlan(candidates: readonly Candidate[], host: PlanHost): Ste
       demand.ids += ids;
       return own;
     });
-    chosen.push({ candidate, isMirrored, demands });
+    chosen.push({ candidate, demands });
   }
   return { chosen, shapes, demand };
 }

@@ -5,6 +5,8 @@ import type { Member } from './member.js';
 /** So many changes are worth a survey at once. */
 export const MANY_CHANGES = 32;
 export const NO_SLOT = -1;
+/** In milliseconds. */
+const REST = { leastUse: 1000, first: 1000, longest: 16_000 };
 
 /** What is known of one object. */
 export class SceneNode {
@@ -16,9 +18,29 @@ export class SceneNode {
   /** Why the last survey left it to three.js. */
   refusal?: Refusal = undefined;
   isChangedByHook = false;
+  /** three.js has been given it in some render. */
+  wasListed = false;
+  /** The latest survey that came by. It may come twice, if the object has got another parent meanwhile. */
+  surveyedIn = 0;
+  restsUntil = 0;
+  #undone = 0;
 
   constructor(object: Object3D) {
     this.object = object;
+  }
+
+  /** It has not stayed as it was merged, and is not merged again just yet. */
+  get isResting(): boolean {
+    return this.restsUntil > 0 && performance.now() < this.restsUntil;
+  }
+
+  /** Each merge in a row that is undone at once doubles the wait for the next. */
+  noteUndone({ mergedAt, dormantSince }: Member): void {
+    const now = performance.now();
+    const isInVain = Math.min(dormantSince, now) - mergedAt < REST.leastUse;
+    this.#undone = isInVain ? this.#undone + 1 : 0;
+    if (this.#undone < 2) return;
+    this.restsUntil = now + Math.min(REST.first * 2 ** (this.#undone - 2), REST.longest);
   }
 }
 
@@ -85,6 +107,12 @@ export class SceneMirror {
     if (index >= children.objects.length || children.objects[index] !== object)
       this.#place(children, index, object);
     return children.slots[index];
+  }
+
+  /** Lets go of what has been removed from an object that no walk has entered since. */
+  prune(object: Object3D): void {
+    const node = this.find(object);
+    if (node?.children?.objects.some(({ parent }) => parent !== object)) node.children = undefined;
   }
 
   /** Forgets the children after the first `count`. */

@@ -38,6 +38,7 @@ export class SceneWalk {
   #isUnderLod = false;
   #canFreeze = false;
   #bundle?: FrozenBundle;
+  #lastBundle?: FrozenBundle;
 
   constructor(mirror: SceneMirror, pipeline: object) {
     this.#mirror = mirror;
@@ -77,6 +78,8 @@ export class SceneWalk {
       this.#listing = undefined;
       this.isInBundle = false;
       this.#isUnderLod = false;
+      this.#lastBundle = undefined;
+      this.#siblings = undefined;
     }
   }
 
@@ -90,6 +93,7 @@ export class SceneWalk {
   ): void {
     const object = node.object as Kinded;
     if (!object.visible) return;
+    node.wasListed = true;
     if (!node.isSurveyed) this.#mirror.changes++;
     if (object.isBundleGroup)
       return this.#projectBundle(object as BundleGroup, camera, order, list, clipping);
@@ -123,10 +127,13 @@ export class SceneWalk {
     clipping: unknown,
   ): void {
     const listing = this.#listing;
-    const canFreeze = listing && group.static && this.#canFreeze;
-    if (canFreeze && !this.#bundles.has(group)) this.#bundles.set(group, new FrozenBundle(group));
-    const bundle = canFreeze ? this.#bundles.get(group) : undefined;
-    if (!group.static) this.#bundles.get(group)?.thaw();
+    if (listing && !this.#bundles.has(group)) this.#bundles.set(group, new FrozenBundle(group));
+    const known = listing && this.#bundles.get(group);
+    // Its members would be drawn ahead of all bundles.
+    this.#canFreeze &&= this.#lastBundle?.dependsOnOrder !== true;
+    this.#lastBundle = known;
+    const bundle = group.static && this.#canFreeze ? known : undefined;
+    if (!bundle && !('isArrayCamera' in camera)) known?.thaw();
     bundle?.refresh(this.#mirror, listing!, this.#options.mergeVersion);
     this.#bundle = bundle?.members.length ? bundle : undefined;
     this.isInBundle = true;

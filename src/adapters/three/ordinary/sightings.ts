@@ -118,8 +118,12 @@ export class Sightings {
   look(slot: number, object: Drawable, epoch: number): void {
     if (!this.glance(slot, object, epoch)) return;
     const m = object.matrixWorld.elements;
-    if (!isAffine(m)) this.flags[slot] &= ~Flag.frustumCulled;
     const { geometry } = object;
+    if (!isAffine(m) || !geometry) {
+      // Its check then hands it to three.js.
+      this.flags[slot] &= ~(Flag.frustumCulled | Flag.inSphere);
+      return;
+    }
     if (geometry.boundingSphere === null) geometry.computeBoundingSphere();
     const { center, radius: ownRadius } = geometry.boundingSphere!;
     const x = m[0] * center.x + m[4] * center.y + m[8] * center.z + m[12];

@@ -86,14 +86,19 @@ function partsOf(object: Drawable, record: GeometryRecord): CandidatePart[] | un
   return parts;
 }
 
+function haveOverlap(parts: readonly CandidatePart[]): boolean {
+  const shapes = parts.map(({ shape }) => shape).sort((a, b) => a.first - b.first);
+  return shapes.some(
+    ({ first }, at) => at > 0 && first < shapes[at - 1].first + shapes[at - 1].count,
+  );
+}
+
 export class Survey {
   /** How many meshes the last one left to three.js, outside of bundles. Nothing tells when those become fit. */
   leftCount = 0;
   readonly #host: SurveyHost;
   #records = new WeakMap<BufferGeometry, GeometryRecord>();
-  /** Those that differed from their record at the last survey too. */
-  #edited = new Set<BufferGeometry>();
-  #nowEdited = new Set<BufferGeometry>();
+  #runs = 0;
   #isThorough = false;
   #candidates: Candidate[] = [];
   #flats: PlacedFlat<SceneNode>[] = [];
@@ -108,29 +113,26 @@ export class Survey {
     const { scene, mirror } = this.#host;
     this.#isThorough = isThorough;
     this.leftCount = 0;
+    this.#runs++;
     const top: Place = { surroundings: { groupOrder: 0, isBundled: false } };
-    const stack = [{ objects: [scene], next: 0, place: top, areLevels: false }];
+    const stack = [{ objects: [scene], next: 0, place: top, areLevels: false, isShown: true }];
     for (let visited = 1; stack.length > 0; visited++) {
       if (visited % OBJECTS_A_STEP === 0) yield;
       const level = stack.at(-1)!;
       const object = level.objects[level.next++] as Kinded | undefined;
-      if (!object) stack.pop();
-      // A level that is hidden now will show when the camera moves.
-      else if (object.visible || level.areLevels) {
-        const node = mirror.nodeOf(object);
-        if ((object as Drawable).material && !hasInstances(object)) this.#visit(node, level.place);
-        node.isSurveyed = true;
-        if (object.children.length === 0) continue;
-        const place = placeUnder(object, level.place);
-        stack.push({ objects: object.children, next: 0, place, areLevels: object.isLOD === true });
-      } else {
-        // No walk comes here, to let go of what is removed.
-        const node = mirror.find(object);
-        if (node) node.children = undefined;
+      if (!object) {
+        stack.pop();
+        continue;
       }
+      // A level that is hidden now will show when the camera moves.
+      const isShown = level.isShown && (object.visible || level.areLevels);
+      if (isShown) this.#visit(mirror.nodeOf(object), level.place);
+      mirror.prune(object);
+      if (object.children.length === 0) continue;
+      const place = placeUnder(object, level.place);
+      const areLevels = object.isLOD === true;
+      stack.push({ objects: object.children, next: 0, place, areLevels, isShown });
     }
-    this.#edited = this.#nowEdited;
-    this.#nowEdited = new Set();
     this.#plainColors.clear();
     for (const node of yield* findOverlapping(this.#flats.splice(0))) {
       if (node.member) this.#host.release(node.member);
@@ -154,9 +156,19 @@ export class Survey {
   }
 
   #visit(node: SceneNode, place: Place): void {
+    const isMesh = (node.object as Drawable).material && !hasInstances(node.object);
+    if (isMesh && node.surveyedIn !== this.#runs) this.#visitMesh(node, place);
+    node.surveyedIn = this.#runs;
+    node.isSurveyed = true;
+  }
+
+  #visitMesh(node: SceneNode, place: Place): void {
     const { member } = node;
     if (member?.frozenIn) return;
-    if (member && !this.#fits(member, place)) this.#host.release(member);
+    if (member && !this.#fits(member, place)) {
+      node.noteUndone(member);
+      this.#host.release(member);
+    }
     const found = node.member ?? place.refusal ?? this.#judge(node, place.surroundings);
     node.refusal = found && 'reason' in found ? found : undefined;
     if (node.refusal && !place.surroundings.isBundled) this.leftCount++;
@@ -199,11 +211,11 @@ export class Survey {
     if (!isAffine(object.matrixWorld.elements)) return PROJECTIVE;
     const record = this.#recordOf(geometry);
     if (!record.layout) return LEFT.format;
-    if (!this.#isThorough && this.#edited.has(geometry) && this.#nowEdited.has(geometry))
-      return LEFT.restless;
+    if (!this.#isThorough && node.isResting) return LEFT.restless;
     const parts = partsOf(object, record);
     if (!parts) return LEFT.broken;
     if (parts.length === 0) return undefined;
+    if (parts.length > 1 && haveOverlap(parts)) return LEFT.layered;
     const grouping = groupingOf(object);
     return {
       node,
@@ -231,7 +243,6 @@ export class Survey {
   #recordOf(geometry: BufferGeometry): GeometryRecord {
     const known = this.#records.get(geometry);
     if (known?.isCurrent(this.#host.mirror.epoch)) return known;
-    if (known) this.#nowEdited.add(geometry);
     const record = new GeometryRecord(geometry);
     this.#records.set(geometry, record);
     return record;

@@ -20,7 +20,6 @@ export class UpkeepSchedule {
   #runMilliseconds = 0;
   #frames = 0;
   #failures = 0;
-  #wasRendered = false;
   #lostDevice?: CullError;
 
   constructor(upkeep: Upkeep, mirror: SceneMirror) {
@@ -34,7 +33,6 @@ export class UpkeepSchedule {
 
   /** Call it when no draw is recorded. */
   endFrame(): void {
-    this.#wasRendered = true;
     this.#frames++;
     const failure = this.#upkeep.merger?.store.failure;
     if (failure) this.#fail(failure);
@@ -101,12 +99,13 @@ export class UpkeepSchedule {
       this.#mirror.epoch++;
       return stops !== this.#stops;
     };
-    const steps: Steps = upkeep.run(isThorough, this.#wasRendered);
+    const steps: Steps = upkeep.run(isThorough);
     try {
       const milliseconds = await runInSlices(steps, isStopped);
       const hasMerged =
         upkeep.merger !== before.merger || upkeep.merger?.version !== before.version;
       if (!hasMerged && !isThorough) this.#runMilliseconds = milliseconds;
+      if (!hasMerged && upkeep.merger) this.#failures = 0;
     } catch (error) {
       if (stops === this.#stops) this.#fail(error as Error);
     }

@@ -47,8 +47,7 @@ export class Upkeep {
     });
   }
 
-  /** `wasRendered` says that three.js has drawn the scene as it is now. */
-  *run(isThorough: boolean, wasRendered: boolean): Steps {
+  *run(isThorough: boolean): Steps {
     const { mirror } = this.#host;
     const { survey } = this;
     mirror.changes = 0;
@@ -64,7 +63,7 @@ export class Upkeep {
     });
     if (plan.chosen.length > 0) {
       this.merger ??= new Merger(yield* MergedStore.create(this.#host.device), mirror, this.#looks);
-      yield* this.merger.merge(plan, wasRendered, (node, refusal) => survey.leave(node, refusal));
+      yield* this.merger.merge(plan, (node, refusal) => survey.leave(node, refusal));
     }
     this.failure = undefined;
     this.merger?.rest();
