@@ -1,5 +1,9 @@
 import type { Scene } from './scene.js';
 
+/** A ratio to the baseline. `plus` allows so many milliseconds more. */
+export type Target =
+  { readonly speedup: number } | { readonly within: number; readonly plus?: number };
+
 /** One way to do a job. */
 export interface Contender<Output = unknown> {
   readonly name: string;
@@ -9,8 +13,7 @@ export interface Contender<Output = unknown> {
   settle?(): Promise<unknown>;
   /** Throws if the output is wrong. Not timed; follows the first and the last run. */
   check(output: Output, frame: number): void | Promise<void>;
-  /** For its ratio to the baseline. */
-  readonly target?: { readonly speedup: number } | { readonly within: number };
+  readonly target?: Target;
 }
 
 /** Starts timing a run, and gives the function that ends it with the milliseconds. */
@@ -140,14 +143,16 @@ export const formatTime = (time: number): string => time.toFixed(time < 1 ? 3 : 
 
 export const verdict = (goal: string, met: boolean): string => `${goal}: ${met ? 'met' : 'MISSED'}`;
 
-function judge({ target }: Contender, speedup: number): string {
+function judge({ target }: Contender, time: number, baseline: number): string {
   if (!target) return '';
   if ('speedup' in target) {
     const goal = target.speedup === 1 ? 'faster' : `${target.speedup}x faster`;
-    return verdict(goal, speedup >= target.speedup);
+    return verdict(goal, baseline / time >= target.speedup);
   }
-  const goal = target.within === 1 ? 'no slower' : `within ${target.within}x`;
-  return verdict(goal, 1 / speedup <= target.within);
+  const { within, plus = 0 } = target;
+  const ratio = within === 1 ? 'no slower' : `within ${within}x`;
+  const goal = plus > 0 ? `${ratio} plus ${plus} ms` : ratio;
+  return verdict(goal, time <= within * baseline + plus);
 }
 
 export function markdownTable(header: readonly string[], rows: readonly string[][]): string {
@@ -167,7 +172,7 @@ export function report(
     const speedup = timings[0].median / median;
     const ratio =
       speedup >= 1 ? `${speedup.toFixed(2)}x faster` : `${(1 / speedup).toFixed(2)}x slower`;
-    return [...cells, ratio, judge(contender, speedup)];
+    return [...cells, ratio, judge(contender, median, timings[0].median)];
   });
   return markdownTable(
     ['Method', 'Median ms', 'Mean ms', 'Range ms', 'Rounds', 'Ratio', 'Target'],
