@@ -4,13 +4,8 @@ import * as extensions from '@three.ez/batched-mesh-extensions';
 import * as THREE from 'three/webgpu';
 import { formatCount } from '../harness.js';
 import type { Case, Contender } from '../harness.js';
-import {
-  compareMainThread,
-  type Side,
-  streetCamera,
-  turnCamera,
-  type World,
-} from './main-thread.js';
+import { compareMainThread, streetCamera, turnCamera } from './main-thread.js';
+import type { Side, World } from './side.js';
 
 const COUNT = 100_000;
 const SIDE = Math.ceil(Math.sqrt(COUNT));

@@ -4,7 +4,8 @@ import { CSMShadowNode } from 'three/addons/csm/CSMShadowNode.js';
 import * as THREE from 'three/webgpu';
 import { formatCount } from '../harness.js';
 import type { Case } from '../harness.js';
-import { compareMainThread, streetCamera, turnCamera, type World } from './main-thread.js';
+import { compareMainThread, streetCamera, turnCamera } from './main-thread.js';
+import type { World } from './side.js';
 
 interface Layout {
   readonly meshes: number;
