@@ -1,8 +1,6 @@
 // GPU memory is counted from the buffers that the culler creates and has not destroyed.
 
-import { setTimeout } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectGarbage } from '../garbage.js';
 import { formatCount, markdownTable, verdict } from '../harness.js';
 import type { Bench, Case } from '../harness.js';
 import { VISIBLE_SHARES } from '../scene.js';
@@ -57,13 +55,9 @@ async function measureBytes(
   return { shared: 2 * withOne - withTwo, view: withTwo - withOne, cpu };
 }
 
-/** The typed arrays that are still in use. Their memory is given back some time after a collection. */
+/** The typed arrays that are still in use. */
 export async function arrayBytes(): Promise<number> {
-  setFlagsFromString('--expose-gc');
-  for (let round = 0; round < 3; round++) {
-    (runInNewContext('gc') as () => void)();
-    await setTimeout(20);
-  }
+  await collectGarbage();
   return process.memoryUsage().arrayBuffers;
 }
 
