@@ -11,6 +11,7 @@ import { enginesSuite } from './engines.js';
 import { gpuClock } from './gpu-clock.js';
 import { exactRounds, formatCount, measure, report } from './harness.js';
 import type { Bench, Case, Rounds, Suite } from './harness.js';
+import { mergedSuite } from './merged/suite.js';
 import { occlusionSuite } from './occlusion/suite.js';
 import { queriesSuite } from './queries/suite.js';
 import { createScene } from './scene.js';
@@ -25,6 +26,7 @@ const SUITES: Record<string, Suite> = {
   draws: drawsSuite,
   queries: queriesSuite,
   three: threeSuite,
+  merged: mergedSuite,
   engines: enginesSuite,
 };
 const SOFTWARE_COUNT = 1_000_000;

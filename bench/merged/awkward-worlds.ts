@@ -1,0 +1,58 @@
+// Scenes in which merging has little to gain, or much to follow.
+
+import * as THREE from 'three/webgpu';
+import { createRandom } from '../../test/support/random.js';
+import type { World } from '../three/side.js';
+import { meshesInView, townWorld } from './worlds.js';
+
+export function lookingAtSky(houses: number): World {
+  const { scene, camera } = townWorld(houses);
+  camera.position.y = 100;
+  function advance(frame: number): void {
+    camera.lookAt(30, 500, 10 * Math.sin(frame / 25));
+    camera.updateMatrixWorld();
+  }
+  return { scene, camera, advance };
+}
+
+/** Each mesh has a material of its own, with one value at random. */
+export function withOwnMaterials(houses: number, varied: 'roughness' | 'color'): World {
+  const random = createRandom(3);
+  const world = townWorld(houses);
+  for (const mesh of world.meshes) {
+    const material = (mesh.material as THREE.MeshStandardMaterial).clone();
+    if (varied === 'roughness') material.roughness = random.range(0.2, 1);
+    else material.color.setHSL(random.range(0, 1), 0.7, 0.5);
+    mesh.material = material;
+  }
+  return world;
+}
+
+/** The first meshes of one house in a row, with so many in front of the camera and the rest behind. */
+export function smallWorld(count: number, inView: number): World {
+  const world = townWorld(1);
+  const meshes = world.meshes.slice(0, count);
+  const [ahead, behind] = [1, -1].map((sign) => new THREE.Vector3(30 * sign, 0, -20 * sign));
+  world.root.clear().add(...meshes);
+  meshes.forEach(({ position }, at) => {
+    position.copy(at < inView ? ahead : behind);
+    position.y = 0.53 * (at % 30);
+    position.z += 1.7 * (at % 7);
+  });
+  return world;
+}
+
+/** In each frame another mesh in view has a glowing material, as under a pointer. */
+export function withHighlight(houses: number): World {
+  const world = townWorld(houses);
+  const glow = new THREE.MeshStandardMaterial({ emissive: 0xff8800 });
+  const parts = meshesInView(world).map((mesh) => ({ mesh, own: mesh.material }));
+  let lit = parts[0];
+  function advance(frame: number): void {
+    world.advance(frame);
+    lit.mesh.material = lit.own;
+    lit = parts[frame % parts.length];
+    lit.mesh.material = glow;
+  }
+  return { ...world, advance };
+}
