@@ -1,18 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import type { Browser, Page } from 'playwright-core';
-import type { InlineConfig } from 'vite';
+import type { Page } from 'playwright-core';
 import { wgsl } from '../../scripts/wgsl-plugin.js';
+import { launchBrowser, openPage, serveBuilt } from '../../test/support/browser.js';
 import library from '../../vite.config.js';
-
-interface BrowserSupport {
-  readonly serveBuilt: (config: InlineConfig) => Promise<{ url: string; close(): Promise<void> }>;
-  readonly launchBrowser: () => Promise<Browser>;
-  readonly openPage: (browser: Browser) => Promise<{ page: Page; errors: string[] }>;
-}
-
-// The tests are not type-checked, and a plain import would have this file of theirs checked.
-const SUPPORT = '../../test/support/browser.js';
-const { launchBrowser, openPage, serveBuilt } = (await import(SUPPORT)) as BrowserSupport;
 
 /** Opens the page in a new browser, which has compiled no shader yet, and closes it after the work. */
 export type Visit = <Result>(

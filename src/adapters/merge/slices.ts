@@ -4,9 +4,16 @@
 export type Steps<Result = void> = Generator<Promise<unknown> | void, Result, void>;
 
 /** With the longest single step, it stays under half of a frame at 60 Hz. */
-const SLICE_MILLISECONDS = 5;
+const SLICE_MILLISECONDS = 3;
 
-const nextTask = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+/** A timer would wait 4 ms, and a whole second in a tab that is in the background. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+  });
+}
 
 /** Runs the steps between frames, until they end or `isStopped`. Gives the milliseconds that they took themselves. */
 export async function runInSlices(steps: Steps, isStopped: () => boolean): Promise<number> {

@@ -1,5 +1,5 @@
 // When meshes are merged and freed.
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import * as THREE from 'three/webgpu';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from '../../../src/adapters/three/index.js';
@@ -46,6 +46,23 @@ async function renderUntil({ culled }, isDone: () => boolean) {
     .toBe(true);
 }
 
+/** A slice is then so many steps, and runs only when the result is called. */
+function holdSlices(steps = 25) {
+  let clock = 0;
+  const held: (() => void)[] = [];
+  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 3 / steps));
+  vi.stubGlobal('MessageChannel', function () {
+    const port1 = { close() {}, onmessage() {} };
+    return { port1, port2: { postMessage: () => held.push(() => port1.onmessage()) } };
+  });
+  onTestFinished(() => void vi.restoreAllMocks().unstubAllGlobals());
+  return async () => {
+    await setImmediate();
+    for (const run of held.splice(0)) run();
+    await setImmediate();
+  };
+}
+
 test('with no call of ready, three.js draws the meshes until they are merged, and again after an edit', async () => {
   const rig = await twins((side) => yard(side));
   const isTaken = () => rig.culling.explain().length === 0;
@@ -65,14 +82,7 @@ test('a frame is right at any point of the work between frames', async () => {
   // The first batch goes whole, which moves the draws of the second.
   const make = (id: number) => Object.assign(litMesh(id), { receiveShadow: id < 80 });
   const rig = await twins((side) => yard(side, make), READY);
-  let clock = 0;
-  // A slice is then a few dozen steps, and runs only when it is told to.
-  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 0.2));
-  vi.useFakeTimers({ toFake: ['setTimeout'] });
-  onTestFinished(() => {
-    vi.useRealTimers();
-    vi.restoreAllMocks();
-  });
+  const nextSlice = holdSlices();
   await rig.shows((all) => {
     for (const mesh of all.slice(0, 50)) mesh.removeFromParent();
     for (const mesh of all.slice(50, 80)) mesh.geometry.scale(0.5, 1, 1);
@@ -88,7 +98,7 @@ test('a frame is right at any point of the work between frames', async () => {
   void rig.culling.ready().then(() => (isReady = true));
   let frames = 0;
   for (; !isReady; frames++) {
-    await vi.runOnlyPendingTimersAsync();
+    await nextSlice();
     for (const { camera } of [rig.culled, rig.stock]) camera.rotateY(frames % 2 ? 0.3 : -0.3);
     for (const all of [rig.made, rig.stockMade]) all[50 + (frames % 90)].rotateX(0.5);
     await rig.same();
@@ -143,12 +153,12 @@ test('static meshes that are merged after a frame have their colours and places'
 test('meshes that get another parent during a survey are merged once', async () => {
   const rig = await twins((side) => [yard(side)[0].parent!, side.add(new THREE.Group() as never)]);
   const add = vi.spyOn(Members.prototype, 'add');
-  let clock = 0;
-  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 2));
-  onTestFinished(() => void vi.restoreAllMocks());
+  const nextSlice = holdSlices(2);
   const ready = rig.culling.ready();
-  for (const _ of sequence(2)) await setTimeout();
+  await nextSlice();
+  vi.unstubAllGlobals();
   for (const [row, last] of [rig.made, rig.stockMade]) last.add(row);
+  await nextSlice();
   await ready;
   await rig.culling.ready();
   await rig.same();

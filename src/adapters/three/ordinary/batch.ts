@@ -29,6 +29,8 @@ export class Batch {
   readonly canBeOccluded: boolean;
   readonly isBundled: boolean;
   partCount = 0;
+  /** three.js has built its shader for a view, and for a shadow. */
+  readonly isBuilt = { view: false, shadow: false };
   /** Why the latest main render that had it in view left its meshes to three.js. */
   refusal?: Refusal;
   /** One of its meshes, while it is drawn. */

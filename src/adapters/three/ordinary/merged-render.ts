@@ -69,12 +69,20 @@ export class MergedRender {
   }
 
   /** Call it after the walk. It lists an item for each batch, or else the batch's meshes. */
-  pushItems(push: Inside<'DrawingPipeline'>['pushRenderItem'], list: Inside<'RenderList'>): void {
+  pushItems(
+    push: Inside<'DrawingPipeline'>['pushRenderItem'],
+    list: Inside<'RenderList'>,
+    isMerging: boolean,
+  ): void {
     const { batches, members } = this.listing;
+    const { mirror } = this.#host;
     const order = this.#order;
     const saved = this.listing.partCount - batches.length;
     const isWorthACull =
       saved >= LEAST_SAVED_DRAWS || members.count >= SMALL_SCENE || this.#host.wantsOcclusion;
+    const use = this.#host.pass.shadow ? 'shadow' : 'view';
+    // A shader takes milliseconds to build, and so far few draws are saved to pay for that.
+    let buildsLeft = isMerging ? 1 : Infinity;
     this.#list = list;
     for (const listed of batches) {
       const { batch, groupOrder, clipping } = listed;
@@ -83,8 +91,11 @@ export class MergedRender {
         !isBundled &&
         !this.#host.pass.shadow &&
         (order.isSeenAt({ groupOrder, renderOrder: standIn.renderOrder }) || order.isHooked(look));
+      const isNew =
+        !batch.isBuilt[use] && mirror.nodeOf(members.bySlot[listed.slots[0]]!.object).wasListed;
+      const isPutOff = isNew && buildsLeft-- <= 0;
       this.#note(batch, isOrderSeen ? LEFT.neighbour : undefined);
-      if (isOrderSeen || (!isWorthACull && !isBundled)) {
+      if (isOrderSeen || ((isPutOff || !isWorthACull) && !isBundled)) {
         for (const { member, paint, group, ids } of this.listing.partsOf(listed)) {
           const { object, slot } = member;
           const z = order.depthOf(members.seen.spheres, slot);
@@ -93,6 +104,7 @@ export class MergedRender {
         }
         continue;
       }
+      batch.isBuilt[use] = true;
       standIn.material = look.material;
       geometry.useOwners(members.store.owners.texture!);
       this.#listed.set(batch, listed);

@@ -17,8 +17,8 @@ import type { SceneMirror, SceneNode } from './scene-mirror.js';
 import { StandInGeometry } from './stand-in-geometry.js';
 import type { Candidate } from './survey.js';
 
-/** Meshes go over to the merged draws in waves that double. A new shader's build is then hidden by the draws that it saves. */
-const FIRST_WAVE = 4096;
+/** Meshes go over to the merged draws in waves that double, as each wave ends with a wait for the GPU. */
+const FIRST_WAVE = 1024;
 
 /** Puts meshes into a store, and takes them out. It works only between frames. */
 export class Merger {

@@ -82,7 +82,11 @@ export class OrdinaryRender {
     if (isInListOrder) meshes.needsListOrder = order.hasDependent || order.hasHooks;
     if (listing && !(isInListOrder && meshes.needsListOrder)) {
       this.merged = new MergedRender(this.#host, listing, order);
-      return this.merged.pushItems(pipeline.pushRenderItem.bind(pipeline), list);
+      return this.merged.pushItems(
+        pipeline.pushRenderItem.bind(pipeline),
+        list,
+        mergeVersion === undefined,
+      );
     }
     this.#refusal = LEFT.neighbour;
     if (!listing) return;
