@@ -118,7 +118,10 @@ function whileMerging(device: GPUDevice, edit: () => unknown) {
 
 const RACES: Record<string, (mesh: ReturnType<typeof litMesh>, side: Side) => unknown> = {
   'turns into a wireframe': ({ material }) => (material.wireframe = true),
-  'is mirrored': (mesh) => (mesh.scale.x = -1) && mesh.updateMatrixWorld(),
+  'is mirrored': (mesh) => {
+    mesh.scale.x = -1;
+    mesh.updateMatrixWorld();
+  },
   'is switched off': (mesh, { renderer, scene, isCulled }) =>
     isCulled && cullScene(renderer, scene).configure(mesh, { enabled: false }),
 };
@@ -171,7 +174,9 @@ test('a mesh that never stays as it was merged is merged ever more seldom', asyn
   vi.spyOn(performance, 'now').mockImplementation(() => clock);
   onTestFinished(() => void vi.restoreAllMocks());
   let merges = 0;
-  vi.spyOn(rig.made.geometry, 'addEventListener').mockImplementation(() => void merges++);
+  vi.spyOn(rig.made.geometry, 'addEventListener').mockImplementation(() => {
+    merges++;
+  });
   for (const _ of sequence(60)) {
     clock += 500;
     rig.made.geometry.index!.needsUpdate = true;

@@ -140,7 +140,7 @@ export function buildAndCheck(
     updateBeforeNodes.some(
       (node) => node.updateBeforeType === 'object' && node.type !== 'EnvironmentNode',
     ) ||
-    updateAfterNodes.some((node) => node.updateAfterType === 'object');
+    updateAfterNodes.some((node) => node.updateAfterType === 'object' && node !== TSL.velocity);
   verdicts.set(builder.observer!, verdict);
   if (!verdict.asksForObject && !verdict.asksForMaterial) return;
   for (const nodes of [updateNodes, updateBeforeNodes, updateAfterNodes])
