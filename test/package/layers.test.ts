@@ -5,6 +5,7 @@ import { importsOf, sourceFiles } from '../support/imports.js';
 // A layer imports from itself and from those before it.
 const LAYERS = [
   'src/errors',
+  'src/slices',
   'shaders/math',
   'src/math',
   'src/validate',
@@ -16,6 +17,7 @@ const LAYERS = [
   'src/culler',
   'shaders/queries',
   'src/queries',
+  'src/lods',
   'src/index',
   'shaders/adapters',
   'src/adapters/core',
@@ -31,6 +33,7 @@ const PACKAGES_OF_LAYER = {
   'src/adapters/three': /^three(\/|$)/,
   'src/adapters/babylon': /^@babylonjs\/core\//,
   'src/adapters/playcanvas': /^playcanvas$/,
+  'src/lods': /^(meshoptimizer(\/|$)|node:)/,
   'src/node': /^(webgpu$|node:)/,
 };
 
@@ -92,7 +95,9 @@ test('the adapters use the core through its public exports only', () => {
   const isAdapter = (path) => rankOf(path) > rankOf('src/index.') && layerOf(path) !== 'src/node';
   const others = libraryImports
     .filter(({ file, target, isRelative }) => isAdapter(file) && isRelative && !isAdapter(target))
-    .filter(({ target }) => target !== 'src/index.js')
+    .filter(
+      ({ target }) => !['src/index.js', 'src/slices.js', 'src/lods/types.js'].includes(target),
+    )
     .map(({ file, target }) => `${file} ${target}`);
   // Those are checks of arguments, which know nothing of the culler.
   expect(others).toEqual(['src/adapters/core/arguments.ts src/validate/arguments.js']);

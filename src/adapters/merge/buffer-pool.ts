@@ -1,6 +1,6 @@
 import { checkedByGpu } from '../core/gpu-errors.js';
 import { FreeSpans } from './free-spans.js';
-import { type Steps, waitFor } from './slices.js';
+import { type Steps, waitFor } from '../../slices.js';
 
 const GROWTH = 1.125;
 /** A larger buffer would take long to copy as it grows. */

@@ -9,7 +9,7 @@ import {
   type Sphere,
   type VertexSelection,
 } from './shape.js';
-import type { Steps } from './slices.js';
+import type { Steps } from '../../slices.js';
 import { type VertexLayout, viewOf } from './vertex-layout.js';
 
 /** So many of the longest vertices fit what can be staged at once. */

@@ -19,7 +19,7 @@ import { type Copy, GeometryPool } from './geometry-pool.js';
 import { OwnerTable } from './owner-table.js';
 import { Segment, type SegmentKind } from './segment.js';
 import { PIECE_INDICES } from './shape.js';
-import { type Steps, waitFor } from './slices.js';
+import { type Steps, waitFor } from '../../slices.js';
 
 const GROWTH = 1.25;
 const EVERYWHERE = [-Infinity, -Infinity, -Infinity, Infinity, Infinity, Infinity];

@@ -1,6 +1,6 @@
 import type { Mat4 } from '../../index.js';
 import { checkedByGpu } from '../core/gpu-errors.js';
-import { type Steps, waitFor } from './slices.js';
+import { type Steps, waitFor } from '../../slices.js';
 
 /**
  * An owner's texels: three columns of its matrix with the translation in w, three of its normal matrix with its

@@ -1,7 +1,7 @@
 // A range of a geometry, as the vertices that it uses and the pieces that are culled.
 
 import type { Vec3 } from '../../index.js';
-import type { Steps } from './slices.js';
+import type { Steps } from '../../slices.js';
 import type { AttributeSource, VertexLayout } from './vertex-layout.js';
 
 /** 2,048 triangles, or 3,072 lines. */

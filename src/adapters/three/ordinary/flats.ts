@@ -2,7 +2,7 @@
 // Only three.js's own order then tells which shows.
 
 import { Box3, Matrix3, type Matrix4, Plane, Vector3 } from 'three/webgpu';
-import type { Steps } from '../../merge/slices.js';
+import type { Steps } from '../../../slices.js';
 import type { Attribute } from '../bounds.js';
 
 /** As a share of a size or a distance. */

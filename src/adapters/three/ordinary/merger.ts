@@ -5,7 +5,7 @@ import type { Copy } from '../../merge/geometry-pool.js';
 import type { MergedStore } from '../../merge/merged-store.js';
 import type { Segment, SegmentKind } from '../../merge/segment.js';
 import { type Shape, VertexSelection } from '../../merge/shape.js';
-import type { Steps } from '../../merge/slices.js';
+import type { Steps } from '../../../slices.js';
 import type { VertexLayout } from '../../merge/vertex-layout.js';
 import { Batch } from './batch.js';
 import { geometryRefusal, LEFT, materialRefusal } from './fitness.js';

@@ -4,7 +4,7 @@ import type { Material } from 'three/webgpu';
 import type { Refusal } from '../../core/refusals.js';
 import { indexWordsOf } from '../../merge/geometry-pool.js';
 import { indexFormatOf, PIECE_INDICES, type VertexSelection } from '../../merge/shape.js';
-import type { Steps } from '../../merge/slices.js';
+import type { Steps } from '../../../slices.js';
 import type { VertexLayout } from '../../merge/vertex-layout.js';
 import { geometryRefusal, LEFT } from './fitness.js';
 import type { PooledShape } from './geometry-record.js';

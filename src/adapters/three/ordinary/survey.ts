@@ -3,7 +3,7 @@
 import type { BufferGeometry, Material, Object3D } from 'three/webgpu';
 import { isAffine } from '../../core/matrices.js';
 import { PROJECTIVE, type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
-import type { Steps } from '../../merge/slices.js';
+import type { Steps } from '../../../slices.js';
 import { hasInstances, type Kinded } from '../scan.js';
 import { type Drawable, geometryRefusal, LEFT, materialRefusal, objectRefusal } from './fitness.js';
 import { findOverlapping, type PlacedFlat } from './flats.js';

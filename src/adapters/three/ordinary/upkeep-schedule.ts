@@ -1,6 +1,6 @@
 import { CullError } from '../../../index.js';
 import { SWEEP_FRAMES } from '../../core/mesh-registry.js';
-import { runInSlices, type Steps } from '../../merge/slices.js';
+import { runInSlices, type Steps } from '../../../slices.js';
 import { MANY_CHANGES, type SceneMirror } from './scene-mirror.js';
 import type { Upkeep } from './upkeep.js';
 

@@ -2,7 +2,7 @@ import type { Object3D } from 'three/webgpu';
 import { failureOf, type Refusal } from '../../core/refusals.js';
 import { MergedStore } from '../../merge/merged-store.js';
 import { VertexSelection } from '../../merge/shape.js';
-import type { Steps } from '../../merge/slices.js';
+import type { Steps } from '../../../slices.js';
 import type { Library } from '../materials.js';
 import type { Drawable } from './fitness.js';
 import { Looks } from './looks.js';
