@@ -18,6 +18,7 @@ import { type Babylon, countOf, geometriesOf, instancingOf, isMesh } from './mes
 import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
+import { trianglesOf } from './triangles.js';
 
 const STORAGE_BUFFER_BINDING = 3;
 const DATA_BUFFER_BINDING = 7;
@@ -37,6 +38,7 @@ function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon>
     },
     instancingOf,
     geometriesOf,
+    trianglesOf,
     nameOf: ({ name }) => name,
     isDisposed: (mesh) => mesh.isDisposed(),
     isSeenBy: ({ isVisible, visibility, layerMask }, camera) =>

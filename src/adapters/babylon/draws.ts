@@ -2,8 +2,9 @@
 // `SubMesh.setIndirectDrawBuffer` cannot: it has one draw for a pass, where LODs and occlusion need several.
 
 import type { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
+import type { DataBuffer } from '@babylonjs/core/Buffers/dataBuffer.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
-import type { Draw, Part } from '../../index.js';
+import type { BufferRange, Draw, Part } from '../../index.js';
 import { isSameMatrix } from '../core/matrices.js';
 import type { GatheredCall, Stream } from '../gather/engine.js';
 import type { Hookup } from './hookup.js';
@@ -63,6 +64,19 @@ function drawLod({ engine }: Hookup, thin: ThinDraw, lod: Mesh, partIndex: numbe
   opened._draw(subMesh, fillMode, 1);
 }
 
+/** Draws the mesh's own vertices with the indices of a generated LOD. */
+function drawIndices({ engine }: Hookup, { fillMode }: ThinDraw, { buffer }: BufferRange): void {
+  const insides = internals.open('EngineInDraw', engine);
+  const own = insides._currentIndexBuffer;
+  insides._currentIndexBuffer = { underlyingResource: buffer, is32Bits: true } as DataBuffer;
+  try {
+    // The counts are those of the indirect arguments.
+    engine.drawElementsType(fillMode, 0, 3, 1);
+  } finally {
+    insides._currentIndexBuffer = own;
+  }
+}
+
 function swapStreams(slots: VertexSlot[], streams: readonly Stream[], { gathered }: Draw): void {
   (slots as VertexBuffer[]).forEach((slot, at) => {
     const own: unknown = slot.effectiveBuffer?.underlyingResource;
@@ -117,8 +131,11 @@ export function redirectDraws(hookup: Hookup, prototype: Mesh, occlusion: Occlus
         item: thin.subMesh,
         describe: () => callOf(hookup, thin, part),
         redirect({ instancing, partIndex }, listed, lod) {
-          const proceed = lod ? () => drawLod(hookup, thin, lod.mesh, partIndex) : stock;
-          redirect(listed, instancing.streams, proceed);
+          redirect(listed, instancing.streams, () => {
+            if (listed.indices) drawIndices(hookup, thin, listed.indices);
+            else if (lod) drawLod(hookup, thin, lod.mesh, partIndex);
+            else stock();
+          });
         },
       },
       occlusion.run,

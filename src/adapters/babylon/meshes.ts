@@ -19,7 +19,7 @@ const WIREFRAME = 1;
 const POINTS = 2;
 const FLOAT = 5126;
 /** By the constants of `VertexBuffer`. */
-const NUMBER_TYPES = /* @__PURE__ */ new Map(
+export const NUMBER_TYPES = /* @__PURE__ */ new Map(
   NUMBERS.map((numbers, at) => [at < 7 ? 5120 + at : 5131, numbers]),
 );
 const MATRIX_COLUMNS = ['world0', 'world1', 'world2', 'world3'];
@@ -70,7 +70,7 @@ export function instancingOf(mesh: Mesh): Instancing | undefined {
   };
 }
 
-function fillModeOf(mesh: Mesh, subMesh: SubMesh): number {
+export function fillModeOf(mesh: Mesh, subMesh: SubMesh): number {
   const { forcePointsCloud, forceWireframe } = mesh.getScene();
   if (forcePointsCloud) return POINTS;
   if (forceWireframe) return WIREFRAME;

@@ -49,6 +49,8 @@ function after(
 export class WatchedBuffer {
   readonly buffer: GPUBuffer;
   readonly listeners = new Set<Listener>();
+  /** It has had a write that did not come from the CPU. */
+  isWrittenByGpu = false;
   readonly #counter?: { readonly blindPasses: number };
   #writes = 0;
 
@@ -69,6 +71,7 @@ export class WatchedBuffer {
 
   noteWrite(first: number, end: number, bytes?: Uint8Array): void {
     this.#writes++;
+    this.isWrittenByGpu ||= !bytes;
     for (const listener of this.listeners) listener(first, end, bytes);
   }
 }

@@ -1,11 +1,12 @@
 // What an engine, with its way to draw, tells the frame loop.
 
-import type { Aabb, LateRequest, Mat4, Part, ViewStats } from '../../index.js';
+import type { LateRequest, Mat4, ViewStats } from '../../index.js';
 import type { CameraState } from './camera.js';
+import type { GeneratedLods } from './generated-lods.js';
 import type { Placement, StoreLayout } from './instance-store.js';
 import type { LodThreshold, MeshOptions } from './options.js';
 import type { Refusal } from './refusals.js';
-import type { DrawnVertices } from './vertices.js';
+import type { Shape } from './shapes.js';
 
 /** The types that differ from engine to engine. */
 export interface EngineTypes {
@@ -47,18 +48,6 @@ export interface DrawCall {
   /** Set if the engine makes a call for each LOD. Otherwise the call stands for all. */
   readonly lod?: number;
 }
-
-/** What one LOD draws. */
-export interface Level {
-  readonly parts: readonly Part[];
-  /** The box round its vertices as they are now, or else where the GPU can measure it. */
-  measure(): Aabb | DrawnVertices | undefined;
-  /** The engine's own box, which serves only if the user has vouched for it with a margin. */
-  stated?(): Aabb | undefined;
-}
-
-/** A geometry that instances can have, as its LODs. Each becomes a mesh of the culler. */
-export type Shape = readonly Level[];
 
 /** A mesh, as the engine would draw it now. */
 export interface MeshState {
@@ -119,9 +108,11 @@ export interface Engine<Types extends EngineTypes> {
   /** Casters in front of a shadow camera's near plane still cast. */
   readonly clampsShadowDepth: boolean;
   readonly ordinary: OrdinaryMeshes<Types['mesh']>;
+  /** For an engine that may have no device yet. Says whether it has one in the end. */
+  whenConnected?(): Promise<boolean>;
   /** Visits each mesh of the scene that has instances and is not switched off. */
   eachMesh(visit: MeshVisitor<Types['mesh']>): void;
-  createSource(mesh: Types['mesh']): MeshSource<Types>;
+  createSource(mesh: Types['mesh'], generated: GeneratedLods): MeshSource<Types>;
   nameOf(mesh: Types['mesh']): string;
   /** For an engine that has no event for it. */
   isDisposed?(mesh: Types['mesh']): boolean;

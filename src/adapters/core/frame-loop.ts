@@ -166,9 +166,13 @@ export class FrameLoop<Types extends EngineTypes> {
     return this.prepare(mesh)?.isCulled ?? this.#engine.ordinary.isCulled?.(mesh) ?? false;
   }
 
-  /** Meshes with instances are taken as they are drawn, so only the ordinary ones have anything to wait for. */
+  /** Meshes with instances are taken as they are drawn, so only their LODs have to be waited for. */
   async ready(): Promise<void> {
-    if (!this.#isClosed) await this.#engine.ordinary.ready?.();
+    const engine = this.#engine;
+    if (this.#isClosed || (await engine.whenConnected?.()) === false || this.#isClosed) return;
+    const ordinary = engine.ordinary.ready?.();
+    const lods = this.options.lods && this.guard(() => this.#registry.requestLods(this.#frame));
+    await Promise.all([ordinary, lods]);
   }
 
   noteOptions(mesh: Types['mesh']): void {
@@ -187,8 +191,8 @@ export class FrameLoop<Types extends EngineTypes> {
       if (count === undefined) return this.#engine.ordinary.refusalOf(mesh);
       const proxy = hasFrame ? this.#registry.get(mesh) : undefined;
       if (proxy) return this.prepare(mesh)?.isCulled ? undefined : proxy.refusal;
-      const options = this.#settings.byMesh.get(mesh) ?? {};
-      if (isWanted(options, count >= this.options.minInstances)) return undefined;
+      const options = this.#registry.optionsOf(mesh);
+      if (isWanted(this.options, options, count >= this.options.minInstances)) return undefined;
       return options.enabled === false ? SWITCHED_OFF : FEW_INSTANCES;
     };
   }

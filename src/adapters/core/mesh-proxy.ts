@@ -8,6 +8,7 @@ import {
   isSameBox,
 } from './bounds.js';
 import type { DrawCall, Engine, EngineTypes, MeshSource, MeshState } from './engine.js';
+import type { GeneratedLods } from './generated-lods.js';
 import { type Placement, storeKeyOf } from './instance-store.js';
 import type { InstanceStores } from './instance-stores.js';
 import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from './matrices.js';
@@ -70,9 +71,9 @@ export class MeshProxy<Types extends EngineTypes> {
   #culledIn = 0;
   #leftIn = 0;
 
-  constructor(mesh: Types['mesh'], engine: Engine<Types>) {
+  constructor(mesh: Types['mesh'], engine: Engine<Types>, generated: GeneratedLods) {
     this.mesh = mesh;
-    this.source = engine.createSource(mesh);
+    this.source = engine.createSource(mesh, generated);
     this.#engine = engine;
   }
 
@@ -156,12 +157,19 @@ export class MeshProxy<Types extends EngineTypes> {
     const { state, options, placement } = this.#built!;
     const byMesh = view.draws(phase);
     const draws: Draw[] = [];
+    const generated: Draw[] = [];
     for (let shape = 0; shape < state.shapes.length; shape++) {
       const levels = state.shapes[shape];
       const byLod = byMesh[placement.range.meshIds[shape]];
-      for (let lod = onlyLod ?? 0; lod <= (onlyLod ?? levels.length - 1); lod++)
-        if (!isEmptyPart(levels[lod].parts[part])) draws.push(byLod[lod][part]);
+      for (let lod = 0; lod < levels.length; lod++) {
+        const { parts, indices } = levels[lod];
+        if (isEmptyPart(parts[part])) continue;
+        if (indices) generated.push({ ...byLod[lod][part], indices });
+        else if (lod === (onlyLod ?? lod)) draws.push(byLod[lod][part]);
+      }
     }
+    // Those with indices of their own come last, as the others need the engine's.
+    for (const draw of generated) draws.push(draw);
     // Coarser LODs are farther away.
     return options.sort ? draws.reverse() : draws;
   }
@@ -273,7 +281,7 @@ export class MeshProxy<Types extends EngineTypes> {
   #build(snapshot: Snapshot<Types>, stores: InstanceStores, upcoming?: number): void {
     const { options, state } = snapshot;
     const { layout, length, parent } = state;
-    const viewKey = viewKeyOf(options);
+    const viewKey = viewKeyOf(options, state.shapes);
     this.#wantedBytes = length * layout.instanceBytes;
     const before = this.#built;
     if (this.#hasRangeFor(state) && before!.placement.store.key === storeKeyOf(layout, viewKey))

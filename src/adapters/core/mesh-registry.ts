@@ -1,4 +1,5 @@
 import type { Engine, EngineTypes, MeshVisitor } from './engine.js';
+import { GeneratedLods } from './generated-lods.js';
 import { storeKeyOf } from './instance-store.js';
 import { InstanceStores } from './instance-stores.js';
 import { MemoryProbe } from './memory-probe.js';
@@ -28,6 +29,7 @@ export class RegisteredMesh<Types extends EngineTypes> extends MeshProxy<Types> 
 export class MeshRegistry<Types extends EngineTypes> {
   /** The frame of the latest scan. */
   scannedFrame = 0;
+  readonly #generated: GeneratedLods;
   readonly #engine: Engine<Types>;
   readonly #settings: Settings<Types['mesh'], Types['lod']>;
   readonly #open: readonly { readonly hasDraws: boolean }[];
@@ -36,6 +38,9 @@ export class MeshRegistry<Types extends EngineTypes> {
   readonly #memoryProbe = new MemoryProbe();
   readonly #leaving = new Set<Types['mesh']>();
   readonly #urgent = new Set<RegisteredMesh<Types>>();
+  /** The options of meshes, with the scene's `minPixels` filled in. */
+  #filled = { minPixels: 0, byOwn: new WeakMap<object, MeshOptions<Types['lod']>>() };
+  #lodsVersion = 0;
   #scans = 0;
   #framesSinceSweep = 0;
 
@@ -49,12 +54,16 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.#settings = settings;
     this.#open = open;
     this.#stores = new InstanceStores(engine);
+    this.#generated = new GeneratedLods(engine, settings);
   }
 
   beginScan(frame: number): void {
     this.scannedFrame = frame;
     this.#scans++;
     this.#urgent.clear();
+    if (this.#lodsVersion !== this.#generated.version)
+      for (const proxy of this.#proxies.values()) proxy.isPending = true;
+    this.#lodsVersion = this.#generated.version;
     if (this.#editableStores()) this.#leaveUnfitStores();
   }
 
@@ -78,6 +87,19 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.beginScan(frame);
     this.#engine.eachMesh(this.visit);
     this.endScan();
+  }
+
+  /** Has every mesh ask for its generated LODs at once. Resolves when they have been made. */
+  requestLods(frame: number): Promise<void> {
+    const generated = this.#generated;
+    generated.version++;
+    generated.isHurried = true;
+    try {
+      this.scan(frame);
+    } finally {
+      generated.isHurried = false;
+    }
+    return generated.jobs.settled();
   }
 
   /** The proxy of a mesh that this frame's scans have found, whether or not that can be culled. */
@@ -131,6 +153,7 @@ export class MeshRegistry<Types extends EngineTypes> {
       this.#proxies.delete(mesh);
       proxy.destroy();
     }
+    this.#generated.collect();
     this.#stores.destroyEmpty();
   }
 
@@ -156,18 +179,29 @@ export class MeshRegistry<Types extends EngineTypes> {
     for (const mesh of this.#proxies.keys()) this.#leaving.add(mesh);
   }
 
+  /** The same object for as long as they stay the same. */
+  optionsOf(mesh: Types['mesh']): MeshOptions<Types['lod']> {
+    const { minPixels } = this.#settings.options;
+    const own = this.#settings.byMesh.get(mesh) ?? NO_OPTIONS;
+    if (minPixels === 0) return own;
+    if (this.#filled.minPixels !== minPixels) this.#filled = { minPixels, byOwn: new WeakMap() };
+    const { byOwn } = this.#filled;
+    if (!byOwn.has(own)) byOwn.set(own, { minPixels, ...own });
+    return byOwn.get(own)!;
+  }
+
   /** Takes note of a mesh that may be drawn in this frame. */
   admit(mesh: Types['mesh'], count: number): RegisteredMesh<Types> | undefined {
     const { minInstances } = this.#settings.options;
-    const options = this.#settings.byMesh.get(mesh) ?? NO_OPTIONS;
+    const options = this.optionsOf(mesh);
     let proxy = this.#proxies.get(mesh);
     const isLargeEnough = count >= minInstances || proxy?.reached === minInstances;
-    if (!isWanted(options, isLargeEnough)) {
+    if (!isWanted(this.#settings.options, options, isLargeEnough)) {
       if (proxy) proxy.foundIn = NEVER;
       return undefined;
     }
     if (!proxy) {
-      proxy = new RegisteredMesh(mesh, this.#engine);
+      proxy = new RegisteredMesh(mesh, this.#engine, this.#generated);
       this.#proxies.set(mesh, proxy);
     }
     if (this.#leaving.size > 0) this.#leaving.delete(mesh);
@@ -213,7 +247,10 @@ export class MeshRegistry<Types extends EngineTypes> {
       const snapshot = this.#read(proxy);
       if (!snapshot) return [];
       if (proxy.placement) return { proxy, snapshot, later: 0 };
-      const key = storeKeyOf(snapshot.state.layout, viewKeyOf(snapshot.options));
+      const key = storeKeyOf(
+        snapshot.state.layout,
+        viewKeyOf(snapshot.options, snapshot.state.shapes),
+      );
       const later = upcoming.get(key) ?? 0;
       upcoming.set(key, later + snapshot.state.length);
       return { proxy, snapshot, later };

@@ -1,6 +1,7 @@
 // The options of a scene and of one mesh, which are the same in every engine but for what a LOD draws.
 
 import { CullError } from '../../index.js';
+import type { AutoLods } from '../../lods/types.js';
 import {
   badArgument,
   checkChoice,
@@ -18,7 +19,14 @@ export interface CullSceneOptions {
   readonly minInstances?: number;
   /** Also leaves out what a camera cannot see behind other things. Default false. */
   readonly occlusion?: boolean;
+  /** Leaves out what is smaller than this on screen, unless a mesh has its own. Default 0. */
+  readonly minPixels?: number;
+  /** From `autoLods` of `webgpu-cull/lods`: draws simpler triangles where they look the same. */
+  readonly lods?: AutoLods;
 }
+
+export type SceneOptions = Required<Omit<CullSceneOptions, 'lods'>> &
+  Pick<CullSceneOptions, 'lods'>;
 
 export interface LodThreshold {
   /** Used up to this distance from the camera. Past the last LOD's, an instance is not drawn. */
@@ -30,7 +38,7 @@ export interface LodThreshold {
 export interface MeshOptions<Lod extends LodThreshold = LodThreshold> {
   /** False leaves the mesh to the engine. True culls it however few its instances are. */
   readonly enabled?: boolean;
-  /** From 1 to 8, finest first. `null` goes back to the mesh's own geometry. */
+  /** From 1 to 8, finest first. `null` goes back to the mesh's own geometry, with no generated LODs either. */
   readonly lods?: readonly Lod[] | null;
   /** Leaves out instances that are smaller than this on screen. Default 0. */
   readonly minPixels?: number;
@@ -44,7 +52,7 @@ export interface MeshOptions<Lod extends LodThreshold = LodThreshold> {
 
 /** All that the user has asked for in one scene. It outlasts a lost device. */
 export interface Settings<Mesh extends object, Lod extends LodThreshold> {
-  options: Required<CullSceneOptions>;
+  options: SceneOptions;
   readonly byMesh: WeakMap<Mesh, MeshOptions<Lod>>;
 }
 
@@ -54,12 +62,17 @@ export interface LodReader<Lod> {
   check(lod: Lod, index: number): void;
 }
 
-export function readSceneOptions(options: CullSceneOptions): Required<CullSceneOptions> {
-  checkObject('options', options, ['minInstances', 'occlusion']);
-  const { minInstances = 256, occlusion = false } = options;
+export function readSceneOptions(options: CullSceneOptions): SceneOptions {
+  checkObject('options', options, ['minInstances', 'occlusion', 'minPixels', 'lods']);
+  const { minInstances = 256, occlusion = false, minPixels = 0, lods } = options;
   checkInteger('options.minInstances', minInstances, 0, Infinity);
   checkChoice('options.occlusion', occlusion, [true, false]);
-  return { minInstances, occlusion };
+  checkAmount('options.minPixels', minPixels);
+  if (lods !== undefined && !(typeof lods?.simplify === 'function' && lods.pixels > 0))
+    throw badArgument(
+      `options.lods is ${describe(lods)}; pass autoLods() of 'webgpu-cull/lods', or give one mesh its LODs with configure`,
+    );
+  return { minInstances, occlusion, minPixels, lods };
 }
 
 function checkAmount(name: string, value: number | undefined): void {
@@ -124,3 +137,7 @@ export function readMeshOptions<Lod extends LodThreshold>(
 /** Whether they ask for another picture than the engine would draw. */
 export const changesPicture = ({ lods, minPixels, sort }: MeshOptions): boolean =>
   Boolean(lods || minPixels || sort);
+
+/** The user's own LODs win, and the error of vertices that a shader moves is not known. */
+export const autoLodsOf = (scene: SceneOptions, own: MeshOptions = {}): AutoLods | undefined =>
+  own.lods === undefined && own.margin === undefined ? scene.lods : undefined;

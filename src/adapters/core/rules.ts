@@ -2,11 +2,16 @@
 
 import type { MeshState, Traits } from './engine.js';
 import { isAffine } from './matrices.js';
-import { changesPicture, type MeshOptions } from './options.js';
+import { autoLodsOf, changesPicture, type MeshOptions, type SceneOptions } from './options.js';
 import { MOVES_VERTICES, PROJECTIVE, READS_INDEX, type Refusal } from './refusals.js';
 
-export const isWanted = (options: MeshOptions, isLargeEnough: boolean): boolean =>
-  options.enabled ?? (isLargeEnough || changesPicture(options));
+export const isWanted = (
+  scene: SceneOptions,
+  options: MeshOptions,
+  isLargeEnough: boolean,
+): boolean =>
+  options.enabled ??
+  (isLargeEnough || changesPicture(options) || autoLodsOf(scene, options) !== undefined);
 
 export function drawRefusal(traits: Traits, { margin }: MeshOptions): Refusal | undefined {
   if (traits.readsIndex) return READS_INDEX;

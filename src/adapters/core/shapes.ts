@@ -1,8 +1,22 @@
-import { aabb, type Aabb, type Mesh, type Part } from '../../index.js';
+import { aabb, type Aabb, type BufferRange, type Mesh, type Part } from '../../index.js';
 import type { Bounds } from './bounds.js';
-import type { Shape } from './engine.js';
-import type { MeshOptions } from './options.js';
+import type { LodThreshold, MeshOptions } from './options.js';
 import type { DrawnVertices } from './vertices.js';
+
+/** What one LOD draws. */
+export interface Level {
+  readonly parts: readonly Part[];
+  /** Of a generated one: the buffer that its parts are in, and its threshold. */
+  readonly indices?: BufferRange;
+  readonly minPixels?: number;
+  /** The box round its vertices as they are now, or else where the GPU can measure it. */
+  measure(): Aabb | DrawnVertices | undefined;
+  /** The engine's own box, which serves only if the user has vouched for it with a margin. */
+  stated?(): Aabb | undefined;
+}
+
+/** A geometry that instances can have, as its LODs. Each becomes a mesh of the culler. */
+export type Shape = readonly Level[];
 
 export const isSamePart = (a: Part, b: Part): boolean =>
   a.indexCount === b.indexCount &&
@@ -25,7 +39,12 @@ export function areAlike<Item>(
 }
 
 export const hasSameParts = (a: Shape, b: Shape): boolean =>
-  areAlike(a, b, (one, other) => areAlike(one.parts, other.parts, isSamePart));
+  areAlike(
+    a,
+    b,
+    (one, other) =>
+      one.minPixels === other.minPixels && areAlike(one.parts, other.parts, isSamePart),
+  );
 
 /** Round all that its LODs may draw, if there is a way to know that. */
 export function boundsOf(
@@ -56,9 +75,9 @@ export function boundsOf(
 export function cullerMeshOf(shape: Shape, bounds: Aabb, { lods }: MeshOptions): Mesh {
   return {
     bounds,
-    lods: shape.map(({ parts }, lod) => {
-      const { maxDistance, minPixels } = lods?.[lod] ?? {};
-      return { parts, maxDistance, minPixels };
+    lods: shape.map((level, lod) => {
+      const { maxDistance, minPixels }: LodThreshold = lods?.[lod] ?? level;
+      return { parts: level.parts, maxDistance, minPixels };
     }),
   };
 }

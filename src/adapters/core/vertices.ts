@@ -13,7 +13,7 @@ export const NUMBERS = [
 ] as const;
 
 /** How an engine keeps the positions of a geometry in a buffer. */
-interface PositionLayout {
+export interface PositionLayout {
   readonly offset: number;
   readonly stride: number;
   readonly count: number;

@@ -1,6 +1,7 @@
 import type { Culler, CullRequest, Draw, View, ViewOptions } from '../../index.js';
 import type { RebasedCamera } from './camera.js';
 import type { MeshOptions } from './options.js';
+import type { Shape } from './shapes.js';
 
 /** A view that has not been asked for in this many frames is freed. */
 const KEPT_FRAMES = 300;
@@ -19,14 +20,14 @@ export interface ViewKey {
   readonly hasMargin: boolean;
 }
 
-function measureOf({ lods }: MeshOptions): ViewKey['measure'] {
-  if (lods?.[0].minPixels !== undefined) return 'size';
+function measureOf({ lods }: MeshOptions, shapes: readonly Shape[]): ViewKey['measure'] {
+  if (lods?.[0].minPixels !== undefined || shapes.some(([{ indices }]) => indices)) return 'size';
   return lods?.[0].maxDistance !== undefined ? 'distance' : 'none';
 }
 
-export function viewKeyOf(options: MeshOptions): ViewKey {
+export function viewKeyOf(options: MeshOptions, shapes: readonly Shape[] = []): ViewKey {
   const { hysteresis = 0, minPixels = 0, sort = false, margin } = options;
-  const measure = measureOf(options);
+  const measure = measureOf(options, shapes);
   return {
     hysteresis: measure === 'none' ? 0 : hysteresis,
     minPixels,

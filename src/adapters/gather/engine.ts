@@ -5,6 +5,7 @@ import type { Mat4, Part } from '../../index.js';
 import type { DrawCall, Engine, EngineTypes } from '../core/engine.js';
 import type { MeshOptions } from '../core/options.js';
 import type { Vertices } from '../core/vertices.js';
+import type { CpuTriangles } from './triangles.js';
 
 /** A vertex buffer with a record for each instance, from its first byte on. */
 export interface Stream {
@@ -57,6 +58,8 @@ export interface GatheredEngine<Types extends GatheredTypes> extends Omit<
   instancingOf(mesh: Types['mesh']): Instancing | undefined;
   /** Nothing if it, or one of its LODs, cannot be drawn as the others are. */
   geometriesOf(mesh: Types['mesh'], options: MeshOptions<Types['lod']>): Geometries | undefined;
+  /** Nothing if it is not to be simplified. It has geometries. */
+  trianglesOf(mesh: Types['mesh']): CpuTriangles | undefined;
   /** Has the engine submit what it has recorded. */
   flush(): void;
 }

@@ -2,6 +2,7 @@ import type { Draw } from '../../index.js';
 import { BufferWrites } from '../core/buffer-writes.js';
 import type { DepthTarget, Pass } from '../core/engine.js';
 import { FrameLoop } from '../core/frame-loop.js';
+import { type GeneratedLods, ShapeLods } from '../core/generated-lods.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
 import type { AcceptedDraw, Submission } from '../core/submission.js';
@@ -29,7 +30,7 @@ export interface EngineDraw<Types extends GatheredTypes, Item> {
   readonly item: Item;
   /** Gives nothing if it cannot be culled. */
   readonly describe: () => GatheredCall | undefined;
-  /** Makes it with the arguments and the gathered records of `draw`, and with the LOD if it has any. */
+  /** Makes it with the arguments and the gathered records of `draw`, and with the user's LOD or the draw's own indices if it has either. */
   redirect(call: GatheredCall, draw: Draw, lod: Types['lod'] | undefined): void;
 }
 
@@ -52,8 +53,8 @@ export class GatheredDraws<Types extends GatheredTypes> {
     // What is recorded already may write instances.
     engine.flush();
     const copier = new VertexCopier(engine.device);
-    const createSource = (mesh: Types['mesh']): GatheredSource<Types> =>
-      new GatheredSource(mesh, engine, writes, copier);
+    const createSource = (mesh: Types['mesh'], generated: GeneratedLods): GatheredSource<Types> =>
+      new GatheredSource(mesh, engine, writes, copier, new ShapeLods(generated));
     patches.onUndo(() => copier.destroy());
     this.loop = new FrameLoop({ ...engine, createSource }, settings, patches);
     this.#engine = engine;

@@ -1,5 +1,11 @@
 import type { BufferWrites } from '../core/buffer-writes.js';
 import type { MeshSource, MeshState } from '../core/engine.js';
+import {
+  type Generated,
+  type ShapeLods,
+  shapeWith,
+  type Triangles,
+} from '../core/generated-lods.js';
 import type { Placement } from '../core/instance-store.js';
 import type { MeshOptions } from '../core/options.js';
 import { type Refusal, refusal } from '../core/refusals.js';
@@ -60,7 +66,13 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
   readonly #engine: GatheredEngine<Types>;
   readonly #writes: BufferWrites;
   readonly #copier: VertexCopier;
-  #last?: { instancing: Instancing; geometries: Geometries; state: MeshState | Refusal };
+  readonly #lods: ShapeLods;
+  #last?: {
+    instancing: Instancing;
+    geometries: Geometries;
+    generated?: Generated;
+    state: MeshState | Refusal;
+  };
   #sync?: InstanceSync;
   /** What the engine would draw of the mesh itself, as it was followed. */
   #own?: Geometry;
@@ -70,11 +82,13 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     engine: GatheredEngine<Types>,
     writes: BufferWrites,
     copier: VertexCopier,
+    lods: ShapeLods,
   ) {
     this.#mesh = mesh;
     this.#engine = engine;
     this.#writes = writes;
     this.#copier = copier;
+    this.#lods = lods;
   }
 
   read(options: MeshOptions<Types['lod']>, _: number, call?: GatheredCall): MeshState | Refusal {
@@ -82,14 +96,16 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     if (!instancing) return ODD_LAYOUT;
     const geometries = this.#engine.geometriesOf(this.#mesh, options);
     if (!geometries) return UNREADABLE;
+    const generated = this.#lods.follow(options, () => this.#triangles(geometries.own));
     const last = this.#last;
     const isSame =
       last &&
+      last.generated === generated &&
       isSameInstancing(last.instancing, instancing) &&
       areSameGeometries(last.geometries, geometries);
     if (isSame) return last.state;
-    const state = this.#stateOf(instancing, geometries);
-    this.#last = { instancing, geometries, state };
+    const state = this.#stateOf(instancing, geometries, generated);
+    this.#last = { instancing, geometries, generated, state };
     return state;
   }
 
@@ -111,6 +127,18 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     this.#sync = undefined;
   }
 
+  destroy(): void {
+    this.#lods.release();
+  }
+
+  #triangles({ parts, vertices }: Geometry): Triangles | undefined {
+    const own = this.#engine.trianglesOf(this.#mesh);
+    const watched = own?.buffers.map((buffer) => this.#writes.watch(buffer));
+    if (!watched || watched.some(({ isWrittenByGpu }) => isWrittenByGpu)) return undefined;
+    const stamp = watched.flatMap(({ buffer, revision }) => [buffer, revision]);
+    return { key: vertices.buffer, stamp, parts, read: () => own!.read() };
+  }
+
   /** A cull runs ahead of all that the engine has recorded, so it would miss such a write. */
   #awaitsWrite(): boolean {
     const writes = this.#writes;
@@ -120,18 +148,23 @@ export class GatheredSource<Types extends GatheredTypes> implements MeshSource<T
     return read.some(({ buffer }) => writes.awaitsWrite(buffer));
   }
 
-  #stateOf(instancing: Instancing, { own, lods, padding }: Geometries): MeshState | Refusal {
+  #stateOf(
+    instancing: Instancing,
+    { own, lods, padding }: Geometries,
+    generated?: Generated,
+  ): MeshState | Refusal {
     const length = lengthOf(instancing);
     if (!length) return SHORT_BUFFERS;
     const levels = lods.map(({ parts, vertices }) => {
       const drawn = { ...vertices, watched: this.#writes.watch(vertices.buffer) };
       return { parts, measure: () => drawn };
     });
+    const shape = generated ? shapeWith(levels[0], generated) : levels;
     return {
-      layout: storeLayoutOf(this.#copier, instancing, levels.length),
+      layout: storeLayoutOf(this.#copier, instancing, shape.length),
       length,
       parent: instancing.parent,
-      shapes: [levels],
+      shapes: [shape],
       padding,
       follow: (placement) => this.#follow(placement, instancing, own),
     };

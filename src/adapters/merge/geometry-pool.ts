@@ -1,6 +1,7 @@
 import { CullError } from '../../index.js';
 import { BufferPool } from './buffer-pool.js';
 import {
+  formatFor,
   type IndexFormat,
   indexFormatOf,
   measure,
@@ -34,6 +35,8 @@ export interface Copy {
 export const indexWordsOf = (format: IndexFormat, count: number): number =>
   Math.ceil(count / INDICES_A_WORD[format]);
 
+export const lodFormatOf = ({ vertexCount }: Copy): IndexFormat => formatFor(vertexCount);
+
 const tooLarge = (): CullError =>
   new CullError('limit-exceeded', 'its geometry does not fit the buffers of this device');
 
@@ -62,23 +65,15 @@ export class GeometryPool {
     const { layout } = shape.source;
     const { indices, upcoming } = this;
     const format = indexFormatOf(shape, vertexCount);
-    const words = indexWordsOf(format, shape.count);
-    let firstWord = words > 0 ? indices.take(words) : 0;
-    if (firstWord < 0) {
-      if (!(yield* indices.grow(words, upcoming.indexWords))) throw tooLarge();
-      this.#onIndexBuffer(indices.buffer!);
-      firstWord = indices.take(words);
-    }
-    upcoming.indexWords -= words;
+    const firstIndex = yield* this.#takeIndices(format, shape.count);
     const found =
       this.#takeVertices(layout, vertexCount) ?? (yield* this.#growVertices(layout, vertexCount));
     if (!found) {
-      indices.give(firstWord, words);
+      indices.give(indexWordsOf(format, firstIndex), indexWordsOf(format, shape.count));
       throw tooLarge();
     }
     upcoming.vertices.set(layout, upcoming.vertices.get(layout)! - vertexCount);
     const { page, firstVertex } = found;
-    const firstIndex = words > 0 ? firstWord * INDICES_A_WORD[format] : 0;
     const indexCount = shape.count;
     return {
       page,
@@ -92,7 +87,14 @@ export class GeometryPool {
     };
   }
 
-  /** `selection` has the shape's vertices. They all get this `owner`. */
+  /** The same for other indices over the vertices of a copy. It has no vertices of its own. */
+  *placeLod(of: Copy, indexCount: number): Steps<Copy> {
+    const format = lodFormatOf(of);
+    const firstIndex = yield* this.#takeIndices(format, indexCount);
+    return { ...of, vertexCount: 0, format, firstIndex, indexCount, boxes: [] };
+  }
+
+  /** `selection` has the copy's vertices. They all get this `owner`. */
   *write(
     copy: Copy,
     shape: Shape,
@@ -116,7 +118,7 @@ export class GeometryPool {
         start,
       );
     }
-    const isOnePiece = shape.count <= PIECE_INDICES;
+    const isOnePiece = shape.count <= PIECE_INDICES && vertexCount > 0;
     for (let first = 0; first < shape.count; first += PIECE_INDICES) {
       if (first > 0) yield;
       const count = Math.min(PIECE_INDICES, shape.count - first);
@@ -156,6 +158,20 @@ export class GeometryPool {
 
   #all(): BufferPool[] {
     return [this.indices, ...[...this.#pages.values()].flat()];
+  }
+
+  *#takeIndices(format: IndexFormat, count: number): Steps<number> {
+    const { indices, upcoming } = this;
+    const words = indexWordsOf(format, count);
+    if (words === 0) return 0;
+    let firstWord = indices.take(words);
+    if (firstWord < 0) {
+      if (!(yield* indices.grow(words, upcoming.indexWords))) throw tooLarge();
+      this.#onIndexBuffer(indices.buffer!);
+      firstWord = indices.take(words);
+    }
+    upcoming.indexWords -= words;
+    return firstWord * INDICES_A_WORD[format];
   }
 
   #takeVertices(

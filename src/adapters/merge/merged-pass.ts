@@ -1,4 +1,4 @@
-import type { CullRequest, Draw, ViewStats } from '../../index.js';
+import type { CullRequest, Draw, View } from '../../index.js';
 import { rebase } from '../core/camera.js';
 import type { DepthTarget, Pass } from '../core/engine.js';
 import { marginOf } from '../core/pass-views.js';
@@ -88,12 +88,11 @@ export class MergedPass {
     return this.#drawsOf(segments, this.#views.occluded!, 'late', this.#lateRepeats);
   }
 
-  /** Of its views, until another render has used them. */
-  readStats(): Promise<ViewStats[]> {
+  /** Together they list what it drew, until another render has used them. */
+  get views(): View[] {
     const { plain, occluded } = this.#views;
     const coversAll = (this.#plainLayers & (1 << this.#layer)) !== 0;
-    const views = [plain, coversAll ? undefined : occluded];
-    return Promise.all(views.flatMap((cached) => cached?.view.readStats() ?? []));
+    return [plain, coversAll ? undefined : occluded].flatMap((cached) => cached?.view ?? []);
   }
 
   /** Call it once the draws are submitted. */

@@ -75,6 +75,10 @@ export class OwnerTable {
     for (let index = at; index < at + NORMAL; index++) floats[index + PREVIOUS] = floats[index];
   }
 
+  copy(from: number, to: number): void {
+    this.#floats.copyWithin(this.#touch(to), from * OWNER_FLOATS, (from + 1) * OWNER_FLOATS);
+  }
+
   /** `texel` is that of its present matrix, or of the one before. */
   matrixOf(owner: number, texel: number): number[] {
     const at = owner * OWNER_FLOATS + 4 * texel;

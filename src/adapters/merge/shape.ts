@@ -38,10 +38,11 @@ export interface Sphere {
   readonly radius: number;
 }
 
-export function indexFormatOf({ source }: Shape, vertexCount: number): IndexFormat {
-  if (!source.indices) return 'none';
-  return vertexCount <= SHORT_VERTICES ? 'uint16' : 'uint32';
-}
+export const formatFor = (vertexCount: number): IndexFormat =>
+  vertexCount <= SHORT_VERTICES ? 'uint16' : 'uint32';
+
+export const indexFormatOf = ({ source }: Shape, vertexCount: number): IndexFormat =>
+  source.indices ? formatFor(vertexCount) : 'none';
 
 /** The vertices of one shape at a time, in the order of their first use. */
 export class VertexSelection {

@@ -13,6 +13,7 @@ import { geometriesOf, instanceBufferOf, instancingOf, type PlayCanvas } from '.
 import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
+import { trianglesOf } from './triangles.js';
 
 const NO_INSTANCING = refusal(
   'it has no hardware instances',
@@ -40,6 +41,7 @@ function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<
     },
     instancingOf,
     geometriesOf,
+    trianglesOf,
     nameOf: ({ node }) => node?.name,
     isDisposed: ({ mesh }) => !mesh,
     isSeenBy: (instance, camera) =>

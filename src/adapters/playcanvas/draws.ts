@@ -1,8 +1,8 @@
 // Gives the engine's instanced draws the arguments and the records of a view. The public
 // `MeshInstance.setIndirect` cannot: it has one set of draws for a camera and all its shadows.
 
-import type { MeshInstance } from 'playcanvas';
-import type { Draw } from '../../index.js';
+import type { IndexBuffer, MeshInstance } from 'playcanvas';
+import type { BufferRange, Draw } from '../../index.js';
 import type { GatheredCall } from '../gather/engine.js';
 import type { Hookup } from './hookup.js';
 import { internals, type Primitive } from './internals.js';
@@ -11,8 +11,15 @@ import { gpuBufferOf, instanceBufferOf, instancingOf, partOf, primitiveOf } from
 import type { Occlusion } from './occlusion.js';
 import type { Passes } from './passes.js';
 
+const UINT32 = 2;
+
 /** Has `proceed` take its arguments and its instances from `draw`. */
 type Redirect = (encoder: GPURenderPassEncoder, draw: Draw, proceed: () => void) => void;
+
+/** All that a draw reads of an `IndexBuffer`. */
+function indexBufferOf({ buffer }: BufferRange): IndexBuffer {
+  return { format: UINT32, impl: { buffer, format: 'uint32' } } as unknown as IndexBuffer;
+}
 
 function makeRedirect({ device, patches }: Hookup): Redirect {
   // The engine's own calls lie between the hooks below and the caller, so this cannot be an argument.
@@ -98,10 +105,11 @@ export function redirectDraws(hookup: Hookup, passes: Passes, occlusion: Occlusi
           describe: () => callOf(instance, primitive, Boolean(indexBuffer)),
           redirect(_, listed, lod) {
             const mesh = lod?.mesh ?? instance.mesh!;
-            const own = primitiveOf(mesh, instance.renderStyle);
+            const [whole, own] = primitiveOf(mesh, instance.renderStyle);
+            const indices = listed.indices ? indexBufferOf(listed.indices) : own;
             device.vertexBuffers[0] = mesh.vertexBuffer;
             // The engine's stats count no instances, since only the GPU knows them.
-            redirect(encoder, listed, () => stock(...own, 0, undefined, true, false));
+            redirect(encoder, listed, () => stock(whole, indices, 0, undefined, true, false));
           },
         },
         occlusion.run,

@@ -21,14 +21,14 @@ const FLOAT32 = 6;
 const formatOf = (buffer: VertexBuffer): Inside<'VertexFormat'> =>
   internals.open('VertexFormat', buffer.getFormat());
 
-const elementsOf = (buffer: VertexBuffer): Element[] =>
+export const elementsOf = (buffer: VertexBuffer): Element[] =>
   formatOf(buffer).elements.map((element) => internals.open('VertexElement', element));
 
 const named = (elements: readonly Element[], semantic: string): Element | undefined =>
   elements.find(({ name }) => name === semantic);
 
 /** Nothing until it has been given data. */
-export const gpuBufferOf = (buffer: VertexBuffer): GPUBuffer | null =>
+export const gpuBufferOf = (buffer: VertexBuffer | IndexBuffer): GPUBuffer | null =>
   internals.open('BufferImpl', internals.open('Buffer', buffer).impl).buffer;
 
 export function instanceBufferOf(instance: MeshInstance): VertexBuffer | null {

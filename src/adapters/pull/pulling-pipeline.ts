@@ -103,7 +103,8 @@ export class PullingPipeline {
   /** All that the original needs must be set. */
   draw(encoder: DrawEncoder, bindGroup: GPUBindGroup, draws: readonly Draw[]): void {
     encoder.setBindGroup(this.group, bindGroup);
-    for (const { ids, args, indexed } of draws) {
+    for (const { ids, args, indexed, indices } of draws) {
+      if (indices) encoder.setIndexBuffer(indices.buffer, 'uint32');
       encoder.setVertexBuffer(this.idSlot, ids.buffer, ids.offset, ids.size);
       if (indexed) encoder.drawIndexedIndirect(args.buffer, args.offset);
       else encoder.drawIndirect(args.buffer, args.offset);

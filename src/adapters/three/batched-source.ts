@@ -1,16 +1,20 @@
 import type { BatchedMesh, DataTexture } from 'three/webgpu';
-import type { MeshState, Shape } from '../core/engine.js';
+import type { MeshState } from '../core/engine.js';
+import { ShapeLods, shapeWith } from '../core/generated-lods.js';
 import type { InstanceRange } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { NO_INSTANCES, type Refusal, refusal } from '../core/refusals.js';
+import { areAlike, type Shape } from '../core/shapes.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { BatchBounds } from './batch-bounds.js';
 import { BatchDrawList } from './batch-draw-list.js';
 import { hasTrueArray } from './bounds.js';
 import { type Inside, internals } from './internals.js';
 import { isOrderFree, materialsOf, traitsOf } from './materials.js';
+import type { MeshCullOptions } from './options.js';
 import { partsBetween } from './parts.js';
 import { type Placed, PulledSource, type SourceHost } from './pulled-source.js';
+import { trianglesOf } from './triangles.js';
 import type { ThreeCall } from './types.js';
 
 /** A batch's shapes share its ids, which makes a cull in their order dearer for all meshes of the store. */
@@ -42,6 +46,8 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   readonly #bounds: BatchBounds;
   #contents?: Contents;
   #followed?: Contents;
+  readonly #lods: ShapeLods[] = [];
+  #refined?: { stamp: readonly unknown[]; shapes: readonly Shape[] };
   #shapeOf = new Uint32Array();
   #seen?: { texture: DataTexture; version: number };
 
@@ -69,9 +75,10 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   override destroy(): void {
     super.destroy();
     this.#drawList.release();
+    for (const lods of this.#lods) lods.release();
   }
 
-  protected describe(_: unknown, frame: number): MeshState | Refusal {
+  protected describe(options: MeshCullOptions, frame: number): MeshState | Refusal {
     const { mesh } = this;
     const { _geometryInfo: geometries, _instanceInfo: instances } = this.#batch;
     if (geometries.length === 0 || instances.length === 0) return NO_INSTANCES;
@@ -83,11 +90,12 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     const keepsOrder = !mesh.sortObjects && geometries.length === 1;
     if (!keepsOrder && !materials.every(isOrderFree)) return ORDERED;
     const contents = this.#readContents(this.needsWireframe(materials), frame);
+    const isPlain = !contents.hasWireframe && materials.every(isOrderFree);
     return {
       layout: BATCHED_LAYOUT,
       length: mesh.maxInstanceCount,
       parent: mesh.matrixWorld.elements,
-      shapes: contents.shapes,
+      shapes: this.#withLods(contents.shapes, options, isPlain),
       padding: 0,
       traits: materials.map((material) => traitsOf(material, this.host.library)),
       matrices: () => this.#batch._matricesTexture.image.data!,
@@ -115,6 +123,33 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     });
     this.#contents = { edits, hasWireframe, shapes };
     return this.#contents;
+  }
+
+  /** Its geometries share their attributes, so an edit of one has all simplified again. */
+  #withLods(
+    shapes: readonly Shape[],
+    options: MeshCullOptions,
+    isPlain: boolean,
+  ): readonly Shape[] {
+    const { generated: all } = this.host;
+    const lods = isPlain ? all.lodsFor(options) : undefined;
+    const triangles = lods && trianglesOf(this.mesh.geometry, this.uploads);
+    for (const own of this.#lods.splice(triangles ? shapes.length : 0)) own.release();
+    if (!triangles) return shapes;
+    const stamp = [shapes, lods.pixels, all.version, ...triangles.stamp];
+    const isSame = this.#refined && areAlike(this.#refined.stamp, stamp, Object.is);
+    if (isSame && this.#lods.length > 0 && this.#lods.every(({ isAskedFor }) => isAskedFor))
+      return this.#refined!.shapes;
+    const refined = shapes.map(([level], at) => {
+      this.#lods[at] ??= new ShapeLods(all);
+      const { parts } = level;
+      return shapeWith(
+        level,
+        this.#lods[at].follow(options, () => ({ ...triangles, parts })),
+      );
+    });
+    this.#refined = { stamp, shapes: refined };
+    return refined;
   }
 
   #follow(placement: Placement, contents: Contents): void {

@@ -1,6 +1,7 @@
 import type { BatchedMesh, Camera, InstancedMesh, Mesh, Object3D } from 'three/webgpu';
 import type { Engine } from '../core/engine.js';
 import { FrameLoop } from '../core/frame-loop.js';
+import type { GeneratedLods } from '../core/generated-lods.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
 import { BatchedSource } from './batched-source.js';
@@ -45,8 +46,7 @@ export class CulledScene implements Engine<Three> {
     this.ordinary = new MergedMeshes({
       scene,
       library: hooks.library,
-      isEnabled: (mesh) => settings.byMesh.get(mesh)?.enabled,
-      whenConnected: () => hooks.whenConnected(this.loop),
+      settings,
       device: () => this.device,
     });
     const free = (): void => {
@@ -64,14 +64,19 @@ export class CulledScene implements Engine<Three> {
     return this.#hooks.connected.uploads.device;
   }
 
+  whenConnected(): Promise<boolean> {
+    return this.#hooks.whenConnected(this.loop);
+  }
+
   eachMesh(visit: (mesh: Mesh, instanceCount: number) => void): void {
     findMeshes(this.scene, visit);
   }
 
-  createSource(mesh: Mesh): BatchedSource | InstancedSource {
+  createSource(mesh: Mesh, generated: GeneratedLods): BatchedSource | InstancedSource {
     const host = {
       scene: this.scene,
       library: this.library,
+      generated,
       ...this.#hooks.connected,
       onDispose: () => this.loop.dismiss(mesh),
     };

@@ -9,21 +9,23 @@ import {
 } from 'three/webgpu';
 import type { Part } from '../../index.js';
 import type { WatchedBuffer } from '../core/buffer-writes.js';
-import type { Level, MeshState, Traits } from '../core/engine.js';
+import type { MeshState, Traits } from '../core/engine.js';
+import { type Generated, ShapeLods, shapeWith } from '../core/generated-lods.js';
 import { indicesFrom } from '../core/instance-range.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { NO_INSTANCES, type Refusal, refusal } from '../core/refusals.js';
-import { areAlike, isSamePart } from '../core/shapes.js';
+import { areAlike, isSamePart, type Level } from '../core/shapes.js';
 import type { DrawnVertices } from '../core/vertices.js';
 import { PULLED_LAYOUT } from '../pull/store-layout.js';
 import { type Attribute, PosedBounds, statedBounds } from './bounds.js';
 import type { RenderItem } from './drawing-pipeline.js';
 import { LodStandIns, type Look } from './lod-stand-ins.js';
-import { materialsOf, traitsOf } from './materials.js';
+import { isOrderFree, materialsOf, traitsOf } from './materials.js';
 import type { MeshCullOptions } from './options.js';
 import { isEmpty, partsOf } from './parts.js';
 import { type Placed, PulledSource } from './pulled-source.js';
+import { trianglesOf } from './triangles.js';
 import type { ThreeCall } from './types.js';
 import { UNSEEN } from './uploads.js';
 
@@ -38,12 +40,14 @@ interface Drawn {
   readonly parts: readonly Part[];
   /** Of a skinned mesh. A pose is dear to measure, and stays as it is through a render. */
   readonly posed?: Box3;
+  readonly generated?: Generated;
 }
 
 const isSameDrawn = (a: Drawn, b: Drawn): boolean =>
   a.geometry === b.geometry &&
   a.position === b.position &&
   a.posed === b.posed &&
+  a.generated === b.generated &&
   areAlike(a.parts, b.parts, isSamePart);
 
 /** The matrices, as the culler last took them. */
@@ -75,6 +79,7 @@ function itemsOf(object: Object3D, { geometry, material }: Look): RenderItem[] {
 /** An `InstancedMesh`, or any mesh that three.js draws as one. */
 export class InstancedSource extends PulledSource<InstancedMesh> {
   readonly #standIns = new LodStandIns(this.mesh);
+  readonly #lods = new ShapeLods(this.host.generated);
   readonly #poses =
     'isSkinnedMesh' in this.mesh
       ? new PosedBounds(this.mesh as Object3D as SkinnedMesh, this.uploads)
@@ -108,6 +113,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
   override destroy(): void {
     super.destroy();
     this.#standIns.destroy();
+    this.#lods.release();
   }
 
   protected describe(options: MeshCullOptions, frame: number): MeshState | Refusal {
@@ -121,9 +127,16 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       if (geometry.morphAttributes.position) return MORPHED;
       const materials = materialsOf(material);
       for (const one of materials) traits.push(traitsOf(one, this.host.library));
-      const parts = partsOf(geometry, material, this.needsWireframe(materials));
+      const hasWireframe = this.needsWireframe(materials);
+      const parts = partsOf(geometry, material, hasWireframe);
+      const generated = this.#lods.follow(options, () => {
+        const isPlain = !this.#poses && !hasWireframe && materials.every(isOrderFree);
+        const own = isPlain && trianglesOf(geometry, this.uploads);
+        return own ? { ...own, parts } : undefined;
+      });
       const { position } = geometry.attributes;
-      levels.push({ geometry, position, parts, posed: this.#poses?.of(geometry, frame) });
+      const posed = this.#poses?.of(geometry, frame);
+      levels.push({ geometry, position, parts, posed, generated });
     }
     const last = this.#last;
     const isSame =
@@ -178,7 +191,7 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
       layout: PULLED_LAYOUT,
       length: lengthOf(this.mesh.instanceMatrix),
       parent: this.mesh.matrixWorld.elements,
-      shapes: [levels.map((level) => this.#levelOf(level))],
+      shapes: [levels.flatMap((level) => shapeWith(this.#levelOf(level), level.generated))],
       padding: 0,
       traits,
       matrices: () => arrayOf(this.mesh.instanceMatrix),

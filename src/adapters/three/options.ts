@@ -36,7 +36,7 @@ export function checkOptionsApply(mesh: Object3D, options: MeshCullOptions): voi
   const given = Object.entries(options).find(([name, value]) => value && name !== 'enabled');
   if (given && !hasInstances(mesh))
     throw badArgument(
-      `options.${given[0]} is for a mesh with instances; an ordinary mesh takes only enabled`,
+      `options.${given[0]} is for a mesh with instances; an ordinary mesh takes only enabled and lods: null`,
     );
   if ('isBatchedMesh' in mesh && (options.lods || options.sort))
     throw badArgument(

@@ -1,5 +1,6 @@
 import type { Material, Matrix4, Mesh, Object3D, Scene } from 'three/webgpu';
 import type { MeshSource, MeshState } from '../core/engine.js';
+import type { GeneratedLods } from '../core/generated-lods.js';
 import type { Placement } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import { type Refusal, refusal } from '../core/refusals.js';
@@ -20,6 +21,7 @@ export interface SourceHost {
   readonly uploads: Uploads;
   readonly vertexBounds: VertexBounds;
   readonly library: Library;
+  readonly generated: GeneratedLods;
   readonly onDispose: () => void;
 }
 

@@ -71,7 +71,8 @@ function partOf(renderObject: Inside<'RenderObject'>, drawParameters: object): P
 
 function record({ args, stock, pipeline, bindGroup }: PulledDraw, draws: readonly Draw[]): void {
   pipeline.draw(setDrawState(stock, args, pipeline), bindGroup, draws);
-  const [renderObject, info] = args;
+  const [renderObject, info, , , , , , , passState] = args;
+  if (draws.at(-1)?.indices) (passState as Inside<'PassState'>).index = null;
   // Only the GPU knows the triangles.
   for (const _ of draws)
     (info as WebGPURenderer['info']).update((renderObject as Inside<'RenderObject'>).object, 0, 0);
@@ -165,6 +166,7 @@ export class SceneRender {
     z: number,
   ): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
+    if (this.#ordinary.isTooSmall(object)) return NO_ITEMS;
     this.#ordinary.note(object, material, groupOrder, z);
     const mesh = object as Mesh;
     const proxy = this.#loop.wantsLods(mesh) ? this.#loop.prepare(mesh) : undefined;

@@ -1,4 +1,5 @@
 import { type BufferGeometry, DynamicDrawUsage } from 'three/webgpu';
+import type { LodChain } from '../../../lods/types.js';
 import type { Copy } from '../../merge/geometry-pool.js';
 import type { GeometrySource } from '../../merge/shape.js';
 import {
@@ -9,6 +10,7 @@ import {
 } from '../../merge/vertex-layout.js';
 import { type Attribute, uploadedOf } from '../bounds.js';
 import type { Uploaded } from '../internals.js';
+import { lodAttributeOf } from '../triangles.js';
 import { type Flat, flatOf } from './flats.js';
 
 /** A range of a geometry that meshes draw. */
@@ -24,6 +26,16 @@ export class PooledShape {
     this.first = first;
     this.count = count;
   }
+}
+
+/** The generated LODs of some ranges of a geometry, which are simplified together. */
+export interface GeometryLods {
+  readonly finest: readonly PooledShape[];
+  readonly corners: number;
+  job?: AbortController;
+  chain?: LodChain;
+  /** For each further LOD, the ranges of the chain's indices. */
+  coarser: readonly (readonly PooledShape[])[];
 }
 
 const layouts = new Map<string, VertexLayout>();
@@ -55,6 +67,7 @@ export class GeometryRecord {
   readonly geometry: BufferGeometry;
   /** Nothing if it has a format that cannot be pooled. */
   readonly layout?: VertexLayout;
+  lods: GeometryLods[] = [];
   readonly #shapes: PooledShape[] = [];
   /** Four entries an attribute, in one array for the sake of the cache: its name, itself, its upload and that one's version. */
   readonly #seen: unknown[] = [];
@@ -90,13 +103,7 @@ export class GeometryRecord {
   /** It holds the arrays, so it is not kept. */
   source(): GeometrySource {
     const { attributes, index } = this.geometry;
-    const sources = this.layout!.attributes.map(({ name }) => {
-      const attribute = attributes[name];
-      const { array, itemSize } = attribute;
-      return 'isInterleavedBufferAttribute' in attribute
-        ? { array, offset: attribute.offset, stride: attribute.data.stride }
-        : { array, offset: 0, stride: itemSize };
-    });
+    const sources = this.layout!.attributes.map(({ name }) => lodAttributeOf(attributes[name]));
     const vertexCount = Math.floor(attributes.position.count);
     return { layout: this.layout!, attributes: sources, vertexCount, indices: index?.array };
   }
@@ -127,7 +134,11 @@ export class GeometryRecord {
   }
 
   release(): void {
-    if (--this.#users === 0) this.geometry.removeEventListener('dispose', this.#onDispose!);
+    if (--this.#users > 0) return;
+    this.geometry.removeEventListener('dispose', this.#onDispose!);
+    // Its meshes may be merged again, so a chain that has come is kept.
+    for (const { job } of this.lods) job?.abort();
+    this.lods = this.lods.filter(({ chain }) => chain);
   }
 
   get hasSameRange(): boolean {

@@ -1,8 +1,9 @@
 import { type ArrayCamera, type Camera, Frustum, Matrix4 } from 'three/webgpu';
 import type { Segment } from '../../merge/segment.js';
 import type { Batch } from './batch.js';
+import type { Detail } from './detail.js';
 import type { Drawable } from './fitness.js';
-import type { Member, Part } from './member.js';
+import { lodOf, type Member, type Part } from './member.js';
 import { type FrameState, type Members, Want } from './members.js';
 import type { SceneMirror } from './scene-mirror.js';
 import { Flag } from './sightings.js';
@@ -19,6 +20,7 @@ export interface ListedBatch {
 
 export interface ListingOptions extends FrameState {
   readonly camera: Camera;
+  readonly detail?: Detail;
   /** Set in a shadow pass. With variance shadows, what receives one casts too. */
   readonly casters?: 'casting' | 'receiving too';
 }
@@ -54,6 +56,9 @@ export class Listing {
   readonly batches: ListedBatch[] = [];
   /** How many draws three.js would have made. */
   partCount = 0;
+  hasCoarserLods = false;
+  /** The slots of those that are in view, and too small. */
+  readonly tooSmall: number[] = [];
   /** A `Want` for each slot. */
   readonly wants: Uint8Array;
   readonly members: Members;
@@ -153,8 +158,8 @@ export class Listing {
   }
 
   #add(slot: number, groupOrder: number, clipping: unknown, isBundled: boolean): boolean {
-    const { seen, batches, segments, bySlot } = this.members;
-    const { casters } = this.#options;
+    const { seen, batches, segments, bySlot, errors } = this.members;
+    const { casters, detail } = this.#options;
     const layers = seen.layers[slot];
     if ((layers & this.#layers) === 0) return true;
     if (
@@ -164,7 +169,13 @@ export class Listing {
     )
       return true;
     if (this.#innerLayers && !isInAll(layers, this.#innerLayers)) return false;
-    const only = batches[slot];
+    if (detail?.isTooSmall(seen.spheres, 4 * slot) && seen.has(slot, Flag.frustumCulled)) {
+      this.tooSmall.push(slot);
+      return true;
+    }
+    const own = detail && errors[slot];
+    const lod = own ? detail.lodOf(own, seen.scales[slot], seen.spheres, 4 * slot) : 0;
+    const only = lod === 0 && batches[slot];
     if (only) {
       if (!this.#fits(only, groupOrder, clipping, isBundled)) return false;
       this.#list(slot, only, segments[slot]!, groupOrder, clipping);
@@ -172,10 +183,11 @@ export class Listing {
       const { parts } = bySlot[slot]!;
       for (const { batch } of parts)
         if (!this.#fits(batch, groupOrder, clipping, isBundled)) return false;
-      for (const { batch, segment } of parts)
-        this.#list(slot, batch, segment, groupOrder, clipping);
+      for (const part of parts)
+        this.#list(slot, part.batch, lodOf(part, lod)?.segment, groupOrder, clipping);
     }
-    this.wants[slot] = Want.in;
+    this.wants[slot] = Want.in + lod;
+    this.hasCoarserLods ||= lod > 0;
     return true;
   }
 
@@ -188,7 +200,13 @@ export class Listing {
     return false;
   }
 
-  #list(slot: number, batch: Batch, segment: Segment, groupOrder: number, clipping: unknown): void {
+  #list(
+    slot: number,
+    batch: Batch,
+    segment: Segment | undefined,
+    groupOrder: number,
+    clipping: unknown,
+  ): void {
     const id = this.#id;
     if (batch.listedIn !== id) {
       batch.listedIn = id;
@@ -197,8 +215,9 @@ export class Listing {
     }
     const { slots, segments } = this.batches[batch.listedAt];
     if (slots[slots.length - 1] !== slot) slots.push(slot);
-    if (segment.listedIn !== id) segments.push(segment);
-    segment.listedIn = id;
     this.partCount++;
+    if (!segment || segment.listedIn === id) return;
+    segment.listedIn = id;
+    segments.push(segment);
   }
 }

@@ -15,19 +15,30 @@ export interface Surroundings {
   readonly isBundled: boolean;
 }
 
+/** One LOD of a part, in the store. */
+export interface PartLod {
+  readonly segment: Segment;
+  readonly shape: PooledShape;
+  readonly copy: Copy;
+  /** One for each piece. */
+  readonly ids: readonly number[];
+}
+
 /** What would have been one draw of three.js. */
-export interface Part {
+export interface Part extends PartLod {
   readonly member: Member;
   readonly group: Group | null;
   readonly paint: MaterialRecord;
   readonly batch: Batch;
-  readonly segment: Segment;
-  readonly shape: PooledShape;
-  readonly copy: Copy;
-  /** One for each piece. The first is its owner in the table. */
-  readonly ids: readonly number[];
+  /** Its rows in the table: its first id, and that of each instanced LOD. */
+  readonly owners: number[];
+  /** Its generated LODs. It has vanished from any that is missing. */
+  readonly coarser: (PartLod | undefined)[];
   colorVersion: number;
 }
+
+export const lodOf = (part: Part, lod: number): PartLod | undefined =>
+  lod === 0 ? part : part.coarser[lod - 1];
 
 /** All that an array of materials makes of a geometry. */
 export function groupingOf({ geometry, material }: Drawable): unknown[] | undefined {
@@ -77,6 +88,8 @@ export class Member {
   /** Its vertices stay within the sphere of its geometry. */
   isEnclosed = true;
   hasNodes = false;
+  /** Of each of its LODs, once it has some. */
+  errors?: readonly number[] = undefined;
   /** Set if it is drawn as an instance, which has a fixed winding. */
   isMirrored?: boolean = undefined;
   /** Its matrix is one that its draws can take. */

@@ -1,6 +1,6 @@
 import { Matrix3 } from 'three/webgpu';
 import { isAffine } from '../../core/matrices.js';
-import { layersOf } from '../../merge/merged-pass.js';
+import { layersOf, RENDER_LAYERS } from '../../merge/merged-pass.js';
 import type { MergedStore } from '../../merge/merged-store.js';
 import { OWNER_TEXELS } from '../../merge/owner-table.js';
 import type { Segment } from '../../merge/segment.js';
@@ -8,12 +8,12 @@ import type { Batch } from './batch.js';
 import { type Drawable, stateRefusal } from './fitness.js';
 import type { GeometryRecord } from './geometry-record.js';
 import type { MaterialRecord } from './looks.js';
-import { Member, type Surveyed } from './member.js';
+import { lodOf, Member, type Part, type PartLod, type Surveyed } from './member.js';
 import type { SceneMirror } from './scene-mirror.js';
 import { Flag, Sightings } from './sightings.js';
 
-/** What a render wants of a member. One that is out of view can stay in its layer, which saves an edit. */
-export const Want = { out: 0, in: 1, either: 2 } as const;
+/** What a render wants of a member. Its LOD is added to `in`. One that is out of view can stay in its layer, which saves an edit. */
+export const Want = { out: 0, in: 1, either: 255 } as const;
 
 /** What a render tells its members. */
 export interface FrameState {
@@ -33,6 +33,8 @@ export class Members {
   /** By slot, of a member with one part. A frame then need not touch the member at all. */
   readonly batches: (Batch | undefined)[] = [];
   readonly segments: (Segment | undefined)[] = [];
+  /** By slot, of a member whose LODs may be drawn. */
+  readonly errors: (readonly number[] | undefined)[] = [];
   readonly #geometries: (GeometryRecord | undefined)[] = [];
   readonly #paints: (MaterialRecord | undefined)[] = [];
   readonly #colorVersions: number[] = [];
@@ -64,6 +66,20 @@ export class Members {
     this.#fill(slot, undefined);
     this.#freeSlots.push(slot);
     this.count--;
+  }
+
+  /** Adds the next of a part's LODs, in no layer. */
+  addLod(part: Part, lod: PartLod): void {
+    const { store } = this;
+    part.coarser.push(lod);
+    store.add(lod.segment, lod.ids, lod.copy, this.seen.matrixOf(part.member.slot), true);
+    if (!lod.segment.kind.instanced) return;
+    part.owners.push(lod.ids[0]);
+    store.owners.copy(part.ids[0], lod.ids[0]);
+  }
+
+  offerLods({ slot, errors }: Member, areWanted: boolean): void {
+    this.errors[slot] = areWanted ? errors : undefined;
   }
 
   isDormant({ slot }: Member): boolean {
@@ -147,14 +163,14 @@ export class Members {
     }
     if (hasMoved) {
       this.#place(member);
-      for (const { ids } of member.isPlaceable ? parts : [])
-        store.move(ids, member.object.matrixWorld.elements);
+      if (member.isPlaceable) this.#move(member);
       // three.js gives no motion to what it draws for the first time.
       if (!member.wasDrawn) this.#settle(member);
     }
     for (const part of parts) {
       const { paint } = part;
-      if (part.colorVersion !== paint.colorVersion) store.owners.paint(part.ids[0], paint.color);
+      if (part.colorVersion === paint.colorVersion) continue;
+      for (const owner of part.owners) store.owners.paint(owner, paint.color);
       part.colorVersion = paint.colorVersion;
     }
     this.#colorVersions[slot] = parts[0].colorVersion;
@@ -171,13 +187,14 @@ export class Members {
 
   /** Puts the members that a render wants in its layer, and takes those out that it must not draw. */
   fillLayer(layer: number, wants: Uint8Array): void {
-    const { renderLayers } = this.seen;
+    const { renderWants } = this.seen;
     for (let slot = 0; slot < wants.length; slot++) {
       const want = wants[slot];
-      if (want === Want.either || want === ((renderLayers[slot] >> layer) & 1)) continue;
-      renderLayers[slot] ^= 1 << layer;
-      for (const { ids, batch } of this.bySlot[slot]?.parts ?? [])
-        this.store.setLayers(ids, layersOf(renderLayers[slot], batch.canBeOccluded));
+      const before = renderWants[RENDER_LAYERS * slot + layer];
+      if (want === Want.either || want === before) continue;
+      renderWants[RENDER_LAYERS * slot + layer] = want;
+      this.#relayer(slot, before);
+      this.#relayer(slot, want);
     }
   }
 
@@ -196,15 +213,37 @@ export class Members {
     this.#geometries[slot] = member?.geometry;
     this.#paints[slot] = part?.paint;
     this.#colorVersions[slot] = -1;
+    this.errors[slot] = undefined;
   }
 
   #place({ slot, parts }: Member): void {
     const m = this.seen.matrixOf(slot);
     normalMatrix.set(m[0], m[4], m[8], m[1], m[5], m[9], m[2], m[6], m[10]).invert().transpose();
-    for (const { ids } of parts) this.store.owners.place(ids[0], m, normalMatrix.elements);
+    for (const { owners } of parts)
+      for (const owner of owners) this.store.owners.place(owner, m, normalMatrix.elements);
+  }
+
+  #move({ object, parts }: Member): void {
+    const { elements } = object.matrixWorld;
+    for (const { ids, coarser } of parts) {
+      this.store.move(ids, elements);
+      for (const lod of coarser) if (lod) this.store.move(lod.ids, elements);
+    }
+  }
+
+  /** Gives the ids of one of its LODs the layers of the renders that want that. */
+  #relayer(slot: number, want: number): void {
+    if (want === Want.out) return;
+    let renders = 0;
+    for (let layer = 0; layer < RENDER_LAYERS; layer++)
+      if (this.seen.renderWants[RENDER_LAYERS * slot + layer] === want) renders |= 1 << layer;
+    for (const part of this.bySlot[slot]?.parts ?? []) {
+      const lod = lodOf(part, want - Want.in);
+      if (lod) this.store.setLayers(lod.ids, layersOf(renders, part.batch.canBeOccluded));
+    }
   }
 
   #settle({ parts }: Member): void {
-    for (const { ids } of parts) this.store.owners.settle(ids[0]);
+    for (const { owners } of parts) for (const owner of owners) this.store.owners.settle(owner);
   }
 }

@@ -1,8 +1,9 @@
 import { type Camera, type Mesh, Object3D } from 'three/webgpu';
 import type { ViewStats } from '../../../index.js';
 import type { OrdinaryMeshes } from '../../core/engine.js';
+import { autoLodsOf, type LodThreshold, type Settings } from '../../core/options.js';
 import { type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
-import { addUp, NO_STATS } from '../../core/stats.js';
+import { NO_STATS } from '../../core/stats.js';
 import { RENDER_LAYERS } from '../../merge/merged-pass.js';
 import { hasInstances } from '../scan.js';
 import { LEFT } from './fitness.js';
@@ -10,9 +11,10 @@ import { MatrixUpdate } from './matrix-update.js';
 import type { Member } from './member.js';
 import type { Members } from './members.js';
 import type { MergedRender } from './merged-render.js';
-import { SceneMirror } from './scene-mirror.js';
+import { MANY_CHANGES, SceneMirror } from './scene-mirror.js';
 import { SceneWalk } from './scene-walk.js';
 import { Flag } from './sightings.js';
+import { readMergedStats } from './stats.js';
 import { UpkeepSchedule } from './upkeep-schedule.js';
 import { Upkeep, type UpkeepHost } from './upkeep.js';
 
@@ -22,9 +24,8 @@ const LEAST_TO_UPDATE = 256;
 export const hasSceneHook = (scene: Object3D): boolean =>
   scene.onBeforeRender !== Object3D.prototype.onBeforeRender;
 
-export interface OrdinaryHost extends Pick<UpkeepHost, 'scene' | 'library' | 'isEnabled'> {
-  /** Resolves once the renderer has a device. It has none on WebGL. */
-  whenConnected(): Promise<boolean>;
+export interface OrdinaryHost extends Pick<UpkeepHost, 'scene' | 'library'> {
+  readonly settings: Settings<Mesh, LodThreshold>;
   device(): GPUDevice;
 }
 
@@ -43,6 +44,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   readonly mirror = new SceneMirror();
   /** The last render was not sorted, and had objects that depend on the order of the list. */
   needsListOrder = false;
+  readonly settings: OrdinaryHost['settings'];
   readonly #host: OrdinaryHost;
   readonly #upkeep: Upkeep;
   readonly #schedule: UpkeepSchedule;
@@ -50,17 +52,20 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   #main?: MainRender;
   #openRenders = 0;
   #nestedRenders = 0;
+  #hadLods = false;
   #isDropDue = false;
   #isDestroyed = false;
 
   constructor(host: OrdinaryHost) {
-    const { scene, library } = host;
+    const { scene, library, settings } = host;
     this.#host = host;
+    this.settings = settings;
     this.#upkeep = new Upkeep({
       scene,
       library,
       mirror: this.mirror,
-      isEnabled: (mesh) => host.isEnabled(mesh),
+      isEnabled: (mesh) => this.#isEnabled(mesh),
+      lodsFor: (mesh) => autoLodsOf(settings.options, settings.byMesh.get(mesh)),
       get device() {
         return host.device();
       },
@@ -105,6 +110,9 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   endRender(main?: MainRender): void {
     if (--this.#openRenders > 0) return;
     this.#main = main ?? this.#main;
+    const hasLods = this.settings.options.lods !== undefined;
+    if (hasLods && !this.#hadLods) this.mirror.changes += MANY_CHANGES;
+    this.#hadLods = hasLods;
     if (this.#isDropDue) this.dropAll();
     else if (!this.#isDestroyed) this.#schedule.endFrame();
     this.#upkeep.merger?.store.views.endFrame();
@@ -128,7 +136,6 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   }
 
   async ready(): Promise<void> {
-    if (!(await this.#host.whenConnected())) return;
     const { scene } = this.#host;
     if (scene.matrixWorldAutoUpdate) scene.updateMatrixWorld();
     await this.#schedule.ready(() => this.#isDestroyed);
@@ -137,7 +144,9 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   noteOptions(mesh: Mesh): void {
     const node = this.mirror.find(mesh);
     this.mirror.changes++;
-    if (!node || this.#host.isEnabled(mesh) !== false) return;
+    if (node?.member)
+      this.members?.offerLods(node.member, this.#upkeep.refiner.lodsFor(mesh) !== undefined);
+    if (!node || this.#isEnabled(mesh) !== false) return;
     // It may be on its way into the merged draws.
     node.refusal = SWITCHED_OFF;
     if (node.member) this.#upkeep.merger!.members.withdraw(node.member);
@@ -149,7 +158,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   }
 
   refusalOf(mesh: Mesh): Refusal | undefined {
-    if (this.#host.isEnabled(mesh) === false) return SWITCHED_OFF;
+    if (this.#isEnabled(mesh) === false) return SWITCHED_OFF;
     // Those outside a bundle are not asked about.
     if (hasInstances(mesh)) return LEFT.bundledInstances;
     const node = this.mirror.find(mesh);
@@ -162,18 +171,18 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   async readStats(): Promise<ViewStats> {
     const { merged, layers = 0 } = this.#main ?? {};
     if (!merged || merged.listing.members !== this.members) return NO_STATS;
-    let tested = 0;
-    for (const member of merged.listing.members.bySlot) {
-      if (!member || !this.#wasOffered(member) || this.#refusalOfMember(member)) continue;
-      if (member.object.layers.mask & layers)
-        for (const { ids } of member.parts) tested += ids.length;
-    }
-    const { visible: drawn, late, rejected } = addUp(await merged.pass.readStats());
-    const visible = Math.min(drawn + merged.unmergedPieces, tested);
-    const occlusion = Math.min(rejected.occlusion, tested - visible);
-    const frustum = tested - visible - occlusion;
-    const reasons = { ...NO_STATS.rejected, frustum, occlusion };
-    return { ...NO_STATS, tested, visible, visibleByLod: [visible], late, rejected: reasons };
+    const tested = merged.listing.members.bySlot.filter(
+      (member): member is Member =>
+        member !== undefined &&
+        (member.object.layers.mask & layers) !== 0 &&
+        this.#wasOffered(member) &&
+        !this.#refusalOfMember(member),
+    );
+    return readMergedStats(merged, tested);
+  }
+
+  #isEnabled(mesh: Mesh): boolean | undefined {
+    return this.settings.byMesh.get(mesh)?.enabled;
   }
 
   #wasOffered({ slot, frozenIn }: Member): boolean {

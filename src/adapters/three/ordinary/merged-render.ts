@@ -79,7 +79,10 @@ export class MergedRender {
     const order = this.#order;
     const saved = this.listing.partCount - batches.length;
     const isWorthACull =
-      saved >= LEAST_SAVED_DRAWS || members.count >= SMALL_SCENE || this.#host.wantsOcclusion;
+      saved >= LEAST_SAVED_DRAWS ||
+      members.count >= SMALL_SCENE ||
+      this.listing.hasCoarserLods ||
+      this.#host.wantsOcclusion;
     const use = this.#host.pass.shadow ? 'shadow' : 'view';
     // A shader takes milliseconds to build, and so far few draws are saved to pay for that.
     let buildsLeft = isMerging ? 1 : Infinity;

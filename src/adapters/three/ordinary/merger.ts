@@ -1,9 +1,8 @@
 import { CullError } from '../../../index.js';
 import { isAffine } from '../../core/matrices.js';
 import { failureOf, type Refusal } from '../../core/refusals.js';
-import type { Copy } from '../../merge/geometry-pool.js';
 import type { MergedStore } from '../../merge/merged-store.js';
-import type { Segment, SegmentKind } from '../../merge/segment.js';
+import type { Segment } from '../../merge/segment.js';
 import { type Shape, VertexSelection } from '../../merge/shape.js';
 import type { Steps } from '../../../slices.js';
 import type { VertexLayout } from '../../merge/vertex-layout.js';
@@ -12,7 +11,8 @@ import { geometryRefusal, LEFT, materialRefusal } from './fitness.js';
 import type { Look, Looks } from './looks.js';
 import type { Member, Part } from './member.js';
 import { Members } from './members.js';
-import { batchKeyOf, type Chosen, type Demand, piecesOf, type Plan, stateKeyOf } from './plan.js';
+import { releaseLod, segmentFor, takeLod } from './part-lods.js';
+import { batchKeyOf, type Chosen, piecesOf, type Plan, stateKeyOf } from './plan.js';
 import type { SceneMirror, SceneNode } from './scene-mirror.js';
 import { StandInGeometry } from './stand-in-geometry.js';
 import type { Candidate } from './survey.js';
@@ -53,7 +53,6 @@ export class Merger {
   }
 
   *merge(plan: Plan, leave: (node: SceneNode, refusal: Refusal) => void): Steps {
-    const { store } = this;
     const selection = new VertexSelection();
     this.#announce(plan);
     const wave: Member[] = [];
@@ -68,8 +67,6 @@ export class Merger {
       waveLength *= 2;
     }
     yield* this.#activate(wave);
-    this.#peakBytes = Math.max(this.#peakBytes, store.geometries.usedBytes);
-    this.#peakIds = Math.max(this.#peakIds, store.usedIds);
   }
 
   release(member: Member): void {
@@ -80,8 +77,11 @@ export class Merger {
 
   /** Call it after a run of merges and releases. */
   rest(): void {
-    this.store.commit();
-    this.store.geometries.rest();
+    const { store } = this;
+    store.commit();
+    store.geometries.rest();
+    this.#peakBytes = Math.max(this.#peakBytes, store.geometries.usedBytes);
+    this.#peakIds = Math.max(this.#peakIds, store.usedIds);
   }
 
   destroy(): void {
@@ -185,17 +185,25 @@ export class Merger {
       const { page, format } = copy;
       const instanced = isInstanced ? copy : undefined;
       const kind = { page, format, isLines: !member.object.isMesh, instanced };
-      segment =
-        batch.segmentsOf(kind).find(({ room }) => room >= idCount) ??
-        (yield* this.#openSegment(batch, kind, Math.max(demands[index].ids, idCount), plan.demand));
+      const demand = { own: demands[index], all: plan.demand };
+      segment = yield* segmentFor(store, batch, kind, idCount, demand);
     } finally {
       if (!segment && !shared && copy) store.geometries.free(copy);
       if (!segment) this.#leaveBatch(batch, paint);
     }
-    const ids = segment.take(idCount);
-    demands[index].ids -= idCount;
-    member.parts.push({ member, group, paint, batch, segment, shape, copy, ids, colorVersion: -1 });
-    this.#countUse(shape, copy, isInstanced);
+    const lod = takeLod(segment, idCount, shape, copy);
+    const { ids } = lod;
+    const owners = [ids[0]];
+    member.parts.push({
+      ...lod,
+      member,
+      group,
+      paint,
+      batch,
+      owners,
+      coarser: [],
+      colorVersion: -1,
+    });
 
     // The instances of a shape bring their own ids.
     if (!shared)
@@ -204,13 +212,6 @@ export class Merger {
     store.add(segment, ids, copy, this.members.seen.matrixOf(member.slot), isBounded);
     member.isEnclosed &&= copy.isEnclosed && isBounded;
     member.hasNodes ||= paint.look.hasNodes;
-  }
-
-  #countUse(shape: Part['shape'], copy: Copy, isInstanced: boolean): void {
-    if (isInstanced) {
-      shape.shared ??= { copy, users: 0 };
-      shape.shared.users++;
-    } else shape.copies++;
   }
 
   /** The caller must leave it again. */
@@ -243,27 +244,9 @@ export class Merger {
     this.#looks.release(paint, this.#mirror.epoch);
   }
 
-  /** Each is half as long again as those before it, so that meshes which come one by one need few. */
-  *#openSegment(batch: Batch, kind: SegmentKind, wanted: number, all: Demand): Steps<Segment> {
-    const before = batch.segmentsOf(kind).reduce((sum, { length }) => sum + length, 0);
-    const length = Math.max(wanted, Math.ceil(before / 2));
-    const segment = yield* this.store.openSegment(kind, length, all.ids);
-    all.ids -= wanted;
-    batch.addSegment(segment);
-    return segment;
-  }
-
-  #releasePart({ paint, batch, segment, shape, copy, ids }: Part): void {
-    const { store } = this;
-    store.remove(segment, ids, copy);
-    segment.give(ids);
-    if (segment.room === segment.length) {
-      batch.removeSegment(segment);
-      store.closeSegment(segment);
-    }
-    if (!segment.kind.instanced) shape.copies--;
-    else if (--shape.shared!.users === 0) shape.shared = undefined;
-    if (shape.shared?.copy !== copy) store.geometries.free(copy);
+  #releasePart(part: Part): void {
+    const { batch, paint, coarser } = part;
+    for (const lod of [...coarser, part]) if (lod) releaseLod(this.store, batch, lod);
     this.#leaveBatch(batch, paint);
   }
 }

@@ -5,20 +5,25 @@ import {
   type MRTNode,
   NoBlending,
   type Object3D,
+  Sphere,
   VSMShadowMap,
 } from 'three/webgpu';
 import type { MeshVisitor } from '../../core/engine.js';
 import type { Refusal } from '../../core/refusals.js';
 import type { Inside } from '../internals.js';
 import { movesVertices, overridesNodes } from '../materials.js';
+import { hasInstances } from '../scan.js';
+import { Detail } from './detail.js';
 import { DrawOrder } from './draw-order.js';
-import { LEFT, materialRefusal } from './fitness.js';
+import { type Drawable, LEFT, materialRefusal, objectRefusal } from './fitness.js';
 import { Listing } from './listing.js';
 import { hasSceneHook, type MergedMeshes } from './merged-meshes.js';
 import { MergedRender, type MergedRenderHost } from './merged-render.js';
 import type { SceneWalk } from './scene-walk.js';
 
 export type ProjectArguments = Parameters<Inside<'DrawingPipeline'>['project']>;
+
+const sphere = /* @__PURE__ */ new Sphere();
 
 function blendsAnOutput(mrt: MRTNode | null): boolean {
   const replacing: readonly unknown[] = [NoBlending, MaterialBlending];
@@ -36,6 +41,7 @@ export class OrdinaryRender {
   readonly #meshes: MergedMeshes;
   readonly #host: MergedRenderHost;
   readonly #epoch: number;
+  readonly #detail?: Detail;
   #refusal?: Refusal = LEFT.render;
   #walk?: SceneWalk;
   #order?: DrawOrder;
@@ -50,6 +56,7 @@ export class OrdinaryRender {
     if (!isAsLastRead || hasSceneHook(host.scene)) mirror.epoch++;
     this.#meshes = meshes;
     this.#epoch = mirror.epoch;
+    this.#detail = Detail.of(host.pass, meshes.settings.options);
     this.#host = { ...host, mirror, layer: meshes.beginRender() };
   }
 
@@ -100,6 +107,20 @@ export class OrdinaryRender {
     if (this.#order && !this.#walk!.isInBundle) this.#order.note(object, material, groupOrder, z);
   }
 
+  /** For a mesh that is left to three.js. A bundle is recorded for all later cameras. */
+  isTooSmall(object: Object3D): boolean {
+    const { options, byMesh } = this.#meshes.settings;
+    if (!this.#detail || options.minPixels === 0 || this.#walk?.isInBundle !== false) return false;
+    const mesh = object as Drawable;
+    if (!object.frustumCulled || !mesh.geometry?.boundingSphere || hasInstances(object))
+      return false;
+    if (objectRefusal(mesh) || byMesh.get(mesh)?.enabled === false) return false;
+    const { center, radius } = sphere
+      .copy(mesh.geometry.boundingSphere)
+      .applyMatrix4(object.matrixWorld);
+    return this.#detail.isTooSmall([center.x, center.y, center.z, radius], 0);
+  }
+
   end(): void {
     const { merged } = this;
     const { pass, camera } = this.#host;
@@ -128,6 +149,7 @@ export class OrdinaryRender {
     const casters = renderer.shadowMap.type === VSMShadowMap ? 'receiving too' : 'casting';
     return {
       camera,
+      detail: this.#detail,
       casters: pass.shadow && casters,
       frame: renderer.info.frame,
       hasVelocity: renderer.getMRT()?.has('velocity') === true,

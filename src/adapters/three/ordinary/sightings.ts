@@ -1,4 +1,5 @@
 import { isAffine } from '../../core/matrices.js';
+import { RENDER_LAYERS } from '../../merge/merged-pass.js';
 import type { Drawable } from './fitness.js';
 
 export const Flag = {
@@ -22,7 +23,7 @@ export const Flag = {
 /** A position, a scale and a quaternion. */
 const POSE = 10;
 
-function grown<Numbers extends Float64Array | Int32Array | Uint16Array>(
+function grown<Numbers extends Float64Array | Int32Array | Uint16Array | Uint8Array>(
   old: Numbers,
   length: number,
 ): Numbers {
@@ -40,8 +41,10 @@ export class Sightings {
   layers = new Int32Array(0);
   /** Of the parent's world matrix that its own was last made from, or 0. */
   parentStamps = new Int32Array(0);
-  /** A bit for each render of a frame whose layer it is in on the GPU. */
-  renderLayers = new Uint16Array(0);
+  /** For each render of a frame, the `Want` that the GPU's layers stand for. */
+  renderWants = new Uint8Array(0);
+  /** The most that its matrix stretches anything. */
+  scales = new Float64Array(0);
   /** The sphere that three.js would test: its centre in the world, and its radius. */
   spheres = new Float64Array(0);
   #matrices = new Float64Array(0);
@@ -53,7 +56,7 @@ export class Sightings {
     this.seenAt[slot] = -1;
     this.checkedAt[slot] = -1;
     this.parentStamps[slot] = 0;
-    this.renderLayers[slot] = 0;
+    this.renderWants.fill(0, RENDER_LAYERS * slot, RENDER_LAYERS * (slot + 1));
     matrixWorld.toArray(this.#matrices, 16 * slot);
   }
 
@@ -134,7 +137,8 @@ export class Sightings {
       m[4] * m[4] + m[5] * m[5] + m[6] * m[6],
       m[8] * m[8] + m[9] * m[9] + m[10] * m[10],
     );
-    const radius = ownRadius * Math.sqrt(scaleSq);
+    this.scales[slot] = Math.sqrt(scaleSq);
+    const radius = ownRadius * this.scales[slot];
     const { spheres } = this;
     const at = 4 * slot;
     if (
@@ -157,7 +161,8 @@ export class Sightings {
     this.checkedAt = grown(this.checkedAt, length);
     this.layers = grown(this.layers, length);
     this.parentStamps = grown(this.parentStamps, length);
-    this.renderLayers = grown(this.renderLayers, length);
+    this.renderWants = grown(this.renderWants, RENDER_LAYERS * length);
+    this.scales = grown(this.scales, length);
     this.spheres = grown(this.spheres, 4 * length);
     this.#matrices = grown(this.#matrices, 16 * length);
     this.#poses = grown(this.#poses, POSE * length);

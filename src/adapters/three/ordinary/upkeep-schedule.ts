@@ -44,14 +44,20 @@ export class UpkeepSchedule {
     if (!this.#running && this.#upkeep.merger) void this.#start(false);
   }
 
-  /** Resolves after a thorough run that has begun since the call, or once `isOver`. */
+  /** Resolves after a thorough run that has begun since the call, and has had its LODs, or once `isOver`. */
   async ready(isOver: () => boolean): Promise<void> {
+    let hasWaitedForLods = false;
     for (let stops = -1; stops !== this.#stops && !isOver();) {
       while (this.#running) await this.#running;
       if (this.#lostDevice || isOver()) break;
       stops = this.#stops;
       await this.#start(true);
       if (this.#upkeep.failure) break;
+      if (!hasWaitedForLods && stops === this.#stops && this.#upkeep.refiner.isBehind) {
+        await this.#upkeep.refiner.jobs.settled();
+        hasWaitedForLods = true;
+        stops = -1;
+      }
     }
     if (this.#lostDevice) throw this.#lostDevice;
   }

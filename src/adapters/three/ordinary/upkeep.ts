@@ -8,12 +8,14 @@ import type { Drawable } from './fitness.js';
 import { Looks } from './looks.js';
 import { Merger } from './merger.js';
 import { makePlan } from './plan.js';
-import type { SceneMirror } from './scene-mirror.js';
-import { Survey } from './survey.js';
+import { cornersOf, Refiner, type RefinerHost } from './refiner.js';
+import { type Candidate, Survey } from './survey.js';
 
-export interface UpkeepHost {
+/** Such a mesh gains enough from its LODs to be merged in any scene. */
+const HEAVY_TRIANGLES = 256;
+
+export interface UpkeepHost extends RefinerHost {
   readonly scene: Object3D;
-  readonly mirror: SceneMirror;
   readonly library: Library;
   readonly device: GPUDevice;
   isEnabled(mesh: Drawable): boolean | undefined;
@@ -31,6 +33,7 @@ export class Upkeep {
   /** Why nothing is merged for now. */
   failure?: Refusal;
   readonly survey: Survey;
+  readonly refiner: Refiner;
   readonly #host: UpkeepHost;
   readonly #looks: Looks;
   #hasWarned = false;
@@ -38,6 +41,7 @@ export class Upkeep {
   constructor(host: UpkeepHost) {
     this.#host = host;
     this.#looks = new Looks(host.library);
+    this.refiner = new Refiner(host);
     this.survey = new Survey({
       scene: host.scene,
       mirror: host.mirror,
@@ -58,13 +62,14 @@ export class Upkeep {
       memberCount: this.merger?.members.count ?? 0,
       lookKeyOf: (material) => this.#looks.keyOf(material, mirror.epoch, !isThorough),
       partCountOf: (key) => this.merger?.partCountOf(key) ?? 0,
-      isForced: ({ object }) => this.#host.isEnabled(object) === true,
+      isForced: (candidate) => this.#isForced(candidate),
       leave: ({ node }, refusal) => survey.leave(node, refusal),
     });
     if (plan.chosen.length > 0) {
       this.merger ??= new Merger(yield* MergedStore.create(this.#host.device), mirror, this.#looks);
       yield* this.merger.merge(plan, (node, refusal) => survey.leave(node, refusal));
     }
+    if (this.merger) yield* this.refiner.run(this.merger.members);
     this.failure = undefined;
     this.merger?.rest();
     if (this.merger?.members.count === 0) this.dropAll();
@@ -84,6 +89,11 @@ export class Upkeep {
     if (this.#hasWarned) return;
     this.#hasWarned = true;
     console.warn(`webgpu-cull: the ordinary meshes are drawn without merging: ${error.message}`);
+  }
+
+  #isForced({ object, parts }: Candidate): boolean {
+    if (this.#host.isEnabled(object)) return true;
+    return cornersOf(parts) >= 3 * HEAVY_TRIANGLES && this.refiner.lodsFor(object) !== undefined;
   }
 
   *#releaseRemoved(): Steps {

@@ -1,0 +1,45 @@
+import type { AutoLods, LodChain, LodGeometry } from '../../lods/types.js';
+
+/** With fewer triangles, a LOD costs more than it saves. */
+export const LEAST_TRIANGLES = 16;
+
+const warned = new WeakSet<AutoLods>();
+
+/** The geometries that are being simplified. One that fails keeps its own triangles. */
+export class LodJobs {
+  readonly #pending = new Map<AbortController, Promise<void>>();
+
+  /** `use` is not called once the result has been aborted. */
+  start(
+    lods: AutoLods,
+    geometry: LodGeometry,
+    use: (chain: LodChain, signal: AbortSignal) => unknown,
+  ): AbortController {
+    const job = new AbortController();
+    const { signal } = job;
+    const run = async (): Promise<void> => {
+      const chain = await lods.simplify(geometry, { signal });
+      if (!signal.aborted && chain.lods.length > 1) await use(chain, signal);
+    };
+    const warn = ({ message }: Error): void => {
+      if (signal.aborted || warned.has(lods)) return;
+      warned.add(lods);
+      console.warn(`webgpu-cull: a geometry is drawn without LODs: ${message}`);
+    };
+    const ended = run().catch(warn);
+    this.#pending.set(
+      job,
+      ended.finally(() => this.#pending.delete(job)),
+    );
+    return job;
+  }
+
+  get isBusy(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  /** Resolves once those that have been started so far have ended. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#pending.values());
+  }
+}
