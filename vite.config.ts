@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { wgsl } from './scripts/wgsl-plugin.js';
+import { keepPeerUrls, workerScript } from './scripts/worker-plugin.js';
 
 // `exports` in package.json is the one list of entry points: dist/math/index.js is src/math/index.ts.
 const entries = Object.entries(manifest.exports).map(([subpath, { default: built }]) => ({
@@ -12,7 +13,7 @@ const entries = Object.entries(manifest.exports).map(([subpath, { default: built
 const peers = Object.keys(manifest.peerDependencies);
 
 export default defineConfig({
-  plugins: [wgsl()],
+  plugins: [wgsl(), workerScript(), keepPeerUrls()],
   resolve: {
     alias: entries.map(({ specifier, file }) => ({
       find: new RegExp(`^${specifier}$`),

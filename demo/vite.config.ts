@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
 import { wgsl } from '../scripts/wgsl-plugin.js';
+import { workerScript } from '../scripts/worker-plugin.js';
 import library from '../vite.config.js';
 
 const root = fileURLToPath(new URL('.', import.meta.url));
@@ -11,7 +12,7 @@ const pages = readdirSync(root).filter((name) => name.endsWith('.html'));
 export default defineConfig({
   root,
   base: './',
-  plugins: [wgsl()],
+  plugins: [wgsl(), workerScript()],
   resolve: { alias: library.resolve?.alias },
   build: { target: 'es2022', rolldownOptions: { input: pages.map((page) => join(root, page)) } },
 });

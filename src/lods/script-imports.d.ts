@@ -1,0 +1,5 @@
+/** See scripts/worker-plugin.ts. */
+declare module '*?script' {
+  const text: string;
+  export default text;
+}
