@@ -57,10 +57,11 @@ function materialOf(scene: B.Scene, look: Look): B.Material {
 }
 
 function meshOf(scene: B.Scene, shape: ShapeName, subMeshes = 1): B.Mesh {
-  const options = { updatable: true, segments: 2 };
+  const options = { updatable: true, segments: shape === 'globe' ? 22 : 2 };
   const create = {
     box: B.CreateBox,
     ball: B.CreateSphere,
+    globe: B.CreateSphere,
     tile: B.CreateGround,
     bare: B.CreateBox,
   }[shape];

@@ -61,6 +61,7 @@ function meshOf(device: pc.GraphicsDevice, shape: ShapeName, part = 0, parts = 1
     box: () => new pc.BoxGeometry(),
     bare: () => Object.assign(new pc.BoxGeometry(), { normals: undefined }),
     ball: () => new pc.SphereGeometry({ latitudeBands: 4, longitudeBands: 6 }),
+    globe: () => new pc.SphereGeometry({ latitudeBands: 24, longitudeBands: 48 }),
     tile: () => new pc.PlaneGeometry({ widthSegments: 1, lengthSegments: 1 }),
   }[shape]();
   const mesh = pc.Mesh.fromGeometry(device, geometry);

@@ -3,8 +3,8 @@
 import type { ViewStats } from 'webgpu-cull';
 
 export type Point = readonly [number, number, number];
-/** `bare` is a box with no normals. */
-export type ShapeName = 'box' | 'ball' | 'tile' | 'bare';
+/** `bare` is a box with no normals, and `globe` a ball of thousands of triangles. */
+export type ShapeName = 'box' | 'ball' | 'globe' | 'tile' | 'bare';
 /** `swaying` moves its vertices by up to 2, `striped` reads the instance's index, and `mask` writes only depth. */
 export type Look = 'plain' | 'shiny' | 'glass' | 'swaying' | 'striped' | 'mask';
 
@@ -42,6 +42,7 @@ export interface Eye {
 
 export interface Culling {
   configure(mesh: object, options: object): void;
+  ready(): Promise<void>;
   isCulled(mesh: object): boolean;
   readStats(): Promise<ViewStats>;
   dispose(): void;

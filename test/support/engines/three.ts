@@ -17,6 +17,7 @@ import {
 const SHAPES = {
   box: () => new THREE.BoxGeometry(),
   ball: () => new THREE.SphereGeometry(0.5, 6, 4),
+  globe: () => new THREE.SphereGeometry(0.5, 48, 24),
   tile: () => new THREE.PlaneGeometry().rotateX(-Math.PI / 2),
 };
 
@@ -49,6 +50,7 @@ function addCrowd(
       mesh.instanceMatrix.addUpdateRange(16 * first, data.matrices.length);
       mesh.instanceMatrix.needsUpdate = true;
     },
+    scaleVertices: (scale: number) => void mesh.geometry.scale(scale, scale, scale),
     setCount: (count: number) => void (mesh.count = count),
     setEnabled: (isEnabled: boolean) => void (mesh.visible = isEnabled),
     remove: () => mesh.removeFromParent().dispose(),

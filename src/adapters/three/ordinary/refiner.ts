@@ -133,7 +133,7 @@ export class Refiner {
     const refined: Due[] = [];
     for (const one of due) {
       yield;
-      if (!isReadable(one.member)) continue;
+      if (!isReadable(one.member) || !one.member.isPlaceable) continue;
       try {
         yield* this.#refine(members, one, demands, selection);
         refined.push(one);
