@@ -134,6 +134,8 @@ declare module '*/gather.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       Gather: {
         eye_high: Record<'x' | 'y' | 'z', number>;
@@ -348,6 +350,8 @@ declare module '*/expand-early.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -465,6 +469,8 @@ declare module '*/expand-late.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       Projection: {
         clip: ArrayLike<number>;
@@ -594,6 +600,8 @@ declare module '*/expand.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -708,6 +716,8 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -805,6 +815,8 @@ declare module '*/rank-ids.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
     };
   }>;
@@ -1217,6 +1229,8 @@ declare module '*/sort-draws.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
     };
   }>;
@@ -1347,6 +1361,8 @@ declare module '*/test-early.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
     };
   }>;
@@ -1473,6 +1489,8 @@ declare module '*/test-instances.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
     };
   }>;
@@ -1603,6 +1621,8 @@ declare module '*/test-late.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
       Projection: {
         clip: ArrayLike<number>;
@@ -1755,6 +1775,8 @@ declare module '*/write-draws.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        has_receivers: number | boolean;
+        casters: ArrayLike<number>;
       };
     };
   }>;

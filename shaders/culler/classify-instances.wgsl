@@ -17,10 +17,24 @@ fn tally(outcome: u32, count: u32) {
   rejected += select(vec4u(), vec4u(count), vec4u(outcome) == vec4u(TOO_FAR, TOO_SMALL, WRONG_LAYER, HELD_BACK));
 }
 
+// Only for a view with receivers.
+fn caster_span(box: CenteredBox) -> vec2f {
+  return min(frustum_span(view_params.casters.first, box), frustum_span(view_params.casters.second, box));
+}
+
+// As `frustum_span`, for all the planes of the view.
+fn view_span(view: ViewParams, box: CenteredBox) -> vec2f {
+  let span = frustum_span(view.frustum, box);
+  if view.has_receivers == 0u {
+    return span;
+  }
+  return min(span, caster_span(box));
+}
+
 fn node_is_outside(view: ViewParams, index: u32) -> bool {
   let low = nodes[index].min;
   let high = nodes[index].max;
-  return low.x >= high.x || padded_is_outside(view.frustum, node_box(low, high, view.origin));
+  return low.x >= high.x || view_span(view, node_box(low, high, view.origin)).x < 0.0;
 }
 
 // The LOD or the reason that all instances of a cluster inside the frustum share, if there is one.
@@ -47,7 +61,7 @@ fn classify_inside(view: ViewParams, cluster: Node, box: CenteredBox) -> u32 {
 
 fn classify_cluster(view: ViewParams, cluster: Node) -> u32 {
   let box = node_box(cluster.min, cluster.max, view.origin);
-  let span = frustum_span(view.frustum, box);
+  let span = view_span(view, box);
   if cluster.min.x >= cluster.max.x || span.x < 0.0 || is_hidden(box) {
     return OUTSIDE;
   }

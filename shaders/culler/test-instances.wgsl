@@ -31,7 +31,7 @@ fn test_slot(view: ViewParams, slot: u32, word: u32) {
   let cluster = nodes[slot / CLUSTER_SIZE];
   let bit = 1u << (slot % 32u);
   let box = slot_box(slot, view.origin);
-  if ((cluster.live[word % 2u] & bit) == 0u || padded_is_outside(view.frustum, box)) {
+  if ((cluster.live[word % 2u] & bit) == 0u || view_span(view, box).x < 0.0) {
     return;
   }
   invalid_count += u32(is_invalid(box));
@@ -136,6 +136,11 @@ fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u 
     let box = slot_box(word * 32u + lowest_bit(left), view.origin);
     touching |= select(left & (~left + 1u), 0u, padded_is_outside(view.frustum, box));
     invalid_count += u32(is_invalid(box));
+  }
+  // A loop of its own, as a software adapter would run a branch in the one above for every view.
+  for (var left = select(0u, touching, view.has_receivers != 0u); left != 0u; left &= left - 1u) {
+    let box = slot_box(word * 32u + lowest_bit(left), view.origin);
+    touching ^= select(0u, left & (~left + 1u), caster_span(box).x < 0.0);
   }
   var planes = vec4u(touching, 0u, 0u, 0u);
   for (var left = select(0u, touching, needs_classifying(view, cluster)); left != 0u; left &= left - 1u) {

@@ -9,6 +9,12 @@ const ID_BITS = 24u;
 // A listed slot did not fit its range.
 const NO_ENTRY = 0xffffffffu;
 
+// A CasterVolume with its planes named, as some drivers misread an array in a uniform.
+struct CasterPlanes {
+  first: Planes,
+  second: Planes,
+}
+
 // Everything in it is measured from the origin.
 struct ViewParams {
   frustum: Planes,
@@ -51,6 +57,9 @@ struct ViewParams {
   // Where the parts of `state.history` are.
   history_words: u32,
   first_run: u32,
+  has_receivers: u32,
+  // Holds nothing without receivers. Read it from `view_params`, so that other views never fetch it.
+  casters: CasterPlanes,
 }
 
 // No command clears these. The test zeroes what the write adds to, and the write takes `pending`.

@@ -29,7 +29,7 @@ function lodScaleOf(
 
 function paramsOf(
   scene: Scene,
-  { view, camera, lodCamera, filters }: ViewRequest,
+  { view, camera, lodCamera, filters, casters }: ViewRequest,
   lodScale: number,
   drawsAllEarly: boolean,
   isStaged: boolean,
@@ -73,6 +73,8 @@ function paramsOf(
     draws_all_late: sort === 'back-to-front',
     history_words: view.buffers.historyWords,
     first_run: view.buffers.firstRun,
+    has_receivers: casters !== undefined,
+    casters: casters ? packPlanes(casters, origin) : [],
   };
 }
 

@@ -1,12 +1,14 @@
 // Checks the requests of a `cull`. Whatever throws does so here, before anything is changed.
 
 import { CullError } from '../errors.js';
+import type { CasterVolume } from '../math/types.js';
 import { badArgument } from '../validate/arguments.js';
 import { NO_LIMIT } from './scene/layout.js';
 import type { Scene } from './scene/scene.js';
 import type { CullRequest, ViewFilters } from './types.js';
 import { type Camera, readCamera } from './views/camera.js';
 import { checkOutputs } from './views/check-outputs.js';
+import { readReceivers } from './views/receivers.js';
 import { FILTER_NAMES, readFilters } from './views/settings.js';
 import type { ViewState } from './views/view-state.js';
 
@@ -16,6 +18,7 @@ export const REQUEST_FIELDS = [
   'projectionMatrix',
   'depth',
   'viewport',
+  'receivers',
   ...FILTER_NAMES,
 ];
 
@@ -26,6 +29,8 @@ export interface ViewRequest {
   /** The camera that chooses its LODs. */
   lodCamera: Camera;
   readonly filters: Required<ViewFilters>;
+  /** Only if the request has `receivers`. */
+  readonly casters?: CasterVolume;
   /** Only if the request or the view's options give one, or the LODs cannot be measured. */
   lodScale?: number;
 }
@@ -40,7 +45,9 @@ export function readRequests(
     const name = `requests[${index}]`;
     const view = views[index];
     const filters = readFilters(name, request, view.settings);
-    const camera = readCamera(name, request, filters, view.settings);
+    const camera = readCamera(name, request, filters.margin, view.settings);
+    const { receivers } = request;
+    const casters = receivers === undefined ? undefined : readReceivers(name, receivers, camera);
     if (filters.minPixels > 0 && !camera.viewport)
       throw badArgument(`${name} has minPixels but no viewport; pass viewport: { width, height }`);
     checkOutputs(`${name}.view`, scene, view.settings, filters.layers);
@@ -50,7 +57,14 @@ export function readRequests(
         `${name}.view takes its LOD from a destroyed view; create it again`,
       );
     const lodScale = request.lodScale ?? view.givenLodScale;
-    return { view, camera, lodCamera: camera, filters: measurable(filters, camera), lodScale };
+    return {
+      view,
+      camera,
+      lodCamera: camera,
+      filters: measurable(filters, camera),
+      casters,
+      lodScale,
+    };
   });
   for (const [index, request] of requests.entries()) {
     request.lodCamera = lodCameraOf(scene, requests, index);

@@ -73,6 +73,20 @@ export interface Viewport {
   readonly height: number;
 }
 
+/** The camera that will sample a shadow map, and how far its look-ups stray. */
+export interface ShadowReceivers {
+  /** From the world space of the request to the camera's view space. */
+  readonly viewMatrix: Mat4;
+  /** From the camera's view space to its clip space. */
+  readonly projectionMatrix: Mat4;
+  /** The convention of `projectionMatrix`. Default `'zero-to-one'`. */
+  readonly depth?: DepthConvention;
+  /** How far the filter's taps lie from a receiver's place in the map, in texels of the request's `viewport`, which it needs. Default 0. */
+  readonly texels?: number;
+  /** How far a look-up may be moved in any direction, as by a normal or depth bias, in world units. Default 0. */
+  readonly margin?: number;
+}
+
 /** A view and its camera for one cull. */
 export interface CullRequest extends ViewFilters {
   /** Receives the draws. A view may appear once in a call. */
@@ -85,6 +99,8 @@ export interface CullRequest extends ViewFilters {
   readonly depth?: DepthConvention;
   /** The pixels that the view is drawn to. `minPixels` needs it. */
   readonly viewport?: Viewport;
+  /** For a shadow view: leaves out casters that cannot shade what this camera sees. The map then serves no other. */
+  readonly receivers?: ShadowReceivers;
 }
 
 /** A view with occlusion, and the depth that its early draws have left. */

@@ -2,6 +2,8 @@ export * from './types.js';
 
 /** Boxes as two corners. */
 export * as aabb from './aabb.js';
+/** Which shadow casters can shade a frustum. */
+export * as casterVolume from './caster-volume.js';
 /** Boxes as a centre and half sizes. */
 export * as centeredBox from './centered-box.js';
 /** View volumes of six planes, and what lies in them. */

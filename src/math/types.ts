@@ -76,6 +76,26 @@ export interface Frustum {
   readonly planes: readonly Plane[];
 }
 
+/** Where the casters of a frustum's shadows can lie. */
+export interface CasterVolume {
+  /** Twelve, with inward unit normals. Those that are not needed are at infinity. */
+  readonly planes: readonly Plane[];
+}
+
+/** The shadow map of a directional or a spot light. */
+export interface ShadowMap {
+  /** From world space to the light's clip space. */
+  readonly viewProjection: Mat4;
+  /** Tells at which end the light is. Without it, casters are kept on both sides of the receivers. */
+  readonly depth?: DepthConvention;
+  /** In texels. */
+  readonly width: number;
+  /** In texels. */
+  readonly height: number;
+  /** How far the filter's taps lie from a receiver's place in the map, along each axis. Default 0. */
+  readonly texels?: number;
+}
+
 /** One of the six planes of a frustum. */
 export type FrustumSide = 'near' | 'far' | 'left' | 'right' | 'top' | 'bottom';
 

@@ -1,4 +1,4 @@
-import type { Frustum, Vec3 } from '../math/types.js';
+import type { CasterVolume, Frustum, Vec3 } from '../math/types.js';
 import * as vec3 from '../math/vec3.js';
 import { split } from '../math/world.js';
 import { badArgument, describe, isCoordinate } from './arguments.js';
@@ -43,8 +43,8 @@ export function localOrigin({ planes }: Frustum): Vec3 {
   return isCoordinate(vec3.length(corner)) ? split(corner).high : ORIGIN;
 }
 
-/** Six unit planes as (normal, offset), in a space whose zero is `origin`. */
-export function packPlanes({ planes }: Frustum, origin: Vec3): number[] {
+/** Unit planes as (normal, offset), in a space whose zero is `origin`. */
+export function packPlanes({ planes }: Frustum | CasterVolume, origin: Vec3): number[] {
   const packed: number[] = [];
   const slack = SHIFT_SLACK * (Math.abs(origin.x) + Math.abs(origin.y) + Math.abs(origin.z));
   for (const { normal, offset } of planes) {

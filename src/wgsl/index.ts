@@ -1,6 +1,7 @@
 // Each string is complete: it holds one namespace's functions and everything that they need.
 
 import aabbModule from '../../shaders/math/aabb.wgsl';
+import casterVolumeModule from '../../shaders/math/caster-volume.wgsl';
 import centeredBoxModule from '../../shaders/math/centered-box.wgsl';
 import frustumModule from '../../shaders/math/frustum.wgsl';
 import mat3Module from '../../shaders/math/mat3.wgsl';
@@ -20,6 +21,8 @@ export { combine } from './combine.js';
 
 /** Boxes as two corners: the struct `Aabb`. WGSL functions `aabb_*`. */
 export const aabb: string = /* @__PURE__ */ publish(aabbModule);
+/** Tests of shadow casters: the struct `CasterVolume`. WGSL functions `caster_volume_*`. */
+export const casterVolume: string = /* @__PURE__ */ publish(casterVolumeModule);
 /** Boxes as a centre and half sizes: the struct `CenteredBox`. WGSL functions `centered_box_*`. */
 export const centeredBox: string = /* @__PURE__ */ publish(centeredBoxModule);
 /** View volumes: the struct `Frustum`. WGSL functions `frustum_*`. */

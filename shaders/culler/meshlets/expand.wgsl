@@ -19,8 +19,12 @@ fn test_word(view: ViewParams, plan: MeshletParams, source: Source, id: u32, pie
   let first = source.first_bounds + piece * 64u;
   let count = min(source.count - piece * 32u, 32u);
   let instance = instance_of(view, source, id, plan.tests_cones != 0u);
-  let sifted = sift_meshlets(instance, first, count);
-  let facing = (0xffffffffu >> (32u - count)) & ~(sifted.x | sifted.y);
+  let present = 0xffffffffu >> (32u - count);
+  var sifted = sift_meshlets(instance, first, count);
+  if view.has_receivers != 0u {
+    sifted = sift_casters(instance, first, present, sifted);
+  }
+  let facing = present & ~(sifted.x | sifted.y);
   if !OCCLUSION {
     rejected += countOneBits(vec3u(sifted, 0u));
     return facing;

@@ -121,6 +121,28 @@ fn sift_meshlets(instance: Instance, first: u32, count: u32) -> vec2u {
   return masks;
 }
 
+// Those of the mask that are behind one of six planes.
+fn behind_among(instance: Instance, f: Planes, first: u32, mask: u32) -> u32 {
+  let near_trio = trio_of(f.near, f.left, f.top, instance.linear);
+  let far_trio = trio_of(f.far, f.right, f.bottom, instance.linear);
+  var found = 0u;
+  for (var left = mask; left != 0u; left &= left - 1u) {
+    let meshlet = meshlet_at(first + 2u * lowest_bit(left));
+    let placed = place_meshlet(instance, meshlet);
+    let reach = min(farthest_reach(near_trio, placed, meshlet.radius), farthest_reach(far_trio, placed, meshlet.radius));
+    found |= select(0u, left & (~left + 1u), (placed.extents.x >= 0.0) & any(reach < vec3f(0.0)));
+  }
+  return found;
+}
+
+// Adds to the masks of `sift_meshlets`: a meshlet that can shade no receiver counts as outside.
+fn sift_casters(instance: Instance, first: u32, mask: u32, sifted: vec2u) -> vec2u {
+  var outside = sifted.x;
+  outside |= behind_among(instance, view_params.casters.first, first, mask & ~outside);
+  outside |= behind_among(instance, view_params.casters.second, first, mask & ~outside);
+  return vec2u(outside, sifted.y & ~outside);
+}
+
 fn hidden_among(instance: Instance, first: u32, mask: u32) -> u32 {
   var hidden = 0u;
   for (var left = mask; left != 0u; left &= left - 1u) {

@@ -15,7 +15,7 @@ import {
 } from '../../validate/arguments.js';
 import { rowOf } from '../../validate/matrices.js';
 import { ORIGIN } from '../../validate/planes.js';
-import type { CullRequest, ViewFilters, Viewport } from '../types.js';
+import type { CullRequest, Viewport } from '../types.js';
 import { isReversedPerspective, looksFromOrigin, mayBeReversedBox } from './camera-doubts.js';
 import type { ViewSettings } from './settings.js';
 
@@ -33,6 +33,8 @@ export interface Camera {
   /** It is certain from where it looks, and that the sides which face it are the fronts. */
   readonly seesFronts: boolean;
   readonly perspective: boolean;
+  /** No `depth` was given, and the default may have the wrong end as the near one. */
+  readonly mayBeReversed: boolean;
   /** A sphere is radius * pixelScale pixels wide, over its distance under perspective. */
   readonly pixelScale: number;
   readonly margin: number;
@@ -107,7 +109,11 @@ const keepsFronts = (view: readonly number[]): boolean =>
   mat4.determinant(view) > 0;
 
 /** For a camera with no `depth` that may be reversed. Throws if the view has no answer that suits both. */
-function checkNeedsNoDepth(name: string, settings: ViewSettings, perspective: boolean): void {
+function checkNeedsNoDepth(
+  name: string,
+  settings: Partial<ViewSettings>,
+  perspective: boolean,
+): void {
   const { sort, occlusion } = settings;
   const sortsByDepth = sort === 'back-to-front' || sort === 'front-to-back';
   if (!occlusion && (perspective || !sortsByDepth)) return;
@@ -123,9 +129,9 @@ const withoutPlanes = ({ planes }: Frustum, count: number): Frustum => ({
 
 export function readCamera(
   name: string,
-  request: CullRequest,
-  { margin }: Required<ViewFilters>,
-  settings: ViewSettings,
+  request: Omit<CullRequest, 'view'>,
+  margin: number,
+  settings: Partial<ViewSettings>,
 ): Camera {
   const { depth = 'zero-to-one' } = request;
   checkChoice(`${name}.depth`, depth, DEPTHS);
@@ -171,6 +177,7 @@ export function readCamera(
     hasEye,
     seesFronts: (perspective ? hasEye : !mayBeReversed) && keepsFronts(givenView),
     perspective,
+    mayBeReversed,
     pixelScale: zoom * (viewport?.height ?? 1),
     margin,
     viewMatrix,

@@ -45,7 +45,7 @@ export interface ViewSettings extends Required<Omit<ViewOptions, 'lodFrom' | 'so
   readonly gather: readonly Records[];
 }
 
-function checkAmount(name: string, value: number): void {
+export function checkAmount(name: string, value: number): void {
   if (!(isCoordinate(value) && value >= 0))
     throw badArgument(`${name} is ${describe(value)}; use a finite number of 0 or more`);
 }

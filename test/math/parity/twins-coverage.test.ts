@@ -4,6 +4,7 @@ import { cpuFunctions, shaderFunctions, twinName } from './twins/catalog.js';
 import { ROWS } from './twins/table.js';
 
 const WITHOUT_TWIN = {
+  'casterVolume.fromFrustum': 'its planes need f64, and are made once for all threads',
   'centeredBox.toString': 'WGSL has no strings',
   'frustum.toString': 'WGSL has no strings',
   'gjk.intersects': 'WGSL cannot pass functions as arguments',

@@ -1,7 +1,7 @@
 // The arguments of the parity table. Every number is an f32, and every world coordinate the sum of
 // two, so that the CPU and the shader start from the same values.
 
-import { aabb, frustum, mat4, plane, quat } from '../../../../src/math/index.js';
+import { aabb, casterVolume, frustum, mat4, plane, quat } from '../../../../src/math/index.js';
 import type { Random } from '../../../support/random.js';
 import { ENUM_OF_NAME } from './marshal.js';
 
@@ -210,6 +210,19 @@ export const view = input(
   frustum.orthographic(CUBE),
   frustum.orthographic({ ...CUBE, far: Infinity }),
   frustum.fromCamera({ ...camera.edges[0], position: v(0.25, 0.125, 3), fovY: 1, far: Infinity }),
+);
+export const casters = input(
+  (r) => {
+    const viewProjection = mat4.mul(
+      mat4.perspective({ fovY: 2, aspect: 1, near: 1, far: 100 }),
+      mat4.lookAt(drawVector(r), v(0), v(0, 1, 0)),
+    );
+    const map = { viewProjection, depth: 'zero-to-one', width: 512, height: 512 } as const;
+    return casterVolume.fromFrustum(frustum.fromCamera(camera.draw(r)), map);
+  },
+  {
+    planes: [...Array.from({ length: 6 }, plane.atInfinity), ...frustum.orthographic(CUBE).planes],
+  },
 );
 const stretch = ({ normal: { x, y, z }, offset }) => ({ normal: v(3 * x, 3 * y, 3 * z), offset });
 export const scaledView = input(

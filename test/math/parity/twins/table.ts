@@ -198,6 +198,7 @@ export const ROWS: Row[] = [
   ...paddedRows('frustum', 'containsPoint classifyPoint', [view, is.anyVector]),
   ...paddedRows('frustum', 'intersectsSphere classifySphere', [view, is.ball]),
   ...paddedRows('frustum', 'intersectsAabb classifyAabb containment', [view, is.anyBox]),
+  ...paddedRows('casterVolume', 'intersectsAabb', [is.casters, is.anyBox]),
   ...rows('frustum', 'intersectsAabbExact', EXACT, [view, is.anyBox]),
   ...rows('frustum', 'normalize', ROUNDED, [is.scaledView]),
   ...rows('frustum', 'expand', ROUNDED, [is.scaledView, number]),
