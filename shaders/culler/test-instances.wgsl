@@ -127,6 +127,16 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
   }
 }
 
+// Those of the mask that may shade a receiver.
+fn casters_among(view: ViewParams, word: u32, mask: u32) -> u32 {
+  var kept = 0u;
+  for (var left = mask; left != 0u; left &= left - 1u) {
+    let box = slot_box(word * 32u + lowest_bit(left), view.origin);
+    kept |= select(left & (~left + 1u), 0u, caster_span(box).x < 0.0);
+  }
+  return kept;
+}
+
 // The listed ones of 32 slots, then the three bits of their LODs.
 fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u {
   let live = select(cluster.live.x, cluster.live.y, word % 2u == 1u);
@@ -137,10 +147,9 @@ fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u 
     touching |= select(left & (~left + 1u), 0u, padded_is_outside(view.frustum, box));
     invalid_count += u32(is_invalid(box));
   }
-  // A loop of its own, as a software adapter would run a branch in the one above for every view.
-  for (var left = select(0u, touching, view.has_receivers != 0u); left != 0u; left &= left - 1u) {
-    let box = slot_box(word * 32u + lowest_bit(left), view.origin);
-    touching ^= select(0u, left & (~left + 1u), caster_span(box).x < 0.0);
+  // Not in the loop above, as SwiftShader runs a branch even if no thread takes it.
+  if view.has_receivers != 0u {
+    touching = casters_among(view, word, touching);
   }
   var planes = vec4u(touching, 0u, 0u, 0u);
   for (var left = select(0u, touching, needs_classifying(view, cluster)); left != 0u; left &= left - 1u) {

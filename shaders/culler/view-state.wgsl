@@ -58,7 +58,8 @@ struct ViewParams {
   history_words: u32,
   first_run: u32,
   has_receivers: u32,
-  // Holds nothing without receivers. Read it from `view_params`, so that other views never fetch it.
+  // It must be last: without receivers it is not uploaded. Read it from `view_params`, so that other
+  // views never fetch it.
   casters: CasterPlanes,
 }
 

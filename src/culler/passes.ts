@@ -77,8 +77,9 @@ export function recordPasses(
   const list = depth ? buffers.lateList! : buffers.list;
   const work = depth?.pyramid.texels ?? recording.scratch(plan.workWords * 4);
   const { test, LANES } = formOf(recording.tuning);
+  const filled = params.has_receivers ? ViewParams.size : 4 * ViewParams.word('casters');
   const own: ViewResources = {
-    view_params: recording.params(ViewParams, params),
+    view_params: recording.params(ViewParams, params, filled),
     work,
     state: buffers.state,
     lod_history: plan.lodHistory,

@@ -56,12 +56,16 @@ export class Recording {
     return this.#arena.upload(data);
   }
 
+  /** `filled` is how many of its bytes have values, if the last field is empty. */
   params<Values extends Readonly<Record<string, FieldValue>>>(
     struct: Struct<Values>,
     values: NoInfer<Values>,
+    filled?: number,
   ): BufferSlice {
-    return this.#arena.stage(struct.size, (words, floats, first) =>
-      struct.write(words, floats, first, values),
+    return this.#arena.stage(
+      struct.size,
+      (words, floats, first) => struct.write(words, floats, first, values),
+      filled,
     );
   }
 

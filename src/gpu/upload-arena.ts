@@ -75,10 +75,14 @@ export class UploadArena {
     }
   }
 
-  /** Has `fill` write up to a page of bytes, which reach the GPU with `send`. */
+  /**
+   * Has `fill` write up to a page of bytes, which reach the GPU with `send`. Those past `filled` are
+   * bound but never read, so the next call takes them.
+   */
   stage(
     size: number,
     fill: (words: Uint32Array, floats: Float32Array, first: number) => void,
+    filled = size,
   ): BufferSlice {
     if (!this.#page || this.#used + size > PAGE_BYTES) {
       this.send();
@@ -89,7 +93,7 @@ export class UploadArena {
       this.#page = this.#createPage(PAGE_BYTES);
     }
     const offset = this.#used;
-    this.#used += alignUp(size, BINDING_ALIGNMENT);
+    this.#used += alignUp(filled, BINDING_ALIGNMENT);
     fill(this.#words, this.#floats, offset / 4);
     return { buffer: this.#page, offset, size };
   }
