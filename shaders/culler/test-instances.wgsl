@@ -31,7 +31,7 @@ fn test_slot(view: ViewParams, slot: u32, word: u32) {
   let cluster = nodes[slot / CLUSTER_SIZE];
   let bit = 1u << (slot % 32u);
   let box = slot_box(slot, view.origin);
-  if ((cluster.live[word % 2u] & bit) == 0u || padded_is_outside(view.frustum, box)) {
+  if ((cluster.live[word % 2u] & bit) == 0u || view_span(view, box).x < 0.0) {
     return;
   }
   invalid_count += u32(is_invalid(box));
@@ -127,6 +127,16 @@ fn test_together(@builtin(workgroup_id) workgroup_id: vec3u, @builtin(local_invo
   }
 }
 
+// Those of the mask that may shade a receiver.
+fn casters_among(view: ViewParams, word: u32, mask: u32) -> u32 {
+  var kept = 0u;
+  for (var left = mask; left != 0u; left &= left - 1u) {
+    let box = slot_box(word * 32u + lowest_bit(left), view.origin);
+    kept |= select(left & (~left + 1u), 0u, caster_span(box).x < 0.0);
+  }
+  return kept;
+}
+
 // The listed ones of 32 slots, then the three bits of their LODs.
 fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u {
   let live = select(cluster.live.x, cluster.live.y, word % 2u == 1u);
@@ -136,6 +146,10 @@ fn test_word(view: ViewParams, cluster: Node, outcome: u32, word: u32) -> vec4u 
     let box = slot_box(word * 32u + lowest_bit(left), view.origin);
     touching |= select(left & (~left + 1u), 0u, padded_is_outside(view.frustum, box));
     invalid_count += u32(is_invalid(box));
+  }
+  // Not in the loop above, as SwiftShader runs a branch even if no thread takes it.
+  if view.has_receivers != 0u {
+    touching = casters_among(view, word, touching);
   }
   var planes = vec4u(touching, 0u, 0u, 0u);
   for (var left = select(0u, touching, needs_classifying(view, cluster)); left != 0u; left &= left - 1u) {
