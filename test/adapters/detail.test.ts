@@ -82,6 +82,8 @@ describe.each(ENGINES)('$name', (engine) => {
       }[name];
       const culling = await cull({ minInstances: 1 });
       culling.configure(mesh, own ?? {});
+      // The first also measures its vertices.
+      await frame();
       const expected = await frame();
       await cull({ minInstances: 1, lods: autoLods() });
       await culling.ready();

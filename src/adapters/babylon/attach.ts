@@ -18,6 +18,7 @@ import { type Babylon, countOf, geometriesOf, instancingOf, isMesh } from './mes
 import { Occlusion } from './occlusion.js';
 import type { CulledMeshLod } from './options.js';
 import { Passes } from './passes.js';
+import { ShadowMaps } from './shadow-maps.js';
 import { trianglesOf } from './triangles.js';
 
 const STORAGE_BUFFER_BINDING = 3;
@@ -93,7 +94,8 @@ export function attach(
   patches: Patches,
 ): FrameLoop<Babylon> {
   const insides = internals.open('Engine', engine);
-  const passes = new Passes(scene, engine, insides);
+  const shadowMaps = new ShadowMaps(scene, () => settings.options.occlusion, patches);
+  const passes = new Passes(scene, engine, insides, shadowMaps);
   const draws = new GatheredDraws(engineOf(scene, insides), settings, patches);
   const hookup = { scene, engine, insides, passes, draws, patches };
   const occlusion = new Occlusion(hookup);

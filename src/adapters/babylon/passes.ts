@@ -8,6 +8,7 @@ import type { Pass } from '../core/engine.js';
 import { isSameMatrix } from '../core/matrices.js';
 import type { Opened } from '../core/member-table.js';
 import { type EngineInsides, internals } from './internals.js';
+import { generatorsOf, type ShadowMaps } from './shadow-maps.js';
 
 function widened(projection: Mat4, jitter?: number | null): Mat4 {
   if (!jitter) return projection;
@@ -21,9 +22,11 @@ export class Passes {
   readonly #sceneInsides: Opened<typeof internals, 'Scene'>;
   readonly #engine: WebGPUEngine;
   readonly #insides: EngineInsides;
+  readonly #shadowMaps: ShadowMaps;
   #latest?: { pass: Pass; frame: number; updateFlag: number };
 
-  constructor(scene: Scene, engine: WebGPUEngine, insides: EngineInsides) {
+  constructor(scene: Scene, engine: WebGPUEngine, insides: EngineInsides, shadowMaps: ShadowMaps) {
+    this.#shadowMaps = shadowMaps;
     this.#scene = scene;
     this.#sceneInsides = internals.open('Scene', scene);
     this.#engine = engine;
@@ -115,10 +118,8 @@ export class Passes {
   }
 
   #shadowFor(viewerState: CameraState): Pass['shadow'] {
-    const generators = this.#scene.lights.flatMap((light) => [
-      ...(light.getShadowGenerators()?.values() ?? []),
-    ]);
-    const biases = generators.map((one) => (one as { normalBias?: number }).normalBias ?? 0);
-    return { viewerState, margin: Math.max(0, ...biases.map(Math.abs)) };
+    const biases = generatorsOf(this.#scene).map(({ normalBias = 0 }) => Math.abs(normalBias));
+    const lookUp = this.#shadowMaps.claim(this.#insides._currentRenderTarget);
+    return { viewerState, margin: Math.max(0, ...biases), lookUp };
   }
 }

@@ -5,6 +5,7 @@ import type { CameraState } from './camera.js';
 import type { GeneratedLods } from './generated-lods.js';
 import type { Placement, StoreLayout } from './instance-store.js';
 import type { LodThreshold, MeshOptions } from './options.js';
+import type { LookUp } from './receivers.js';
 import type { Refusal } from './refusals.js';
 import type { Shape } from './shapes.js';
 
@@ -25,6 +26,8 @@ export interface Pass {
     readonly viewerState: CameraState;
     /** How far casters are pushed in the world. */
     readonly margin: number;
+    /** Set if only that camera will sample the map, and in this frame alone. */
+    readonly lookUp?: LookUp;
   };
 }
 

@@ -34,7 +34,10 @@ export class PassViews {
 
   serves(pass: Pass): boolean {
     const own = this.pass;
-    const isSameUse = pass.camera === own.camera && pass.shadow?.margin === own.shadow?.margin;
+    const isSameUse =
+      pass.camera === own.camera &&
+      pass.shadow?.margin === own.shadow?.margin &&
+      pass.shadow?.lookUp === own.shadow?.lookUp;
     return isSameUse && isSameCameraState(pass.state, own.state);
   }
 
@@ -77,13 +80,20 @@ export class PassViews {
     const { state, shadow } = this.pass;
     const { views, origin } = store;
     const camera = rebase(state, origin);
-    const hasLods = views.key.measure !== 'none';
-    const viewer = shadow && hasLods ? rebase(shadow.viewerState, origin) : camera;
+    const needsViewer = views.key.measure !== 'none' || shadow?.lookUp !== undefined;
+    const viewer = shadow && needsViewer ? rebase(shadow.viewerState, origin) : camera;
     const margin = marginOf(meshes, this.pass, camera);
     for (const kind of due.keys()) {
       if (only && kind !== only) continue;
       due.delete(kind);
-      for (const request of views.requests(kind, this.#users.get(kind)!, camera, viewer, margin))
+      for (const request of views.requests(
+        kind,
+        this.#users.get(kind)!,
+        camera,
+        viewer,
+        margin,
+        shadow?.lookUp,
+      ))
         requests.set(request.view, request);
     }
   }

@@ -73,3 +73,23 @@ export class Patches {
     for (const undo of this.#undos.splice(0).reverse()) undo();
   }
 }
+
+/** A patch of a class that all its users share, so that it keeps none of them alive. */
+export class SharedPatch<Prototype extends object> {
+  readonly #apply: (prototype: Prototype, patches: Patches) => void;
+  readonly #applied = new WeakMap<Prototype, { readonly patches: Patches; users: number }>();
+
+  constructor(apply: (prototype: Prototype, patches: Patches) => void) {
+    this.#apply = apply;
+  }
+
+  /** It is undone with the last of its users. */
+  hold(prototype: Prototype, user: Patches): void {
+    const shared = this.#applied.get(prototype) ?? { patches: new Patches(), users: 0 };
+    if (shared.users++ === 0) this.#apply(prototype, shared.patches);
+    this.#applied.set(prototype, shared);
+    user.onUndo(() => {
+      if (--shared.users === 0) shared.patches.undo();
+    });
+  }
+}

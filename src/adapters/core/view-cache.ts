@@ -1,6 +1,7 @@
 import type { Culler, CullRequest, Draw, View, ViewOptions } from '../../index.js';
 import type { RebasedCamera } from './camera.js';
 import type { MeshOptions } from './options.js';
+import { type LookUp, receiversOf } from './receivers.js';
 import type { Shape } from './shapes.js';
 
 /** A view that has not been asked for in this many frames is freed. */
@@ -153,6 +154,7 @@ export class ViewCache {
     camera: RebasedCamera,
     viewer: RebasedCamera,
     margin: number,
+    lookUp?: LookUp,
   ): CullRequest[] {
     const { measure, minPixels } = this.key;
     const { viewMatrix, projectionMatrix, depth, viewport, seesAll, zoom } = camera;
@@ -167,6 +169,7 @@ export class ViewCache {
       margin,
       minPixels: kind === 'shadow' || seesAll ? 0 : minPixels,
       lodScale: borrowsLods ? undefined : lodScale,
+      receivers: lookUp && !seesAll ? receiversOf(viewer, lookUp) : undefined,
     };
     if (!borrowsLods) return [request];
     const first = { ...user, turn: 0 };

@@ -108,9 +108,18 @@ export class MergedPass {
   }
 
   #request(kind: Kind): CullRequest {
-    const camera = rebase(this.#pass.state, WORLD_ORIGIN);
+    const { state, shadow } = this.#pass;
+    const camera = rebase(state, WORLD_ORIGIN);
+    const viewer = shadow?.lookUp ? rebase(shadow.viewerState, WORLD_ORIGIN) : camera;
     const margin = marginOf([], this.#pass, camera);
-    const [request] = this.#store.views.requests(kind, this.#user(kind), camera, camera, margin);
+    const [request] = this.#store.views.requests(
+      kind,
+      this.#user(kind),
+      camera,
+      viewer,
+      margin,
+      shadow?.lookUp,
+    );
     return { ...request, layers: kind === 'plain' ? this.#plainLayers : 1 << this.#layer };
   }
 

@@ -87,6 +87,13 @@ export const internals = /* @__PURE__ */ new MemberTable('PlayCanvas', '2.24', {
   ShadowRenderer: {
     renderFace: member<(light: unknown, camera: Camera | null, ...rest: unknown[]) => void>(),
   },
+  Light: {
+    type: member<number>(),
+    shadowType: member<number>(),
+    normalOffsetBias: member<number>(),
+    shadowUpdateMode: member<number>(),
+    shadowUpdateOverrides: nullable<number[] | null>(),
+  },
   Composition: {
     cameras: member<readonly CameraComponent[]>(),
     layerList: member<readonly object[]>(),

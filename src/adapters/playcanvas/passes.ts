@@ -4,11 +4,13 @@ import type { CameraState } from '../core/camera.js';
 import type { Pass } from '../core/engine.js';
 import type { Hookup } from './hookup.js';
 import { internals } from './internals.js';
+import { ShadowMaps } from './shadow-maps.js';
 
 /** Whose matrices the renderer has sent. A shadow tells the camera that it serves, if it serves only one. */
 interface Viewer {
   readonly camera: Camera | null;
-  readonly isShadow: boolean;
+  /** Set for a shadow. */
+  readonly light?: unknown;
   /** Made at its first draw. */
   pass?: Pass;
 }
@@ -16,15 +18,17 @@ interface Viewer {
 /** How the application's cameras and shadow maps see its scene. */
 export class Passes {
   readonly #hookup: Hookup;
+  readonly #shadowMaps: ShadowMaps;
   #viewer?: Viewer;
 
   constructor(hookup: Hookup) {
     this.#hookup = hookup;
+    this.#shadowMaps = new ShadowMaps(hookup);
     const { renderer, patches } = hookup;
     const shadowRenderer = internals.open('ShadowRenderer', renderer.shadowRenderer);
     let shadow: Viewer | undefined;
     patches.wrap(shadowRenderer, 'renderFace', (stock) => (light, camera, ...rest) => {
-      shadow = { camera, isShadow: true };
+      shadow = { camera, light };
       try {
         stock(light, camera, ...rest);
       } finally {
@@ -34,7 +38,7 @@ export class Passes {
     patches.wrap(renderer, 'setCameraUniforms', (stock) => (camera, target) => {
       const xrViews = stock(camera, target);
       // In XR, one draw is repeated for several views.
-      this.#viewer = xrViews ? undefined : { camera, isShadow: false, ...shadow };
+      this.#viewer = xrViews ? undefined : { camera, ...shadow };
       return xrViews;
     });
   }
@@ -67,9 +71,10 @@ export class Passes {
       viewport: this.viewport(),
     };
     const camera = viewer.camera ?? this.#mainCamera();
-    if (!viewer.isShadow) return { camera: camera ?? app, state };
+    if (!viewer.light) return { camera: camera ?? app, state };
     const viewerState = camera ? this.#stateOf(camera) : state;
-    return { camera: camera ?? app, state, shadow: { viewerState, margin: 0 } };
+    const lookUp = this.#shadowMaps.claim(viewer.light, viewer.camera);
+    return { camera: camera ?? app, state, shadow: { viewerState, margin: 0, lookUp } };
   }
 
   /** The first that draws to the canvas, or else the first. */

@@ -29,6 +29,8 @@ export class CulledScene implements Engine<Three> {
   readonly loop: FrameLoop<Three>;
   readonly ordinary: MergedMeshes;
   readonly library: Library;
+  /** One of its materials has. It stays set, as a bundle is listed only once. */
+  movesShadowLookUps = false;
   /** Ends the culling. */
   onRendererDisposed?: () => void;
   readonly #hooks: SceneHooks;

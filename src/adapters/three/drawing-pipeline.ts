@@ -2,7 +2,7 @@
 // none, and listens to the class that they all extend.
 
 import type { BufferGeometry, Camera, Material, Object3D, WebGPURenderer } from 'three/webgpu';
-import { Patches } from '../core/patches.js';
+import { type Patches, SharedPatch } from '../core/patches.js';
 import { type Inside, internals } from './internals.js';
 
 export interface RenderItem {
@@ -32,8 +32,6 @@ export interface ListingListener {
 type Pipeline = Inside<'DrawingPipeline'> & { readonly renderer: object };
 
 const listeners = new WeakMap<object, RendererListing>();
-/** By prototype. One patch serves all renderers, so that it keeps none of them alive. */
-const patched = new WeakMap<object, { readonly patches: Patches; users: number }>();
 
 /** The prototype of `StandardDrawingPipeline`. */
 function basePrototypeOf(pipeline: object): Pipeline {
@@ -73,8 +71,7 @@ class RendererListing {
   }
 }
 
-function patch(base: Pipeline): Patches {
-  const patches = new Patches();
+const listening = /* @__PURE__ */ new SharedPatch<Pipeline>((base, patches) => {
   patches.wrapPrototype(
     base,
     'begin',
@@ -106,8 +103,7 @@ function patch(base: Pipeline): Patches {
           );
       },
   );
-  return patches;
-}
+});
 
 export function listenToListing(
   renderer: WebGPURenderer,
@@ -115,14 +111,7 @@ export function listenToListing(
   patches: Patches,
 ): void {
   const base = basePrototypeOf(internals.open('DrawingPipeline', renderer.drawingPipeline));
-  const shared = patched.get(base) ?? { patches: patch(base), users: 0 };
-  shared.users++;
-  patched.set(base, shared);
+  listening.hold(base, patches);
   listeners.set(renderer, new RendererListing(listener, patches));
-  patches.onUndo(() => {
-    listeners.delete(renderer);
-    if (--shared.users > 0) return;
-    shared.patches.undo();
-    patched.delete(base);
-  });
+  patches.onUndo(() => listeners.delete(renderer));
 }

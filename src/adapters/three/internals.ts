@@ -10,6 +10,7 @@ import type {
   Material,
   Matrix4,
   Node,
+  NodeFrame,
   LightsNode,
   Object3D,
   Texture,
@@ -133,6 +134,10 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
   /** Gives the one node that all built-in materials read that colour through. */
   MaterialNode: { getColor: member<(name: string) => Node>() },
   VelocityNode: { previousModelWorldMatrix: member<Node & { value: Matrix4 }>() },
+  ShadowNode: {
+    updateBefore: member<(frame: NodeFrame) => unknown>(),
+    updateShadow: member<(frame: NodeFrame) => void>(),
+  },
   RenderPipeline: { vertexProgram: member<object>() },
   ProgrammableStage: { code: member<string>() },
   DrawParameters: { vertexCount: member<number>(), firstVertex: member<number>() },

@@ -108,10 +108,22 @@ const TRAITS = /* @__PURE__ */ Array.from({ length: 4 }, (_, bits): Traits => ({
 }));
 
 /** Whether a render's context, or one inside it, puts other nodes in the place of three.js's own. */
-export function overridesNodes(context?: object | null): boolean {
+export const overridesNodes = (context?: object | null): boolean =>
+  setsAny(context, ['overrideNodes']);
+
+/** Whether a surface may look its shadow up elsewhere than where it is drawn. */
+export function movesShadowLookUp(material: Material): boolean {
+  const { receivedShadowPositionNode, vertexNode, contextNode } = material as NodeMaterial;
+  return Boolean(receivedShadowPositionNode ?? vertexNode) || changesShadows(contextNode);
+}
+
+export const changesShadows = (context?: object | null): boolean =>
+  setsAny(context, ['overrideNodes', 'shadowPositionWorld', 'shadowFilter']);
+
+function setsAny(context: object | null | undefined, names: readonly string[]): boolean {
   if (!context) return false;
   const { value, node } = context as { value?: unknown; node?: object | null };
-  return 'overrideNodes' in Object(value) || overridesNodes(node);
+  return names.some((name) => name in Object(value)) || setsAny(node, names);
 }
 
 /** For a render whose own nodes may move anything. */

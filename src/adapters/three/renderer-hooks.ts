@@ -18,6 +18,7 @@ import { type Inside, internals, type Uploaded } from './internals.js';
 import { batchOf } from './ordinary/batch.js';
 import { buildForOwners } from './ordinary/owner-nodes.js';
 import { SceneRender } from './scene-render.js';
+import { ShadowMaps, type ShadowViewer } from './shadow-maps.js';
 import type { Three } from './types.js';
 import { Uploads } from './uploads.js';
 import { VertexBounds } from './vertex-bounds.js';
@@ -52,6 +53,7 @@ export class RendererHooks {
   #renderedSinceSweep = new WeakSet<CulledScene>();
   #frames = 0;
   #backend?: Inside<'Backend'>;
+  #shadowMaps?: ShadowMaps;
 
   static of(renderer: WebGPURenderer): RendererHooks {
     return installed.get(renderer) ?? new RendererHooks(renderer);
@@ -110,6 +112,11 @@ export class RendererHooks {
     return this.#calls.at(-1)?.render;
   }
 
+  #shadowViewer(): ShadowViewer | undefined {
+    if (this.#calls.length === 0) return undefined;
+    return this.#render?.asShadowViewer ?? { canTrim: false };
+  }
+
   /** The rest of the renderer is there only once it has chosen its back end. */
   #connect(): void {
     const renderer = this.#renderer;
@@ -126,6 +133,7 @@ export class RendererHooks {
       },
       patches,
     );
+    this.#shadowMaps = new ShadowMaps(renderer, () => this.#shadowViewer(), patches);
     const uploads = new Uploads(backend, new BufferWrites(backend.device, patches));
     this.connected = { uploads, vertexBounds: new VertexBounds(uploads) };
     this.#backend = backend;
@@ -197,7 +205,14 @@ export class RendererHooks {
     const culled = this.#scenes.get(call.scene);
     if (!culled) return undefined;
     const outer = this.#calls.findLast(({ render }) => render?.culled === culled)?.render;
-    const host = { renderer: this.#renderer, backend: this.#backend!, culled, outer, isUpdated };
+    const host = {
+      renderer: this.#renderer,
+      backend: this.#backend!,
+      culled,
+      outer,
+      isUpdated,
+      shadowMaps: this.#shadowMaps!,
+    };
     const render = culled.loop.guard(() => new SceneRender(host, camera, context));
     if (!render) return undefined;
     call.render = render;

@@ -19,7 +19,15 @@ import type { RenderItem } from './drawing-pipeline.js';
 import type { InstancedSource } from './instanced-source.js';
 import { type DrawArguments, type Inside, internals } from './internals.js';
 import { hasHooks, lodOf } from './lod-stand-ins.js';
-import { isOrderFree, isWireframe, overridesNodes, traitsOf, UNKNOWN_TRAITS } from './materials.js';
+import {
+  changesShadows,
+  isOrderFree,
+  isWireframe,
+  movesShadowLookUp,
+  overridesNodes,
+  traitsOf,
+  UNKNOWN_TRAITS,
+} from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
 import { type Batch, batchOf } from './ordinary/batch.js';
 import type { MergedRender, RenderArguments } from './ordinary/merged-render.js';
@@ -33,6 +41,7 @@ import {
   type StockDraw,
 } from './pulled-draws.js';
 import type { PulledSource } from './pulled-source.js';
+import type { ShadowMaps, ShadowViewer } from './shadow-maps.js';
 import type { Three, ThreeCall } from './types.js';
 
 const NO_ITEMS: readonly RenderItem[] = [];
@@ -45,6 +54,7 @@ export interface RenderHost {
   readonly outer?: SceneRender;
   /** Its merged meshes have just been read, as their matrices were updated. */
   readonly isUpdated: boolean;
+  readonly shadowMaps: ShadowMaps;
 }
 
 /** A draw of three.js, with all that it takes to make it from a view. */
@@ -94,6 +104,7 @@ export class SceneRender {
   readonly #camera: Camera;
   readonly #overridesNodes: boolean;
   readonly #ordinary: OrdinaryRender;
+  readonly #canTrimShadows: boolean;
   /** A hook of the user's has run. */
   #hasRunHooks = false;
   /** The meshes that it has listed in a way of its own. */
@@ -107,7 +118,7 @@ export class SceneRender {
   readonly #occluded: PulledDraw[] = [];
 
   constructor(
-    { renderer, backend, culled, outer, isUpdated }: RenderHost,
+    { renderer, backend, culled, outer, isUpdated, shadowMaps }: RenderHost,
     camera: Camera,
     context: object,
   ) {
@@ -120,11 +131,15 @@ export class SceneRender {
     const state = cameraStateOf(camera, this.#context.viewportValue);
     this.#viewer = isShadow ? outer : undefined;
     const viewer = this.#viewer?.pass ?? { camera, state };
-    const shadow = isShadow ? { viewerState: viewer.state, margin: 0 } : undefined;
+    const shadow = isShadow
+      ? { viewerState: viewer.state, margin: 0, lookUp: shadowMaps.claim(camera) }
+      : undefined;
     this.pass = { camera: viewer.camera, state, shadow };
     const wantsOcclusion = this.#loop.options.occlusion || hasOcclusion(renderer.getRenderTarget());
     if (!wantsOcclusion || isShadow || renderer.logarithmicDepthBuffer) this.#depth = null;
 
+    this.#canTrimShadows =
+      wantsOcclusion && !outer && !isShadow && !changesShadows(renderer.contextNode);
     this.#camera = camera;
     this.#overridesNodes = overridesNodes(renderer.contextNode);
     const { library, ordinary } = culled;
@@ -142,6 +157,13 @@ export class SceneRender {
       !(this.#viewer.#hasRunHooks && this.#viewer.#ordinary.hasListedHooks);
     this.#ordinary = new OrdinaryRender(ordinary, host, isUpdated || isAsLastRead);
     this.#submission = this.#loop.begin();
+  }
+
+  get asShadowViewer(): ShadowViewer {
+    return {
+      state: this.pass.state,
+      canTrim: this.#canTrimShadows && !this.culled.movesShadowLookUps,
+    };
   }
 
   /** Finds the meshes with instances, under a pipeline that lists the scene itself. A shadow has those of its viewer. */
@@ -166,6 +188,7 @@ export class SceneRender {
     z: number,
   ): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
+    this.#noteReceiver(object, material);
     if (this.#ordinary.isTooSmall(object)) return NO_ITEMS;
     this.#ordinary.note(object, material, groupOrder, z);
     const mesh = object as Mesh;
@@ -240,7 +263,14 @@ export class SceneRender {
     this.#loop.end();
   }
 
+  #noteReceiver({ receiveShadow }: Object3D, material: Material): void {
+    if (this.#canTrimShadows && receiveShadow && movesShadowLookUp(material))
+      this.culled.movesShadowLookUps = true;
+  }
+
   #renderMerged(batch: Batch, args: RenderArguments, proceed: () => void): void {
+    // One in a bundle has not been listed.
+    this.#noteReceiver(batch.standIn, batch.look.material);
     const setUp = (): void => {
       this.#merging = batch;
       proceed();
