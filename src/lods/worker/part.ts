@@ -1,31 +1,151 @@
-import type { MeshoptSimplifier } from 'meshoptimizer/simplifier';
-import type { PackedGeometry } from '../messages.js';
-import { areEqual, firstEqualRows } from './classes.js';
+import type { MeshoptSimplifier, SimplifierFlags } from 'meshoptimizer/simplifier';
+import { findBorders } from './borders.js';
+import { Gauge, MAX_PROBES, type Reading } from './gauge.js';
+import { findPieces, type Pieces } from './pieces.js';
+import { concat, filterTriangles } from './triangles.js';
+import type { WeldedPart } from './weld.js';
 
 export type Simplifier = typeof MeshoptSimplifier;
 
-export function weld(geometry: PackedGeometry, own: Uint32Array) {
-  const { vertices, stride, firstVertex, hasNormals } = geometry;
-  const words = new Int32Array(vertices.buffer);
-  const same = firstEqualRows(words, stride, 0, stride);
-  const place = firstEqualRows(words, stride, 0, 3);
-  const local = new Int32Array(same.length).fill(-1);
-  const sources: number[] = [];
-  const indices = own.map((index) => {
-    const first = same[index - firstVertex];
-    if (local[first] < 0) local[first] = sources.push(index) - 1;
-    return local[first];
-  });
-  const rows = new Float32Array(sources.length * stride);
-  const attributes = new Float32Array(sources.length * (stride - 3));
-  const locks = new Uint8Array(sources.length);
-  const skip = hasNormals ? 6 : 3;
-  sources.forEach((index, at) => {
-    const from = (index - firstVertex) * stride;
-    rows.set(vertices.subarray(from, from + stride), at * stride);
-    attributes.set(vertices.subarray(from + 3, from + stride), at * (stride - 3));
-    if (!areEqual(words, from + skip, place[index - firstVertex] * stride + skip, stride - skip))
-      locks[at] = 2;
-  });
-  return { indices, rows, attributes, locks, sources };
+/** meshoptimizer's flags for a vertex: it stays, or it moves only along its seam. */
+const LOCK = 1;
+const PROTECT = 2;
+/** Without `Permissive`, every corner of a hard edge would stay at any distance. */
+const FLAGS: SimplifierFlags[] = ['ErrorAbsolute', 'ErrorClamped', 'Permissive', 'Sparse'];
+/** No point is further from a level than this many times its error, which is a mean. */
+const SLACK = 2;
+/** A level with more of the last one's indices is not worth measuring. */
+const MAX_SHARE = 0.95;
+/** More are too slow to simplify again and again. */
+const MANY_INDICES = 150_000;
+/** What welding may have moved. It also keeps thresholds finite. */
+const LEAST_ERROR = 2 ** -19;
+
+export interface PartLevel {
+  readonly indices: Uint32Array;
+  readonly error: number;
+}
+
+/** Simplifies one part within larger and larger errors. */
+export class Part {
+  readonly #simplifier: Simplifier;
+  readonly #welded: WeldedPart;
+  readonly #weights: number[];
+  readonly #borders: Uint8Array;
+  readonly #pieces: Pieces;
+  readonly #gauge: Gauge;
+  readonly #levels: PartLevel[];
+  /** Of each piece that has vanished, its last triangles. */
+  #vanished: Uint32Array = new Uint32Array(0);
+
+  constructor(simplifier: Simplifier, welded: WeldedPart, weights: number[]) {
+    this.#simplifier = simplifier;
+    this.#welded = welded;
+    this.#weights = weights;
+    this.#borders = findBorders(welded);
+    this.#pieces = findPieces(welded);
+    this.#gauge = new Gauge(welded, this.#pieces);
+    this.#levels = [{ indices: welded.indices, error: LEAST_ERROR }];
+  }
+
+  /** A level with an error of about `limit` or less. Gives the last again if it finds none with fewer triangles. */
+  coarsen(limit: number): PartLevel {
+    const last = this.#levels.at(-1)!;
+    const level = last.indices.length > 0 && last.error < limit && this.#find(last, limit);
+    if (!level) return last;
+    const isPresent = new Uint8Array(this.#pieces.radii.length);
+    for (const vertex of level.indices) isPresent[this.#pieceOf(vertex)] = 1;
+    const known = concat([this.#vanished, last.indices]);
+    this.#vanished = filterTriangles(known, (a) => !isPresent[this.#pieceOf(a)]);
+    this.#levels.push(level);
+    return level;
+  }
+
+  /** Where a level strays from the part, it pins the points, and failing that restores their pieces. */
+  #find(last: PartLevel, limit: number): PartLevel | undefined {
+    const { ofPoint, radii } = this.#pieces;
+    // A large part had rather state a larger error than start again.
+    const reach = SLACK * limit * (last.indices.length > MANY_INDICES ? 3 : 1.5);
+    const measure = ({ indices, error }: PartLevel): Reading | undefined =>
+      indices.length < MAX_SHARE * last.indices.length
+        ? this.#gauge.measure(indices, SLACK * error, reach)
+        : undefined;
+
+    let level = this.#simplify(limit, []);
+    let reading = measure(level);
+    // As in foliage: putting it all back would take long, and save nothing.
+    if (reading && reading.strays.length > MAX_PROBES) return undefined;
+    if (reading?.strays.some((point) => radii[ofPoint[point]] > limit)) {
+      level = this.#simplify(limit, reading.strays);
+      reading = measure(level);
+    }
+    if (reading?.strays.length) {
+      level = this.#restore(level, last, reading.strays);
+      reading = measure(level);
+    }
+    if (reading?.strays.length !== 0) return undefined;
+    return { indices: level.indices, error: reading.distance / SLACK };
+  }
+
+  #simplify(limit: number, pins: readonly number[]): PartLevel {
+    const { positions, channels, pointOf } = this.#welded;
+    const base = this.#baseFor(limit);
+    // meshoptimizer's `Prune` would also take a piece out of the middle of another part.
+    let pruned = 0;
+    const largePieces = filterTriangles(base.indices, (a) => {
+      const radius = this.#pieces.radii[this.#pieceOf(a)];
+      if (radius <= limit) pruned = Math.max(pruned, radius);
+      return radius > limit;
+    });
+    if (largePieces.length === 0)
+      return { indices: largePieces, error: Math.max(base.error, pruned) };
+    // Errors are roots of mean squares, and add up as such.
+    const [indices, added] = this.#simplifier.simplifyWithAttributes(
+      largePieces,
+      positions,
+      3,
+      channels,
+      channels.length / pointOf.length,
+      this.#weights,
+      this.#locks(pins),
+      0,
+      Math.sqrt(limit ** 2 - base.error ** 2),
+      FLAGS,
+    );
+    return { indices, error: Math.max(Math.hypot(base.error, added), pruned) };
+  }
+
+  /** The level to start from. A coarser one is quicker, but has spent more of the limit. */
+  #baseFor(limit: number): PartLevel {
+    const levels = this.#levels;
+    return levels.findLast(({ error }, at) => {
+      if (at === 0 || error <= limit / 4) return true;
+      return error < limit && levels[at - 1].indices.length > MANY_INDICES;
+    })!;
+  }
+
+  #locks(pins: readonly number[]): Uint8Array {
+    const { pointOf, seams } = this.#welded;
+    const stays = this.#borders.slice();
+    for (const point of pins) stays[point] = 1;
+    const locks = new Uint8Array(pointOf.length);
+    for (let vertex = 0; vertex < pointOf.length; vertex++)
+      locks[vertex] = LOCK * stays[pointOf[vertex]] + PROTECT * seams[pointOf[vertex]];
+    return locks;
+  }
+
+  #restore(level: PartLevel, last: PartLevel, strays: readonly number[]): PartLevel {
+    const isRestored = new Uint8Array(this.#pieces.radii.length);
+    for (const point of strays) isRestored[this.#pieces.ofPoint[point]] = 1;
+    const known = concat([this.#vanished, last.indices]);
+    const indices = concat([
+      filterTriangles(level.indices, (a) => isRestored[this.#pieceOf(a)] === 0),
+      filterTriangles(known, (a) => isRestored[this.#pieceOf(a)] === 1),
+    ]);
+    return { indices, error: Math.max(level.error, last.error) };
+  }
+
+  #pieceOf(vertex: number): number {
+    return this.#pieces.ofPoint[this.#welded.pointOf[vertex]];
+  }
 }
