@@ -1,5 +1,5 @@
 import type { RequestOptions } from '../gpu/readback/types.js';
-import type { DepthConvention, Mat4 } from '../math/types.js';
+import type { Aabb, DepthConvention, Mat4 } from '../math/types.js';
 import type {
   Driven,
   DriveOptions,
@@ -85,6 +85,8 @@ export interface ShadowReceivers {
   readonly texels?: number;
   /** How far a look-up may be moved in any direction, as by a normal or depth bias, in world units. Default 0. */
   readonly margin?: number;
+  /** Holds all that takes a shadow in the camera's view. A frustum reaches far under the ground, so this leaves out much more. */
+  readonly bounds?: Aabb;
 }
 
 /** A view and its camera for one cull. */

@@ -10,7 +10,7 @@ import * as plane from './plane.js';
 import type { Aabb, CasterVolume, Frustum, Mat4, Plane, ShadowMap } from './types.js';
 import { isNormalized } from './vec3.js';
 
-/** Four faces and eight edges of a silhouette are the most that a frustum can give. */
+/** Four faces and eight edges of a silhouette are the most that a frustum can give. Leaving any out only keeps more. */
 const PLANE_COUNT = 12;
 /** A bilinear look-up reads texel centres up to one texel away, and the rasteriser snaps vertices. */
 const RASTER_TEXELS = 1 + 1 / 8;
@@ -32,19 +32,36 @@ const weightedSum = (a: Coefficients, s: number, b: Coefficients, t: number): Co
   a[3] * s + b[3] * t,
 ];
 
-/** `rates` say how fast each face's value grows along the sweep. Opposite faces come in pairs. */
+/** `rates` say how fast each face's value grows along the sweep. Opposite faces come in pairs, the near and the far one first. */
 function sweep(faces: Coefficients[], rates: number[], isBothWays: boolean): Coefficients[] {
-  const swept = faces.filter((_, i) => (isBothWays ? rates[i] === 0 : rates[i] >= 0));
-  for (let i = 0; i < faces.length; i++) {
-    for (let j = 0; j < faces.length; j++) {
-      const isSilhouette = rates[i] > 0 && rates[j] < 0 && i >> 1 !== j >> 1;
-      if (!isSilhouette) continue;
+  const swept: Coefficients[] = [];
+  // Those of the sides and the floor come first, as they leave out most.
+  for (let i = faces.length - 1; i >= 0; i--) {
+    if (isBothWays ? rates[i] === 0 : rates[i] >= 0) swept.push(faces[i]);
+    for (let j = i + 1; j < faces.length; j++) {
+      if (!(rates[i] * rates[j] < 0) || i >> 1 === j >> 1) continue;
       const share = rates[i] / (rates[i] - rates[j]);
       const rest = rates[j] / (rates[j] - rates[i]);
       swept.push(weightedSum(faces[j], share, faces[i], rest));
     }
   }
   return swept;
+}
+
+/** The face of a box that lies away from the light. */
+function floorOf({ min, max }: Aabb, rateOf: (face: Coefficients) => number): Coefficients {
+  const faces: Coefficients[] = [
+    [1, 0, 0, -min.x],
+    [0, 1, 0, -min.y],
+    [0, 0, 1, -min.z],
+    [-1, 0, 0, max.x],
+    [0, -1, 0, max.y],
+    [0, 0, -1, max.z],
+  ];
+  const depths = [max.x - min.x, max.y - min.y, max.z - min.z];
+  // A ray crosses the box soonest along this axis, so a low sun still finds the ground.
+  const gains = faces.map((face, i) => rateOf(face) / Math.max(depths[i % 3], Number.EPSILON));
+  return faces[gains.indexOf(Math.max(...gains))];
 }
 
 function checkArguments(receivers: Frustum, map: ShadowMap): void {
@@ -59,9 +76,10 @@ function checkArguments(receivers: Frustum, map: ShadowMap): void {
 
 /**
  * Holds every point of a shadow map's own frustum that can shade a point of `receivers`. For a normal
- * or depth bias, `frustum.expand` them first. A matrix with no inverse gives all of space.
+ * or depth bias, `frustum.expand` them first. `bounds` hold all receivers, and may leave out more. A matrix
+ * with no inverse gives all of space.
  */
-export function fromFrustum(receivers: Frustum, map: ShadowMap): CasterVolume {
+export function fromFrustum(receivers: Frustum, map: ShadowMap, bounds?: Aabb): CasterVolume {
   checkArguments(receivers, map);
   const { viewProjection: clip, depth, width, height, texels = 0 } = map;
   const { near, far } = depthRange(depth);
@@ -70,7 +88,10 @@ export function fromFrustum(receivers: Frustum, map: ShadowMap): CasterVolume {
   // A spot light shows where it is, so a `depth` that disagrees is not believed.
   const isBothWays = depth === undefined || toLight * inverse[11] < 0;
   const faces = receivers.planes.map(coefficientsOf);
-  const rates = faces.map((face) => toLight * timesColumn(face, inverse, 2));
+  const rateOf = (face: Coefficients): number => toLight * timesColumn(face, inverse, 2);
+  const floor = bounds && floorOf(bounds, rateOf);
+  if (floor?.every(Number.isFinite)) faces.push(floor);
+  const rates = faces.map(rateOf);
   const swept = rates.some(Boolean) ? sweep(faces, rates, isBothWays) : [];
 
   const reach = 2 * (texels + RASTER_TEXELS);
@@ -88,7 +109,7 @@ export function fromFrustum(receivers: Frustum, map: ShadowMap): CasterVolume {
     if (canExclude) planes.push({ normal: grown.normal, offset });
   }
   while (planes.length < PLANE_COUNT) planes.push(plane.atInfinity());
-  return { planes };
+  return { planes: planes.slice(0, PLANE_COUNT) };
 }
 
 /** False only if the box is empty or certainly behind a plane, so that it shades no receiver. */

@@ -25,7 +25,7 @@ describe.each(ENGINES.slice(1))('$name', (engine) => {
 
   /** The camera looks down on a small part of the ground. */
   async function openScene(kind: 'cascades' | 'spot') {
-    const scene = open();
+    const scene = open(kind === 'spot' ? 9 : 30);
     const { stage } = scene;
     count ??= watchTriangles(scene.device);
     stage.add({ matrices: field(900, 1.6) });

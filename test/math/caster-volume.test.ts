@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { casterVolume, frustum, mat4, plane, vec3 } from 'webgpu-cull';
+import { aabb, casterVolume, frustum, mat4, plane, vec3 } from 'webgpu-cull';
 import { camera, lensOf } from '../support/cameras.js';
 import { sequence } from '../support/culler-scenes.js';
 import { createRandom } from '../support/random.js';
@@ -11,17 +11,21 @@ import {
   shadingPoints,
 } from '../support/shadow-oracle.js';
 
-function volumeOf({ light, camera: from, texels, margin }: Shadow, changes = {}) {
+function volumeOf({ light, camera: from, texels, margin, bounds }: Shadow, changes = {}) {
   const seen = lensOf(from);
   const lit = lensOf(light);
   const receivers = frustum.fromMatrices(seen.viewMatrix, seen.projectionMatrix, seen.depth);
-  return casterVolume.fromFrustum(frustum.expand(receivers, margin), {
-    viewProjection: mat4.mul(lit.projectionMatrix, lit.viewMatrix),
-    depth: light.depth,
-    ...light.viewport,
-    texels,
-    ...changes,
-  });
+  return casterVolume.fromFrustum(
+    frustum.expand(receivers, margin),
+    {
+      viewProjection: mat4.mul(lit.projectionMatrix, lit.viewMatrix),
+      depth: light.depth,
+      ...light.viewport,
+      texels,
+      ...changes,
+    },
+    bounds && aabb.inflate({ min: vec3.fromArray(bounds), max: vec3.fromArray(bounds, 3) }, margin),
+  );
 }
 
 function keeps(volume: ReturnType<typeof volumeOf>, point: number[], half = 1e-9) {
@@ -60,6 +64,25 @@ test('every point whose shadow misses the frustum is dropped, seed 251', () => {
     checked += missing.length;
   }
   expect(checked).toBeGreaterThan(8000);
+});
+
+test('with bounds, every point that shades a receiver in them is kept, and more others go, seed 252', () => {
+  const random = createRandom(252);
+  const kept = { checked: 0, without: 0, within: 0 };
+  for (const round of sequence(400)) {
+    const free = anyShadow(random);
+    const middle = pointAnywhereIn(random, free.camera);
+    const bounds = [-1, 1].flatMap((side) => middle.map((at) => at + side * random.range(5, 80)));
+    const [whole, volume] = [volumeOf(free), volumeOf({ ...free, bounds })];
+    const points = shadingPoints(random, { ...free, bounds }, 200);
+    expect([round, points.filter((point) => !keeps(volume, point))]).toEqual([round, []]);
+    const others = sequence(30).map(() => pointAnywhereIn(random, free.light));
+    kept.checked += points.length;
+    kept.without += others.filter((point) => keeps(whole, point)).length;
+    kept.within += others.filter((point) => keeps(volume, point)).length;
+  }
+  expect(kept.checked).toBeGreaterThan(5000);
+  expect(kept.within).toBeLessThan(0.9 * kept.without);
 });
 
 const beam: Shadow = {

@@ -8,6 +8,8 @@ export interface Shadow {
   readonly camera: TestCamera;
   readonly texels: number;
   readonly margin: number;
+  /** Of the receivers: min, then max. */
+  readonly bounds?: readonly number[];
 }
 
 /** How deep points are drawn from a frustum that goes on farther. */
@@ -72,14 +74,15 @@ export function shadowRequest({ light, camera, texels, margin }: Shadow) {
 
 /** Points of the map that some receiver's look-up compares itself with, and finds nearer the light. */
 export function shadingPoints(random: Random, shadow: Shadow, tries: number) {
-  const { light, camera, texels, margin } = shadow;
+  const { light, camera, texels, margin, bounds } = shadow;
   const [left, right, bottom, top] = light.window;
   // A bilinear tap reads the centres of texels up to one away.
   const stray = (size: number) => mix(-1, 1, anyShare(random)) * (texels + 1) * size;
   const points: number[][] = [];
   for (let i = 0; i < tries; i++) {
     const bias = anyUnit(random);
-    const receiver = pointIn(camera, () => anyShare(random));
+    const receiver = pointIn(camera, () => (bounds ? random.range(0, 1) : anyShare(random)));
+    if (bounds && receiver.some((at, axis) => at < bounds[axis] || at > bounds[3 + axis])) continue;
     const [u, v, depth] = toWindow(
       light,
       receiver.map((at, axis) => at + margin * bias[axis]),

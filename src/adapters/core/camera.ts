@@ -37,6 +37,8 @@ export interface CameraState extends Pick<
 export interface RebasedCamera extends CameraState {
   readonly zoom: number;
   readonly seesAll: boolean;
+  /** Of the culler's space, in the world. */
+  readonly origin: Vec3;
   /** How far the camera is from the world's origin, or 0 if it has no place. */
   readonly distanceFromOrigin: number;
 }
@@ -82,6 +84,7 @@ export function rebase(camera: CameraState, origin: Vec3): RebasedCamera {
     depth,
     viewport: { x, y, width: Math.max(width, 1), height: Math.max(height, 1) },
     zoom: zoom > 2 ** -40 && zoom < Infinity ? zoom : 1,
+    origin,
     distanceFromOrigin: isAccepted ? manhattanLength(vec3.add(eye, origin)) : 0,
     seesAll: camera.seesAll || !isAccepted,
   };

@@ -22,7 +22,7 @@ import { PIECE_INDICES } from './shape.js';
 import { type Steps, waitFor } from '../../slices.js';
 
 const GROWTH = 1.25;
-const EVERYWHERE = [-Infinity, -Infinity, -Infinity, Infinity, Infinity, Infinity];
+export const EVERYWHERE = [-Infinity, -Infinity, -Infinity, Infinity, Infinity, Infinity];
 /** So many edits of the culler take well under a millisecond. */
 const EDITS_A_STEP = 512;
 export const WORLD_ORIGIN = { x: 0, y: 0, z: 0 };
@@ -46,7 +46,7 @@ function meshOf({ format, isLines, instanced }: SegmentKind): Mesh | MergedMesh 
   return { bounds: aabb.empty(), lods: [lod] };
 }
 
-function unionOf(boxes: readonly number[]): number[] {
+export function unionOf(boxes: readonly number[]): number[] {
   const union = boxes.slice(0, 6);
   for (let at = 6; at < boxes.length; at++)
     union[at % 6] = (at % 6 < 3 ? Math.min : Math.max)(union[at % 6], boxes[at]);

@@ -53,6 +53,7 @@ class Derived<Value> {
 }
 
 const boneBoxes = /* @__PURE__ */ new Derived<{ byBone: Box3[]; weightError: number }>();
+const wholeBoxes = /* @__PURE__ */ new Derived<Box3>();
 const point = /* @__PURE__ */ new Vector3();
 const box = /* @__PURE__ */ new Box3();
 const matrix = /* @__PURE__ */ new Matrix4();
@@ -68,6 +69,10 @@ export function measure(position: Attribute, first: number, count: number): Box3
     bounds.expandByPoint(readPoint(position, index));
   return bounds;
 }
+
+/** Round all its vertices. It must not be uploaded in every frame. */
+export const measuredBounds = (position: Attribute): Box3 =>
+  wholeBoxes.get([position], 0, () => measure(position, 0, position.count));
 
 /** The bounds that were set by hand, or that three.js has worked out. */
 export function statedBounds({ boundingBox, boundingSphere }: BufferGeometry): Box3 | undefined {

@@ -41,6 +41,7 @@ import {
   type StockDraw,
 } from './pulled-draws.js';
 import type { PulledSource } from './pulled-source.js';
+import { ReceiverBounds } from './receiver-bounds.js';
 import type { ShadowMaps, ShadowViewer } from './shadow-maps.js';
 import type { Three, ThreeCall } from './types.js';
 
@@ -104,7 +105,8 @@ export class SceneRender {
   readonly #camera: Camera;
   readonly #overridesNodes: boolean;
   readonly #ordinary: OrdinaryRender;
-  readonly #canTrimShadows: boolean;
+  /** Set if its shadow maps may lack casters. */
+  readonly #receivers?: ReceiverBounds;
   /** A hook of the user's has run. */
   #hasRunHooks = false;
   /** The meshes that it has listed in a way of its own. */
@@ -138,8 +140,8 @@ export class SceneRender {
     const wantsOcclusion = this.#loop.options.occlusion || hasOcclusion(renderer.getRenderTarget());
     if (!wantsOcclusion || isShadow || renderer.logarithmicDepthBuffer) this.#depth = null;
 
-    this.#canTrimShadows =
-      wantsOcclusion && !outer && !isShadow && !changesShadows(renderer.contextNode);
+    if (wantsOcclusion && !outer && !isShadow && !changesShadows(renderer.contextNode))
+      this.#receivers = new ReceiverBounds(culled.library);
     this.#camera = camera;
     this.#overridesNodes = overridesNodes(renderer.contextNode);
     const { library, ordinary } = culled;
@@ -160,10 +162,11 @@ export class SceneRender {
   }
 
   get asShadowViewer(): ShadowViewer {
-    return {
-      state: this.pass.state,
-      canTrim: this.#canTrimShadows && !this.culled.movesShadowLookUps,
-    };
+    const { merged, isListedWhole, hasListedHooks } = this.#ordinary;
+    const canTrim = this.#receivers !== undefined && !this.culled.movesShadowLookUps;
+    const isKnown = canTrim && isListedWhole && !hasListedHooks;
+    const bounds = isKnown ? this.#receivers.of(merged?.listing) : undefined;
+    return { state: this.pass.state, canTrim, bounds };
   }
 
   /** Finds the meshes with instances, under a pipeline that lists the scene itself. A shadow has those of its viewer. */
@@ -263,9 +266,10 @@ export class SceneRender {
     this.#loop.end();
   }
 
-  #noteReceiver({ receiveShadow }: Object3D, material: Material): void {
-    if (this.#canTrimShadows && receiveShadow && movesShadowLookUp(material))
-      this.culled.movesShadowLookUps = true;
+  #noteReceiver(object: Object3D, material: Material): void {
+    if (!this.#receivers || !object.receiveShadow) return;
+    this.culled.movesShadowLookUps ||= movesShadowLookUp(material);
+    if (!batchOf(object)) this.#receivers.note(object, material);
   }
 
   #renderMerged(batch: Batch, args: RenderArguments, proceed: () => void): void {

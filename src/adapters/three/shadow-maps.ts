@@ -18,12 +18,16 @@ export interface ShadowViewer {
   readonly state?: CameraState;
   /** It has occlusion, is inside no other render of its scene, and looks shadows up where its surfaces are. */
   readonly canTrim: boolean;
+  /** Round all that takes a shadow in it, if that is known. */
+  readonly bounds?: THREE.Box3;
 }
 
 interface ShadowMap {
   /** The view that it was last drawn for. */
   drawnFor?: CameraState;
   isTrimmed: boolean;
+  /** What it has the casters for. */
+  bounds?: THREE.Box3;
   /** It is drawn in full up to this frame. */
   fullUntil: number;
 }
@@ -39,6 +43,11 @@ function lookUpIn({ shadow }: ShadowNode, { shadowMap }: THREE.WebGPURenderer): 
   const behind =
     (Math.max(shadow.bias, 0) + DEPTH_STEP) * depthStepOf(near, far, isPerspectiveCamera);
   return lookUpOf(Math.abs(shadow.radius), Math.abs(shadow.normalBias) + behind);
+}
+
+function serves({ drawnFor, bounds }: ShadowMap, viewer: ShadowViewer): boolean {
+  if (!drawnFor || !viewer.state || !isSameCameraState(drawnFor, viewer.state)) return false;
+  return !bounds || (viewer.bounds !== undefined && bounds.containsBox(viewer.bounds));
 }
 
 const byRenderer = new WeakMap<object, ShadowMaps>();
@@ -96,13 +105,21 @@ export class ShadowMaps {
     const canTrim = isOwn && frame.frameId > map.fullUntil;
     const lookUp = canTrim ? lookUpIn(node, frame.renderer as THREE.WebGPURenderer) : undefined;
     const outer = this.#updating;
-    const updating = { camera: shadow.camera, lookUp, isDrawn: false };
+    const updating = {
+      camera: shadow.camera,
+      lookUp: lookUp && { ...lookUp, bounds: viewer.bounds },
+      isDrawn: false,
+    };
     this.#updating = updating;
     try {
       const result = proceed();
       if (updating.isDrawn)
-        Object.assign(map, { drawnFor: viewer.state, isTrimmed: Boolean(lookUp) });
-      else if (!isOwn || !isSameView(map.drawnFor, viewer.state)) this.#share(node, frame, map);
+        Object.assign(map, {
+          drawnFor: viewer.state,
+          isTrimmed: Boolean(lookUp),
+          bounds: viewer.bounds,
+        });
+      else if (!isOwn || !serves(map, viewer)) this.#share(node, frame, map);
       return result;
     } finally {
       this.#updating = outer;
@@ -126,6 +143,3 @@ export class ShadowMaps {
     node.updateShadow(frame);
   }
 }
-
-const isSameView = (a?: CameraState, b?: CameraState): boolean =>
-  a !== undefined && b !== undefined && isSameCameraState(a, b);

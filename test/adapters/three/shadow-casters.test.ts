@@ -74,7 +74,7 @@ for (const [name, setUp] of Object.entries(TRIMMED))
     slowIf(!/soft|spot/.test(name)),
     async () => {
       const rig = await twins(setUp);
-      expect(await rig.drawnShare()).toBeLessThan(0.6);
+      expect(await rig.drawnShare()).toBeLessThan(0.2);
       const random = createRandom(250);
       for (const _ of sequence(8)) {
         const [x, z, turn] = [random.range(-4, 4), random.range(-4, 4), random.range(0, 6)];
@@ -125,6 +125,10 @@ const LATER_USES: Record<string, (sun: Sun, side: Side) => unknown> = {
   },
   'the camera renders again from elsewhere': (_, side) => drawTwice(side, side.camera),
   'another camera renders': (_, side) => drawTwice(side, side.camera.clone()),
+  'a receiver appears lower down': (_, { scene }) => {
+    const [ground] = scene.children;
+    ground.position.y = -9;
+  },
   'a mirror appears': (_, { scene, camera }) => {
     const colorNode = TSL.reflector();
     const mirror = new THREE.Mesh(
@@ -144,7 +148,7 @@ test.each(Object.keys(LATER_USES))(
   'a map has what it needs in the frame in which %s',
   async (name) => {
     const rig = await twins();
-    expect(await rig.drawnShare()).toBeLessThan(0.4);
+    expect(await rig.drawnShare()).toBeLessThan(0.1);
     await rig.shows(LATER_USES[name]);
     await rig.same();
   },

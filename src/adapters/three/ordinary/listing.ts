@@ -1,4 +1,4 @@
-import { type ArrayCamera, type Camera, Frustum, Matrix4 } from 'three/webgpu';
+import { type ArrayCamera, Box3, type Camera, Frustum, Matrix4, Vector3 } from 'three/webgpu';
 import type { Segment } from '../../merge/segment.js';
 import type { Batch } from './batch.js';
 import type { Detail } from './detail.js';
@@ -126,6 +126,19 @@ export class Listing {
     members.seen.look(member.slot, member.object, this.#mirror.epoch);
     members.seen.takeMatrix(member.slot, member.object);
     members.follow(member, this.#options.frame);
+  }
+
+  /** Round those that take shadows. */
+  receiverBounds(): Box3 {
+    const { boxes } = this.members.seen;
+    const bounds = new Box3();
+    const corner = new Vector3();
+    for (const { batch, slots } of this.batches)
+      for (const slot of batch.standIn.receiveShadow ? slots : []) {
+        bounds.min.min(corner.fromArray(boxes, 6 * slot));
+        bounds.max.max(corner.fromArray(boxes, 6 * slot + 3));
+      }
+    return bounds;
   }
 
   membersOf({ slots }: ListedBatch): Member[] {

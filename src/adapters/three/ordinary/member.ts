@@ -87,6 +87,8 @@ export class Member {
   readonly parts: Part[] = [];
   /** Its vertices stay within the sphere of its geometry. */
   isEnclosed = true;
+  /** Round what its parts draw, in its own space: min then max. */
+  box: readonly number[] = [];
   hasNodes = false;
   /** Of each of its LODs, once it has some. */
   errors?: readonly number[] = undefined;

@@ -216,7 +216,8 @@ export class Members {
     this.errors[slot] = undefined;
   }
 
-  #place({ slot, parts }: Member): void {
+  #place({ slot, parts, box }: Member): void {
+    this.seen.placeBox(slot, box);
     const m = this.seen.matrixOf(slot);
     normalMatrix.set(m[0], m[4], m[8], m[1], m[5], m[9], m[2], m[6], m[10]).invert().transpose();
     for (const { owners } of parts)

@@ -1,7 +1,7 @@
 import { CullError } from '../../../index.js';
 import { isAffine } from '../../core/matrices.js';
 import { failureOf, type Refusal } from '../../core/refusals.js';
-import type { MergedStore } from '../../merge/merged-store.js';
+import { EVERYWHERE, type MergedStore, unionOf } from '../../merge/merged-store.js';
 import type { Segment } from '../../merge/segment.js';
 import { type Shape, VertexSelection } from '../../merge/shape.js';
 import type { Steps } from '../../../slices.js';
@@ -210,6 +210,7 @@ export class Merger {
       yield* store.geometries.write(copy, source, selection, isInstanced ? 0 : ids[0], sphere);
     const isBounded = !paint.look.traits.movesVertices;
     store.add(segment, ids, copy, this.members.seen.matrixOf(member.slot), isBounded);
+    member.box = unionOf(member.box.concat(isBounded ? copy.boxes : EVERYWHERE));
     member.isEnclosed &&= copy.isEnclosed && isBounded;
     member.hasNodes ||= paint.look.hasNodes;
   }

@@ -38,6 +38,8 @@ export class OrdinaryRender {
   merged?: MergedRender;
   /** Some opaque object in its list runs the user's code. */
   hasListedHooks = false;
+  /** All that it draws has been listed by three.js's own rules, in this render. */
+  isListedWhole = false;
   readonly #meshes: MergedMeshes;
   readonly #host: MergedRenderHost;
   readonly #epoch: number;
@@ -86,6 +88,7 @@ export class OrdinaryRender {
     this.#walk.run(args, { listing, visit, mergeVersion });
     this.#order = undefined;
     this.hasListedHooks = order.hasHooks;
+    this.isListedWhole = !this.#walk.hasMetBundle;
     if (isInListOrder) meshes.needsListOrder = order.hasDependent || order.hasHooks;
     if (listing && !(isInListOrder && meshes.needsListOrder)) {
       this.merged = new MergedRender(this.#host, listing, order);

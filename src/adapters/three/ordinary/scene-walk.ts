@@ -25,6 +25,8 @@ export interface WalkOptions {
 export class SceneWalk {
   /** A bundle is being listed, which is drawn apart from the rest. */
   isInBundle = false;
+  /** The last walk met one, and so may not have come by all that is drawn. */
+  hasMetBundle = false;
   readonly #mirror: SceneMirror;
   readonly #stock: Project;
   readonly #outer: object;
@@ -68,6 +70,7 @@ export class SceneWalk {
 
   run([scene, camera, order, list, clipping]: Parameters<Project>, options: WalkOptions): void {
     this.#options = options;
+    this.hasMetBundle = false;
     this.#listing = options.listing;
     // One list cannot give the cameras of an array different layers.
     this.#canFreeze = 'isScene' in scene && !('isArrayCamera' in camera);
@@ -136,6 +139,7 @@ export class SceneWalk {
     if (!bundle && !('isArrayCamera' in camera)) known?.thaw();
     bundle?.refresh(this.#mirror, listing!, this.#options.mergeVersion);
     this.#bundle = bundle?.members.length ? bundle : undefined;
+    this.hasMetBundle = true;
     this.isInBundle = true;
     this.#stock.call(this.#inner, this.#bundle?.standIn ?? group, camera, order, list, clipping);
     this.isInBundle = false;

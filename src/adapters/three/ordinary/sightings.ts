@@ -47,6 +47,8 @@ export class Sightings {
   scales = new Float64Array(0);
   /** The sphere that three.js would test: its centre in the world, and its radius. */
   spheres = new Float64Array(0);
+  /** Round what the GPU draws of it in the world, min then max. */
+  boxes = new Float64Array(0);
   #matrices = new Float64Array(0);
   #poses = new Float64Array(0);
 
@@ -70,6 +72,22 @@ export class Sightings {
 
   matrixOf(slot: number): Float64Array {
     return this.#matrices.subarray(16 * slot, 16 * slot + 16);
+  }
+
+  /** Takes its box, min then max, to where it was last seen. */
+  placeBox(slot: number, box: readonly number[]): void {
+    const m = this.#matrices;
+    for (let axis = 0; axis < 3; axis++) {
+      let min = m[16 * slot + 12 + axis];
+      let max = min;
+      for (let column = 0; column < 3; column++) {
+        const factor = m[16 * slot + 4 * column + axis];
+        min += Math.min(factor * box[column], factor * box[3 + column]);
+        max += Math.max(factor * box[column], factor * box[3 + column]);
+      }
+      this.boxes[6 * slot + axis] = min;
+      this.boxes[6 * slot + 3 + axis] = max;
+    }
   }
 
   hasSameMatrix(slot: number, { matrixWorld: { elements } }: Drawable): boolean {
@@ -164,6 +182,7 @@ export class Sightings {
     this.renderWants = grown(this.renderWants, RENDER_LAYERS * length);
     this.scales = grown(this.scales, length);
     this.spheres = grown(this.spheres, 4 * length);
+    this.boxes = grown(this.boxes, 6 * length);
     this.#matrices = grown(this.#matrices, 16 * length);
     this.#poses = grown(this.#poses, POSE * length);
   }
