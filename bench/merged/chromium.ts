@@ -13,7 +13,7 @@ const WARM_UP = 8;
 const START_UP_ROUNDS = 3;
 
 /** Vite and Playwright are loaded only now, so that they are not in the heap of other benchmarks. */
-async function servePage(work: (visit: Visit) => Promise<void>): Promise<void> {
+export async function servePage(work: (visit: Visit) => Promise<void>): Promise<void> {
   await (await import('./chromium-page.js')).servePage(work);
 }
 

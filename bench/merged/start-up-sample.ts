@@ -31,7 +31,7 @@ export interface StartUp {
 }
 
 /** Finds the longest wait of a task that keeps posting itself. It needs no help from the library. */
-class Heartbeat {
+export class Heartbeat {
   longestGap = 0;
   #lastBeat = performance.now();
   #isStopped = false;

@@ -12,7 +12,7 @@ import { activityOf, StartUpTable } from './start-up-table.js';
 const ROUNDS = 3;
 const REFRESH_MILLISECONDS = 1000 / 60;
 
-const nodeLoop: EventLoop = {
+export const nodeLoop: EventLoop = {
   async nextFrame() {
     await setTimeout(REFRESH_MILLISECONDS - (performance.now() % REFRESH_MILLISECONDS));
     nextFrame();

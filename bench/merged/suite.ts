@@ -2,6 +2,7 @@
 
 import type { Suite } from '../harness.js';
 import { chromiumCases } from './chromium.js';
+import { detailCases } from './detail.js';
 import { townCases } from './main-thread.js';
 import { memoryCases } from './memory.js';
 import { scalingCase } from './scaling.js';
@@ -17,6 +18,7 @@ const cases = [
   startUpCase,
   // Its garbage would disturb the cases after it.
   scalingCase,
+  ...detailCases,
   ...chromiumCases,
 ];
 

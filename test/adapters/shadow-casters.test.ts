@@ -103,6 +103,7 @@ describe.each(ENGINES.slice(1))('$name', (engine) => {
         scene.customRenderTargets.push(target);
         const material = Object.assign(new B.StandardMaterial('', scene), {
           emissiveTexture: target,
+          disableLighting: true,
         });
         Object.assign(B.CreateGround('', { width: 2, height: 2 }, scene), {
           material,

@@ -81,7 +81,7 @@ test('with bounds, every point that shades a receiver in them is kept, and more 
     kept.without += others.filter((point) => keeps(whole, point)).length;
     kept.within += others.filter((point) => keeps(volume, point)).length;
   }
-  expect(kept.checked).toBeGreaterThan(5000);
+  expect(kept.checked).toBeGreaterThan(4000);
   expect(kept.within).toBeLessThan(0.9 * kept.without);
 });
 

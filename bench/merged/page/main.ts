@@ -1,10 +1,13 @@
 // What the benchmarks in Node ask of a page in Chromium.
 
+import { autoLods } from 'webgpu-cull/lods';
 import { comparePictures } from '../../three/pictures.js';
 import { openSides, type Side, type Way } from '../../three/side.js';
+import { type DetailSample, sampleDetail } from '../detail-sample.js';
+import { machineHall } from '../machine-hall.js';
 import type { Row } from '../rows.js';
 import { type EventLoop, sampleStartUp, type StartUp } from '../start-up-sample.js';
-import { declaredWorld, townWays } from '../ways.js';
+import { culledWay, declaredWorld, stockWay, townWays } from '../ways.js';
 import { describeWorld, HOUSES } from '../worlds.js';
 import { meshletWay } from './meshlet-way.js';
 
@@ -59,6 +62,16 @@ const driver = {
   async check(): Promise<void> {
     for (const side of sides) await side.way.check?.(side);
     await comparePictures(sides);
+  },
+
+  async detail(): Promise<DetailSample[]> {
+    const cull = { lods: autoLods() };
+    const simplified = { ...culledWay(machineHall), name: 'cullScene with autoLods', cull };
+    return sampleDetail(await openDevice(), [
+      stockWay(machineHall),
+      meshletWay(machineHall),
+      simplified,
+    ]);
   },
 
   async startUp(isRendering: boolean): Promise<StartUp> {
