@@ -24,7 +24,11 @@ export default defineConfig({
     target: 'es2022',
     minify: false,
     lib: {
-      entry: [...entries.map(({ file }) => file), 'src/adapters/three/node.ts'],
+      entry: [
+        ...entries.map(({ file }) => file),
+        'src/adapters/three/node.ts',
+        'src/lods/meshoptimizer/simplifier.ts',
+      ],
       formats: ['es'],
     },
     rolldownOptions: {

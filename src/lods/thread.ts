@@ -3,6 +3,7 @@
 
 import { CullError } from '../errors.js';
 import type { FromWorker, PackedChain, PackedGeometry, ToWorker } from './messages.js';
+// oxlint-disable-next-line import/default
 import script from './worker/main.js?script';
 
 /** A worker of the web or of Node. */

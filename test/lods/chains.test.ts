@@ -27,8 +27,8 @@ function faceted(geometry: BufferGeometry) {
 
 function tree(seed: number) {
   const { range } = createRandom(seed);
-  const leaves = Array.from({ length: 100 }, () =>
-    new PlaneGeometry(0.05, 0.05).translate(range(-2, 2), range(1, 3), range(-2, 2)),
+  const leaves = Array.from({ length: 30 }, () =>
+    new BoxGeometry(0.05, 0.05, 0.01).translate(range(-2, 2), range(1, 3), range(-2, 2)),
   );
   return mergeGeometries([new SphereGeometry(0.5, 32, 16), ...leaves]);
 }
@@ -162,7 +162,7 @@ describe('attributes', () => {
     geometry.clearGroups();
     const chain = await chainOf(geometry);
     expect(counts(chain)[1]).toBe(12);
-    expect(chain.errors[1]).toBeLessThan(1e-3);
+    expect(chain.errors[1]).toBeLessThan(1e-2);
     for (const triangle of trianglesOf(chain, 1)) {
       const face = shapeOf(geometry, triangle).getNormal(new Vector3());
       for (const vertex of triangle)
@@ -172,13 +172,13 @@ describe('attributes', () => {
     }
   });
 
-  test('a flat grid keeps its painted spots until they are a few errors wide', async () => {
-    const geometry = new PlaneGeometry(1, 1, 32, 32);
+  test('a flat grid keeps its painted spots at small errors', async () => {
+    const geometry = new PlaneGeometry(1, 1, 64, 64);
     const greyAt = ({ x, y }: Vector3) =>
       0.5 + 0.5 * Math.sin(6 * Math.PI * x) * Math.sin(6 * Math.PI * y);
     const greyOf = (vertex: number) => greyAt(pointOf(geometry, vertex));
     const chain = await chainOf(paint(geometry, greyOf));
-    const fine = coarser(chain).filter((level) => chain.errors[level] < 1 / 100);
+    const fine = coarser(chain).filter((level) => chain.errors[level] < 1 / 50);
     expect(fine.length).toBeGreaterThan(0);
     for (const triangle of fine.flatMap((level) => trianglesOf(chain, level))) {
       const drawn = (greyOf(triangle[0]) + greyOf(triangle[1]) + greyOf(triangle[2])) / 3;

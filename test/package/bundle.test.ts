@@ -55,6 +55,13 @@ test('text that two strings share is bundled once', async () => {
   expect(code.match(/fn vec3_cross\(/g)).toHaveLength(1);
 });
 
+test('only webgpu-cull/lods brings the worker and loads meshoptimizer', async () => {
+  const isThere = /meshoptimizer\/simplifier|worker_threads/;
+  expect(await bundle('autoLods', 'webgpu-cull/lods')).toMatch(isThere);
+  expect(await bundle('createCuller', 'webgpu-cull')).not.toMatch(isThere);
+  expect(await bundle('cullScene', 'webgpu-cull/babylon')).not.toMatch(isThere);
+});
+
 // No engine is installed in the project, so an import of one would fail the build.
 test('the core brings no adapter, and Babylon.js and PlayCanvas are not even imported by theirs', async () => {
   const insides = { babylon: '_renderWithThinInstances', playcanvas: 'setMeshInstanceMatrices' };

@@ -1,5 +1,5 @@
 // meshoptimizer's error is a mean of distances to planes. It does not see that a thin rod has gone,
-// or that a tree has lost all of its small leaves, so each level is also measured.
+// or that a heap has lost all of its small stones, so each level is also measured.
 
 import { distanceToTriangleSq } from './distance.js';
 import type { Pieces } from './pieces.js';

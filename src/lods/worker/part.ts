@@ -43,7 +43,7 @@ export class Part {
     this.#welded = welded;
     this.#weights = weights;
     this.#borders = findBorders(welded);
-    this.#pieces = findPieces(welded);
+    this.#pieces = findPieces(welded, this.#borders);
     this.#gauge = new Gauge(welded, this.#pieces);
     this.#levels = [{ indices: welded.indices, error: LEAST_ERROR }];
   }
@@ -73,7 +73,7 @@ export class Part {
 
     let level = this.#simplify(limit, []);
     let reading = measure(level);
-    // As in foliage: putting it all back would take long, and save nothing.
+    // As in gravel: putting it all back would take long, and save nothing.
     if (reading && reading.strays.length > MAX_PROBES) return undefined;
     if (reading?.strays.some((point) => radii[ofPoint[point]] > limit)) {
       level = this.#simplify(limit, reading.strays);
@@ -90,7 +90,7 @@ export class Part {
   #simplify(limit: number, pins: readonly number[]): PartLevel {
     const { positions, channels, pointOf } = this.#welded;
     const base = this.#baseFor(limit);
-    // meshoptimizer's `Prune` would also take a piece out of the middle of another part.
+    // meshoptimizer's `Prune` would also take pieces whose borders must stay.
     let pruned = 0;
     const largePieces = filterTriangles(base.indices, (a) => {
       const radius = this.#pieces.radii[this.#pieceOf(a)];

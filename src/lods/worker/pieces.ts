@@ -3,7 +3,7 @@ import type { WeldedPart } from './weld.js';
 /** The connected pieces of a part. Each goes by one of its points. */
 export interface Pieces {
   readonly ofPoint: Uint32Array;
-  /** Half the longest side of each one's box. Infinity for one that joins another part, where it would leave a hole. */
+  /** Half the longest side of each one's box. Infinity for one with a border, which would leave a hole. */
   readonly radii: Float32Array;
 }
 
@@ -28,15 +28,15 @@ function connect({ indices, pointOf, shared }: WeldedPart): Uint32Array {
   return parents;
 }
 
-export function findPieces(part: WeldedPart): Pieces {
-  const { points, shared } = part;
+export function findPieces(part: WeldedPart, borders: Uint8Array): Pieces {
+  const { points } = part;
   const ofPoint = connect(part);
   const low = points.slice();
   const high = points.slice();
   const radii = new Float32Array(ofPoint.length);
   for (let point = 0; point < ofPoint.length; point++) {
     const piece = ofPoint[point];
-    if (shared[point]) radii[piece] = Infinity;
+    if (borders[point]) radii[piece] = Infinity;
     for (let axis = 0; axis < 3; axis++) {
       low[3 * piece + axis] = Math.min(low[3 * piece + axis], points[3 * point + axis]);
       high[3 * piece + axis] = Math.max(high[3 * piece + axis], points[3 * point + axis]);
