@@ -52,7 +52,7 @@ export interface LodChain {
   readonly indices: Uint32Array<ArrayBuffer>;
   /** From 1 to 8, finest first. The first has the geometry's own triangles, in their own order. */
   readonly lods: readonly ChainLod[];
-  /** How far each level may lie from the geometry, in its own units. They rise from 0. */
+  /** How far each level lies from the geometry, in its own units: a mean, which no vertex passes twice over. They rise from 0. */
   readonly errors: readonly number[];
 }
 

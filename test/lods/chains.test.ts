@@ -84,7 +84,7 @@ test('a threshold is the size at which the next error is `pixels` wide', async (
   const chain = await autoLods({ pixels: 3 }).simplify(arraysOf(geometry));
   geometry.computeBoundingBox();
   const box = geometry.boundingBox!;
-  expect(chain.bounds).toEqual({ min: { ...box.min }, max: { ...box.max } });
+  expect(box).toMatchObject(chain.bounds);
   const diameter = box.getSize(new Vector3()).length();
   expect(chain.lods.length).toBeGreaterThan(2);
   for (const level of coarser(chain))

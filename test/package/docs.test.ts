@@ -43,7 +43,12 @@ beforeAll(async () => {
   for (const { file, code } of programs) await writeFile(join(project, file), code);
   const config = {
     extends: resolve('tsconfig.json'),
-    include: ['*.mts', resolve('src/gpu/wgsl-imports.d.ts'), resolve('shaders/reflected.d.ts')],
+    include: [
+      '*.mts',
+      resolve('src/gpu/wgsl-imports.d.ts'),
+      resolve('src/lods/script-imports.d.ts'),
+      resolve('shaders/reflected.d.ts'),
+    ],
   };
   await writeFile(join(project, 'tsconfig.json'), JSON.stringify(config));
 });

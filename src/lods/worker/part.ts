@@ -51,7 +51,8 @@ export class Part {
   /** A level with an error of about `limit` or less. Gives the last again if it finds none with fewer triangles. */
   coarsen(limit: number): PartLevel {
     const last = this.#levels.at(-1)!;
-    const level = last.indices.length > 0 && last.error < limit && this.#find(last, limit);
+    const isAllBorder = !this.#borders.includes(0);
+    const level = !isAllBorder && last.error < limit && this.#find(last, limit);
     if (!level) return last;
     const isPresent = new Uint8Array(this.#pieces.radii.length);
     for (const vertex of level.indices) isPresent[this.#pieceOf(vertex)] = 1;
