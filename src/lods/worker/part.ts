@@ -43,7 +43,7 @@ export class Part {
     this.#welded = welded;
     this.#weights = weights;
     this.#borders = findBorders(welded);
-    this.#pieces = findPieces(welded);
+    this.#pieces = findPieces(welded, this.#borders);
     this.#gauge = new Gauge(welded, this.#pieces);
     this.#levels = [{ indices: welded.indices, error: LEAST_ERROR }];
   }
@@ -51,7 +51,8 @@ export class Part {
   /** A level with an error of about `limit` or less. Gives the last again if it finds none with fewer triangles. */
   coarsen(limit: number): PartLevel {
     const last = this.#levels.at(-1)!;
-    const level = last.indices.length > 0 && last.error < limit && this.#find(last, limit);
+    const isAllBorder = !this.#borders.includes(0);
+    const level = !isAllBorder && last.error < limit && this.#find(last, limit);
     if (!level) return last;
     const isPresent = new Uint8Array(this.#pieces.radii.length);
     for (const vertex of level.indices) isPresent[this.#pieceOf(vertex)] = 1;
@@ -73,7 +74,7 @@ export class Part {
 
     let level = this.#simplify(limit, []);
     let reading = measure(level);
-    // As in foliage: putting it all back would take long, and save nothing.
+    // As in gravel: putting it all back would take long, and save nothing.
     if (reading && reading.strays.length > MAX_PROBES) return undefined;
     if (reading?.strays.some((point) => radii[ofPoint[point]] > limit)) {
       level = this.#simplify(limit, reading.strays);
@@ -90,7 +91,7 @@ export class Part {
   #simplify(limit: number, pins: readonly number[]): PartLevel {
     const { positions, channels, pointOf } = this.#welded;
     const base = this.#baseFor(limit);
-    // meshoptimizer's `Prune` would also take a piece out of the middle of another part.
+    // meshoptimizer's `Prune` would also take pieces whose borders must stay.
     let pruned = 0;
     const largePieces = filterTriangles(base.indices, (a) => {
       const radius = this.#pieces.radii[this.#pieceOf(a)];
