@@ -1,5 +1,7 @@
 // Measures of detail that ask the library nothing.
 
+import { afterCall } from './watch-device.js';
+
 const STEPS = 24;
 
 /** The share of pixels for which neither the same pixel of `expected` nor a neighbour is within 24 steps. */
@@ -13,22 +15,6 @@ export function wrongShare(actual: Uint8Array, expected: Uint8Array, width: numb
   for (let at = 0; at < actual.length; at += 4)
     if (!around.some((step) => isNear(at, at + step))) wrong++;
   return wrong / (actual.length / 4);
-}
-
-function after<Owner extends object, Name extends keyof Owner>(
-  owner: Owner,
-  name: Name,
-  observe: Owner[Name] extends (...args: infer Args) => infer Result
-    ? (result: Result, ...args: Args) => void
-    : never,
-): void {
-  const stock = (owner[name] as (...args: unknown[]) => unknown).bind(owner);
-  const value = (...args: unknown[]): unknown => {
-    const result = stock(...args);
-    observe(result, ...args);
-    return result;
-  };
-  Object.defineProperty(owner, name, { value, configurable: true, writable: true });
 }
 
 /** Counts the triangles of a device's passes. Indirect arguments are copied as each pass ends, as later culls reuse them. */
@@ -49,25 +35,26 @@ export function watchTriangles(device: GPUDevice): (draw: () => unknown) => Prom
     const counts = counting!;
     const indirect: [GPUBuffer, number][] = [];
     let isCounted = true;
-    after(pass, 'setPipeline', (_, pipeline) => (isCounted = !others.has(pipeline)));
-    for (const name of ['draw', 'drawIndexed'] as const)
-      after(pass, name, (_: unknown, corners: number, instances = 1) => {
-        if (isCounted) counts.direct += (corners / 3) * instances;
-      });
+    afterCall(pass, 'setPipeline', (_, pipeline) => (isCounted = !others.has(pipeline)));
+    const countDirect = (corners: number, instances = 1): void => {
+      if (isCounted) counts.direct += (corners / 3) * instances;
+    };
+    afterCall(pass, 'draw', (_, ...args) => countDirect(args[0], args[1]));
+    afterCall(pass, 'drawIndexed', (_, ...args) => countDirect(args[0], args[1]));
     for (const name of ['drawIndirect', 'drawIndexedIndirect'] as const)
-      after(pass, name, (_, buffer, offset) => isCounted && indirect.push([buffer, offset]));
-    after(
+      afterCall(pass, name, (_, buffer, offset) => isCounted && indirect.push([buffer, offset]));
+    afterCall(
       pass,
       'end',
       () => indirect.length > 0 && counts.copies.push(copyArguments(encoder, indirect)),
     );
   }
 
-  after(device, 'createRenderPipeline', (pipeline, { primitive }) => {
+  afterCall(device, 'createRenderPipeline', (pipeline, { primitive }) => {
     if ((primitive?.topology ?? 'triangle-list') !== 'triangle-list') others.add(pipeline);
   });
-  after(device, 'createCommandEncoder', (encoder) => {
-    after(encoder, 'beginRenderPass', (pass) => counting && watchPass(encoder, pass));
+  afterCall(device, 'createCommandEncoder', (encoder) => {
+    afterCall(encoder, 'beginRenderPass', (pass) => counting && watchPass(encoder, pass));
   });
 
   return async (draw) => {

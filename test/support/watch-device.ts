@@ -2,14 +2,16 @@
 export function afterCall<Target extends object, Name extends keyof Target>(
   target: Target,
   name: Name,
-  observer: (result: Target[Name] extends (...args: never[]) => infer R ? R : never) => void,
+  observer: Target[Name] extends (...args: infer Args) => infer Result
+    ? (result: Result, ...args: Args) => void
+    : never,
 ): void {
-  const real = target[name] as (...args: unknown[]) => Parameters<typeof observer>[0];
+  const real = target[name] as (...args: unknown[]) => unknown;
   Object.defineProperty(target, name, {
     configurable: true,
     value: (...args: unknown[]) => {
       const result = real.apply(target, args);
-      observer(result);
+      observer(result, ...args);
       return result;
     },
   });
