@@ -12,6 +12,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { describe, expect, test } from 'vitest';
 import { autoLods, type LodChain } from 'webgpu-cull/lods';
 import { createRandom } from '../support/random.js';
+import { SLOW } from '../support/slow.js';
 import { coarser, furthestVertex, openEdges, pointOf, shapeOf, trianglesOf } from './oracle.js';
 import { arraysOf, paint, terrain } from './shapes.js';
 
@@ -78,6 +79,25 @@ describe.each(Object.entries(SHAPES))('%s', (_, make) => {
       expect(furthestVertex(geometry, chain, level)).toBeLessThan(2.01 * chain.errors[level]);
   });
 });
+
+test.each([0, 0.02])(
+  'large terrain with noise of %f and seed 6 keeps its border and its errors',
+  SLOW,
+  async (noise) => {
+    const geometry = terrain(6, 200);
+    const { position } = geometry.attributes;
+    const random = createRandom(6);
+    for (let at = 0; at < position.count; at++)
+      position.setZ(at, position.getZ(at) + random.range(0, noise));
+    const chain = await chainOf(geometry);
+    const last = chain.lods.length - 1;
+    expect(counts(chain)[last]).toBeLessThan(counts(chain)[0] / 20);
+    expect(openEdges(geometry, trianglesOf(chain, last))).toEqual(
+      openEdges(geometry, trianglesOf(chain, 0)),
+    );
+    expect(furthestVertex(geometry, chain, last)).toBeLessThan(2.01 * chain.errors[last]);
+  },
+);
 
 test('a threshold is the size at which the next error is `pixels` wide', async () => {
   const geometry = new TorusKnotGeometry();

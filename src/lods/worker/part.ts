@@ -18,6 +18,9 @@ const SLACK = 2;
 const MAX_SHARE = 0.95;
 /** More are too slow to simplify again and again. */
 const MANY_INDICES = 150_000;
+/** A level within less serves only at over 2,048 pixels, so little is lost if a sample misleads. */
+const FINE_LIMIT = 1 / 2048;
+const SAMPLE_INDICES = 49_152;
 /** What welding may have moved. It also keeps thresholds finite. */
 const LEAST_ERROR = 2 ** -19;
 
@@ -64,6 +67,7 @@ export class Part {
 
   /** Where a level strays from the part, it pins the points, and failing that restores their pieces. */
   #find(last: PartLevel, limit: number): PartLevel | undefined {
+    if (this.#isTooRough(last, limit)) return undefined;
     const { ofPoint, radii } = this.#pieces;
     // A large part had rather state a larger error than start again.
     const reach = SLACK * limit * (last.indices.length > MANY_INDICES ? 3 : 1.5);
@@ -89,7 +93,6 @@ export class Part {
   }
 
   #simplify(limit: number, pins: readonly number[]): PartLevel {
-    const { positions, channels, pointOf } = this.#welded;
     const base = this.#baseFor(limit);
     // meshoptimizer's `Prune` would also take pieces whose borders must stay.
     let pruned = 0;
@@ -101,19 +104,37 @@ export class Part {
     if (largePieces.length === 0)
       return { indices: largePieces, error: Math.max(base.error, pruned) };
     // Errors are roots of mean squares, and add up as such.
-    const [indices, added] = this.#simplifier.simplifyWithAttributes(
+    const [indices, added] = this.#collapse(
       largePieces,
+      Math.sqrt(limit ** 2 - base.error ** 2),
+      pins,
+    );
+    return { indices, error: Math.max(Math.hypot(base.error, added), pruned) };
+  }
+
+  /** Under a limit that allows few collapses, meshoptimizer takes seconds to save little. A sample tells sooner. */
+  #isTooRough({ indices }: PartLevel, limit: number): boolean {
+    if (limit >= FINE_LIMIT || indices.length <= MANY_INDICES) return false;
+    const middle = 3 * Math.floor(indices.length / 6);
+    const [kept] = this.#collapse(indices.subarray(middle, middle + SAMPLE_INDICES), limit, []);
+    return kept.length > SAMPLE_INDICES / 2;
+  }
+
+  #collapse(indices: Uint32Array, limit: number, pins: readonly number[]): [Uint32Array, number] {
+    const { positions, channels, pointOf } = this.#welded;
+    const channelCount = channels.length / pointOf.length;
+    return this.#simplifier.simplifyWithAttributes(
+      indices,
       positions,
       3,
       channels,
-      channels.length / pointOf.length,
+      channelCount,
       this.#weights,
       this.#locks(pins),
       0,
-      Math.sqrt(limit ** 2 - base.error ** 2),
+      limit,
       FLAGS,
     );
-    return { indices, error: Math.max(Math.hypot(base.error, added), pruned) };
   }
 
   /** The level to start from. A coarser one is quicker, but has spent more of the limit. */
