@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Page } from 'playwright-core';
 import { wgsl } from '../../scripts/wgsl-plugin.js';
+import { workerScript } from '../../scripts/worker-plugin.js';
 import { launchBrowser, openPage, serveBuilt } from '../../test/support/browser.js';
 import library from '../../vite.config.js';
 
@@ -34,7 +35,7 @@ export async function servePage(work: (visit: Visit) => Promise<void>): Promise<
     configFile: false,
     base: './',
     root: fileURLToPath(new URL('page', import.meta.url)),
-    plugins: [wgsl()],
+    plugins: [wgsl(), workerScript()],
     resolve: { alias: library.resolve?.alias },
     build: { target: 'es2022' },
   });

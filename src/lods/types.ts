@@ -38,7 +38,7 @@ export interface LodGeometry {
 
 /** One level of a chain, as a mesh of the culler takes it. */
 export interface ChainLod {
-  /** For each part of the geometry, its place in the chain's `indices`. One that has vanished has a count of 0. */
+  /** For each part of the geometry, its place in the chain's `indices`. One whose triangles have no area has a count of 0. */
   readonly parts: readonly LodRange[];
   /** Below this size on screen, the next level's error is within `pixels`. The last level has none. */
   readonly minPixels?: number;

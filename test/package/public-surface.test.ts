@@ -19,6 +19,7 @@ import type { TemplateInfo, TypeInfo } from 'wgsl_reflect';
 import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import * as root from 'webgpu-cull';
 import * as babylon from 'webgpu-cull/babylon';
+import * as lods from 'webgpu-cull/lods';
 import * as math from 'webgpu-cull/math';
 import * as node from 'webgpu-cull/node';
 import * as playcanvas from 'webgpu-cull/playcanvas';
@@ -43,7 +44,7 @@ function tsc(...args: string[]) {
 test('the values of each entry point', async () => {
   const namespaces = Object.entries(math).map(([name, value]) => [`math.${name}`, value] as const);
   const lines = [
-    ...Object.entries({ root, babylon, math, node, playcanvas, three, wgsl }),
+    ...Object.entries({ root, babylon, lods, math, node, playcanvas, three, wgsl }),
     ...namespaces,
   ].flatMap(([owner, members]) =>
     Object.entries(members).map(
