@@ -118,7 +118,7 @@ export class Passes {
   }
 
   #shadowFor(viewerState: CameraState): Pass['shadow'] {
-    const biases = generatorsOf(this.#scene).map(({ normalBias = 0 }) => Math.abs(normalBias));
+    const biases = generatorsOf(this.#scene).map(({ normalBias }) => Math.abs(normalBias) || 0);
     const lookUp = this.#shadowMaps.claim(this.#insides._currentRenderTarget);
     return { viewerState, margin: Math.max(0, ...biases), lookUp };
   }

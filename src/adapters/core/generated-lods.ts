@@ -154,7 +154,10 @@ export class ShapeLods {
     const all = this.#all;
     const lods = all.lodsFor(options);
     const triangles = lods && trianglesOf();
-    if (!triangles) return void this.release();
+    if (!triangles) {
+      this.release();
+      return undefined;
+    }
     const ranges = triangles.parts.flatMap((part) => Object.values(rangeOf(part)) as number[]);
     const stamp = [lods.pixels, triangles.key, ...triangles.stamp, ...ranges];
     if (this.#stamp && !areAlike(this.#stamp, stamp, Object.is)) {

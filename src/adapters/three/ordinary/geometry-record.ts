@@ -1,7 +1,7 @@
 import { type BufferGeometry, DynamicDrawUsage } from 'three/webgpu';
 import type { LodChain } from '../../../lods/types.js';
 import type { Copy } from '../../merge/geometry-pool.js';
-import type { GeometrySource } from '../../merge/shape.js';
+import type { GeometrySource, Shape } from '../../merge/shape.js';
 import {
   type AttributeFormat,
   layoutKeyOf,
@@ -25,6 +25,10 @@ export class PooledShape {
   constructor(first: number, count: number) {
     this.first = first;
     this.count = count;
+  }
+
+  of(source: GeometrySource): Shape {
+    return { source, first: this.first, count: this.count };
   }
 }
 

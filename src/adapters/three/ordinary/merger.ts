@@ -145,8 +145,7 @@ export class Merger {
       for (const [index, { material, shape }] of parts.entries()) {
         if (index > 0) yield;
         if (materialRefusal(material)) return this.#giveUp(member, LEFT.waiting);
-        const { first, count } = shape;
-        yield* this.#mergePart(member, chosen, index, { source, first, count }, plan, selection);
+        yield* this.#mergePart(member, chosen, index, shape.of(source), plan, selection);
       }
     } catch (error) {
       if (!(error instanceof CullError) || error.code !== 'limit-exceeded') throw error;

@@ -138,7 +138,7 @@ function* planShapes(
     if (parts.length > 1) yield;
     // Frames have passed since the survey.
     if (geometryRefusal(geometry.geometry) ?? !geometry.isUnedited) return LEFT.waiting;
-    const own = { source: geometry.source(), first: shape.first, count: shape.count };
+    const own = shape.of(geometry.source());
     if (!(yield* selection.select(own))) return LEFT.broken;
     const format = indexFormatOf(own, selection.count);
     shapes.set(shape, {

@@ -194,10 +194,10 @@ export class Refiner {
         const shared = kind.instanced && shape.shared?.copy;
         const copy = shared ?? (yield* store.geometries.placeLod(part.copy, shape.count));
         try {
-          if (!shared && !isSelected) yield* selection.select({ ...part.shape, source: own });
+          if (!shared && !isSelected) yield* selection.select(part.shape.of(own));
           isSelected ||= !shared;
           if (!shared)
-            yield* store.geometries.write(copy, { ...shape, source }, selection, 0, EVERYWHERE);
+            yield* store.geometries.write(copy, shape.of(source), selection, 0, EVERYWHERE);
           const ownKind = { ...kind, format: copy.format, instanced: kind.instanced && copy };
           const demand = { own: demands.of(part, shape), all: demands.all };
           const segment = yield* segmentFor(store, batch, ownKind, idCount, demand);
