@@ -3,18 +3,12 @@
 declare module '*/build-pyramid.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      reduce_depth: {
-        resources: 'pyramid' | 'depth' | 'levels';
-        constants: 'FOOTPRINT' | 'REVERSED';
-      };
+      reduce_depth: { resources: 'pyramid' | 'depth' | 'levels'; constants: never };
       reduce_layer: {
         resources: 'pyramid' | 'depth_layers' | 'levels' | 'layer';
-        constants: 'FOOTPRINT' | 'REVERSED';
+        constants: never;
       };
-      reduce_samples: {
-        resources: 'pyramid' | 'depth_samples' | 'levels';
-        constants: 'FOOTPRINT' | 'SAMPLES' | 'REVERSED';
-      };
+      reduce_samples: { resources: 'pyramid' | 'depth_samples' | 'levels'; constants: never };
       reduce_levels: { resources: 'pyramid' | 'levels'; constants: never };
     };
     structs: {
@@ -25,6 +19,7 @@ declare module '*/build-pyramid.wgsl?kernel' {
         shift: number | boolean;
         count: number | boolean;
         first_start: number | boolean;
+        is_reversed: number | boolean;
       };
     };
   }>;
@@ -485,6 +480,7 @@ declare module '*/expand-late.wgsl?kernel' {
         shift: number | boolean;
         count: number | boolean;
         first_start: number | boolean;
+        is_reversed: number | boolean;
       };
       MeshletParams: {
         first_source: number | boolean;
@@ -1637,6 +1633,7 @@ declare module '*/test-late.wgsl?kernel' {
         shift: number | boolean;
         count: number | boolean;
         first_start: number | boolean;
+        is_reversed: number | boolean;
       };
     };
   }>;

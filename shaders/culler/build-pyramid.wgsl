@@ -1,11 +1,6 @@
 // Builds the pyramid in two dispatches: four levels from the depth texture, and then the rest.
 // #include ./pyramid.wgsl
 
-// Pixels each way under a texel of the base.
-override FOOTPRINT: u32 = 1u;
-override SAMPLES: u32 = 1u;
-override REVERSED: bool = false;
-
 const TILE = 8u;
 const TILE_LEVELS = 4u;
 
@@ -19,12 +14,17 @@ const TILE_LEVELS = 4u;
 var<workgroup> tile: array<f32, 64>;
 
 fn pyramid_depth(value: f32) -> f32 {
-  return select(value, -value, REVERSED);
+  return select(value, -value, levels.is_reversed != 0u);
 }
 
 // Past the edge this repeats the last pixel, which changes no maximum.
 fn pixel_under(texel: vec2u, index: u32, size: vec2u) -> vec2u {
-  return min(texel * FOOTPRINT + vec2u(index % FOOTPRINT, index / FOOTPRINT), size - 1u);
+  let shift = levels.shift;
+  return min((texel << vec2u(shift)) + vec2u(index & ((1u << shift) - 1u), index >> shift), size - 1u);
+}
+
+fn pixels_a_texel() -> u32 {
+  return 1u << (2u * levels.shift);
 }
 
 fn texel_of(corner: vec2u, lane: u32) -> vec2u {
@@ -79,7 +79,7 @@ fn reduce_depth(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_
   let size = textureDimensions(depth);
   let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
-  for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
+  for (var index = 0u; index < pixels_a_texel(); index++) {
     farthest = max(farthest, pyramid_depth(textureLoad(depth, pixel_under(texel, index, size), 0).x));
   }
   reduce_tile(corner.xy, lane, farthest);
@@ -90,7 +90,7 @@ fn reduce_layer(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocation_
   let size = textureDimensions(depth_layers);
   let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
-  for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
+  for (var index = 0u; index < pixels_a_texel(); index++) {
     farthest = max(farthest, pyramid_depth(textureLoad(depth_layers, pixel_under(texel, index, size), layer, 0).x));
   }
   reduce_tile(corner.xy, lane, farthest);
@@ -101,9 +101,9 @@ fn reduce_samples(@builtin(workgroup_id) corner: vec3u, @builtin(local_invocatio
   let size = textureDimensions(depth_samples);
   let texel = texel_of(corner.xy, lane);
   var farthest = -1.0;
-  for (var index = 0u; index < FOOTPRINT * FOOTPRINT; index++) {
+  for (var index = 0u; index < pixels_a_texel(); index++) {
     let pixel = pixel_under(texel, index, size);
-    for (var sample_index = 0u; sample_index < SAMPLES; sample_index++) {
+    for (var sample_index = 0u; sample_index < textureNumSamples(depth_samples); sample_index++) {
       farthest = max(farthest, pyramid_depth(textureLoad(depth_samples, pixel, sample_index).x));
     }
   }

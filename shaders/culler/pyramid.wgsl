@@ -13,6 +13,7 @@ struct Levels {
   count: u32,
   // Where the build notes the first word of each level, in the same buffer.
   first_start: u32,
+  is_reversed: u32,
 }
 
 @group(1) @binding(2) var<uniform> levels: Levels;

@@ -7,7 +7,7 @@ import { ORIGIN, packPlanes } from '../validate/planes.js';
 import { planMeshlets } from './meshlets/plan.js';
 import type { MeshletTable } from './meshlets/table.js';
 import { recordPasses } from './passes.js';
-import type { CullPlan, ViewParams } from './plan.js';
+import { type CullPlan, isStagedFor, measuresFor, type ViewParams } from './plan.js';
 import type { ViewRequest } from './requests.js';
 import { NO_LIMIT } from './scene/layout.js';
 import type { Scene } from './scene/scene.js';
@@ -95,7 +95,7 @@ export function recordCull(
     // The order of the ids is that of the meshes too, if each mesh is a run of them.
     const hasRuns =
       sort === 'id' && view.buffers.takeRuns(scene.instances.runs.table(), recording.encoder);
-    const isStaged = (sort !== undefined && !hasRuns) || output === 'meshlets';
+    const isStaged = isStagedFor(view.settings, hasRuns);
     const params = paramsOf(scene, request, scale, drawsAllEarly, isStaged);
     const keepsListed = isStaged || (!packed && (output === 'matrices' || gather.length > 0));
     const listedEnd = Number(params.first_listed) + (keepsListed ? scene.sizes.capacity : 0);
@@ -116,8 +116,8 @@ export function recordCull(
       hasHysteresis: view.lodSource.settings.hysteresis > 0,
       lodHistory: view.historyOf(owner.destroyed ? view : owner),
       precise: scene.bindings.precise,
-      measures:
-        scene.meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0,
+      measures: measuresFor(scene, filters),
+      hasMargin: Boolean(params.margin || params.lod_margin),
       matrices: output === 'ids' ? undefined : scene.lendMatrices(),
       eye: view.settings.cameraRelative ? camera.position : undefined,
     };

@@ -2,6 +2,7 @@ import { CullError } from '../errors.js';
 import { Allocator } from '../gpu/allocation.js';
 import { isBufferArgument } from '../gpu/buffer-arguments.js';
 import { checkEncoder } from '../gpu/buffers.js';
+import { areCompiled, compile, type Variants } from '../gpu/compile.js';
 import { Scheduler } from '../gpu/readback/scheduler.js';
 import { Recording } from '../gpu/recording.js';
 import { UploadArena } from '../gpu/upload-arena.js';
@@ -12,7 +13,6 @@ import { growCapacity, growForMeshes } from './growth.js';
 import { LATE_FIELDS, readLateRequest, recordLatePhase } from './late-phase.js';
 import { liveScenes } from './live-scene.js';
 import { MeshletTable } from './meshlets/table.js';
-import { warmUp } from './passes.js';
 import { type CullCall, RecentCulls } from './recent-culls.js';
 import { Recovery } from './recovery.js';
 import { readRequests, REQUEST_FIELDS } from './requests.js';
@@ -37,6 +37,7 @@ import type {
   View,
   ViewOptions,
 } from './types.js';
+import { sceneVariantsOf, viewVariantsOf } from './variants.js';
 import { checkOutputs } from './views/check-outputs.js';
 import { forgetAllLods, remembersLods } from './views/lod-histories.js';
 import type { OutputRanges } from './views/output-ranges.js';
@@ -103,7 +104,7 @@ export class GpuCuller implements Culler {
 
   /** Resolves once its shaders are compiled and its buffers have found memory. */
   static async ready(culler: GpuCuller): Promise<void> {
-    await Promise.all([warmUp(culler.#scene), culler.#timer?.ready]);
+    await Promise.all([culler.compile(), culler.#timer?.ready]);
     await culler.#scheduler.checkOpen();
     culler.#checkSound();
   }
@@ -164,8 +165,24 @@ export class GpuCuller implements Culler {
     return growCapacity(this.#recovery, this.aliveScene().sizes, capacity);
   }
 
+  async compile(options: ViewOptions = {}): Promise<void> {
+    await compile(this.#allocator.device, this.variantsOf(options));
+  }
+
+  isCompiled(options: ViewOptions = {}): boolean {
+    return areCompiled(this.#allocator.device, this.variantsOf(options));
+  }
+
   createView(options: ViewOptions = {}): View {
     return this.addView(options, (state, owner) => new CullerView(state, owner));
+  }
+
+  protected variantsOf(options: ViewOptions): Variants[] {
+    const scene = this.aliveScene();
+    const settings = readSettings(this.#allocator.device, options);
+    const lodFrom = options.lodFrom && this.#stateOf('options.lodFrom', options.lodFrom);
+    const lodSettings = lodFrom?.lodSource.settings ?? settings;
+    return [...sceneVariantsOf(scene), ...viewVariantsOf(scene, settings, lodSettings)];
   }
 
   protected addView(

@@ -5,6 +5,8 @@ import type { Recording } from '../gpu/recording.js';
 
 const { kernels, structs } = shaderOf(source);
 
+export const pyramidKernels = Object.values(kernels);
+
 /** A finer base would cost more than the few more instances that it could hide. */
 const BASE_TEXELS = 512;
 const MAX_BASE_SHIFT = 2;
@@ -69,17 +71,16 @@ export function recordPyramid(
     ...levels[0],
     count: levels.length,
     first_start: end,
+    is_reversed: reversed,
   });
-  const [{ width, height, shift }] = levels;
+  const [{ width, height }] = levels;
   const resources = { pyramid, levels: table, depth: view, depth_samples: view };
-  const constants = { FOOTPRINT: 2 ** shift, SAMPLES: texture.sampleCount, REVERSED: reversed };
   const tiles = [Math.ceil(width / TILE) * TILE * TILE, Math.ceil(height / TILE)] as const;
   if (dimension === '2d-array') {
     const layered = { depth_layers: view, layer: recording.word(layer) };
-    recording.dispatch(kernels.reduce_layer, tiles, resources, constants, layered);
-  } else if (texture.sampleCount > 1)
-    recording.dispatch(kernels.reduce_samples, tiles, resources, constants);
-  else recording.dispatch(kernels.reduce_depth, tiles, resources, constants);
+    recording.dispatch(kernels.reduce_layer, tiles, resources, layered);
+  } else if (texture.sampleCount > 1) recording.dispatch(kernels.reduce_samples, tiles, resources);
+  else recording.dispatch(kernels.reduce_depth, tiles, resources);
   if (levels.length > TILE_LEVELS) recording.dispatch(kernels.reduce_levels, 1, resources);
   return { texels: pyramid, levels, table };
 }

@@ -1,6 +1,7 @@
 // Copies matrices and the caller's records into the order of a view's list.
 
 import source from '../../shaders/culler/gather.wgsl?kernel';
+import type { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads, windowLength } from '../gpu/windows.js';
@@ -10,8 +11,14 @@ import { ORIGIN } from '../validate/planes.js';
 import { recordWindows } from './scene/record-windows.js';
 import type { CullPlan, PassInputs } from './plan.js';
 import type { DrawList } from './views/draw-list.js';
+import type { ViewSettings } from './views/settings.js';
 
 const { kernels, structs } = shaderOf(source);
+
+export const gatherKernelsOf = ({ output, gather }: ViewSettings): Kernel[] => [
+  ...(output === 'matrices' ? [kernels.gather_matrices] : []),
+  ...(gather.length > 0 ? [kernels.gather_words] : []),
+];
 
 export function recordGathers(
   recording: Recording,

@@ -2,11 +2,13 @@
 
 import source from '../../shaders/culler/sort-draws.wgsl?kernel';
 import { alignUp, BINDING_ALIGNMENT, carve } from '../gpu/buffers.js';
+import type { Kernel } from '../gpu/kernel.js';
 import type { Recording } from '../gpu/recording.js';
 import { shaderOf } from '../gpu/shader.js';
 import { spreadThreads } from '../gpu/windows.js';
 import { DIGIT_BITS, recordSortPass, sortSizes } from '../gpu/primitives/radix-sort.js';
 import type { CullPlan, PassInputs } from './plan.js';
+import type { ViewSettings } from './views/settings.js';
 
 const { kernels } = shaderOf(source);
 
@@ -15,6 +17,12 @@ const DEPTH_BITS = 32;
 
 export const isRadixSorted = ({ settings, isStaged }: CullPlan): boolean =>
   isStaged && settings.sort !== undefined;
+
+export function listSortKernelsOf({ sort }: ViewSettings): Kernel[] {
+  const keys =
+    sort === 'id' ? [kernels.key_ids_by_bin] : [kernels.key_by_depth, kernels.key_by_bin];
+  return sort ? [...keys, kernels.write_sorted] : [];
+}
 
 function sizesOf({
   workWords,
@@ -41,7 +49,7 @@ export function recordListSort(recording: Recording, plan: CullPlan, inputs: Pas
   const bins = sizes.meshCapacity * sizes.lodCount;
   const { work: _, ...space } = carve(sizesOf(plan), (size) => recording.scratch(size).buffer);
   const pair_count = pairCount!;
-  const own = { pair_count, BACK_TO_FRONT: settings.sort === 'back-to-front' };
+  const own = { pair_count };
   const threads = spreadThreads(Math.max(most, bins), recording.tuning.listed);
 
   if (settings.sort === 'id')

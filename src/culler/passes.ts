@@ -4,22 +4,25 @@ import rankSource from '../../shaders/culler/rank-ids.wgsl?kernel';
 import earlySource from '../../shaders/culler/test-early.wgsl?kernel';
 import lateSource from '../../shaders/culler/test-late.wgsl?kernel';
 import drawsSource from '../../shaders/culler/write-draws.wgsl?kernel';
+import type { Kernel } from '../gpu/kernel.js';
 import { shaderOf } from '../gpu/shader.js';
 import type { Recording } from '../gpu/recording.js';
 import type { ValuesOf } from '../gpu/structs.js';
 import type { Tuning } from '../gpu/tuning.js';
-import { scatterKernel } from '../gpu/primitives/scatter-upload.js';
 import { recordScan } from '../gpu/primitives/scan.js';
-import { ARGS_WORDS } from './scene/layout.js';
-import { sceneSortKernels } from './scene/sort.js';
-import { slotKernels } from './scene/slots.js';
 import type { Pyramid } from './depth-pyramid.js';
 import { isRadixSorted, recordListSort } from './list-sort.js';
 import { recordGathers } from './gather.js';
 import { recordMeshlets } from './meshlets/passes.js';
-import { type CullPlan, type PassInputs, UNSET, ViewParams, type ViewResources } from './plan.js';
+import {
+  type CullPlan,
+  type PassInputs,
+  type ViewConstants,
+  ViewParams,
+  type ViewResources,
+} from './plan.js';
 import type { SceneBindings } from './scene/buffers.js';
-import type { Scene } from './scene/scene.js';
+import type { ViewSettings } from './views/settings.js';
 
 const earlyShader = shaderOf(earlySource);
 const rankShader = shaderOf(rankSource);
@@ -34,34 +37,44 @@ export interface Depth {
   readonly projection: ProjectionValues;
 }
 
-function formOf({ barriers }: Tuning): { test: 'test_together' | 'test_alone'; LANES: number } {
-  return barriers ? { test: 'test_together', LANES: 128 } : { test: 'test_alone', LANES: 1 };
+const testOf = ({ barriers }: Tuning): 'test_together' | 'test_alone' =>
+  barriers ? 'test_together' : 'test_alone';
+
+export function passKernelsOf(
+  { occlusion, sort }: ViewSettings,
+  tuning: Tuning,
+  isLate: boolean,
+): Kernel[] {
+  return [
+    (isLate ? lateShader : earlyShader).kernels[testOf(tuning)],
+    drawsShader.kernels.write_draws,
+    ...(occlusion ? [earlyShader.kernels.roll_history] : []),
+    ...(sort === 'id' ? [rankShader.kernels.rank_ids] : []),
+  ];
 }
 
-/** Compiles what loading, editing and a view with the default options need. */
-export async function warmUp(scene: Scene): Promise<unknown> {
-  const { device, tuning } = scene.arena;
-  const { test, LANES } = formOf(tuning);
-  const LODS = scene.sizes.lodCount;
-  const MEASURES = scene.meshes.hasThresholds;
-  const constants = { LODS, MEASURES, LANES, GROUP_CLUSTERS: scene.bindings.layout.groupClusters };
-  const unset = {
-    ...UNSET,
-    PRECISE: false,
-    OWN_BOUNDS: false,
-    PACKED: false,
-    BIN_WORDS: ARGS_WORDS,
+export function viewConstantsOf(
+  plan: Pick<CullPlan, 'settings' | 'measures' | 'hasMargin' | 'hasHysteresis' | 'isStaged'>,
+  lodCount: number,
+  { barriers }: Tuning,
+  isLate: boolean,
+): ViewConstants {
+  const { occlusion, sort, output, gather, cameraRelative } = plan.settings;
+  return {
+    LODS: lodCount,
+    LANES: barriers ? 128 : 1,
+    MEASURES: plan.measures,
+    HAS_MARGIN: plan.measures && plan.hasMargin,
+    HYSTERESIS: plan.hasHysteresis,
+    OCCLUSION: occlusion,
+    IS_LATE: isLate,
+    LISTS_EARLY_AGAIN: isLate && output === 'meshlets',
+    STAGED: plan.isStaged,
+    BY_ID: sort === 'id',
+    GATHERS: output === 'matrices' || gather.length > 0,
+    CAMERA_RELATIVE: cameraRelative,
+    BACK_TO_FRONT: sort === 'back-to-front',
   };
-  const kernels = [
-    earlyShader.kernels[test],
-    drawsShader.kernels.write_draws,
-    ...slotKernels,
-    ...sceneSortKernels,
-  ];
-  return Promise.all([
-    ...kernels.map((kernel) => kernel.warmUp(device, tuning, { ...constants, ...unset })),
-    ...[1, 16].map((RECORD_WORDS) => scatterKernel.warmUp(device, tuning, { RECORD_WORDS })),
-  ]);
 }
 
 /** With `depth` it records the late phase, and otherwise the early or only one. */
@@ -71,12 +84,13 @@ export function recordPasses(
   plan: CullPlan,
   depth?: Depth,
 ): void {
-  const { settings, buffers, params } = plan;
+  const { buffers, params } = plan;
   const { groupCount } = bindings.layout;
   const { capacity, meshCapacity: meshCount, lodCount } = buffers.sizes;
   const list = depth ? buffers.lateList! : buffers.list;
   const work = depth?.pyramid.texels ?? recording.scratch(plan.workWords * 4);
-  const { test, LANES } = formOf(recording.tuning);
+  const test = testOf(recording.tuning);
+  const constants = viewConstantsOf(plan, lodCount, recording.tuning, depth !== undefined);
   const filled = params.has_receivers ? ViewParams.size : 4 * ViewParams.word('casters');
   const own: ViewResources = {
     view_params: recording.params(ViewParams, params, filled),
@@ -84,21 +98,9 @@ export function recordPasses(
     state: buffers.state,
     lod_history: plan.lodHistory,
     ranges: plan.ranges,
-    LODS: lodCount,
-    LANES,
-    MEASURES: plan.measures,
-    HAS_MARGIN: plan.measures && Boolean(params.margin || params.lod_margin),
-    HYSTERESIS: plan.hasHysteresis,
-    OCCLUSION: settings.occlusion,
-    IS_LATE: depth !== undefined,
-    LISTS_EARLY_AGAIN: depth !== undefined && plan.meshlets !== undefined,
-    STAGED: plan.isStaged,
-    BY_ID: settings.sort === 'id',
-    GATHERS: list.outputs.length > 0,
-    CAMERA_RELATIVE: plan.eye !== undefined,
   };
-  const inputs: PassInputs = [bindings.resources, list.resources, own];
-  const threads = groupCount * LANES;
+  const inputs: PassInputs = [bindings.resources, list.resources, constants, own];
+  const threads = groupCount * constants.LANES;
   const late = depth && {
     levels: depth.pyramid.table,
     projection: recording.params(lateShader.structs.Projection, depth.projection),
@@ -123,7 +125,7 @@ export function recordPasses(
   }
   const totals = { buffer: work.buffer, offset: 0, size: Number(params.first_mask) * 4 };
   const { rank_ids: rankIds } = rankShader.kernels;
-  if (own.BY_ID)
+  if (constants.BY_ID)
     recording.dispatch(rankIds, (rankIds.workgroupSize + groupCount) * lodCount, ...inputs);
   else if (groupCount > 1) recordScan(recording, totals, lodCount);
   recording.dispatch(drawsShader.kernels.write_draws, threads + meshCount, ...inputs);
@@ -135,5 +137,5 @@ export function recordPasses(
     recordListSort(recording, plan, inputs);
   }
   list.recordArgs(recording);
-  if (own.GATHERS) recordGathers(recording, plan, list, inputs);
+  if (constants.GATHERS) recordGathers(recording, plan, list, inputs);
 }

@@ -8,6 +8,8 @@ import type { ValuesOf } from '../gpu/structs.js';
 import type { Vec3 } from '../math/types.js';
 import type { MeshletPlan } from './meshlets/plan.js';
 import type { SceneBindings } from './scene/buffers.js';
+import type { Scene } from './scene/scene.js';
+import type { ViewFilters } from './types.js';
 import type { Camera } from './views/camera.js';
 import type { DrawList } from './views/draw-list.js';
 import type { ViewSettings } from './views/settings.js';
@@ -30,6 +32,8 @@ export interface CullPlan {
   readonly precise: boolean;
   /** Some LOD or filter depends on distance or size. */
   readonly measures: boolean;
+  /** The view has one, or the view that chooses its LODs. */
+  readonly hasMargin: boolean;
   /** The ids are sorted or expanded before they are output. */
   readonly isStaged: boolean;
   /** Of working memory, before any sort's or pyramid's. */
@@ -41,28 +45,36 @@ export interface CullPlan {
   readonly eye?: Vec3;
 }
 
-/** The constants that are false for a view with the default options. */
-export const UNSET = {
-  HAS_MARGIN: false,
-  HYSTERESIS: false,
-  OCCLUSION: false,
-  IS_LATE: false,
-  LISTS_EARLY_AGAIN: false,
-  STAGED: false,
-  BY_ID: false,
-  GATHERS: false,
-};
+export const isStagedFor = ({ sort, output }: ViewSettings, hasRuns: boolean): boolean =>
+  (sort !== undefined && !hasRuns) || output === 'meshlets';
+
+export const measuresFor = ({ meshes }: Scene, filters: Required<ViewFilters>): boolean =>
+  meshes.hasThresholds || filters.maxDistance < Infinity || filters.minPixels > 0;
+
+type Flag =
+  | 'MEASURES'
+  | 'HAS_MARGIN'
+  | 'HYSTERESIS'
+  | 'OCCLUSION'
+  | 'IS_LATE'
+  | 'LISTS_EARLY_AGAIN'
+  | 'STAGED'
+  | 'BY_ID'
+  | 'GATHERS'
+  | 'CAMERA_RELATIVE'
+  | 'BACK_TO_FRONT';
+
+export type ViewConstants = Record<'LODS' | 'LANES', number> & Record<Flag, boolean>;
 
 export type ViewResources = Record<
   'view_params' | 'work' | 'state' | 'lod_history' | 'ranges',
   BufferSlice
-> &
-  Record<'LODS' | 'LANES', number> &
-  Record<keyof typeof UNSET | 'MEASURES' | 'CAMERA_RELATIVE', boolean>;
+>;
 
 /** What every pass of a view is given. */
 export type PassInputs = readonly [
   SceneBindings['resources'],
   DrawList['resources'],
+  ViewConstants,
   ViewResources,
 ];

@@ -15,12 +15,9 @@ export function checkCullerOptions(
 }
 
 /** A culler that does not get ready is destroyed. */
-export async function whenReady<Made extends GpuCuller>(
-  culler: Made,
-  further?: Promise<unknown>,
-): Promise<Made> {
+export async function whenReady<Made extends GpuCuller>(culler: Made): Promise<Made> {
   try {
-    await Promise.all([GpuCuller.ready(culler), further]);
+    await GpuCuller.ready(culler);
   } catch (error) {
     culler.destroy();
     throw error;

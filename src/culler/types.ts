@@ -241,6 +241,13 @@ export interface Culler {
   removeMeshes(ids: ArrayLike<number>): void;
   /** Raises the capacity at once. The promise, which you need not await, rejects if memory ran out. */
   reserve(capacity: number): Promise<void>;
+  /**
+   * Compiles what a view with these options needs, and the scene's edits, so that no cull waits for a pipeline. Give it
+   * the filters of your requests too. It goes by the meshes, the capacity and the instances that there are now.
+   */
+  compile(options?: ViewOptions): Promise<void>;
+  /** Whether `compile` has nothing left to do. */
+  isCompiled(options?: ViewOptions): boolean;
   /** Makes the output for one camera. Keep it from frame to frame. */
   createView(options?: ViewOptions): View;
   /** Records the culling of any number of views. The encoder must have no open pass. */

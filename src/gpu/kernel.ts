@@ -68,6 +68,11 @@ export class Kernel<Needs extends EntrySignature = EntrySignature> {
     return this.#find(device, values) ?? this.#compileNow(device, values);
   }
 
+  isCompiled(device: GPUDevice, tuning: Tuning, constants: object): boolean {
+    const known = this.#find(device, this.#constants(tuning, [constants]));
+    return known !== undefined && !known.refusal;
+  }
+
   /** Compiles ahead of the first use. Rejects if the driver refuses, and a later call tries again. */
   warmUp(device: GPUDevice, tuning: Tuning, constants: object): Promise<void> {
     const values = this.#constants(tuning, [constants]);

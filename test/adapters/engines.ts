@@ -1,7 +1,7 @@
 // Each engine in Node, behind one way to build a scene and look at a frame.
 
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
-import { testDevice } from '../support/device.js';
+import { strictDevice, testDevice } from '../support/device.js';
 import { readCanvas } from '../support/engines/pixels.js';
 import type { Rig, RigOptions, ShapeName } from '../support/engines/rig.js';
 import { headlessCanvas, offerDevice } from '../support/headless.js';
@@ -31,15 +31,15 @@ export const ENGINES = [
 export type Engine = (typeof ENGINES)[number];
 
 /** One engine for the tests of a group. The result opens a scene, which ends with its test. */
-export function useEngine(engine: Engine, options: RigOptions = {}) {
+export function useEngine(engine: Engine, options: RigOptions = {}, { isFresh = false } = {}) {
   let device: GPUDevice;
   let canvas: HTMLCanvasElement;
   let rig: Rig;
   let draws: ReturnType<typeof watchIndirectDraws>;
   beforeAll(async () => {
-    device = await testDevice();
-    // The engines destroy their device, and this one is shared.
-    device.destroy = () => {};
+    device = await (isFresh ? strictDevice() : testDevice());
+    // The engines destroy their device, and a shared one must last.
+    if (!isFresh) device.destroy = () => {};
     draws = watchIndirectDraws(device);
     offerDevice(device);
     canvas = headlessCanvas(device, 128, 96);

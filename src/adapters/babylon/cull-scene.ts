@@ -62,7 +62,5 @@ export async function cullScene(
       return () => observers.forEach((observer) => observer.remove(true));
     },
   };
-  return startCullingCompiled(adapter, options, () =>
-    engine.isWebGPU ? internals.open('Engine', engine)._device : undefined,
-  );
+  return startCullingCompiled(adapter, options);
 }

@@ -1,6 +1,6 @@
 import type { Culler, Driven } from '../../index.js';
 import { MATRIX_BYTES } from './matrices.js';
-import { compile, pipelineOf, type WgslModule } from './shaders.js';
+import { compile, hasPipeline, pipelineOf, type WgslModule } from './shaders.js';
 
 /** A storage binding starts at a multiple of this many matrices. */
 const ALIGNED_IDS = 4;
@@ -16,7 +16,6 @@ export interface PlacingShader {
 
 /** Where the GPU finds a mesh's matrices. */
 export interface MatrixSource {
-  readonly shader: PlacingShader;
   /** It may change only when the culler's capacity does. */
   readonly resource: GPUBindingResource;
 }
@@ -45,19 +44,37 @@ interface Run {
   driven?: Driven;
 }
 
-const placingPipelineOf = (
+const keyOf = ({ module, constants }: PlacingShader): string =>
+  module.name + JSON.stringify(constants);
+
+function describe(
   device: GPUDevice,
   { module, constants }: PlacingShader,
-): GPUComputePipeline =>
-  pipelineOf(device, module.name + JSON.stringify(constants), () => {
-    const compute = { module: compile(device, module), constants };
-    return device.createComputePipeline({ label: 'webgpu-cull place', layout: 'auto', compute });
-  });
+): GPUComputePipelineDescriptor {
+  return {
+    label: 'webgpu-cull place',
+    layout: 'auto',
+    compute: { module: compile(device, module), constants },
+  };
+}
+
+const placingPipelineOf = (device: GPUDevice, shader: PlacingShader): GPUComputePipeline =>
+  pipelineOf(device, keyOf(shader), () => device.createComputePipeline(describe(device, shader)));
+
+export const isPlacingCompiled = (device: GPUDevice, shader: PlacingShader): boolean =>
+  hasPipeline(device, keyOf(shader));
+
+export async function compilePlacing(device: GPUDevice, shader: PlacingShader): Promise<void> {
+  if (isPlacingCompiled(device, shader)) return;
+  const pipeline = await device.createComputePipelineAsync(describe(device, shader));
+  pipelineOf(device, keyOf(shader), () => pipeline);
+}
 
 /** What it needs of its store. */
 interface DrivenOwner {
   readonly device: GPUDevice;
   readonly culler: Culler;
+  readonly placing: PlacingShader;
   allocate<Made>(create: () => Made): Made;
 }
 
@@ -114,14 +131,10 @@ export class DrivenRanges {
     if (this.#motions.size === 0) return;
     const placed = this.#reservePlaced();
     let pass: GPUComputePassEncoder | undefined;
-    let shader: PlacingShader | undefined;
     for (const [range, motion] of this.#motions) {
       if (!motion.isStale) continue;
       const { source } = motion;
-      pass ??= encoder.beginComputePass();
-      if (source.shader !== shader)
-        pass.setPipeline(placingPipelineOf(this.#device, source.shader));
-      shader = source.shader;
+      pass ??= this.#beginPass(encoder);
       motion.bindGroup ??= this.#bind(range, source, placed);
       pass.setBindGroup(0, motion.bindGroup);
       pass.dispatchWorkgroups(Math.min(Math.ceil(range.length / 256), MAX_WORKGROUPS));
@@ -134,6 +147,16 @@ export class DrivenRanges {
   destroy(): void {
     this.#placed?.destroy();
     this.#placed = undefined;
+  }
+
+  get #pipeline(): GPUComputePipeline {
+    return placingPipelineOf(this.#device, this.#owner.placing);
+  }
+
+  #beginPass(encoder: GPUCommandEncoder): GPUComputePassEncoder {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(this.#pipeline);
+    return pass;
   }
 
   #reservePlaced(): GPUBuffer {
@@ -158,7 +181,7 @@ export class DrivenRanges {
     const size = (lead + range.length) * MATRIX_BYTES;
     const resources = [{ buffer: range.uniform }, { buffer, offset, size }, source.resource];
     return this.#device.createBindGroup({
-      layout: placingPipelineOf(this.#device, source.shader).getBindGroupLayout(0),
+      layout: this.#pipeline.getBindGroupLayout(0),
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
   }

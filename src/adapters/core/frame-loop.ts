@@ -9,6 +9,7 @@ import { FEW_INSTANCES, NO_WEBGPU, type Refusal, SWITCHED_OFF } from './refusals
 import { isWanted } from './rules.js';
 import { addUp, NO_STATS, readStats, StatsQueue } from './stats.js';
 import { type AcceptedDraw, Submission } from './submission.js';
+import type { Use } from './view-cache.js';
 
 /** The latest frame that a camera rendered, which `isCulled` and `readStats` tell of. */
 interface EndedFrame<Types extends EngineTypes> {
@@ -166,13 +167,22 @@ export class FrameLoop<Types extends EngineTypes> {
     return this.prepare(mesh)?.isCulled ?? this.#engine.ordinary.isCulled?.(mesh) ?? false;
   }
 
-  /** Meshes with instances are taken as they are drawn, so only their LODs have to be waited for. */
   async ready(): Promise<void> {
     const engine = this.#engine;
     if (this.#isClosed || (await engine.whenConnected?.()) === false || this.#isClosed) return;
-    const ordinary = engine.ordinary.ready?.();
-    const lods = this.options.lods && this.guard(() => this.#registry.requestLods(this.#frame));
-    await Promise.all([ordinary, lods]);
+    await Promise.all([engine.ordinary.ready?.(), this.#readyInstances()]);
+  }
+
+  /** Places the meshes with instances, and resolves once their pipelines are compiled. */
+  async compile(): Promise<void> {
+    const uses: Use[] = this.options.occlusion
+      ? ['frames', 'occlusion', 'stats']
+      : ['frames', 'stats'];
+    const registry = this.#registry;
+    if (!this.#isClosed) this.guard(() => registry.scanAll(this.#frame));
+    // One that was under way may be for meshes as they were before.
+    for (let round = 0; round < 2 && !this.#isClosed; round++)
+      await this.guard(() => registry.waitForPipelines(uses));
   }
 
   noteOptions(mesh: Types['mesh']): void {
@@ -216,6 +226,13 @@ export class FrameLoop<Types extends EngineTypes> {
     this.#registry.collect();
   }
 
+  /** LODs change a mesh's pipelines. */
+  async #readyInstances(): Promise<void> {
+    await this.compile();
+    await this.#registry.waitForLods();
+    if (this.options.lods) await this.compile();
+  }
+
   #partOf(proxy: RegisteredMesh<Types>, call: Types['call']): number {
     if (!proxy.isReady) return -1;
     const part = proxy.source.partOf(call);
@@ -235,6 +252,8 @@ export class FrameLoop<Types extends EngineTypes> {
 
   async #readStats(): Promise<ViewStats> {
     if (!this.#scanEnded()) return NO_STATS;
+    const compiled = this.guard(() => this.#registry.waitForPipelines(['stats']));
+    if (compiled) return compiled.then(() => this.#readStats());
     const { number, mainPass, occluded } = this.#ended!;
     const isSeen = ({ mesh }: MeshProxy<Types>): boolean =>
       this.prepare(mesh)?.isCulled === true && this.#engine.isSeenBy(mesh, mainPass.camera);

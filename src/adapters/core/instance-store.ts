@@ -8,10 +8,11 @@ import {
   type ViewOptions,
 } from '../../index.js';
 import { BoundsMeter } from './bounds-meter.js';
-import { DrivenRanges } from './driven-ranges.js';
+import { DrivenRanges, type PlacingShader } from './driven-ranges.js';
 import { catchGpuErrors } from './gpu-errors.js';
 import { InstanceRange, type RangeContents, type RangeOwner } from './instance-range.js';
 import { MATRIX_BYTES } from './matrices.js';
+import { StorePipelines } from './store-pipelines.js';
 import { ViewCache, type ViewKey } from './view-cache.js';
 
 const GROWTH = 1.5;
@@ -39,6 +40,7 @@ export interface StoreLayout {
   readonly instanceBytes: number;
   /** The engine's shaders use all four rows of an instance's matrix. */
   readonly usesLastRow: boolean;
+  readonly placing: PlacingShader;
   createRecords?(): InstanceRecords;
 }
 
@@ -69,11 +71,13 @@ export class InstanceStore implements RangeOwner {
   readonly driven: DrivenRanges;
   readonly meter: BoundsMeter;
   readonly views: ViewCache;
+  readonly placing: PlacingShader;
+  readonly pipelines: StorePipelines = new StorePipelines(this);
   readonly records?: InstanceRecords;
   /** In the order of their ids. */
   readonly ranges: InstanceRange[] = [];
   /** The device has refused some of its memory, so it can only be destroyed. */
-  failure?: CullError;
+  failure?: Error;
   /** All its ranges are about to go. */
   isAbandoned = false;
   pyramidBytes = 0;
@@ -95,6 +99,7 @@ export class InstanceStore implements RangeOwner {
     this.views = new ViewCache(this, viewKey, { clampsShadowDepth, outputs });
     this.records = records;
     this.layout = layout;
+    this.placing = layout.placing;
   }
 
   get isOversized(): boolean {

@@ -2,7 +2,7 @@ import { CullError } from '../../index.js';
 import type { RangeContents } from './instance-range.js';
 import { InstanceStore, type Placement, storeKeyOf, type StoreLayout } from './instance-store.js';
 import { originNear } from './matrices.js';
-import type { ViewKey } from './view-cache.js';
+import type { Use, ViewKey } from './view-cache.js';
 
 interface StoreHost {
   readonly device: GPUDevice;
@@ -35,6 +35,12 @@ export class InstanceStores {
       this.#stores.add(store);
     }
     return { store, range: store.add(contents, upcoming) };
+  }
+
+  /** Nothing if all have their pipelines for these uses. */
+  waitFor(uses: readonly Use[]): Promise<unknown> | undefined {
+    const pending = [...this.#stores].flatMap(({ pipelines }) => pipelines.waitFor(uses) ?? []);
+    return pending.length > 0 ? Promise.all(pending) : undefined;
   }
 
   /** Marks the stores that have failed or are far too large, and says whether there are any. */

@@ -15,6 +15,7 @@ import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from
 import { MissingMember } from './member-table.js';
 import { changesPicture, type MeshOptions } from './options.js';
 import {
+  COMPILING,
   failureOf,
   lacksMemory,
   type Refusal,
@@ -124,6 +125,8 @@ export class MeshProxy<Types extends EngineTypes> {
 
   /** The second half. Without `stores`, nothing is done that moves a draw. */
   apply(snapshot: Snapshot<Types>, stores?: InstanceStores, upcoming?: number): void {
+    const before = this.#built?.state;
+    const builtBefore = this.#built;
     try {
       if (this.#isBuiltFor(snapshot)) this.#built!.state = snapshot.state;
       else if (stores) this.#build(snapshot, stores, upcoming);
@@ -132,6 +135,8 @@ export class MeshProxy<Types extends EngineTypes> {
         return;
       }
       snapshot.state.follow(this.#built!.placement);
+      if (snapshot.state !== before || this.#built !== builtBefore)
+        this.placement!.store.pipelines.noteChange();
       this.isReady = true;
     } catch (error) {
       this.giveUp(error);
@@ -140,10 +145,12 @@ export class MeshProxy<Types extends EngineTypes> {
 
   /** Whether culling keeps the picture of this draw, or makes the one that the options ask for. */
   allows({ traits }: DrawCall): boolean {
-    const { options } = this.#built!;
+    const { options, placement } = this.#built!;
     const refusal = drawRefusal(traits, options);
-    if (refusal) this.#refuse(refusal, options);
-    return !refusal;
+    if (refusal) return this.#refuse(refusal, options) ?? false;
+    const isCompiled = placement.store.pipelines.areReady('frames');
+    if (!isCompiled) this.#refusal = COMPILING;
+    return isCompiled;
   }
 
   noteDraw(frame: number, isCulled: boolean): void {

@@ -6,7 +6,7 @@ import { MemoryProbe } from './memory-probe.js';
 import { MeshProxy, type Snapshot } from './mesh-proxy.js';
 import { changesPicture, type MeshOptions, type Settings } from './options.js';
 import { isWanted } from './rules.js';
-import { viewKeyOf } from './view-cache.js';
+import { type Use, viewKeyOf } from './view-cache.js';
 
 /** This often, in frames, the meshes that have not been in the scene since the last time give up their memory. */
 export const SWEEP_FRAMES = 300;
@@ -89,8 +89,8 @@ export class MeshRegistry<Types extends EngineTypes> {
     this.endScan();
   }
 
-  /** Has every mesh ask for its generated LODs at once. Resolves when they have been made. */
-  requestLods(frame: number): Promise<void> {
+  /** A scan outside the frames, in which every mesh takes on its LODs, or asks for them at once. */
+  scanAll(frame: number): void {
     const generated = this.#generated;
     generated.version++;
     generated.isHurried = true;
@@ -99,7 +99,17 @@ export class MeshRegistry<Types extends EngineTypes> {
     } finally {
       generated.isHurried = false;
     }
-    return generated.jobs.settled();
+  }
+
+  /** Nothing if no LODs are being made. */
+  waitForLods(): Promise<void> | undefined {
+    const { jobs } = this.#generated;
+    return jobs.isBusy ? jobs.settled() : undefined;
+  }
+
+  /** Nothing if there are all the pipelines for these uses. */
+  waitForPipelines(uses: readonly Use[]): Promise<unknown> | undefined {
+    return this.#stores.waitFor(uses);
   }
 
   /** The proxy of a mesh that this frame's scans have found, whether or not that can be culled. */

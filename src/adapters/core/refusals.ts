@@ -40,6 +40,10 @@ export const UNFOLLOWED_DRAW = refusal(
   'a hook or an add-on changed how it was drawn',
   'make such changes before the render',
 );
+export const COMPILING = refusal(
+  'its kernels are still being compiled',
+  'await ready(), or render on',
+);
 const NO_MEMORY = refusal('the device had no memory for it', 'free some, and it is tried again');
 export const NO_WEBGPU = refusal(
   'the engine is not on WebGPU, or differs from the tested versions',

@@ -1,6 +1,6 @@
 // What `cullScene` does in every engine.
 
-import { createCuller, CullError } from '../../index.js';
+import { CullError } from '../../index.js';
 import type { Culling } from './culling.js';
 import type { EngineTypes } from './engine.js';
 import type { FrameLoop } from './frame-loop.js';
@@ -46,6 +46,7 @@ export interface Adapter<Types extends EngineTypes> {
 
 interface Started {
   readonly culling: unknown;
+  compile(): Promise<void> | undefined;
   readonly settings: Pick<Settings<object, object>, 'options'>;
 }
 
@@ -74,7 +75,7 @@ function createCulling<Types extends EngineTypes>(
   adapter: Adapter<Types>,
   settings: Settings<Types['mesh'], Types['lod']>,
   onDisposed: () => void,
-): CullingOf<Types> {
+): Pick<Started, 'culling' | 'compile'> {
   let loop: FrameLoop<Types> | undefined;
   let isDisposed = false;
 
@@ -107,7 +108,7 @@ function createCulling<Types extends EngineTypes>(
 
   attach();
   const stopWatching = adapter.watch(reattach, dispose);
-  return {
+  const culling: CullingOf<Types> = {
     configure(mesh, options) {
       if (isDisposed) throw disposedError();
       adapter.checkMesh(mesh);
@@ -134,6 +135,7 @@ function createCulling<Types extends EngineTypes>(
     },
     dispose,
   };
+  return { culling, compile: () => loop?.compile() };
 }
 
 /** A scene that is culled already keeps its culling, which takes the new options. */
@@ -151,24 +153,19 @@ export function startCulling<Types extends EngineTypes>(
     return known.culling as CullingOf<Types>;
   }
   const settings = { options, byMesh: new WeakMap() };
-  const culling = createCulling(adapter, settings, () => scenes.delete(scene));
-  scenes.set(scene, { culling, settings });
+  const made = createCulling(adapter, settings, () => scenes.delete(scene));
+  scenes.set(scene, { ...made, settings });
   started.set(renderer, scenes);
-  return culling;
+  return made.culling as CullingOf<Types>;
 }
 
-/** The same, once the common kernels are compiled, so that they hold up no frame. `deviceOf` gives nothing on WebGL. */
+/** The same, once the kernels are compiled for what is in the scene now. */
 export async function startCullingCompiled<Types extends EngineTypes>(
   adapter: Adapter<Types>,
   given: CullSceneOptions,
-  deviceOf: () => GPUDevice | undefined,
 ): Promise<CullingOf<Types>> {
-  const options = readSceneOptions(given);
+  const culling = startCulling(adapter, given);
+  await started.get(adapter.renderer)!.get(adapter.scene)?.compile();
   checkAlive(adapter);
-  const device = unlessMissing(deviceOf);
-  const empty = { capacity: 0, meshes: [], timing: false };
-  // The frames meet whatever fails here too, and leave the meshes to the engine.
-  const warmed = device && (await createCuller(device, empty).catch(() => undefined));
-  warmed?.destroy();
-  return startCulling(adapter, options);
+  return culling;
 }

@@ -25,3 +25,6 @@ export function pipelineOf<Pipeline extends GPUPipelineBase>(
   if (!known.has(key)) pipelines.set(device, known.set(key, create()));
   return known.get(key) as Pipeline;
 }
+
+export const hasPipeline = (device: GPUDevice, key: string): boolean =>
+  pipelines.get(device)?.has(key) === true;

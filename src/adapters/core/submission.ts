@@ -67,8 +67,8 @@ export class Submission<Types extends EngineTypes> {
     const { store } = proxy.placement!;
     const passViews = this.#viewsOf(pass);
     const canOcclude = traits.canBeOccluded && !proxy.options.sort && !pass.state.seesAll;
-    const isOccluded =
-      !pass.shadow && depth !== undefined && canOcclude && !passViews.isPastLatePhase;
+    const isEarly = !pass.shadow && depth !== undefined && !passViews.isPastLatePhase;
+    const isOccluded = isEarly && canOcclude && store.pipelines.areReady('occlusion');
     const kind = pass.shadow ? 'shadow' : isOccluded ? 'occluded' : 'plain';
     if (!passViews.uses(kind)) passViews.takeTurn(kind, this.#countUsers(kind, pass.camera));
     let view: CachedView;

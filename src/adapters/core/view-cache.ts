@@ -9,6 +9,7 @@ const KEPT_FRAMES = 300;
 /** Cameras that were seen only once may never return, so together they keep views for at most this many ids. */
 const NEW_CAMERA_IDS = 2 ** 24;
 const LEAST_NEW_CAMERAS = 16;
+const LEAST_MARGIN = 2 ** -60;
 
 /** What a view decides for all that it lists. Meshes that agree on it share a culler and its views. */
 export interface ViewKey {
@@ -40,6 +41,15 @@ export function viewKeyOf(options: MeshOptions, shapes: readonly Shape[] = []): 
 
 /** A `stats` view is only counted, and a `lods` view only chooses the LODs of others. */
 export type ViewKind = 'plain' | 'occluded' | 'shadow' | 'stats' | 'lods';
+
+/** `frames` is all that a draw needs, but for occlusion. */
+export type Use = 'frames' | 'occlusion' | 'stats';
+
+const KINDS: Record<Use, ViewKind[]> = {
+  frames: ['plain', 'shadow'],
+  occlusion: ['occluded'],
+  stats: ['stats'],
+};
 
 /**
  * Who asks for a view. Culls that are submitted apart can share one, even if their renders nest, and
@@ -166,7 +176,8 @@ export class ViewCache {
       projectionMatrix,
       depth,
       viewport,
-      margin,
+      // With none at all it would take another pipeline.
+      margin: Math.max(margin, LEAST_MARGIN),
       minPixels: kind === 'shadow' || seesAll ? 0 : minPixels,
       lodScale: borrowsLods ? undefined : lodScale,
       receivers: lookUp && !seesAll ? receiversOf(viewer, lookUp) : undefined,
@@ -174,6 +185,18 @@ export class ViewCache {
     if (!borrowsLods) return [request];
     const first = { ...user, turn: 0 };
     return [...this.requests(this.#lodKind, first, viewer, viewer, margin), request];
+  }
+
+  /** Between them, these need all the pipelines that its views do for that use. */
+  optionsFor(use: Use): ViewOptions[] {
+    const kinds: ViewKind[] = KINDS[use].flatMap((kind) =>
+      this.#borrowsLods(kind) ? [kind, this.#lodKind] : kind,
+    );
+    const filters = [...new Set([0, this.key.minPixels])].map((minPixels) => ({
+      minPixels,
+      margin: 1,
+    }));
+    return kinds.flatMap((kind) => filters.map((own) => ({ ...this.#optionsOf(kind), ...own })));
   }
 
   /** Call it when no draw is recorded. */
@@ -210,19 +233,21 @@ export class ViewCache {
   }
 
   #create(kind: ViewKind, user: ViewUser): View {
+    const options = this.#optionsOf(kind);
+    if (!this.#borrowsLods(kind)) return this.#culler.createView(options);
+    const lodFrom = this.get(this.#lodKind, { ...user, turn: 0 }).view;
+    return this.#culler.createView({ ...options, hysteresis: 0, lodFrom });
+  }
+
+  #optionsOf(kind: ViewKind): ViewOptions {
     const { hysteresis, sort } = this.key;
-    if (kind === 'lods') return this.#culler.createView({ hysteresis, maxVisible: 1 });
-    const outputs = kind === 'stats' ? undefined : this.#drawn.outputs?.();
-    const ignoreNearPlane = kind === 'shadow' && this.#drawn.clampsShadowDepth;
-    const lods = this.#borrowsLods(kind)
-      ? { lodFrom: this.get(this.#lodKind, { ...user, turn: 0 }).view }
-      : { hysteresis };
-    return this.#culler.createView({
-      ...outputs,
-      ...lods,
-      ignoreNearPlane,
+    if (kind === 'lods') return { hysteresis, maxVisible: 1 };
+    return {
+      ...(kind === 'stats' ? undefined : this.#drawn.outputs?.()),
+      hysteresis,
+      ignoreNearPlane: kind === 'shadow' && this.#drawn.clampsShadowDepth,
       sort: orderOf(kind, sort),
       occlusion: kind === 'occluded',
-    });
+    };
   }
 }

@@ -1,6 +1,6 @@
 import placeModule from '../../../shaders/adapters/gather/place-from-records.wgsl';
 import type { ViewOptions } from '../../index.js';
-import type { MatrixSource, PlacingShader } from '../core/driven-ranges.js';
+import type { MatrixSource } from '../core/driven-ranges.js';
 import type { InstanceRecords, StoreLayout } from '../core/instance-store.js';
 import { MATRIX_BYTES } from '../core/matrices.js';
 import type { Instancing } from './engine.js';
@@ -25,19 +25,20 @@ export function storeLayoutOf(
   lodCount: number,
 ): StoreLayout {
   const layout = { strides: streams.map(({ stride }) => stride), matrixOffset, lodCount };
+  const constants = { STRIDE_WORDS: layout.strides[0] / 4, MATRIX_WORD: matrixOffset / 4 };
   return {
     key: `${layout.strides.join()} ${matrixOffset} ${lodCount}`,
     maxInstances: maxInstancesOf(copier.device, layout),
     // Their copy, and that of each view.
     instanceBytes: 256 + 3 * layout.strides.reduce((sum, stride) => sum + stride),
     usesLastRow: true,
+    placing: { module: placeModule, constants },
     createRecords: () => new RecordBuffers(copier, layout),
   };
 }
 
 /** A copy of a store's instance data by id, for its views to gather. */
 export class RecordBuffers implements InstanceRecords, MatrixSource {
-  readonly shader: PlacingShader;
   /** One for each stream. */
   buffers: GPUBuffer[] = [];
   readonly #copier: VertexCopier;
@@ -45,8 +46,6 @@ export class RecordBuffers implements InstanceRecords, MatrixSource {
   readonly #copies: Copy[] = [];
 
   constructor(copier: VertexCopier, layout: RecordLayout) {
-    const constants = { STRIDE_WORDS: layout.strides[0] / 4, MATRIX_WORD: layout.matrixOffset / 4 };
-    this.shader = { module: placeModule, constants };
     this.#copier = copier;
     this.#layout = layout;
   }

@@ -57,7 +57,8 @@ export class MergedPass {
     canBeOccluded: boolean,
     depth?: DepthTarget,
   ): { draws: SegmentDraw[]; isOccluded: boolean } {
-    const isOccluded = depth !== undefined && canBeOccluded && !this.#isPastLatePhase;
+    const isEarly = depth !== undefined && !this.#isPastLatePhase;
+    const isOccluded = isEarly && canBeOccluded && this.#store.pipelines.areReady('occlusion');
     const kind = isOccluded ? 'occluded' : 'plain';
     // A shadow is submitted before its viewer is culled, so the two share a view and its indices.
     this.#views[kind] ??= this.#store.views.get(kind, this.#user(kind));

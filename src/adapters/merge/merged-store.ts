@@ -13,6 +13,7 @@ import {
 import { rebase } from '../core/camera.js';
 import { catchGpuErrors, checkedByGpu } from '../core/gpu-errors.js';
 import { MissingMember } from '../core/member-table.js';
+import { StorePipelines } from '../core/store-pipelines.js';
 import { ViewCache, viewKeyOf } from '../core/view-cache.js';
 import { FreeSpans } from './free-spans.js';
 import { type Copy, GeometryPool } from './geometry-pool.js';
@@ -61,6 +62,7 @@ export class MergedStore {
   readonly device: GPUDevice;
   readonly culler: MergingCuller;
   readonly views: ViewCache;
+  readonly pipelines: StorePipelines = new StorePipelines(this);
   readonly geometries: GeometryPool;
   readonly owners: OwnerTable;
   /** One instance with the id 0, for a draw whose vertices name their owners. */
@@ -231,7 +233,9 @@ export class MergedStore {
   *prove(): Steps {
     this.commit();
     this.geometries.flush();
-    yield;
+    this.pipelines.noteChange();
+    yield* waitFor(Promise.resolve(this.pipelines.waitFor(['frames'])));
+    if (this.failure) throw this.failure;
     const viewport = { width: 1, height: 1 };
     const identity = mat4.identity();
     const state = { viewMatrix: identity, projectionMatrix: identity, viewport, seesAll: true };

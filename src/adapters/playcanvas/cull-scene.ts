@@ -59,7 +59,5 @@ export async function cullScene(
       return () => handles.forEach((handle) => handle.off());
     },
   };
-  return startCullingCompiled(adapter, options, () =>
-    app.graphicsDevice.isWebGPU ? internals.open('Device', app.graphicsDevice).wgpu : undefined,
-  );
+  return startCullingCompiled(adapter, options);
 }

@@ -1,9 +1,7 @@
-import placeModule from '../../../shaders/adapters/pull/place-from-texture.wgsl';
 import type { MatrixSource } from '../core/driven-ranges.js';
 
 /** The same number as in instance-texture.wgsl. No device has a lower limit. */
 const ROW_TEXELS = 4096;
-const PLACING_SHADER = { module: placeModule };
 
 /** Records whose size allows it take four words a texel. */
 export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16 : 4);
@@ -14,7 +12,6 @@ export const texelBytesFor = (stride: number): number => (stride % 16 === 0 ? 16
  * vertex stage at all.
  */
 export class InstanceTexture implements MatrixSource {
-  readonly shader = PLACING_SHADER;
   readonly resource: GPUTextureView;
   readonly #device: GPUDevice;
   readonly #texture: GPUTexture;

@@ -20,7 +20,6 @@ interface Bound {
 
 /** An engine's pipeline, but for its instances, which come from a list of ids. It binds as the original does. */
 export class PullingPipeline {
-  readonly pipeline: GPURenderPipeline;
   /** The vertex buffers that it reads from textures. */
   readonly pulled: readonly { readonly slot: number; readonly stride: number }[];
   /** The slot and the bind group that it takes for itself. */
@@ -28,6 +27,8 @@ export class PullingPipeline {
   readonly group: number;
   readonly #device: GPUDevice;
   readonly #layout: GPUBindGroupLayout;
+  readonly #descriptor: GPURenderPipelineDescriptor;
+  #pipeline?: GPURenderPipeline;
   readonly #bound = new WeakMap<IdRange, Bound>();
 
   /** Nothing if the original leaves no room for what it adds, or cannot be read. */
@@ -80,12 +81,22 @@ export class PullingPipeline {
     const buffers = original.map((layout) => (layout.stepMode === 'instance' ? null : layout));
     const id: GPUVertexAttribute = { shaderLocation: idLocation, offset: 0, format: 'uint32' };
     buffers[idSlot] = { arrayStride: 4, stepMode: 'instance', attributes: [id] };
-    this.pipeline = device.createRenderPipeline({
+    this.#descriptor = {
       ...descriptor,
       label,
       layout: device.createPipelineLayout({ bindGroupLayouts: [...groupLayouts, this.#layout] }),
       vertex: { ...descriptor.vertex, module: device.createShaderModule({ label, code }), buffers },
-    });
+    };
+  }
+
+  /** It is compiled now, unless `compile` has done that. */
+  get pipeline(): GPURenderPipeline {
+    this.#pipeline ??= this.#device.createRenderPipeline(this.#descriptor);
+    return this.#pipeline;
+  }
+
+  async compile(): Promise<void> {
+    this.#pipeline = await this.#device.createRenderPipelineAsync(this.#descriptor);
   }
 
   /** `textures` has one for each of `pulled`. The bind group is made again only when they change. */

@@ -78,6 +78,8 @@ export const internals = /* @__PURE__ */ new MemberTable('three.js', 'r187 or r1
     device: member<GPUDevice>(),
     pipelineUtils: member<object>(),
     get: member<(resource: object) => object>(),
+    createRenderPipeline:
+      member<(renderObject: object, promises: Promise<unknown>[] | null) => void>(),
     _draw: member<(...args: DrawArguments) => void>(),
     createNodeBuilder: member<(object: Object3D | null, renderer: object) => object>(),
     _resetRenderContextData: member<(passData: object) => void>(),

@@ -1,6 +1,6 @@
 // Makes a draw of three.js with a copy of its pipeline that takes its instances from a list of ids.
 
-import { catchGpuErrors } from '../core/gpu-errors.js';
+import { catchGpuErrors, checkedByGpu } from '../core/gpu-errors.js';
 import {
   type DrawEncoder,
   type PipelineRecipe,
@@ -83,9 +83,31 @@ export function pullingPipelineOf(
   const recipe = recipeOf(backend, renderObject);
   // One that the driver refuses would spoil every frame.
   const forget = (): void => void pipelines.set(stock, null);
-  pipeline = catchGpuErrors(device, () => PullingPipeline.from(device, recipe), forget) ?? null;
+  const create = (): PullingPipeline | null => {
+    const made = PullingPipeline.from(device, recipe);
+    return made?.pipeline ? made : null;
+  };
+  pipeline = catchGpuErrors(device, create, forget);
   pipelines.set(stock, pipeline);
   return pipeline;
+}
+
+/** The same beside three.js's own, which `promises` are compiling. After a failure, the first draw tries again. */
+export function compilePulling(
+  backend: Inside<'Backend'>,
+  given: object,
+  promises: readonly Promise<unknown>[],
+): Promise<void> {
+  const { device } = backend;
+  const renderObject = internals.open('RenderObject', given);
+  const { pipeline: key } = renderObject;
+  const recipe = recipeOf(backend, renderObject);
+  const { made, verdict } = checkedByGpu(device, () => PullingPipeline.from(device, recipe));
+  const keep = (): void => {
+    const { pipeline: stock } = backend.get(key) as { pipeline?: GPURenderPipeline };
+    if (made && stock) pipelines.set(stock, made);
+  };
+  return Promise.all([verdict, made?.compile(), ...promises]).then(keep, () => {});
 }
 
 /** Passes on what sets state, and drops the draws. */

@@ -17,6 +17,7 @@ import { listenToListing, type SceneLister } from './drawing-pipeline.js';
 import { type Inside, internals, type Uploaded } from './internals.js';
 import { batchOf } from './ordinary/batch.js';
 import { buildForOwners } from './ordinary/owner-nodes.js';
+import { Precompiler } from './precompile.js';
 import { SceneRender } from './scene-render.js';
 import { ShadowMaps, type ShadowViewer } from './shadow-maps.js';
 import type { Three } from './types.js';
@@ -51,6 +52,7 @@ export class RendererHooks {
   /** The scenes of this frame, each with the camera that its stats tell of. */
   readonly #rendered = new Map<CulledScene, Pass | undefined>();
   #renderedSinceSweep = new WeakSet<CulledScene>();
+  readonly #precompiler: Precompiler;
   #frames = 0;
   #backend?: Inside<'Backend'>;
   #shadowMaps?: ShadowMaps;
@@ -78,6 +80,11 @@ export class RendererHooks {
       for (const culled of this.#liveScenes()) culled.onRendererDisposed?.();
       return stock();
     });
+    this.#precompiler = new Precompiler(
+      renderer,
+      (scene) => this.#scenes.get(scene),
+      this.#patches,
+    );
     this.#patches.onUndo(() => installed.delete(renderer));
     installed.set(renderer, this);
   }
@@ -134,6 +141,7 @@ export class RendererHooks {
       patches,
     );
     this.#shadowMaps = new ShadowMaps(renderer, () => this.#shadowViewer(), patches);
+    this.#precompiler.connect(backend, patches);
     const uploads = new Uploads(backend, new BufferWrites(backend.device, patches));
     this.connected = { uploads, vertexBounds: new VertexBounds(uploads) };
     this.#backend = backend;
@@ -145,8 +153,8 @@ export class RendererHooks {
     patches.wrap(backend, 'createNodeBuilder', (stock) => (object, own) => {
       const builder = stock(object, own);
       const batch = object && batchOf(object);
-      const loop = this.#render?.culled.loop;
-      if (batch) loop?.guard(() => buildForOwners(builder, batch));
+      const culled = this.#render?.culled ?? this.#precompiler.culled;
+      if (batch) culled?.loop.guard(() => buildForOwners(builder, batch));
       return builder;
     });
     patches.wrap(backend, '_draw', (stock) => (...args) => {

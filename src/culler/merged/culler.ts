@@ -2,6 +2,7 @@ import { CullError } from '../../errors.js';
 import type { Allocation } from '../../gpu/allocation.js';
 import { checkStorageBuffer } from '../../gpu/buffer-arguments.js';
 import { maxBindingBytes } from '../../gpu/buffers.js';
+import type { Variants } from '../../gpu/compile.js';
 import type { Recording } from '../../gpu/recording.js';
 import { windowLength } from '../../gpu/windows.js';
 import { badArgument, checkChoice, checkObject } from '../../validate/arguments.js';
@@ -15,6 +16,7 @@ import type { ViewOwner } from '../views/view.js';
 import { type Batch, readBatchUpdate, readMeshes } from './batches.js';
 import { MergeLayout } from './layout.js';
 import { MergedOutput } from './output.js';
+import { mergeVariants } from './passes.js';
 import { type Assignment, RANGE_WORDS, RangeTable } from './range-table.js';
 import type {
   IndexRanges,
@@ -157,6 +159,12 @@ export class GpuMergingCuller extends GpuCuller implements MergingCuller {
         'a view that merges is neither packed nor of meshlets; add merge: false, and draw the merged meshes from another view',
       );
     return this.addView(options, (state, owner) => this.#mergingView(state, owner));
+  }
+
+  protected override variantsOf(given: MergingViewOptions): Variants[] {
+    checkObject('options', given, [...OPTION_NAMES, 'merge']);
+    const { merge: _, ...options } = given;
+    return [...super.variantsOf(options), mergeVariants];
   }
 
   protected override checkOutputs(views: readonly ViewState[]): void {

@@ -1,6 +1,5 @@
 import { checkCullerOptions, whenReady } from '../start.js';
 import { GpuMergingCuller } from './culler.js';
-import { warmUpMerge } from './passes.js';
 import type { MergingCuller, MergingCullerOptions } from './types.js';
 
 /** As `createCuller`, for scenes in which many instances have a geometry of their own. */
@@ -9,5 +8,5 @@ export async function createMergingCuller(
   options: MergingCullerOptions,
 ): Promise<MergingCuller> {
   checkCullerOptions(device, options, ['indexBuffer']);
-  return whenReady(new GpuMergingCuller(device, options), warmUpMerge(device));
+  return whenReady(new GpuMergingCuller(device, options));
 }

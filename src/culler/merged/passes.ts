@@ -4,10 +4,10 @@ import copySource from '../../../shaders/culler/merged/copy-indices.wgsl?kernel'
 import countSource from '../../../shaders/culler/merged/count-indices.wgsl?kernel';
 import type { Records } from '../../gpu/buffer-arguments.js';
 import { BINDING_ALIGNMENT, type BufferSlice, maxBindingBytes, whole } from '../../gpu/buffers.js';
+import type { Variants } from '../../gpu/compile.js';
 import { recordScan, scanKernel, scanStride } from '../../gpu/primitives/scan.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
-import { tuningOf } from '../../gpu/tuning.js';
 import { spreadThreads } from '../../gpu/windows.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
 import { ARGS_WORDS, type SceneSizes } from '../scene/layout.js';
@@ -35,12 +35,10 @@ export interface MergeTarget {
   readonly isLate: boolean;
 }
 
-export function warmUpMerge(device: GPUDevice): Promise<unknown> {
-  const kernels = [countShader.kernels.count_indices, scanKernel, copyShader.kernels.copy_indices];
-  return Promise.all(
-    kernels.map((kernel) => kernel.warmUp(device, tuningOf(device), { BIN_WORDS: ARGS_WORDS })),
-  );
-}
+export const mergeVariants: Variants = {
+  kernels: [countShader.kernels.count_indices, scanKernel, copyShader.kernels.copy_indices],
+  constants: { BIN_WORDS: ARGS_WORDS },
+};
 
 /** An index buffer may be larger than a binding. */
 function sourceWindowsOf(device: GPUDevice, buffer: GPUBuffer): BufferSlice[] {

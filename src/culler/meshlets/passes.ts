@@ -4,6 +4,7 @@ import earlySource from '../../../shaders/culler/meshlets/expand-early.wgsl?kern
 import lateSource from '../../../shaders/culler/meshlets/expand-late.wgsl?kernel';
 import planSource from '../../../shaders/culler/meshlets/plan-meshlets.wgsl?kernel';
 import type { BufferSlice } from '../../gpu/buffers.js';
+import type { Kernel } from '../../gpu/kernel.js';
 import type { Recording, Resources } from '../../gpu/recording.js';
 import { shaderOf } from '../../gpu/shader.js';
 import { MATRIX_BYTES } from '../../validate/matrices.js';
@@ -15,6 +16,11 @@ const { kernels, structs } = shaderOf(planSource);
 const early = shaderOf(earlySource);
 const late = shaderOf(lateSource);
 
+export const meshletKernelsOf = (isLate: boolean): Kernel[] => [
+  ...Object.values(kernels),
+  (isLate ? late : early).kernels.expand,
+];
+
 /** With `depth` it records the late phase. */
 export function recordMeshlets(
   recording: Recording,
@@ -23,7 +29,7 @@ export function recordMeshlets(
   depth?: Resources<'levels' | 'projection'>,
 ): void {
   const { table, params } = meshlets!;
-  const [scene, list, { work }] = inputs;
+  const [scene, list, , { work }] = inputs;
   const rows = (first: number, words: number): BufferSlice => ({
     buffer: work.buffer,
     offset: first * 4,

@@ -19,6 +19,8 @@ import type { DriveOptions } from './types.js';
 
 const { kernels, structs } = shaderOf(source);
 
+export const driveKernels = Object.values(kernels);
+
 /** A run of ids that are read from the caller's buffers. */
 export interface Drive {
   readonly first: number;

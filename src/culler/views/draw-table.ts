@@ -8,6 +8,8 @@ import type { CheckedPart } from '../scene/lod-arguments.js';
 
 const { kernels } = shaderOf(source);
 
+export const copyArgsKernel = kernels.copy_args;
+
 export interface TableRow {
   readonly part: CheckedPart;
   readonly bin: number;

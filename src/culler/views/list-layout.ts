@@ -25,6 +25,9 @@ export interface ListLayout {
 
 const hasRanges = ({ packed, output }: ViewSettings): boolean => !packed && output !== 'meshlets';
 
+export const binWordsOf = (settings: ViewSettings): number =>
+  hasRanges(settings) ? ARGS_WORDS : 2;
+
 /** How many ranges of `maxVisible` a run needs, and the most entries that can ever be listed. */
 function demandOf(device: GPUDevice, sizes: SceneSizes, settings: ViewSettings): [number, number] {
   if (settings.output === 'meshlets') return [settings.packed ? 1 : sizes.batchCount, Infinity];
@@ -78,7 +81,7 @@ export function listLayoutOf(
     entryBytes,
     rangeStep: !packed && runLength < most ? each : 0,
     binCount: hasMeshlets ? sizes.batchCount : meshBins + Number(packed),
-    binWords: hasRanges(settings) ? ARGS_WORDS : 2,
+    binWords: binWordsOf(settings),
     strides,
   };
 }

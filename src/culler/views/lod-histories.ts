@@ -11,6 +11,8 @@ import type { ViewState } from './view-state.js';
 
 const { kernels, structs } = shaderOf(source);
 
+export const forgetLodsKernel = kernels.forget_lods;
+
 export function remembersLods(views: ReadonlySet<ViewState>): boolean {
   return [...views].some(({ buffers }) => buffers.lodHistory);
 }

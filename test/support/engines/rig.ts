@@ -43,6 +43,7 @@ export interface Eye {
 export interface Culling {
   configure(mesh: object, options: object): void;
   ready(): Promise<void>;
+  explain(): { reason: string }[];
   isCulled(mesh: object): boolean;
   readStats(): Promise<ViewStats>;
   dispose(): void;

@@ -33,8 +33,8 @@ export class Batch {
   readonly isBuilt = { view: false, shadow: false };
   /** Why the latest main render that had it in view left its meshes to three.js. */
   refusal?: Refusal;
-  /** One of its meshes, while it is drawn. */
-  sample?: { readonly object: Object3D; readonly material: Material };
+  /** One of its meshes, while it is drawn or compiled. */
+  readonly samples: { readonly object: Object3D; readonly material: Material }[] = [];
   /** The latest listing that had it in view, and its place there. */
   listedIn = 0;
   listedAt = 0;
@@ -60,6 +60,12 @@ export class Batch {
     });
     standIn.layers.enableAll();
     if (isMirrored) standIn.matrixWorld.makeScale(-1, 1, 1);
+  }
+
+  /** Brings the stand-in up to date. */
+  prepare(owners: GPUTexture): void {
+    this.standIn.material = this.look.material;
+    this.geometry.useOwners(owners);
   }
 
   segmentsOf({ instanced, page, format }: SegmentKind): Segment[] {

@@ -6,6 +6,7 @@ import { type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
 import { NO_STATS } from '../../core/stats.js';
 import { RENDER_LAYERS } from '../../merge/merged-pass.js';
 import { hasInstances } from '../scan.js';
+import type { Batch } from './batch.js';
 import { LEFT } from './fitness.js';
 import { MatrixUpdate } from './matrix-update.js';
 import type { Member } from './member.js';
@@ -139,6 +140,27 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     const { scene } = this.#host;
     if (scene.matrixWorldAutoUpdate) scene.updateMatrixWorld();
     await this.#schedule.ready(() => this.#isDestroyed);
+    if (this.settings.options.occlusion) await this.members?.store.pipelines.waitFor(['occlusion']);
+  }
+
+  /** Each batch can be set up by three.js until `use` has settled. */
+  async withBatches(use: (batches: Batch[]) => Promise<unknown>): Promise<void> {
+    const { members } = this;
+    const batches = new Set<Batch>();
+    for (const { batch, member, paint } of members?.bySlot.flatMap((one) => one?.parts ?? []) ??
+      []) {
+      if (batches.has(batch)) continue;
+      batches.add(batch);
+      batch.prepare(members!.store.owners.texture!);
+      batch.samples.push({ object: member.object, material: paint.material });
+    }
+    try {
+      if (batches.size > 0) await use([...batches]);
+    } finally {
+      for (const batch of batches) batch.samples.pop();
+      // It may have gone meanwhile, before three.js made anything for it.
+      for (const { standIn, partCount } of batches) if (partCount === 0) standIn.dispose();
+    }
   }
 
   noteOptions(mesh: Mesh): void {

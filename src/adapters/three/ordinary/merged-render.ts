@@ -108,8 +108,7 @@ export class MergedRender {
         continue;
       }
       batch.isBuilt[use] = true;
-      standIn.material = look.material;
-      geometry.useOwners(members.store.owners.texture!);
+      batch.prepare(members.store.owners.texture!);
       this.#listed.set(batch, listed);
       const z = order.lastDepth('isLineSegments' in standIn);
       if (isBundled) this.#bundled.push(listed);
@@ -128,9 +127,15 @@ export class MergedRender {
     if (hasRunHooks && this.#order.hasHooks && !batch.isBundled) this.#followHooks(listed, args);
     this.#refusal = UNFOLLOWED_DRAW;
     const { object, parts } = this.listing.members.bySlot[listed.slots[0]]!;
-    batch.sample = { object, material: parts.find((part) => part.batch === batch)!.paint.material };
-    proceed();
-    batch.sample = undefined;
+    batch.samples.push({
+      object,
+      material: parts.find((part) => part.batch === batch)!.paint.material,
+    });
+    try {
+      proceed();
+    } finally {
+      batch.samples.pop();
+    }
     this.#note(batch, this.#refusal);
     if (!this.#refusal) return;
     for (const part of this.listing.partsOf(listed)) {

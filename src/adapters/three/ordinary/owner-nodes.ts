@@ -64,4 +64,6 @@ export function buildForOwners(given: object, batch: Batch): void {
     buildAndCheck(builder, build, batch, own);
     return builder;
   };
+  // r187 compiles with this.
+  Object.assign(builder, { buildAsync: () => Promise.resolve(builder.build()) });
 }

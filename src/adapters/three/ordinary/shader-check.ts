@@ -97,7 +97,8 @@ function withRealMesh(node: Node, verdict: Verdict): Node {
     name,
     (frame: NodeFrame): unknown => {
       const { object, material } = frame;
-      const { sample, look } = batchOf(object!)!;
+      const { samples, look } = batchOf(object!)!;
+      const sample = samples.at(-1);
       if (verdict.asksForObject) frame.object = sample!.object;
       if (material === look.material) frame.material = sample!.material;
       try {
@@ -119,7 +120,7 @@ export function buildAndCheck(
 ): void {
   const verdict = { asksForObject: false, asksForMaterial: false };
   const { object, geometry } = builder;
-  const mesh = batch.sample!.object as Object3D & { geometry: object };
+  const mesh = batch.samples.at(-1)!.object as Object3D & { geometry: object };
   const onRead = (): void => {
     verdict.asksForObject = true;
   };
