@@ -9,6 +9,7 @@ export function afterCall<Target extends object, Name extends keyof Target>(
   const real = target[name] as (...args: unknown[]) => unknown;
   Object.defineProperty(target, name, {
     configurable: true,
+    writable: true,
     value: (...args: unknown[]) => {
       const result = real.apply(target, args);
       observer(result, ...args);

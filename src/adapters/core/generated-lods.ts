@@ -4,7 +4,7 @@ import { aabb, type BufferRange, type Part } from '../../index.js';
 import type { AutoLods, LodChain, LodGeometry, LodRange } from '../../lods/types.js';
 import { runInSlices, type Steps, waitFor } from '../../slices.js';
 import { checkedByGpu } from './gpu-errors.js';
-import { LEAST_TRIANGLES, LodJobs } from './lod-jobs.js';
+import { LEAST_TRIANGLES, type LodJob, LodJobs } from './lod-jobs.js';
 import { autoLodsOf, type MeshOptions, type SceneOptions } from './options.js';
 import { areAlike, type Level, type Shape } from './shapes.js';
 
@@ -33,7 +33,7 @@ interface Entry {
   readonly key: object;
   readonly stamp: readonly unknown[];
   users: number;
-  job?: AbortController;
+  job?: LodJob;
   generated?: Generated;
 }
 
@@ -81,6 +81,7 @@ export class GeneratedLods {
       this.#entries.set(key, entries);
       this.#start(entry, lods, triangles);
     }
+    if (entry.job?.isInVain(lods)) this.#start(entry, lods, triangles);
     entry.users++;
     return entry;
   }
@@ -164,6 +165,7 @@ export class ShapeLods {
       this.release();
       this.#quietAt = performance.now() + QUIET_MILLISECONDS;
     }
+    if (this.#entry?.job?.isInVain(lods)) this.release();
     this.#stamp = stamp;
     if (!this.#entry && (all.isHurried || performance.now() >= this.#quietAt))
       this.#entry = all.acquire(lods, triangles, stamp);

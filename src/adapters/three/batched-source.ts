@@ -32,6 +32,11 @@ const ORDERED = refusal(
   'make it opaque, or give it one geometry and unset sortObjects',
 );
 
+/** Each LOD of each geometry is a draw, whether or not it has instances. So only the heaviest get any. */
+const MOST_SIMPLIFIED = 32;
+
+const cornersOf = ([{ parts }]: Shape): number => parts[0].indexCount ?? parts[0].vertexCount!;
+
 /** A batch's geometries, as of a number of its edits. */
 interface Contents {
   readonly edits: number;
@@ -46,7 +51,7 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   readonly #bounds: BatchBounds;
   #contents?: Contents;
   #followed?: Contents;
-  readonly #lods: ShapeLods[] = [];
+  readonly #lods = new Map<number, ShapeLods>();
   #refined?: { stamp: readonly unknown[]; shapes: readonly Shape[] };
   #shapeOf = new Uint32Array();
   #seen?: { texture: DataTexture; version: number };
@@ -75,7 +80,7 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   override destroy(): void {
     super.destroy();
     this.#drawList.release();
-    for (const lods of this.#lods) lods.release();
+    for (const lods of this.#lods.values()) lods.release();
   }
 
   protected describe(options: MeshCullOptions, frame: number): MeshState | Refusal {
@@ -134,20 +139,28 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     const { generated: all } = this.host;
     const lods = isPlain ? all.lodsFor(options) : undefined;
     const triangles = lods && trianglesOf(this.mesh.geometry, this.uploads);
-    for (const own of this.#lods.splice(triangles ? shapes.length : 0)) own.release();
-    if (!triangles) return shapes;
-    const stamp = [shapes, lods.pixels, all.version, ...triangles.stamp];
+    const stamp = triangles ? [shapes, lods, all.version, ...triangles.stamp] : [];
     const isSame = this.#refined && areAlike(this.#refined.stamp, stamp, Object.is);
-    if (isSame && this.#lods.length > 0 && this.#lods.every(({ isAskedFor }) => isAskedFor))
-      return this.#refined!.shapes;
-    const refined = shapes.map(([level], at) => {
-      this.#lods[at] ??= new ShapeLods(all);
-      const { parts } = level;
-      return shapeWith(
+    const isAskedFor = [...this.#lods.values()].every((own) => own.isAskedFor);
+    if (isSame && isAskedFor) return triangles ? this.#refined!.shapes : shapes;
+    const heaviest = [...(triangles ? shapes.keys() : [])]
+      .sort((a, b) => cornersOf(shapes[b]) - cornersOf(shapes[a]))
+      .slice(0, MOST_SIMPLIFIED);
+    for (const [at, own] of this.#lods) {
+      if (heaviest.includes(at)) continue;
+      own.release();
+      this.#lods.delete(at);
+    }
+    const refined = [...shapes];
+    for (const at of heaviest) {
+      const [level] = shapes[at];
+      const own = this.#lods.get(at) ?? new ShapeLods(all);
+      this.#lods.set(at, own);
+      refined[at] = shapeWith(
         level,
-        this.#lods[at].follow(options, () => ({ ...triangles, parts })),
+        own.follow(options, () => ({ ...triangles!, parts: level.parts })),
       );
-    });
+    }
     this.#refined = { stamp, shapes: refined };
     return refined;
   }

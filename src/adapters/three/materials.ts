@@ -8,6 +8,7 @@ import {
   NoBlending,
   NodeMaterial,
   NormalBlending,
+  type Object3D,
 } from 'three/webgpu';
 import type { Traits } from '../core/engine.js';
 
@@ -110,6 +111,10 @@ const TRAITS = /* @__PURE__ */ Array.from({ length: 4 }, (_, bits): Traits => ({
 /** Whether a render's context, or one inside it, puts other nodes in the place of three.js's own. */
 export const overridesNodes = (context?: object | null): boolean =>
   setsAny(context, ['overrideNodes']);
+
+/** A node may look a shadow up whatever its object says. */
+export const takesShadows = ({ receiveShadow }: Object3D, material: Material): boolean =>
+  receiveShadow || 'isNodeMaterial' in material;
 
 /** Whether a surface may look its shadow up elsewhere than where it is drawn. */
 export function movesShadowLookUp(material: Material): boolean {

@@ -220,6 +220,7 @@ export class RendererHooks {
       outer,
       isUpdated,
       shadowMaps: this.#shadowMaps!,
+      isNested: this.#calls.length > 1,
     };
     const render = culled.loop.guard(() => new SceneRender(host, camera, context));
     if (!render) return undefined;

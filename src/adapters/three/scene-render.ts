@@ -25,6 +25,7 @@ import {
   isWireframe,
   movesShadowLookUp,
   overridesNodes,
+  takesShadows,
   traitsOf,
   UNKNOWN_TRAITS,
 } from './materials.js';
@@ -56,6 +57,8 @@ export interface RenderHost {
   /** Its merged meshes have just been read, as their matrices were updated. */
   readonly isUpdated: boolean;
   readonly shadowMaps: ShadowMaps;
+  /** It is inside another render, as a pass of post-processing is. */
+  readonly isNested: boolean;
 }
 
 /** A draw of three.js, with all that it takes to make it from a view. */
@@ -107,6 +110,7 @@ export class SceneRender {
   readonly #ordinary: OrdinaryRender;
   /** Set if its shadow maps may lack casters. */
   readonly #receivers?: ReceiverBounds;
+  readonly #isInEffect: boolean;
   /** A hook of the user's has run. */
   #hasRunHooks = false;
   /** The meshes that it has listed in a way of its own. */
@@ -120,7 +124,7 @@ export class SceneRender {
   readonly #occluded: PulledDraw[] = [];
 
   constructor(
-    { renderer, backend, culled, outer, isUpdated, shadowMaps }: RenderHost,
+    { renderer, backend, culled, outer, isUpdated, shadowMaps, isNested }: RenderHost,
     camera: Camera,
     context: object,
   ) {
@@ -133,15 +137,15 @@ export class SceneRender {
     const state = cameraStateOf(camera, this.#context.viewportValue);
     this.#viewer = isShadow ? outer : undefined;
     const viewer = this.#viewer?.pass ?? { camera, state };
-    const shadow = isShadow
-      ? { viewerState: viewer.state, margin: 0, lookUp: shadowMaps.claim(camera) }
-      : undefined;
+    const use = isShadow ? shadowMaps.claim(camera) : undefined;
+    const shadow = use && { viewerState: viewer.state, margin: 0, lookUp: use.lookUp };
     this.pass = { camera: viewer.camera, state, shadow };
     const wantsOcclusion = this.#loop.options.occlusion || hasOcclusion(renderer.getRenderTarget());
     if (!wantsOcclusion || isShadow || renderer.logarithmicDepthBuffer) this.#depth = null;
 
     if (wantsOcclusion && !outer && !isShadow && !changesShadows(renderer.contextNode))
       this.#receivers = new ReceiverBounds(culled.library);
+    this.#isInEffect = isNested;
     this.#camera = camera;
     this.#overridesNodes = overridesNodes(renderer.contextNode);
     const { library, ordinary } = culled;
@@ -152,6 +156,7 @@ export class SceneRender {
       library,
       pass: this.pass,
       wantsOcclusion,
+      viewer: use?.isKept ? undefined : this.#viewer && this.#viewer.#ordinary,
     };
     // The background has a hook of three.js's own, which is not listed.
     const isAsLastRead =
@@ -164,7 +169,9 @@ export class SceneRender {
   get asShadowViewer(): ShadowViewer {
     const { merged, isListedWhole, hasListedHooks } = this.#ordinary;
     const canTrim = this.#receivers !== undefined && !this.culled.movesShadowLookUps;
-    const isKnown = canTrim && isListedWhole && !hasListedHooks;
+    // An effect such as god rays looks shadows up in the air.
+    const hasEffects = this.#isInEffect || Boolean((this.culled.scene as Scene).fogNode);
+    const isKnown = canTrim && isListedWhole && !hasListedHooks && !hasEffects;
     const bounds = isKnown ? this.#receivers.of(merged?.listing) : undefined;
     return { state: this.pass.state, canTrim, bounds };
   }
@@ -267,7 +274,7 @@ export class SceneRender {
   }
 
   #noteReceiver(object: Object3D, material: Material): void {
-    if (!this.#receivers || !object.receiveShadow) return;
+    if (!this.#receivers || !takesShadows(object, material)) return;
     this.culled.movesShadowLookUps ||= movesShadowLookUp(material);
     if (!batchOf(object)) this.#receivers.note(object, material);
   }

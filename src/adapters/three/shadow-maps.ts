@@ -24,29 +24,53 @@ export interface ShadowViewer {
 
 interface ShadowMap {
   /** The view that it was last drawn for. */
-  drawnFor?: CameraState;
+  drawnFor?: ShadowViewer;
+  camera?: THREE.Camera;
   isTrimmed: boolean;
-  /** What it has the casters for. */
-  bounds?: THREE.Box3;
   /** It is drawn in full up to this frame. */
   fullUntil: number;
 }
 
 type ShadowNode = Inside<'ShadowNode'> & { readonly shadow: THREE.LightShadow };
 
+/** The node that three.js is updating. */
+interface Updating {
+  readonly node: ShadowNode;
+  readonly renderer: THREE.WebGPURenderer;
+  trimsFor?: ShadowViewer;
+  isDrawn: boolean;
+  isTrimmed: boolean;
+}
+
+export interface ShadowUse {
+  /** Later frames will sample it too. */
+  readonly isKept: boolean;
+  readonly lookUp?: LookUp;
+}
+
+/** A further subclass may look its map up in any way. */
+const isKnownKind = (node: object): boolean =>
+  Object.getPrototypeOf(node) === THREE.ShadowNode.prototype ||
+  (node as THREE.Node).type === 'SunShadowNode';
+
 /** The other filters also read what is behind a receiver, or the user's code decides. */
-function lookUpIn({ shadow }: ShadowNode, { shadowMap }: THREE.WebGPURenderer): LookUp | undefined {
+function lookUpIn(
+  { shadow }: ShadowNode,
+  { shadowMap }: THREE.WebGPURenderer,
+  camera: THREE.Camera,
+): LookUp | undefined {
   const { filterNode, biasNode } = shadow as Partial<Record<'filterNode' | 'biasNode', unknown>>;
   const { transmitted, type } = shadowMap;
   if (filterNode || biasNode || transmitted || type === THREE.VSMShadowMap) return undefined;
-  const { near, far, isPerspectiveCamera } = shadow.camera as THREE.PerspectiveCamera;
+  const { near, far, isPerspectiveCamera } = camera as THREE.PerspectiveCamera;
   const behind =
     (Math.max(shadow.bias, 0) + DEPTH_STEP) * depthStepOf(near, far, isPerspectiveCamera);
   return lookUpOf(Math.abs(shadow.radius), Math.abs(shadow.normalBias) + behind);
 }
 
-function serves({ drawnFor, bounds }: ShadowMap, viewer: ShadowViewer): boolean {
-  if (!drawnFor || !viewer.state || !isSameCameraState(drawnFor, viewer.state)) return false;
+function serves(drawnFor: ShadowViewer | undefined, viewer: ShadowViewer): boolean {
+  const { state, bounds } = drawnFor ?? {};
+  if (!state || !viewer.state || !isSameCameraState(state, viewer.state)) return false;
   return !bounds || (viewer.bounds !== undefined && bounds.containsBox(viewer.bounds));
 }
 
@@ -69,7 +93,7 @@ export class ShadowMaps {
   readonly #viewerOf: () => ShadowViewer | undefined;
   readonly #maps = new WeakMap<ShadowNode, ShadowMap>();
   readonly #nodes = new Set<WeakRef<ShadowNode>>();
-  #updating?: { camera: THREE.Camera; lookUp?: LookUp; isDrawn: boolean };
+  #updating?: Updating;
 
   /** `viewerOf` gives nothing while no render is under way. */
   constructor(renderer: object, viewerOf: () => ShadowViewer | undefined, patches: Patches) {
@@ -86,40 +110,37 @@ export class ShadowMaps {
     });
   }
 
-  /** Call it as a shadow's render begins. Gives nothing if that must draw all casters. */
-  claim(camera: THREE.Camera): LookUp | undefined {
+  /** Call it as a shadow's render begins. */
+  claim(camera: THREE.Camera): ShadowUse {
     const updating = this.#updating;
-    if (updating?.camera !== camera) return undefined;
+    if (!updating) return { isKept: false };
+    const { node, renderer, trimsFor } = updating;
+    const lookUp = trimsFor && lookUpIn(node, renderer, camera);
     updating.isDrawn = true;
-    return updating.lookUp;
+    updating.isTrimmed ||= lookUp !== undefined;
+    return {
+      isKept: !node.shadow.autoUpdate,
+      lookUp: lookUp && { ...lookUp, bounds: trimsFor!.bounds },
+    };
   }
 
   /** `proceed` has three.js draw the map, if it finds that due. */
   update(node: ShadowNode, frame: THREE.NodeFrame, proceed: () => unknown): unknown {
     const viewer = this.#viewerOf();
-    const isPlain = Object.getPrototypeOf(node) === THREE.ShadowNode.prototype;
-    if (!viewer || !isPlain || (!viewer.canTrim && !this.#maps.has(node))) return proceed();
-    const map = this.#maps.get(node) ?? this.#add(node, frame);
-    const { shadow } = node;
-    const isOwn = viewer.canTrim && shadow.autoUpdate;
-    const canTrim = isOwn && frame.frameId > map.fullUntil;
-    const lookUp = canTrim ? lookUpIn(node, frame.renderer as THREE.WebGPURenderer) : undefined;
+    if (!viewer) return proceed();
+    const isOwn = viewer.canTrim && node.shadow.autoUpdate && isKnownKind(node);
+    const map = this.#maps.get(node) ?? (isOwn ? this.#add(node, frame) : undefined);
+    const trimsFor = isOwn && frame.frameId > map!.fullUntil ? viewer : undefined;
+    const renderer = frame.renderer as THREE.WebGPURenderer;
+    const updating = { node, renderer, trimsFor, isDrawn: false, isTrimmed: false };
     const outer = this.#updating;
-    const updating = {
-      camera: shadow.camera,
-      lookUp: lookUp && { ...lookUp, bounds: viewer.bounds },
-      isDrawn: false,
-    };
     this.#updating = updating;
     try {
       const result = proceed();
-      if (updating.isDrawn)
-        Object.assign(map, {
-          drawnFor: viewer.state,
-          isTrimmed: Boolean(lookUp),
-          bounds: viewer.bounds,
-        });
-      else if (!isOwn || !serves(map, viewer)) this.#share(node, frame, map);
+      const { isDrawn, isTrimmed } = updating;
+      updating.trimsFor = undefined;
+      if (map && isDrawn) Object.assign(map, { drawnFor: viewer, camera: frame.camera, isTrimmed });
+      else if (map && !(isOwn && serves(map.drawnFor, viewer))) this.#share(node, frame, map);
       return result;
     } finally {
       this.#updating = outer;
@@ -139,7 +160,7 @@ export class ShadowMaps {
     map.fullUntil = frame.frameId + SWEEP_FRAMES;
     if (!map.isTrimmed) return;
     map.isTrimmed = false;
-    this.#updating = undefined;
-    node.updateShadow(frame);
+    // Its cascades and its layers go by the camera.
+    node.updateShadow(Object.create(frame, { camera: { value: map.camera } }) as THREE.NodeFrame);
   }
 }

@@ -7,6 +7,7 @@ import { sequence } from '../../support/culler-scenes.js';
 import { slowIf } from '../../support/slow.js';
 import { renderPixels } from '../../support/three.js';
 import { watchTriangles, wrongShare } from '../../support/triangles.js';
+import { gatherWarnings } from '../../support/warnings.js';
 import { watchDevice } from '../../support/watch-device.js';
 import { openTwins, type Side, sunlit } from './twins.js';
 import { CENTRE, colorOf, expectAllTaken, yard } from './yard.js';
@@ -76,7 +77,7 @@ for (const [name, makerOf] of Object.entries(KINDS))
         { occlusion: name.includes('each') },
       );
       const far = await rig.drawnShare();
-      expect(far).toBeLessThan(0.35);
+      expect(far).toBeLessThan(0.5);
       expectAllTaken(rig);
       const { visible, visibleByLod } = await rig.stats();
       expect(visibleByLod.reduce((sum, count) => sum + count)).toBe(visible);
@@ -132,11 +133,42 @@ test('the geometries of a BatchedMesh get LODs, and one that is set gets new one
     sunlit(side);
     return side.add(casting(batch)) as THREE.BatchedMesh;
   });
-  expect(await rig.drawnShare()).toBeLessThan(0.35);
+  expect(await rig.drawnShare()).toBeLessThan(0.5);
   const egg = () => new THREE.SphereGeometry(0.3, 20, 16).scale(1, 2, 1);
   expect(await rig.drawnShare((batch) => batch.setGeometryAt(0, egg()))).toBeGreaterThan(0.8);
   await rig.culling.ready();
-  expect(await rig.drawnShare()).toBeLessThan(0.35);
+  expect(await rig.drawnShare()).toBeLessThan(0.5);
+});
+
+test('a far caster that is out of view keeps the detail of its shadow', async () => {
+  const rig = await twins((side) => {
+    const sun = sunlit(side);
+    sun.position.set(0, 60, 0);
+    sun.shadow.mapSize.set(256, 256);
+    side.add(
+      casting(new THREE.Mesh(new THREE.TorusKnotGeometry(2, 0.5, 200, 16), lit(1))).translateY(40),
+    );
+  });
+  expect(await rig.drawnShare()).toBeGreaterThan(0.5);
+});
+
+test('after a failure other LODs are tried, and switching them off ends their work', async () => {
+  gatherWarnings();
+  const signals: AbortSignal[] = [];
+  const failing = { pixels: 0.5, simplify: () => Promise.reject(new Error('no worker')) };
+  const endless = {
+    pixels: 0.5,
+    simplify: (_, { signal }) =>
+      new Promise((_, reject) => signals.push(signal) && (signal.onabort = reject)),
+  };
+  const rig = await twins((side) => yard(side, KINDS['a geometry each']()), { lods: failing });
+  const use = (lods?: object) => cullScene(rig.culled.renderer, rig.culled.scene, { lods });
+  const first = use(endless).ready();
+  await expect.poll(() => signals.length).toBe(144);
+  await Promise.all([use().ready(), first]);
+  expect(signals.every(({ aborted }) => aborted)).toBe(true);
+  await use(autoLods({ pixels: 0.5 })).ready();
+  expect(await rig.drawnShare()).toBeLessThan(0.5);
 });
 
 test('LODs can be switched on and off, and leave no memory behind', async () => {
@@ -145,9 +177,11 @@ test('LODs can be switched on and off, and leave no memory behind', async () => 
   const { live } = watchDevice(rig.device);
   await rig.same();
   cullScene(renderer, scene, { lods: autoLods({ pixels: 0.5 }) });
-  await expect.poll(() => rig.drawnShare(), { timeout: 60_000 }).toBeLessThan(0.35);
-  cullScene(renderer, scene);
+  await expect.poll(() => rig.drawnShare(), { timeout: 60_000 }).toBeLessThan(0.5);
+  await cullScene(renderer, scene).ready();
   await rig.same();
+  await cullScene(renderer, scene, { lods: autoLods({ pixels: 0.5 }) }).ready();
+  expect(await rig.drawnShare()).toBeLessThan(0.5);
   scene.clear();
   await rig.culling.ready();
   expect([...live].filter(({ label }) => label.startsWith('webgpu-cull'))).toEqual([]);

@@ -1,5 +1,8 @@
 // With occlusion, a shadow map lacks the casters that its camera cannot tell of, and the picture stays three.js's own.
 import { CSMShadowNode } from 'three/addons/csm/CSMShadowNode.js';
+import { SunLight } from 'three/addons/lights/SunLight.js';
+import { SunLightNode } from 'three/addons/lights/SunLightNode.js';
+import { godrays } from 'three/addons/tsl/display/GodraysNode.js';
 import * as TSL from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { expect, onTestFinished, test } from 'vitest';
@@ -59,6 +62,14 @@ const TRIMMED: Record<string, (sun: Sun, side: Side) => unknown> = {
   'a soft shadow': ({ shadow }) => (shadow.radius = 4),
   'large biases': ({ shadow }) => Object.assign(shadow, { normalBias: -0.9, bias: -0.002 }),
   cascades: (sun) => (sun.shadow.shadowNode = new CSMShadowNode(sun, { cascades: 2, maxFar: 25 })),
+  'a SunLight': (sun, { scene, renderer }) => {
+    const light = Object.assign(new SunLight(0xffffff, 2), { castShadow: true });
+    if (SunLight.registerNode) SunLight.registerNode(SunLightNode);
+    else renderer.library.addLight(SunLightNode, SunLight);
+    light.shadow.mapSize.set(128, 128);
+    light.position.copy(sun.position);
+    scene.remove(sun).add(light);
+  },
   'a spot light': (sun, { scene }) => {
     const spot = Object.assign(new THREE.SpotLight(0xffffff, 900, 40, 0.9), { castShadow: true });
     spot.shadow.mapSize.set(128, 128);
@@ -91,6 +102,27 @@ const FULL: Record<string, (sun: Sun, side: Side) => unknown> = {
         TSL.texture(depthTexture, shadowCoord.xy.add(0.2)).compare(shadowCoord.z),
       ),
     }),
+  'god rays, which look shadows up under the floor': (sun, side) => {
+    const [ground] = side.scene.children;
+    ground.scale.setScalar(0.01);
+    sun.position.set(16, 10, 3);
+    const pass = TSL.pass(side.scene, side.camera);
+    const rays = godrays(pass.getTextureNode('depth'), side.camera, sun);
+    rays.density.value = 20;
+    const pipeline = new THREE.RenderPipeline(
+      side.renderer,
+      pass.mul(0.2).add(rays.getTextureNode()),
+    );
+    side.draw = () => pipeline.render();
+  },
+  'a node that takes shadows by itself': (sun, { scene }) => {
+    const ground = scene.children[0] as THREE.Mesh;
+    const material = new THREE.MeshBasicNodeMaterial({ colorNode: TSL.vec3(TSL.shadow(sun)) });
+    const receiver = ground.clone().translateY(2);
+    receiver.scale.setScalar(0.002);
+    scene.add(receiver);
+    Object.assign(ground, { material, receiveShadow: false }).position.y = -6;
+  },
   'a look-up elsewhere': (_, { scene }) => {
     const material = new THREE.MeshLambertNodeMaterial();
     material.receivedShadowPositionNode = TSL.positionWorld.add(TSL.vec3(0, 0, 5));
@@ -98,7 +130,7 @@ const FULL: Record<string, (sun: Sun, side: Side) => unknown> = {
   },
 };
 for (const [name, setUp] of Object.entries(FULL))
-  test(`with ${name}, all casters stay`, slowIf(true), async () => {
+  test(`with ${name}, the casters that show stay`, slowIf(true), async () => {
     const rig = await twins(setUp);
     await rig.same();
   });

@@ -4,7 +4,7 @@ import { type Mat4, mat4, type Vec3, vec3 } from '../../../index.js';
 import type { Pass } from '../../core/engine.js';
 import type { SceneOptions } from '../../core/options.js';
 
-/** Chooses LODs, and finds what is too small, for one render. A shadow draws what its viewer would, and leaves nothing out. */
+/** Chooses LODs, and finds what is too small, for one render. A shadow goes by its own texels, and leaves nothing out. */
 export class Detail {
   readonly #eye: Vec3;
   readonly #isPerspective: boolean;
@@ -15,7 +15,7 @@ export class Detail {
 
   /** Nothing if all is drawn in full. */
   static of(pass: Pass, { lods, minPixels }: SceneOptions): Detail | undefined {
-    const state = pass.shadow?.viewerState ?? pass.state;
+    const { state } = pass;
     if ((!lods && minPixels === 0) || state.seesAll) return undefined;
     const { viewMatrix, projectionMatrix: p, viewport } = state;
     const scale = Math.max(Math.abs(p[0]) * viewport.width, Math.abs(p[5]) * viewport.height) / 2;

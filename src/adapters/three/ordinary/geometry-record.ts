@@ -1,5 +1,6 @@
 import { type BufferGeometry, DynamicDrawUsage } from 'three/webgpu';
 import type { LodChain } from '../../../lods/types.js';
+import type { LodJob } from '../../core/lod-jobs.js';
 import type { Copy } from '../../merge/geometry-pool.js';
 import type { GeometrySource, Shape } from '../../merge/shape.js';
 import {
@@ -36,7 +37,7 @@ export class PooledShape {
 export interface GeometryLods {
   readonly finest: readonly PooledShape[];
   readonly corners: number;
-  job?: AbortController;
+  job?: LodJob;
   chain?: LodChain;
   /** For each further LOD, the ranges of the chain's indices. */
   coarser: readonly (readonly PooledShape[])[];

@@ -1,5 +1,6 @@
 import { type ArrayCamera, Box3, type Camera, Frustum, Matrix4, Vector3 } from 'three/webgpu';
 import type { Segment } from '../../merge/segment.js';
+import { takesShadows } from '../materials.js';
 import type { Batch } from './batch.js';
 import type { Detail } from './detail.js';
 import type { Drawable } from './fitness.js';
@@ -21,6 +22,8 @@ export interface ListedBatch {
 export interface ListingOptions extends FrameState {
   readonly camera: Camera;
   readonly detail?: Detail;
+  /** Of the render that a shadow is for. What that draws must cast with the same LOD, or it would shade itself. */
+  readonly viewerWants?: Uint8Array;
   /** Set in a shadow pass. With variance shadows, what receives one casts too. */
   readonly casters?: 'casting' | 'receiving too';
 }
@@ -134,7 +137,7 @@ export class Listing {
     const bounds = new Box3();
     const corner = new Vector3();
     for (const { batch, slots } of this.batches)
-      for (const slot of batch.standIn.receiveShadow ? slots : []) {
+      for (const slot of takesShadows(batch.standIn, batch.look.material) ? slots : []) {
         bounds.min.min(corner.fromArray(boxes, 6 * slot));
         bounds.max.max(corner.fromArray(boxes, 6 * slot + 3));
       }
@@ -186,8 +189,7 @@ export class Listing {
       this.tooSmall.push(slot);
       return true;
     }
-    const own = detail && errors[slot];
-    const lod = own ? detail.lodOf(own, seen.scales[slot], seen.spheres, 4 * slot) : 0;
+    const lod = detail && errors[slot] ? this.#lodOf(slot, detail) : 0;
     const only = lod === 0 && batches[slot];
     if (only) {
       if (!this.#fits(only, groupOrder, clipping, isBundled)) return false;
@@ -202,6 +204,13 @@ export class Listing {
     this.wants[slot] = Want.in + lod;
     this.hasCoarserLods ||= lod > 0;
     return true;
+  }
+
+  #lodOf(slot: number, detail: Detail): number {
+    const { seen, errors } = this.members;
+    const ofViewer = this.#options.viewerWants?.[slot] ?? Want.out;
+    if (ofViewer !== Want.out && ofViewer !== Want.either) return ofViewer - Want.in;
+    return detail.lodOf(errors[slot]!, seen.scales[slot], seen.spheres, 4 * slot);
   }
 
   /** A mesh that does not has been given other ancestors, or those have changed. */

@@ -9,6 +9,7 @@ import { type Drawable, stateRefusal } from './fitness.js';
 import type { GeometryRecord } from './geometry-record.js';
 import type { MaterialRecord } from './looks.js';
 import { lodOf, Member, type Part, type PartLod, type Surveyed } from './member.js';
+import { releaseLod } from './part-lods.js';
 import type { SceneMirror } from './scene-mirror.js';
 import { Flag, Sightings } from './sightings.js';
 
@@ -76,6 +77,17 @@ export class Members {
     if (!lod.segment.kind.instanced) return;
     part.owners.push(lod.ids[0]);
     store.owners.copy(part.ids[0], lod.ids[0]);
+  }
+
+  removeLods(member: Member): void {
+    const { renderWants } = this.seen;
+    member.errors = undefined;
+    for (let at = RENDER_LAYERS * member.slot; at < RENDER_LAYERS * (member.slot + 1); at++)
+      if (renderWants[at] > Want.in) renderWants[at] = Want.out;
+    for (const { batch, coarser, owners } of member.parts) {
+      for (const lod of coarser.splice(0)) if (lod) releaseLod(this.store, batch, lod);
+      owners.length = 1;
+    }
   }
 
   offerLods({ slot, errors }: Member, areWanted: boolean): void {

@@ -112,7 +112,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     if (--this.#openRenders > 0) return;
     this.#main = main ?? this.#main;
     const hasLods = this.settings.options.lods !== undefined;
-    if (hasLods && !this.#hadLods) this.mirror.changes += MANY_CHANGES;
+    if (hasLods !== this.#hadLods) this.mirror.changes += MANY_CHANGES;
     this.#hadLods = hasLods;
     if (this.#isDropDue) this.dropAll();
     else if (!this.#isDestroyed) this.#schedule.endFrame();

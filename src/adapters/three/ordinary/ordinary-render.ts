@@ -44,6 +44,8 @@ export class OrdinaryRender {
   readonly #host: MergedRenderHost;
   readonly #epoch: number;
   readonly #detail?: Detail;
+  /** The render that a shadow is for, unless its map is kept. */
+  readonly #viewer?: OrdinaryRender;
   #refusal?: Refusal = LEFT.render;
   #walk?: SceneWalk;
   #order?: DrawOrder;
@@ -51,13 +53,14 @@ export class OrdinaryRender {
   /** `isAsLastRead` says that none of the user's code has run since the scene was last read. */
   constructor(
     meshes: MergedMeshes,
-    host: Omit<MergedRenderHost, 'layer' | 'mirror'>,
+    { viewer, ...host }: Omit<MergedRenderHost, 'layer' | 'mirror'> & { viewer?: OrdinaryRender },
     isAsLastRead: boolean,
   ) {
     const { mirror } = meshes;
     if (!isAsLastRead || hasSceneHook(host.scene)) mirror.epoch++;
     this.#meshes = meshes;
     this.#epoch = mirror.epoch;
+    this.#viewer = viewer;
     this.#detail = Detail.of(host.pass, meshes.settings.options);
     this.#host = { ...host, mirror, layer: meshes.beginRender() };
   }
@@ -152,7 +155,9 @@ export class OrdinaryRender {
     const casters = renderer.shadowMap.type === VSMShadowMap ? 'receiving too' : 'casting';
     return {
       camera,
-      detail: this.#detail,
+      // three.js has drawn the viewer's meshes in full, if they were not merged.
+      detail: this.#viewer && !this.#viewer.merged ? undefined : this.#detail,
+      viewerWants: this.#viewer?.merged?.listing.wants,
       casters: pass.shadow && casters,
       frame: renderer.info.frame,
       hasVelocity: renderer.getMRT()?.has('velocity') === true,

@@ -7,7 +7,11 @@ import type { Segment, SegmentKind } from '../../merge/segment.js';
 import type { Batch } from './batch.js';
 import type { PooledShape } from './geometry-record.js';
 import type { PartLod } from './member.js';
-import type { Demand } from './plan.js';
+
+/** How many more ids the segments of one kind are about to be asked for. */
+export interface Demand {
+  ids: number;
+}
 
 /**
  * Finds one with room for so many ids. A new one is long enough for the demand for its kind, and half as long again as

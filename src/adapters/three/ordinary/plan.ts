@@ -9,6 +9,7 @@ import type { VertexLayout } from '../../merge/vertex-layout.js';
 import { geometryRefusal, LEFT } from './fitness.js';
 import type { PooledShape } from './geometry-record.js';
 import type { Surveyed } from './member.js';
+import type { Demand } from './part-lods.js';
 import type { Candidate } from './survey.js';
 
 /** With fewer meshes, three.js draws them in about the time that a cull takes. */
@@ -40,11 +41,6 @@ export interface ShapePlan {
   readonly format: string;
   uses: number;
   isInstanced: boolean;
-}
-
-/** How many more ids the segments of one kind are about to be asked for. */
-export interface Demand {
-  ids: number;
 }
 
 export interface Plan {

@@ -14,8 +14,8 @@ import { type Drawable, geometryRefusal } from './fitness.js';
 import { type GeometryLods, PooledShape } from './geometry-record.js';
 import type { Member, Part } from './member.js';
 import type { Members } from './members.js';
-import { releaseLod, segmentFor, takeLod } from './part-lods.js';
-import { type Demand, piecesOf } from './plan.js';
+import { type Demand, segmentFor, takeLod } from './part-lods.js';
+import { piecesOf } from './plan.js';
 import { MANY_CHANGES, type SceneMirror } from './scene-mirror.js';
 
 /** A LOD lies within the sphere of its part, if that does. */
@@ -88,11 +88,14 @@ export class Refiner {
     const lacking: Due[] = [];
     for (const member of members.bySlot) {
       const lods = member && this.#lodsOf(member);
+      const isUnwanted = member?.errors !== undefined && !lods;
+      if (isUnwanted) members.removeLods(member);
       if (member) members.offerLods(member, lods !== undefined);
       if (lods && !member.errors) lacking.push({ member, lods });
-      if (lods) yield;
+      if (lods || isUnwanted) yield;
     }
-    const unasked = lacking.filter(({ lods }) => !lods.job);
+    if (lacking.length === 0) this.jobs.abortAll();
+    const unasked = lacking.filter(({ lods }) => !lods.chain);
     for (const due of unasked.sort((a, b) => b.lods.corners - a.lods.corners)) {
       this.#ask(due);
       yield;
@@ -114,8 +117,9 @@ export class Refiner {
   }
 
   #ask({ member, lods }: Due): void {
-    const maker = !lods.job && isReadable(member) && this.lodsFor(member.object);
-    const geometry = maker && lodGeometryOf(member.geometry.geometry);
+    const maker = this.lodsFor(member.object);
+    if (!maker || lods.chain || lods.job?.isInVain(maker) === false) return;
+    const geometry = isReadable(member) && lodGeometryOf(member.geometry.geometry);
     if (!geometry) return;
     const parts = lods.finest.map(({ first, count }) => ({ firstIndex: first, indexCount: count }));
     lods.job = this.jobs.start(maker, { ...geometry, parts }, (chain) => {
@@ -139,7 +143,9 @@ export class Refiner {
         refined.push(one);
       } catch (error) {
         if (!(error instanceof CullError) || error.code !== 'limit-exceeded') throw error;
-        this.#undo(members, one.member);
+        // The store has no room for them.
+        members.removeLods(one.member);
+        one.member.errors = [0];
       }
     }
     yield* store.prove();
@@ -208,15 +214,6 @@ export class Refiner {
         }
       }
       yield;
-    }
-  }
-
-  /** The store has no room for its LODs, so it keeps its own triangles. */
-  #undo({ store }: Members, member: Member): void {
-    member.errors = [0];
-    for (const { batch, coarser, owners } of member.parts) {
-      for (const lod of coarser.splice(0)) if (lod) releaseLod(store, batch, lod);
-      owners.length = 1;
     }
   }
 }
