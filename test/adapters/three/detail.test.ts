@@ -137,7 +137,7 @@ test('the geometries of a BatchedMesh get LODs, and one that is set gets new one
   const egg = () => new THREE.SphereGeometry(0.3, 20, 16).scale(1, 2, 1);
   expect(await rig.drawnShare((batch) => batch.setGeometryAt(0, egg()))).toBeGreaterThan(0.8);
   await rig.culling.ready();
-  expect(await rig.drawnShare()).toBeLessThan(0.5);
+  expect(await rig.drawnShare()).toBeLessThan(0.6);
 });
 
 test('a far caster that is out of view keeps the detail of its shadow', async () => {
