@@ -5,6 +5,12 @@ import { compile } from '../core/shaders.js';
 /** What one point of copy-vertices.wgsl carries. No copy can be shorter. */
 export const CHUNK_BYTES = 64;
 
+/**
+ * A tiling GPU holds all the varyings of a pass, and older Mali GPUs lose the device past 180 MB.
+ * At 84 bytes a point, this is 22 MB.
+ */
+const PASS_POINTS = 2 ** 18;
+
 export interface Copy {
   readonly from: GPUBuffer;
   /** The bytes to copy, both multiples of 4. Some before them may be copied too. */
@@ -37,20 +43,27 @@ export class VertexCopier {
   }
 
   record(encoder: GPUCommandEncoder, copies: readonly Copy[]): void {
-    const pass = this.#target.beginPass(encoder);
-    pass.setPipeline(this.#pipeline);
+    let pass: GPURenderPassEncoder | undefined;
+    let room = 0;
     for (const { from, first, end, to, offset } of copies) {
-      const draw = (start: number, chunks: number): void => {
+      for (let at = first; at < end;) {
+        if (!pass || room === 0) {
+          pass?.end();
+          pass = this.#target.beginPass(encoder);
+          pass.setPipeline(this.#pipeline);
+          room = PASS_POINTS;
+        }
+        // The rest goes in a chunk that overlaps.
+        const start = Math.max(Math.min(at, end - CHUNK_BYTES), 0);
+        const chunks = Math.min(Math.max(Math.floor((end - at) / CHUNK_BYTES), 1), room);
+        pass.setBindGroup(0, this.#bind(to));
         pass.setVertexBuffer(0, from, start);
         pass.draw(chunks, 1, 0, (offset + start) / 4);
-      };
-      pass.setBindGroup(0, this.#bind(to));
-      const chunks = Math.floor((end - first) / CHUNK_BYTES);
-      if (chunks > 0) draw(first, chunks);
-      // The rest goes in a chunk that overlaps.
-      if (first + chunks * CHUNK_BYTES < end) draw(Math.max(end - CHUNK_BYTES, 0), 1);
+        at += chunks * CHUNK_BYTES;
+        room -= chunks;
+      }
     }
-    pass.end();
+    pass?.end();
   }
 
   destroy(): void {
