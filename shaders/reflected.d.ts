@@ -98,12 +98,6 @@ declare module '*/gather.wgsl?kernel' {
       };
       LowPart: { x: number | boolean; y: number | boolean; z: number | boolean };
       ViewState: { counters: ArrayLike<number>; history: ArrayLike<number> };
-      RawMatrix: {
-        x: ArrayLike<number>;
-        y: ArrayLike<number>;
-        z: ArrayLike<number>;
-        w: ArrayLike<number>;
-      };
       ViewParams: {
         frustum: ArrayLike<number>;
         origin: Record<'x' | 'y' | 'z', number>;
@@ -1812,12 +1806,20 @@ declare module '*/compact.wgsl?kernel' {
 declare module '*/radix-sort.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      count_digits: {
-        resources: 'unsorted' | 'offsets' | 'starts' | 'key_shift' | 'pair_count';
+      count_together: {
+        resources: 'unsorted' | 'tile_counts' | 'key_shift' | 'pair_count';
         constants: never;
       };
-      place_pairs: {
-        resources: 'unsorted' | 'sorted' | 'offsets' | 'starts' | 'key_shift' | 'pair_count';
+      place_together: {
+        resources: 'unsorted' | 'sorted' | 'tile_counts' | 'key_shift' | 'pair_count';
+        constants: never;
+      };
+      count_alone: {
+        resources: 'unsorted' | 'tile_counts' | 'key_shift' | 'pair_count';
+        constants: never;
+      };
+      place_alone: {
+        resources: 'unsorted' | 'sorted' | 'tile_counts' | 'key_shift' | 'pair_count';
         constants: never;
       };
     };
@@ -2169,6 +2171,7 @@ declare module '*/search.wgsl?kernel' {
         k: number | boolean;
         limit: number | boolean;
         steps: number | boolean;
+        stamp: number | boolean;
       };
     };
   }>;

@@ -17,18 +17,19 @@ struct Gather {
 
 @group(1) @binding(1) var<uniform> gather: Gather;
 @group(0) @binding(10) var<storage> ids: array<u32>;
-@group(0) @binding(12) var<storage, read_write> gathered_matrices: array<RawMatrix>;
+@group(0) @binding(12) var<storage, read_write> gathered_matrices: array<vec4u>;
 @group(0) @binding(13) var<storage, read_write> gathered_words: array<u32>;
 
-fn share_of_ranks(view: ViewParams, thread: u32, groups: u32) -> Share {
+// Each rank is an item for each of its copiers.
+fn share_of_items(view: ViewParams, copiers: u32, thread: u32, groups: u32) -> Share {
   var ranks = IndexRange(listed_before(view, gather.lod), listed_before(view, gather.lod + 1u));
   if PACKED {
     ranks = IndexRange(0u, min(listed_before(view, LODS), view.max_visible));
   } else if view.is_sorted != 0u {
     ranks = IndexRange(0u, listed_before(view, LODS));
   }
-  let share = spread(ranks.end - ranks.first, thread, groups);
-  return Share(ranks.first + share.first, ranks.first + share.end);
+  let share = spread((ranks.end - ranks.first) * copiers, thread, groups);
+  return Share(ranks.first * copiers + share.first, ranks.first * copiers + share.end);
 }
 
 fn entry_at(view: ViewParams, rank: u32) -> u32 {
@@ -50,16 +51,20 @@ fn gather_matrices(@builtin(global_invocation_id) thread: vec3u, @builtin(num_wo
   let view = view_params;
   let window = record_window;
   let output = gather;
-  let share = share_of_ranks(view, thread.x, groups.x);
-  for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
-    let at = entry_at(view, rank) - output.first;
+  let copiers = copiers_of(4u);
+  let share = share_of_items(view, copiers, thread.x, groups.x);
+  for (var item = share.first; item < share.end; item += SPREAD_STEP) {
+    let at = entry_at(view, item / copiers) - output.first;
     let id = ids[output.first + min(at, output.count - 1u)];
     if at < output.count && is_in_window(window, id) {
-      var matrix = load_matrix(window, id);
+      let start = record_start(window, id) / 4u;
+      var translation = columns[start + 3u];
       if CAMERA_RELATIVE {
-        matrix.w = relative_translation(id, matrix.w);
+        translation = relative_translation(id, translation);
       }
-      gathered_matrices[at] = matrix;
+      for (var column = item % copiers; column < 4u; column += copiers) {
+        gathered_matrices[4u * at + column] = select(columns[start + column], translation, column == 3u);
+      }
     }
   }
 }
@@ -69,12 +74,13 @@ fn gather_words(@builtin(global_invocation_id) thread: vec3u, @builtin(num_workg
   let view = view_params;
   let window = record_window;
   let output = gather;
-  let share = share_of_ranks(view, thread.x, groups.x);
-  for (var rank = share.first; rank < share.end; rank += SPREAD_STEP) {
-    let at = entry_at(view, rank) - output.first;
+  let copiers = copiers_of(window.stride_words);
+  let share = share_of_items(view, copiers, thread.x, groups.x);
+  for (var item = share.first; item < share.end; item += SPREAD_STEP) {
+    let at = entry_at(view, item / copiers) - output.first;
     let id = ids[output.first + min(at, output.count - 1u)];
     let words = select(0u, window.stride_words, at < output.count && is_in_window(window, id));
-    for (var word = 0u; word < words; word++) {
+    for (var word = item % copiers; word < words; word += copiers) {
       gathered_words[at * words + word] = record_words[record_start(window, id) + word];
     }
   }

@@ -17,3 +17,9 @@ fn spread(items: u32, thread: u32, workgroups: u32) -> Share {
   let begin = thread / SPREAD_STEP * span;
   return Share(begin + thread % SPREAD_STEP, min(begin + span, items));
 }
+
+// How many neighbouring threads copy one record of so many parts. A warp must touch neighbouring
+// words. A CPU has the record in its cache anyway, and would look it up again for each thread.
+fn copiers_of(parts: u32) -> u32 {
+  return select(1u, min(parts, 16u), SPREAD_STEP >= 32u);
+}

@@ -30,12 +30,15 @@ struct Search {
   limit: f32,
   // The nodes and boxes that `search_tree` may visit for a probe.
   steps: u32,
+  // Differs from one search to the next.
+  stamp: u32,
 }
 
 @group(1) @binding(6) var<storage> probes: array<Probe>;
 @group(1) @binding(7) var<uniform> search: Search;
-// For each probe, whether it was given up.
-@group(0) @binding(8) var<storage, read_write> unfinished_out: array<u32>;
+// The stamp if any probe was given up, and then for each whether it was. A stamp needs no clearing,
+// which would end the pass, and if old bytes happen to match it they only cost a look at the flags.
+@group(0) @binding(8) var<storage, read_write> unfinished_out: array<atomic<u32>>;
 @group(0) @binding(9) var<storage> unfinished: array<u32>;
 
 fn ray_distance(box: Aabb, inverse: vec3f) -> u32 {
@@ -174,7 +177,11 @@ fn search_tree(@builtin(global_invocation_id) id: vec3u) {
   }
   // Later windows go on from the answers of earlier ones.
   begin_answers(probe, window.first != 0u);
-  unfinished_out[probe] = u32(!walk(probe, 1u, limit(), search.steps));
+  let is_finished = walk(probe, 1u, limit(), search.steps);
+  atomicStore(&unfinished_out[1u + probe], u32(!is_finished));
+  if !is_finished {
+    atomicStore(&unfinished_out[0], search.stamp);
+  }
   for (var place = 0u; place < search.k; place++) {
     set_answer(probe, place, best[place]);
   }
@@ -212,9 +219,12 @@ fn finish_probe(probe: u32, lane: u32) {
 
 @compute @workgroup_size(128)
 fn finish_search(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
+  if unfinished[0] != search.stamp {
+    return;
+  }
   // Neighbours go to different workgroups, as the long searches tend to lie together.
   for (var probe = search.first + group.x; probe < search.end; probe += groups.x) {
-    if unfinished[probe] != 0u {
+    if unfinished[1u + probe] != 0u {
       finish_probe(probe, lane);
     }
   }

@@ -30,7 +30,7 @@ export function recordGathers(
     ) as typeof kernels.gather_matrices;
     const stride = strides[index];
     const length = windowLength(recording.device, stride);
-    // Long records get more threads, as each thread copies its own word by word.
+    // Long records get more threads, so that none has more words to copy.
     const each = Math.ceil(recording.tuning.listed * Math.min(MATRIX_BYTES / stride, 1));
     const threads = spreadThreads(listed, each);
     const recordBytes = isMatrices ? MATRIX_BYTES : stride;

@@ -9,7 +9,8 @@ import type { Recording } from '../gpu/recording.js';
 import type { ValuesOf } from '../gpu/structs.js';
 import type { Tuning } from '../gpu/tuning.js';
 import { scatterKernel } from '../gpu/primitives/scatter-upload.js';
-import { recordScan } from '../gpu/primitives/scan.js';
+import { sortKernels } from '../gpu/primitives/radix-sort.js';
+import { recordScan, scanKernel } from '../gpu/primitives/scan.js';
 import { ARGS_WORDS } from './scene/layout.js';
 import { sceneSortKernels } from './scene/sort.js';
 import { slotKernels } from './scene/slots.js';
@@ -57,6 +58,8 @@ export async function warmUp(scene: Scene): Promise<unknown> {
     drawsShader.kernels.write_draws,
     ...slotKernels,
     ...sceneSortKernels,
+    ...sortKernels(tuning),
+    scanKernel,
   ];
   return Promise.all([
     ...kernels.map((kernel) => kernel.warmUp(device, tuning, { ...constants, ...unset })),

@@ -1,17 +1,19 @@
 /** How work is shared among threads. Results never depend on it. */
 export interface Tuning {
-  /** Whether a cull takes the form whose workgroups cooperate. */
+  /** Whether a cull and a sort take the form whose workgroups cooperate. */
   readonly barriers: boolean;
   /** Threads that walk through memory side by side: see shaders/gpu/spread.wgsl. */
   readonly team: number;
   /** Items a thread, in kernels that do little for each. */
   readonly light: number;
+  /** Words a thread, in a scatter. */
+  readonly scattered: number;
   /** Instances a thread if all are visible, in kernels that take only those that are. */
   readonly listed: number;
   /** The same for the indices of merged meshes. */
   readonly merged: number;
-  /** The most threads that count a sort's digits. A software adapter pays dearly for idle ones. */
-  readonly counters: number;
+  /** The most tiles of a sort, in multiples of 8. Each has a workgroup, or without barriers a thread. */
+  readonly tiles: number;
   /** The most threads that share a view's meshlets. */
   readonly expanders: number;
   /** Boxes a thread, in multiples of 4. `marked` is at most 32. */
@@ -33,9 +35,10 @@ const HARDWARE: Tuning = {
   barriers: true,
   team: 32,
   light: 2,
+  scattered: 4,
   listed: 8,
   merged: 32,
-  counters: Infinity,
+  tiles: Infinity,
   expanders: 65536,
   classified: 4,
   marked: 4,
@@ -51,9 +54,10 @@ const SOFTWARE: Tuning = {
   barriers: false,
   team: 8,
   light: 32,
+  scattered: 512,
   listed: 512,
   merged: 2048,
-  counters: 256,
+  tiles: 64,
   expanders: 1024,
   classified: 128,
   marked: 32,

@@ -4,6 +4,7 @@ import { treeKernels } from './gpu/kernels/box-tree.js';
 import { classifyKernel } from './gpu/kernels/classify.js';
 import { selectKernels } from './gpu/kernels/select.js';
 import { compactionKernels } from '../gpu/primitives/compact.js';
+import { sortKernels } from '../gpu/primitives/radix-sort.js';
 import { checkObject } from '../validate/arguments.js';
 import { ServiceContext } from './gpu/context.js';
 import { GpuService } from './gpu/service.js';
@@ -40,7 +41,13 @@ export async function createBoundsService(
   const context = new ServiceContext(device, options.stagingBudget);
   const { tuning } = context;
   const constants = { ...PLAIN_BOXES, COUNT_PLANES: false, KIND: 0, MARKED: tuning.marked };
-  const common = [classifyKernel, ...selectKernels, ...compactionKernels, ...treeKernels];
+  const common = [
+    classifyKernel,
+    ...selectKernels,
+    ...compactionKernels,
+    ...treeKernels,
+    ...sortKernels(tuning),
+  ];
   try {
     await Promise.all(
       [...new Set(common)].map((kernel) => kernel.warmUp(device, tuning, constants)),

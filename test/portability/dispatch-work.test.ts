@@ -74,6 +74,24 @@ test.each(['own', 'other'])(
   },
 );
 
+test.each(['own', 'other'])(
+  'under the %s tuning no probe is looked at again if all are finished, seed 135',
+  async (which) => {
+    const countingLooks = (code: string) =>
+      code.replace(/if unfinished\[1u \+ probe\]/, 'atomicAdd(&meter, 1u); $&');
+    const { device, readMeters } = await meteredDevice(countingLooks);
+    const create = () => createBoundsService(device);
+    const service = await (which === 'own' ? create() : underOtherTuning(device, create));
+    const scene = shell(20_000);
+    const boxes = service.createBoxes(Float32Array.from(scene.flat()));
+    const short = scene.slice(0, 20).map((box) => box.slice(0, 3));
+    for (const points of [short, [...short, [0, 0, 0]], short])
+      expect(await service.nearest(boxes, points.flat())).toEqual(bruteNearest(scene, points, 1));
+    const meters = (await readMeters()).filter(({ kernel }) => kernel === 'finish_search');
+    expect(meters.map(({ count }) => count > 0)).toEqual([false, true, false]);
+  },
+);
+
 describe('under the real budget', () => {
   /** It is recorded and never run. */
   async function dispatchesOf(boxCount: number, probes: number, k: number) {

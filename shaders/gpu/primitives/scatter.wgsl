@@ -19,11 +19,13 @@ struct Scatter {
 @compute @workgroup_size(64)
 fn scatter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let bound = part;
-  let share = spread(bound.count, id.x, groups.x);
-  for (var entry = share.first; entry < share.end; entry += SPREAD_STEP) {
+  let copiers = copiers_of(RECORD_WORDS);
+  let share = spread(bound.count * copiers, id.x, groups.x);
+  for (var item = share.first; item < share.end; item += SPREAD_STEP) {
+    let entry = item / copiers;
     let index = indices[entry] - bound.first;
     if index < bound.length {
-      for (var word = 0u; word < RECORD_WORDS; word++) {
+      for (var word = item % copiers; word < RECORD_WORDS; word += copiers) {
         records[index * RECORD_WORDS + word] = values[entry * RECORD_WORDS + word];
       }
     }

@@ -188,7 +188,7 @@ export class ScatterUpload {
     const length = Math.floor(records.size / 4 / RECORD_WORDS);
     for (const chunk of chunks) {
       const part = recording.params(structs.Scatter, { count: chunk.count, first, length });
-      const threads = spreadThreads(chunk.count, recording.tuning.light);
+      const threads = spreadThreads(chunk.count * RECORD_WORDS, recording.tuning.scattered);
       recording.dispatch(kernels.scatter, threads, chunk, { part, records, RECORD_WORDS });
     }
   }

@@ -3,13 +3,7 @@ import { alignUp, carve, createBuffer, type BufferSlice } from '../buffers.js';
 import { shaderOf } from '../shader.js';
 import type { Recording } from '../recording.js';
 import { spreadThreads } from '../windows.js';
-import {
-  DIGIT_BITS,
-  recordSortPass,
-  sortSizes,
-  type SortSpace,
-  sortKernels,
-} from './radix-sort.js';
+import { DIGIT_BITS, recordSortPass, sortSizes, type SortSpace } from './radix-sort.js';
 
 const { kernels, structs } = shaderOf(source);
 
@@ -19,7 +13,8 @@ const SPARE_BITS = 8;
 /** Up to this many items, their order makes no difference worth a sort. */
 export const FEW_ITEMS = 256;
 
-export const spatialSortKernels = [...Object.values(kernels), ...sortKernels];
+/** Its passes need `sortKernels` too. */
+export const spatialSortKernels = Object.values(kernels);
 
 /** Orders points so that every run of them is compact. Its passes may be spread over frames. */
 export class SpatialSort {
@@ -42,7 +37,7 @@ export class SpatialSort {
   }
 
   start(recording: Recording, count: number): void {
-    const bits = Math.min(alignUp(Math.log2(count) + SPARE_BITS, DIGIT_BITS), 32);
+    const bits = Math.min(alignUp(Math.log2(count) + SPARE_BITS, 4), 32);
     this.#count = count;
     this.#shift = 0;
     this.#bits = bits;

@@ -93,6 +93,22 @@ test('in the form for hardware, a view takes 3 commands, and 9 with occlusion at
   expect(frames.map((frame) => rig.during(frame).commands)).toEqual([3, 12, 9]);
 });
 
+test.each([
+  [2000, false],
+  [2000, true],
+  [1_000_000, false],
+  [1_000_000, true],
+])(
+  'a sorted view of capacity %d takes 16 commands, for hardware: %s',
+  async (capacity, forHardware) => {
+    const { device, culler, during } = await watchedCuller(capacity, { forHardware });
+    const view = culler.createView({ sort: 'back-to-front' });
+    const frame = () => submitCull(device, culler, facing(view));
+    frame();
+    expect(during(frame).commands).toBe(16);
+  },
+);
+
 test('loading, editing and culling compile nothing that createCuller has not', async () => {
   const rig = await watchedCuller(2000, { open: ownDevice });
   const frame = frameOf(rig, 1);

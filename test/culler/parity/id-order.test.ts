@@ -84,7 +84,7 @@ test('it takes three dispatches for as long as the meshes are runs, and again af
   }
   expect(await dispatches()).toBe(3);
   put([100], 0);
-  expect(await dispatches()).toBe(8);
+  expect(await dispatches()).toBe(7);
   expect(await listed(view)).toEqual([
     [100, ...sequence(300, 500)],
     sequence(300).filter((id) => id !== 100),

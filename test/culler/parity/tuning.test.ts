@@ -1,4 +1,5 @@
 import { test } from 'vitest';
+import { storageBuffer } from '../../support/buffers.js';
 import { anyCamera } from '../../support/cameras.js';
 import { checkedCuller, SOURCES } from '../../support/checked-culler.js';
 import { MIXED_MESHES, sequence } from '../../support/culler-scenes.js';
@@ -27,6 +28,31 @@ test.each(SOURCES)(
       rig.move(sequence(200, random.index(1000)), randomMatrices64(random, 200));
       rig.remove(sequence(100, 2000 + 500 * frame));
     }
+    rig.expectDecisive();
+  },
+);
+
+test.each(['own', 'other'])(
+  'records are gathered in sorted order under the %s tuning, seed 71',
+  async (which) => {
+    const random = createRandom(71);
+    const device = await testDevice();
+    const create = () => checkedCuller('f64', { capacity: COUNT, meshes: MIXED_MESHES });
+    const rig = await (which === 'own' ? create() : underOtherTuning(device, create));
+    rig.set({
+      matrices: randomMatrices64(random, COUNT),
+      meshIds: sequence(COUNT).map(() => random.index(MIXED_MESHES.length)),
+    });
+    // Up to 16 threads share a record.
+    const gather = [1, 3, 16, 21].map((words) => {
+      const records = new Uint32Array(COUNT * words).map(() => random.index(2 ** 32));
+      return { buffer: storageBuffer(device, records), stride: 4 * words };
+    });
+    const views = ([undefined, 'back-to-front'] as const).map((sort) =>
+      rig.createView({ sort, gather, output: 'matrices', cameraRelative: true }),
+    );
+    for (const _ of sequence(2))
+      await rig.cull(...views.map((view) => ({ view, camera: anyCamera(random) })));
     rig.expectDecisive();
   },
 );

@@ -204,7 +204,7 @@ test('the dispatches that each option adds', async () => {
     { sort: 'back-to-front' },
     { output: 'meshlets', maxVisible: 9 },
   ];
-  expect(options.map(dispatches)).toEqual([3, 4, 4, 3, 33, 10]);
+  expect(options.map(dispatches)).toEqual([3, 4, 4, 3, 16, 10]);
   culler.updateMesh(0, { lods: [{ parts: [{ indexCount: 3 }, { indexCount: 6 }] }] });
   expect(dispatches({})).toBe(4);
 });

@@ -17,6 +17,8 @@ const MAX_FINISHERS = 256;
 /** This many moves or comparisons of an answer cost about as much as the test of a box. */
 const MOVES_A_TEST = 8;
 
+let searchCount = 0;
+
 /** An answer is an f32 value, then a u32 index. */
 export function answerBytes({ count, k }: Probes): number {
   return count * k * 8;
@@ -83,8 +85,9 @@ export function recordSearch(
   const { k } = like;
   // It is compared as bits, in which -0 would be over Infinity.
   const limit = Math.min(Math.abs(valueLimit(like)), 3e38);
+  const stamp = ++searchCount;
   const params = (first: number, end: number): Resources<'search'> => ({
-    search: recording.params(structs.Search, { first, end, k, limit, steps: MAX_STEPS }),
+    search: recording.params(structs.Search, { first, end, k, limit, steps: MAX_STEPS, stamp }),
   });
   // A set of no boxes still has to write that nothing was found, so one invalid box stands in.
   const searched =
@@ -99,7 +102,7 @@ export function recordSearch(
         };
   if (searched !== boxes) recordFit(recording, searched, trees);
   const constants = { RAYS: like.inverses !== undefined };
-  const unfinished = recording.scratch(count * 4);
+  const unfinished = recording.scratch((1 + count) * 4);
   const flags = { unfinished, unfinished_out: unfinished };
   const lanes = kernels.finish_search.workgroupSize;
   // Each box may move every answer, and each lane compares the offers of all for each answer.
