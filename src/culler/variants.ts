@@ -1,6 +1,7 @@
 // The pipelines that a scene's edits and a view's culls will use.
 
 import type { Variants } from '../gpu/compile.js';
+import { sortKernels } from '../gpu/primitives/radix-sort.js';
 import { scanKernel } from '../gpu/primitives/scan.js';
 import { scatterKernel } from '../gpu/primitives/scatter-upload.js';
 import { pyramidKernels } from './depth-pyramid.js';
@@ -37,7 +38,16 @@ export function sceneVariantsOf(scene: Scene): Variants[] {
     ...(constants.OWN_BOUNDS ? [6] : []),
   ];
   return [
-    { kernels: [...slotKernels, ...sceneSortKernels, ...driveKernels], constants },
+    {
+      kernels: [
+        ...slotKernels,
+        ...sceneSortKernels,
+        ...driveKernels,
+        ...sortKernels(scene.arena.tuning),
+        scanKernel,
+      ],
+      constants,
+    },
     ...recordWords.map((RECORD_WORDS) => ({
       kernels: [scatterKernel],
       constants: { RECORD_WORDS },
@@ -63,7 +73,6 @@ export function viewVariantsOf(
   return (settings.occlusion ? [false, true] : [false]).map((isLate) => ({
     kernels: [
       ...passKernelsOf(settings, tuning, isLate),
-      scanKernel,
       copyArgsKernel,
       ...gatherKernelsOf(settings),
       ...(plan.isStaged ? listSortKernelsOf(settings) : []),

@@ -48,12 +48,12 @@ describe.each(ENGINES)('$name', (engine) => {
       void Object.defineProperty(device, 'createBuffer', { value, configurable: true });
     scene.stage.add({ matrices: field(400) });
     const stock = await scene.stockPicture();
-    await scene.cull();
     replace((descriptor) => {
       if (descriptor.label?.includes('instance range')) throw new RangeError('no memory');
       return createBuffer(descriptor);
     });
     onTestFinished(() => replace(createBuffer));
+    await scene.cull();
     await scene.expectPicture(stock, LEFT);
     replace(createBuffer);
     for (const _ of sequence(70)) await scene.shoot();

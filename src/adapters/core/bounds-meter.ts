@@ -45,25 +45,14 @@ export class BoundsMeter {
 
   record(encoder: GPUCommandEncoder): void {
     if (this.#due.length === 0) return;
-    const device = this.#device;
     const due = this.#due.splice(0);
-    this.#target ??= new PointTarget(device);
-    const pass = this.#target.beginPass(encoder);
-    for (const { uniform, bounds } of due) {
-      const entries = [{ binding: 0, resource: { buffer: uniform.buffer } }];
-      for (const vertices of bounds.vertices) {
-        const { buffer, offset, count } = vertices;
-        const pipeline = pipelineFor(device, vertices);
-        pass.setPipeline(pipeline);
-        pass.setBindGroup(
-          0,
-          device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
-        );
-        pass.setVertexBuffer(0, buffer, offset - (offset % 4));
-        pass.draw(count);
-      }
+    this.#target ??= new PointTarget(this.#device);
+    try {
+      for (const { uniform, bounds } of due)
+        for (const vertices of bounds.vertices) this.#measure(encoder, vertices, uniform);
+    } finally {
+      this.#target.end();
     }
-    pass.end();
     this.#copyOut(encoder, due);
   }
 
@@ -86,6 +75,24 @@ export class BoundsMeter {
   destroy(): void {
     this.#target?.destroy();
     this.#unread?.buffer.destroy();
+  }
+
+  #measure(encoder: GPUCommandEncoder, vertices: Vertices, uniform: RangeUniform): void {
+    const { buffer, offset, count } = vertices;
+    const pipeline = pipelineFor(this.#device, vertices);
+    const entries = [{ binding: 0, resource: { buffer: uniform.buffer } }];
+    const bindGroup = this.#device.createBindGroup({
+      layout: pipeline.getBindGroupLayout(0),
+      entries,
+    });
+    for (let first = 0; first < count;) {
+      const [pass, points] = this.#target!.passFor(encoder, count - first);
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, bindGroup);
+      pass.setVertexBuffer(0, buffer, offset - (offset % 4));
+      pass.draw(points, 1, first);
+      first += points;
+    }
   }
 
   #copyOut(encoder: GPUCommandEncoder, measurements: readonly Measurement[]): void {

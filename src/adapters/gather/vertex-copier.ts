@@ -37,24 +37,29 @@ export class VertexCopier {
   }
 
   record(encoder: GPUCommandEncoder, copies: readonly Copy[]): void {
-    const pass = this.#target.beginPass(encoder);
-    pass.setPipeline(this.#pipeline);
-    for (const { from, first, end, to, offset } of copies) {
-      const draw = (start: number, chunks: number): void => {
-        pass.setVertexBuffer(0, from, start);
-        pass.draw(chunks, 1, 0, (offset + start) / 4);
-      };
-      pass.setBindGroup(0, this.#bind(to));
-      const chunks = Math.floor((end - first) / CHUNK_BYTES);
-      if (chunks > 0) draw(first, chunks);
-      // The rest goes in a chunk that overlaps.
-      if (first + chunks * CHUNK_BYTES < end) draw(Math.max(end - CHUNK_BYTES, 0), 1);
+    try {
+      for (const copy of copies) this.#record(encoder, copy);
+    } finally {
+      this.#target.end();
     }
-    pass.end();
   }
 
   destroy(): void {
     this.#target.destroy();
+  }
+
+  #record(encoder: GPUCommandEncoder, { from, first, end, to, offset }: Copy): void {
+    for (let at = first; at < end;) {
+      // The rest goes in a chunk that overlaps.
+      const start = Math.max(Math.min(at, end - CHUNK_BYTES), 0);
+      const wanted = Math.max(Math.floor((end - at) / CHUNK_BYTES), 1);
+      const [pass, chunks] = this.#target.passFor(encoder, wanted);
+      pass.setPipeline(this.#pipeline);
+      pass.setBindGroup(0, this.#bind(to));
+      pass.setVertexBuffer(0, from, start);
+      pass.draw(chunks, 1, 0, (offset + start) / 4);
+      at += chunks * CHUNK_BYTES;
+    }
   }
 
   #bind(buffer: GPUBuffer): GPUBindGroup {
