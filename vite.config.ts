@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
-import { wgsl } from './scripts/wgsl-plugin.js';
+import { builtName, wgsl } from './scripts/wgsl-plugin.js';
 import { keepPeerUrls, workerScript } from './scripts/worker-plugin.js';
 
 // `exports` in package.json is the one list of entry points: dist/math/index.js is src/math/index.ts.
@@ -38,8 +38,7 @@ export default defineConfig({
       output: {
         preserveModules: true,
         preserveModulesRoot: 'src',
-        entryFileNames: ({ facadeModuleId }) =>
-          facadeModuleId?.endsWith('?kernel') ? '[name].kernel.js' : '[name].js',
+        entryFileNames: ({ facadeModuleId }) => builtName(facadeModuleId ?? ''),
       },
     },
   },

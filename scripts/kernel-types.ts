@@ -6,8 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
 import { normalizePath } from 'vite';
 import { link, type StructLayout } from '../src/gpu/wgsl-module.js';
-import { readWgsl } from './wgsl-plugin.js';
-import { boundStructs, reflectKernel } from './wgsl-reflection.js';
+import { readWgsl } from './wgsl/files.js';
+import { boundStructs, reflectKernel } from './wgsl/reflection.js';
 
 const FOLDER = fileURLToPath(new URL('../shaders', import.meta.url));
 export const KERNEL_TYPES_PATH = resolve(FOLDER, 'reflected.d.ts');

@@ -12,8 +12,8 @@ import type {
   KernelBinding,
   KernelSource,
   StructLayout,
-} from '../src/gpu/wgsl-module.js';
-import { staticUses } from './wgsl-static-use.js';
+} from '../../src/gpu/wgsl-module.js';
+import { declarationsOf, reachedFrom } from './declarations.js';
 
 const SCALAR_OF_SUFFIX = { f: 'f32', u: 'u32', i: 'i32' } as const;
 
@@ -25,11 +25,26 @@ function once<Result>(parse: (code: string) => Result): (code: string) => Result
 const reflectionOf = once((code) => new WgslReflect(code));
 const usesOf = once(staticUses);
 
+/**
+ * For each entry point, the names that WGSL calls "statically accessed". A pipeline's automatic layout
+ * holds exactly those variables, and one too many or too few fails validation.
+ */
+function staticUses(code: string): Map<string | undefined, Set<string | undefined>> {
+  const all = declarationsOf(code);
+  const entryPoints = all.filter(({ isEntryPoint }) => isEntryPoint);
+  return new Map(
+    entryPoints.map((entry) => {
+      const names = Array.from(reachedFrom([entry], all), ({ name }) => name);
+      return [entry.name, new Set(names)];
+    }),
+  );
+}
+
 /** The bindings, compute entry points and struct layouts of a linked shader. */
 export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
   const reflection = reflectionOf(code);
   const variables = reflection.getBindGroups().flat().filter(Boolean);
-  const uses = usesOf(code);
+  const uses = (entryPoint: string) => usesOf(code).get(entryPoint)!;
   return {
     bindings: Object.fromEntries(variables.map((variable) => [variable.name, bindingOf(variable)])),
     entryPoints: Object.fromEntries(

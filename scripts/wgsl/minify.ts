@@ -1,0 +1,93 @@
+// Minifies shaders together. Each becomes a list of pieces, and a piece is all the declarations that
+// the same shaders reach. So a bundle holds each declaration once, and none that it cannot reach.
+
+import type { WgslModule } from '../../src/gpu/wgsl-module.js';
+import { type Declaration, declarationsOf, DIRECTIVES, reachedFrom } from './declarations.js';
+import { type Renaming, renamingOf } from './short-names.js';
+import { print } from './tokens.js';
+
+interface Shader {
+  readonly file: WgslModule;
+  readonly includes: ReadonlySet<WgslModule>;
+  readonly reached: readonly Declaration[];
+}
+
+/** For each file with an entry point, its own or included, the pieces that join to make it. */
+export function minify(files: readonly WgslModule[]): Map<WgslModule, string[]> {
+  const shaders = shadersAmong(files);
+  const renaming = renamingOf(
+    shaders.map(({ reached }) => reached),
+    keptNames(shaders),
+  );
+  const piecesOf = new Map(shaders.map(({ file }): [WgslModule, string[]] => [file, []]));
+  for (const { users, declarations } of groupByUsers(shaders)) {
+    const piece = declarations.map((declaration) => renamed(declaration, renaming)).join('');
+    for (const { file } of users) piecesOf.get(file)!.push(piece);
+  }
+  return piecesOf;
+}
+
+function shadersAmong(files: readonly WgslModule[]): Shader[] {
+  const parsed = new Map(files.map((file) => [file, parse(file)]));
+  return files.flatMap((file) => {
+    const includes = includesOf(file);
+    const all = [...includes, file].flatMap((one) => parsed.get(one)!);
+    if (!all.some(({ isEntryPoint }) => isEntryPoint)) return [];
+    const roots = all.filter(({ isEntryPoint, name }) => isEntryPoint || name === undefined);
+    const reached = reachedFrom(roots, all);
+    return { file, includes, reached: all.filter((declaration) => reached.has(declaration)) };
+  });
+}
+
+function parse({ name, source }: WgslModule): Declaration[] {
+  try {
+    return declarationsOf(source);
+  } catch (cause) {
+    throw new Error(`Cannot minify ${name}.wgsl: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function includesOf({ imports }: WgslModule): Set<WgslModule> {
+  return new Set(imports.flatMap((file) => [...includesOf(file), file]));
+}
+
+/** What JavaScript names, and the built-ins, which another shader may have hidden. */
+function keptNames(shaders: readonly Shader[]): Set<string> {
+  const kept = new Set<string>();
+  for (const { file, reached } of shaders) {
+    for (const { kind, name, isEntryPoint } of reached) {
+      if (isEntryPoint || kind === 'override') kept.add(name!);
+    }
+    // An included file may leave names for its includers to declare.
+    if (shaders.some(({ includes }) => includes.has(file))) continue;
+    const declared = new Set(reached.map(({ name }) => name));
+    for (const { globals } of reached) {
+      for (const name of globals) if (!declared.has(name)) kept.add(name);
+    }
+  }
+  return kept;
+}
+
+function groupByUsers(shaders: readonly Shader[]) {
+  const usersOf = new Map<Declaration, Shader[]>();
+  for (const shader of shaders) {
+    for (const one of shader.reached) usersOf.set(one, [...(usersOf.get(one) ?? []), shader]);
+  }
+
+  // Only directives have a place that they must keep, at the start.
+  const isDirective = ({ kind }: Declaration): number => Number(DIRECTIVES.includes(kind));
+  const ordered = [...usersOf].sort(([a], [b]) => isDirective(b) - isDirective(a));
+  const groups = new Map<string, { users: Shader[]; declarations: Declaration[] }>();
+  for (const [declaration, users] of ordered) {
+    const key = [isDirective(declaration), ...users.map((user) => shaders.indexOf(user))].join();
+    if (!groups.has(key)) groups.set(key, { users, declarations: [] });
+    groups.get(key)!.declarations.push(declaration);
+  }
+  return groups.values();
+}
+
+function renamed({ tokens }: Declaration, renaming: Renaming): string {
+  return print(
+    tokens.map(({ text, isSpaced, role }) => ({ text: renaming[role].get(text) ?? text, isSpaced })),
+  );
+}

@@ -1,0 +1,63 @@
+// Chooses short names for many shaders at once, so that text which they share stays the same.
+
+import type { Declaration, Role } from './declarations.js';
+
+export type Renaming = Readonly<Record<Role, ReadonlyMap<string, string>>>;
+
+const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+const UPPER = LOWER.toUpperCase();
+/** Without types, these cannot be told from the members of vectors and of built-in results. */
+const BUILT_IN_MEMBER = /^(?:[xyzw]{1,4}|[rgba]{1,4}|fract|whole|exp|old_value|exchanged)$/;
+
+// No keyword, reserved word or built-in has either form, and a local never hides a global.
+const lowerName = (index: number): string => LOWER[index % 26] + (Math.floor(index / 26) || '');
+const upperName = (index: number): string =>
+  UPPER[index % 26] + (index < 26 ? '' : lowerName(Math.floor(index / 26) - 1));
+
+/** Each shader is the declarations that it ships. The `kept` globals keep their names. */
+export function renamingOf(
+  shaders: readonly (readonly Declaration[])[],
+  kept: ReadonlySet<string>,
+): Renaming {
+  const all = [...new Set(shaders.flat())];
+  const structs = all.filter(({ kind }) => kind === 'struct');
+  const globals = shaders.map((shader) => shader.flatMap(({ name }) => name ?? []));
+  const locals = all.map((declaration) => namesIn(declaration, 'local'));
+  const members = structs.map((struct) => namesIn(struct, 'member'));
+  const isKept = (name: string): boolean => kept.has(name);
+  return {
+    global: shorten(globals, upperName, isKept),
+    local: shorten(locals, lowerName, isKept, () => false),
+    member: shorten(members, lowerName, (name) => BUILT_IN_MEMBER.test(name)),
+    fixed: new Map(),
+  };
+}
+
+function namesIn({ tokens }: Declaration, role: Role): string[] {
+  return tokens.filter((token) => token.role === role).map(({ text }) => text);
+}
+
+/** Names that never meet in a group may get the same short one. The commonest choose first. */
+function shorten(
+  groups: readonly (readonly string[])[],
+  nameAt: (index: number) => string,
+  isTaken: (name: string) => boolean,
+  isKept = isTaken,
+): Map<string, string> {
+  const groupsOf = new Map<string, Set<string>[]>();
+  for (const group of groups) {
+    const given = new Set<string>();
+    for (const name of new Set(group)) groupsOf.set(name, [...(groupsOf.get(name) ?? []), given]);
+  }
+
+  const shortNames = new Map<string, string>();
+  for (const [name, own] of [...groupsOf].sort(([, a], [, b]) => b.length - a.length)) {
+    if (isKept(name)) continue;
+    const isFree = (short: string) => !isTaken(short) && !own.some((given) => given.has(short));
+    let index = 0;
+    while (!isFree(nameAt(index))) index++;
+    for (const given of own) given.add(nameAt(index));
+    shortNames.set(name, nameAt(index));
+  }
+  return shortNames;
+}
