@@ -1,20 +1,16 @@
-import { createHash } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { normalizePath, type Plugin } from 'vite';
 import { link } from '../src/gpu/wgsl-module.js';
 import { readWgsl, type WgslFile } from './wgsl/files.js';
 import { packReflection } from './wgsl/pack.js';
 import { reflectKernel } from './wgsl/reflection.js';
+import { importing, share, sharedCode, sharedName } from './wgsl/shared-modules.js';
 import { print, tokenize } from './wgsl/tokens.js';
 import { ShaderTree, treeFolderOf } from './wgsl/tree.js';
 
 const UNPACKER = normalizePath(
   fileURLToPath(new URL('../src/gpu/packed-kernel.ts', import.meta.url)),
 );
-const SHARED_PREFIX = '\0wgsl/';
-
-/** What shaders share, as modules named by their content, so that an edit leaves none stale. */
-const sharedModules = new Map<string, string>();
 
 /**
  * Serves `x.wgsl?kernel` as a minified `KernelSource`, and `x.wgsl` as a `WgslModule`. That is the file
@@ -26,9 +22,10 @@ export function wgsl(): Plugin {
     name: 'wgsl',
     enforce: 'pre',
     watchChange: () => trees.clear(),
-    resolveId: (id) => (sharedModules.has(id) ? id : null),
+    resolveId: (id) => (sharedCode(id) ? id : null),
     load(id) {
-      if (sharedModules.has(id)) return { code: sharedModules.get(id)!, moduleType: 'js' };
+      const shared = sharedCode(id);
+      if (shared) return { code: shared, moduleType: 'js' };
       const [path, query] = id.split('?');
       const flags = new URLSearchParams(query);
       if (!path.endsWith('.wgsl') || flags.has('raw') || flags.has('url')) return null;
@@ -50,7 +47,8 @@ export function wgsl(): Plugin {
 
 /** Where the library's build writes a module, as a pattern for `entryFileNames`. */
 export function builtName(id: string): string {
-  if (id.startsWith(SHARED_PREFIX)) return `shaders/shared/${id.slice(SHARED_PREFIX.length)}.js`;
+  const shared = sharedName(id);
+  if (shared) return `shaders/shared/${shared}.js`;
   return id.endsWith('?kernel') ? '[name].kernel.js' : '[name].js';
 }
 
@@ -69,13 +67,13 @@ function moduleCode({ name, imports }: WgslFile, source: string): string {
 function adapterCode(file: WgslFile, tree: ShaderTree): string {
   const pieces = tree.piecesOf(file.path);
   // With no entry point it is spliced into an engine's shader, where short names could clash.
-  if (!pieces) return moduleCode(file, print(tokenize(file.source)));
-  const text = share('piece', pieces);
+  if (pieces.length === 0) return moduleCode(file, print(tokenize(file.source)));
+  const text = importing(pieces);
   return [
     ...text.imports,
     'export default {',
     `  name: ${JSON.stringify(file.name)},`,
-    `  source: /* @__PURE__ */ ${text.list}.join(''),`,
+    `  source: /* @__PURE__ */ ${text.array}.join(''),`,
     '  imports: [],',
     '};',
   ].join('\n');
@@ -83,18 +81,18 @@ function adapterCode(file: WgslFile, tree: ShaderTree): string {
 
 function kernelCode(file: WgslFile, tree: ShaderTree): string {
   const packed = packReflection(reflect(file), (name) => tree.namesStruct(name));
-  const text = share('piece', tree.piecesOf(file.path) ?? []);
-  const structs = share('struct', packed.structs);
+  const text = importing(tree.piecesOf(file.path));
+  const structs = importing(packed.structs.flatMap((struct) => share(struct[0], [struct])));
   return [
     `import { unpackKernel } from ${JSON.stringify(UNPACKER)};`,
     ...text.imports,
     ...structs.imports,
     'export default /* @__PURE__ */ unpackKernel(',
     `  ${JSON.stringify(file.name)},`,
-    `  ${text.list},`,
+    `  ${text.array},`,
     `  ${JSON.stringify(packed.bindings)},`,
     `  ${JSON.stringify(packed.entryPoints)},`,
-    `  ${structs.list},`,
+    `  ${structs.array},`,
     ');',
   ].join('\n');
 }
@@ -106,16 +104,4 @@ function reflect(file: WgslFile): ReturnType<typeof reflectKernel> {
     // The parser throws plain objects, which have a message too.
     throw new Error(`Cannot reflect ${file.path}: ${(cause as Error).message}`, { cause });
   }
-}
-
-/** Puts each value in a module of its own. Gives the code that imports them, and that lists them. */
-function share(prefix: string, values: readonly unknown[]): { imports: string[]; list: string } {
-  const imports = values.map((value, index) => {
-    const code = `export default ${JSON.stringify(value)};`;
-    const hash = createHash('sha256').update(code).digest('hex').slice(0, 10);
-    const id = `${SHARED_PREFIX}${prefix}-${hash}`;
-    sharedModules.set(id, code);
-    return `import ${prefix}${index} from ${JSON.stringify(id)};`;
-  });
-  return { imports, list: `[${values.map((_, index) => prefix + index).join(', ')}]` };
 }

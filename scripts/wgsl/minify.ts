@@ -6,29 +6,31 @@ import { type Declaration, declarationsOf, DIRECTIVES, reachedFrom } from './dec
 import { type Renaming, renamingOf } from './short-names.js';
 import { print } from './tokens.js';
 
-interface Shader {
-  readonly file: WgslModule;
+export interface Piece<File> {
+  readonly text: string;
+  readonly users: readonly File[];
+}
+
+/** A file with an entry point, its own or an included one. */
+interface Shader<File = WgslModule> {
+  readonly file: File;
   readonly includes: ReadonlySet<WgslModule>;
   readonly reached: readonly Declaration[];
 }
 
-/** For each file with an entry point, its own or included, the pieces that join to make it. */
-export function minify(files: readonly WgslModule[]): Map<WgslModule, string[]> {
+/** A shader's text is the pieces that it uses, joined in this order. Pass the includes too. */
+export function minify<File extends WgslModule>(files: readonly File[]): Piece<File>[] {
   const shaders = shadersAmong(files);
-  const renaming = renamingOf(
-    shaders.map(({ reached }) => reached),
-    keptNames(shaders),
-  );
-  const piecesOf = new Map(shaders.map(({ file }): [WgslModule, string[]] => [file, []]));
-  for (const { users, declarations } of groupByUsers(shaders)) {
-    const piece = declarations.map((declaration) => renamed(declaration, renaming)).join('');
-    for (const { file } of users) piecesOf.get(file)!.push(piece);
-  }
-  return piecesOf;
+  const shipped = shaders.map(({ reached }) => reached);
+  const renaming = renamingOf(shipped, keptNames(shaders));
+  return Array.from(groupByUsers(shaders), ({ users, declarations }) => ({
+    text: declarations.map((declaration) => renamed(declaration, renaming)).join(''),
+    users: users.map(({ file }) => file),
+  }));
 }
 
-function shadersAmong(files: readonly WgslModule[]): Shader[] {
-  const parsed = new Map(files.map((file) => [file, parse(file)]));
+function shadersAmong<File extends WgslModule>(files: readonly File[]): Shader<File>[] {
+  const parsed = new Map<WgslModule, Declaration[]>(files.map((file) => [file, parse(file)]));
   return files.flatMap((file) => {
     const includes = includesOf(file);
     const all = [...includes, file].flatMap((one) => parsed.get(one)!);
@@ -68,8 +70,8 @@ function keptNames(shaders: readonly Shader[]): Set<string> {
   return kept;
 }
 
-function groupByUsers(shaders: readonly Shader[]) {
-  const usersOf = new Map<Declaration, Shader[]>();
+function groupByUsers<File>(shaders: readonly Shader<File>[]) {
+  const usersOf = new Map<Declaration, Shader<File>[]>();
   for (const shader of shaders) {
     for (const one of shader.reached) usersOf.set(one, [...(usersOf.get(one) ?? []), shader]);
   }
@@ -77,7 +79,7 @@ function groupByUsers(shaders: readonly Shader[]) {
   // Only directives have a place that they must keep, at the start.
   const isDirective = ({ kind }: Declaration): number => Number(DIRECTIVES.includes(kind));
   const ordered = [...usersOf].sort(([a], [b]) => isDirective(b) - isDirective(a));
-  const groups = new Map<string, { users: Shader[]; declarations: Declaration[] }>();
+  const groups = new Map<string, { users: Shader<File>[]; declarations: Declaration[] }>();
   for (const [declaration, users] of ordered) {
     const key = [isDirective(declaration), ...users.map((user) => shaders.indexOf(user))].join();
     if (!groups.has(key)) groups.set(key, { users, declarations: [] });

@@ -4,7 +4,8 @@ import type { Declaration, Role } from './declarations.js';
 
 export type Renaming = Readonly<Record<Role, ReadonlyMap<string, string>>>;
 
-const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+// By how common they are in minified JavaScript, with which they are compressed.
+const LOWER = 'etnriaoslcudfpmhgvbxywkjqz';
 const UPPER = LOWER.toUpperCase();
 /** Without types, these cannot be told from the members of vectors and of built-in results. */
 const BUILT_IN_MEMBER = /^(?:[xyzw]{1,4}|[rgba]{1,4}|fract|whole|exp|old_value|exchanged)$/;
