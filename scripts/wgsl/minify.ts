@@ -90,6 +90,9 @@ function groupByUsers<File>(shaders: readonly Shader<File>[]) {
 
 function renamed({ tokens }: Declaration, renaming: Renaming): string {
   return print(
-    tokens.map(({ text, isSpaced, role }) => ({ text: renaming[role].get(text) ?? text, isSpaced })),
+    tokens.map(({ text, isSpaced, role }) => ({
+      text: renaming[role].get(text) ?? text,
+      isSpaced,
+    })),
   );
 }

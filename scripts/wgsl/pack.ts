@@ -1,10 +1,11 @@
 // The inverse of src/gpu/packed-kernel.ts.
 
-import type {
-  PackedBinding,
-  PackedEntryPoint,
-  PackedField,
-  PackedStruct,
+import {
+  BINDING_KINDS,
+  type PackedBinding,
+  type PackedEntryPoint,
+  type PackedField,
+  type PackedStruct,
 } from '../../src/gpu/packed-kernel.js';
 import type { KernelSource, StructLayout } from '../../src/gpu/wgsl-module.js';
 
@@ -24,7 +25,8 @@ export function packReflection(
   return {
     bindings: names.map((name) => {
       const { binding, kind, stride, group } = bindings[name];
-      return [name, binding, kind, stride, group];
+      const packed = [name, binding, BINDING_KINDS.indexOf(kind), stride] as const;
+      return group === 0 ? [...packed] : [...packed, group];
     }),
     entryPoints: Object.entries(entryPoints).map(([name, entry]) => {
       const indices = entry.bindings.map((binding) => names.indexOf(binding));

@@ -15,14 +15,13 @@ const modules = new Map<string, string>();
 
 /** Makes a module with an export for each value, so that a bundler can drop those that are unused. */
 export function share(label: string, values: readonly unknown[]): SharedValue[] {
-  const stem = label.replace(/\W/g, '_');
   const code = values
-    .map((value, index) => `export const ${stem}_${index} = ${JSON.stringify(value)};`)
+    .map((value, index) => `export const ${label}_${index} = ${JSON.stringify(value)};`)
     .join('\n');
   const hash = createHash('sha256').update(code).digest('hex').slice(0, 8);
   const id = `${PREFIX}${label}-${hash}`;
   modules.set(id, code);
-  return values.map((_, index) => ({ id, name: `${stem}_${index}` }));
+  return values.map((_, index) => ({ id, name: `${label}_${index}` }));
 }
 
 export const sharedCode = (id: string): string | undefined => modules.get(id);

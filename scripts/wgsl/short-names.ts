@@ -10,7 +10,7 @@ const UPPER = LOWER.toUpperCase();
 /** Without types, these cannot be told from the members of vectors and of built-in results. */
 const BUILT_IN_MEMBER = /^(?:[xyzw]{1,4}|[rgba]{1,4}|fract|whole|exp|old_value|exchanged)$/;
 
-// No keyword, reserved word or built-in has either form, and a local never hides a global.
+// No keyword or reserved word has either form. They differ, so that a local never hides a global.
 const lowerName = (index: number): string => LOWER[index % 26] + (Math.floor(index / 26) || '');
 const upperName = (index: number): string =>
   UPPER[index % 26] + (index < 26 ? '' : lowerName(Math.floor(index / 26) - 1));

@@ -20,7 +20,7 @@ export const isName = (text: string): boolean => WHOLE_NAME.test(text);
 export function tokenize(code: string): Token[] {
   const tokens: Token[] = [];
   let isSpaced = true;
-  for (let at = 0; at < code.length; ) {
+  for (let at = 0; at < code.length;) {
     LEXEME.lastIndex = at;
     const [text] = LEXEME.exec(code)!;
     const isBlank = /^(?:\s|\/[/*])/.test(text);

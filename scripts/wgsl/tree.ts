@@ -3,25 +3,27 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { filesUnder, readWgsl, type WgslFile } from './files.js';
-import { minify, type Piece } from './minify.js';
+import { minify } from './minify.js';
 import { share, type SharedValue } from './shared-modules.js';
+
+interface SharedPiece extends SharedValue {
+  readonly users: readonly WgslFile[];
+}
 
 /** Reads the folder on first use. Make another when a file changes. */
 export class ShaderTree {
   readonly #folder: string;
-  #pieces?: Map<Piece<WgslFile>, SharedValue>;
+  #pieces?: SharedPiece[];
   #words?: Set<string>;
 
   constructor(folder: string) {
     this.#folder = folder;
   }
 
-  /** The strings that join to a file's minified text. A file with no entry point has none. */
+  /** The pieces that join to a file's minified text. A file with no entry point has none. */
   piecesOf(path: string): SharedValue[] {
     this.#pieces ??= sharePieces(this.#folder);
-    return [...this.#pieces]
-      .filter(([{ users }]) => users.some((user) => user.path === path))
-      .map(([, value]) => value);
+    return this.#pieces.filter(({ users }) => users.some((user) => user.path === path));
   }
 
   /** Whether a statement has both the name and `structs`, through which a layout is reached. */
@@ -44,26 +46,13 @@ export function treeFolderOf(path: string): string {
 }
 
 /**
- * WGSL compresses best when no JavaScript lies between its pieces, but a bundler never splits a module
- * among chunks. So there is one for each folder, with the pieces that only its shaders use.
+ * WGSL compresses best with no JavaScript between its pieces. So they are in one module, and each is in
+ * an array, since a minifier moves a bare string to where it is used.
  */
-function sharePieces(root: string): Map<Piece<WgslFile>, SharedValue> {
+function sharePieces(folder: string): SharedPiece[] {
   const files = new Map<string, WgslFile>();
-  for (const path of filesUnder(root, '.wgsl')) readWgsl(path, files);
+  for (const path of filesUnder(folder, '.wgsl')) readWgsl(path, files);
   const pieces = minify([...files.values()]);
-  const folders = pieces.map(({ users }) => commonFolder(users));
-  const values = new Map<Piece<WgslFile>, SharedValue>();
-  for (const folder of new Set(folders)) {
-    const own = pieces.filter((_, index) => folders[index] === folder);
-    const label = posix.join('text', posix.relative(root, folder)).replaceAll('/', '-');
-    const texts = own.map(({ text }) => text);
-    share(label, texts).forEach((value, index) => values.set(own[index], value));
-  }
-  return new Map(pieces.map((piece) => [piece, values.get(piece)!]));
-}
-
-function commonFolder(files: readonly WgslFile[]): string {
-  const [first, ...others] = files.map(({ path }) => posix.dirname(path).split('/'));
-  const end = first.findIndex((part, depth) => others.some((other) => other[depth] !== part));
-  return (end < 0 ? first : first.slice(0, end)).join('/');
+  const texts = pieces.map(({ text }) => [text]);
+  return share('wgsl', texts).map((value, index) => ({ ...value, users: pieces[index].users }));
 }

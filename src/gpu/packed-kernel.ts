@@ -2,6 +2,15 @@
 
 import type { FieldLayout, KernelBinding, KernelSource, StructLayout } from './wgsl-module.js';
 
+export const BINDING_KINDS: readonly KernelBinding['kind'][] = [
+  'storage',
+  'read-only-storage',
+  'uniform',
+  'texture',
+  'texture-array',
+  'multisampled-texture',
+];
+
 /** `padding` is the bytes between it and the field before. The defaults are those of a `u32`. */
 export type PackedField = [
   name: string,
@@ -10,12 +19,13 @@ export type PackedField = [
   padding?: number,
 ];
 export type PackedStruct = [name: string, size: number, ...fields: PackedField[]];
+/** Its kind is an index into `BINDING_KINDS`. */
 export type PackedBinding = [
   name: string,
   binding: number,
-  kind: KernelBinding['kind'],
+  kind: number,
   stride: number,
-  group: number,
+  group?: number,
 ];
 /** Its bindings are indices into the kernel's. */
 export type PackedEntryPoint = [
@@ -27,17 +37,17 @@ export type PackedEntryPoint = [
 
 export function unpackKernel(
   name: string,
-  pieces: readonly string[],
+  pieces: readonly [text: string][],
   bindings: readonly PackedBinding[],
   entryPoints: readonly PackedEntryPoint[],
   structs: readonly PackedStruct[],
 ): KernelSource {
   return {
     module: { name, source: pieces.join(''), imports: [] },
-    bindings: byName(bindings, ([, binding, kind, stride, group]) => ({
+    bindings: byName(bindings, ([, binding, kind, stride, group = 0]) => ({
       group,
       binding,
-      kind,
+      kind: BINDING_KINDS[kind],
       stride,
     })),
     entryPoints: byName(entryPoints, ([, workgroupSize, used]) => ({

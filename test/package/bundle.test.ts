@@ -1,12 +1,20 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { build, type Rolldown } from 'vite';
+import { gzipSync } from 'node:zlib';
+import { build, type BuildEnvironmentOptions, type Rolldown } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { buildLibrary } from '../support/built-library.js';
 
 const SHADER_TEXT = /\bfn \w+\(|vec3f|@compute/;
 const GPU_CODE = /GPU[A-Z]|navigator|createShaderModule|createBuffer/;
+
+/** Minified and gzipped, in kB of 1000 bytes: the chunks that load first, and all of them. */
+const SIZE_LIMITS = [
+  { name: 'createCuller', specifier: 'webgpu-cull', first: 65, total: 65 },
+  { name: 'createBoundsService', specifier: 'webgpu-cull', first: 42, total: 42 },
+  { name: 'cullScene', specifier: 'webgpu-cull/three', first: 133.6, total: 133.6 },
+];
 
 // The package is built and installed as a user gets it, so its exports and sideEffects count.
 let project: string;
@@ -17,17 +25,51 @@ beforeAll(async () => {
 });
 afterAll(() => rm(project, { recursive: true }));
 
-async function bundle(name: string, specifier: string) {
+async function chunksOf(name: string, specifier: string, options: BuildEnvironmentOptions) {
   const entry = join(project, 'main.js');
   await writeFile(entry, `import { ${name} } from '${specifier}'; console.log(${name});`);
   const { output } = (await build({
     configFile: false,
     root: project,
     logLevel: 'error',
-    build: { write: false, minify: false, rolldownOptions: { input: entry } },
+    build: {
+      ...options,
+      write: false,
+      rolldownOptions: { ...options.rolldownOptions, input: entry },
+    },
   })) as Rolldown.RolldownOutput;
-  return output.map((file) => (file.type === 'chunk' ? file.code : '')).join('\n');
+  return output.filter((file) => file.type === 'chunk');
 }
+
+async function bundle(name: string, specifier: string) {
+  const chunks = await chunksOf(name, specifier, { minify: false });
+  return chunks.map(({ code }) => code).join('\n');
+}
+
+test.for(SIZE_LIMITS)('$name of $specifier is within its size', async (limit, { annotate }) => {
+  const options = { modulePreload: false, rolldownOptions: { external: [/^three/] } };
+  const chunks = await chunksOf(limit.name, limit.specifier, options);
+  const loadedFirst = new Set(chunks.filter(({ isEntry }) => isEntry));
+  for (const { imports } of loadedFirst) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) loadedFirst.add(chunk);
+  }
+  const sizeOf = (some: Rolldown.OutputChunk[]) =>
+    some.reduce((sum, { code }) => sum + gzipSync(code).length, 0) / 1000;
+  const first = sizeOf([...loadedFirst]);
+  const total = sizeOf(chunks);
+  await annotate(`${first} kB first, ${total} kB in all`);
+  expect.soft(first, 'kB that load first').toBeLessThanOrEqual(limit.first);
+  expect.soft(total, 'kB in all').toBeLessThanOrEqual(limit.total);
+});
+
+test("a product has no other's kernels, and the WGSL that both use is bundled once", async () => {
+  expect(await bundle('createCuller', 'webgpu-cull')).not.toContain('fn search_tree(');
+  expect(await bundle('createBoundsService', 'webgpu-cull')).not.toContain('fn test_alone(');
+  const both = await bundle('createCuller, createBoundsService', 'webgpu-cull');
+  expect(both).toContain('fn search_tree(');
+  expect(both).toContain('fn test_alone(');
+  expect(both.match(/override SPREAD_STEP\b/g)).toHaveLength(1);
+});
 
 test('vec3 of webgpu-cull/math brings no GPU code, shader text or other namespace', async () => {
   const code = await bundle('vec3', 'webgpu-cull/math');

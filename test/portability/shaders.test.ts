@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { WgslScanner } from 'wgsl_reflect/wgsl_reflect.module.js';
 import { RENDER_CODE } from '../../demo/render/pipelines.js';
-import { readWgsl } from '../../scripts/wgsl-plugin.js';
+import { readWgsl } from '../../scripts/wgsl/files.js';
 import { Kernel } from '../../src/gpu/kernel.js';
 import { tuningOf } from '../../src/gpu/tuning.js';
 import { type KernelSource, link } from '../../src/gpu/wgsl-module.js';
@@ -35,7 +35,7 @@ describe('a pipeline gets only the override constants that its entry point uses'
   async function unusedOf(code: string, entryPoint: string, constants: Record<string, number>) {
     const device = await testDevice();
     const module = device.createShaderModule({
-      code: code.replace(/^(override \w+: \w+) = .*;/gm, '$1;'),
+      code: code.replace(/\b(override \w+: ?\w+) ?=[^;]*;/g, '$1;'),
     });
     const unused: string[] = [];
     for (const name of Object.keys(constants)) {
@@ -113,7 +113,9 @@ describe('no loop round a barrier shares its bound with another loop, which FXC 
   });
 
   test('in every kernel', () => {
-    expect(kernels.flatMap(([, source]) => sharedBounds(link(source.module)))).toEqual([]);
+    expect(
+      kernels.flatMap(([file]) => sharedBounds(linked(resolve('test/portability', file)))),
+    ).toEqual([]);
   });
 });
 

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { build } from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { wgsl } from '../../scripts/wgsl-plugin.js';
+import { reflectKernel } from '../../scripts/wgsl/reflection.js';
+import earlyTest from '../../shaders/culler/test-early.wgsl?kernel';
 import { link } from '../../src/gpu/wgsl-module.js';
 import { testDevice } from '../support/device.js';
 import base from './shaders/base.wgsl';
@@ -17,7 +19,6 @@ describe('modules', () => {
     expect(middle.source).toBe(readFileSync('test/scripts/shaders/middle.wgsl', 'utf8'));
     expect(middle.imports[0]).toBe(base);
     expect(kernelModule.imports[1]).toBe(base);
-    expect(kernel.module).toBe(kernelModule);
   });
 
   test('link once each, dependencies first', () => {
@@ -28,7 +29,22 @@ describe('modules', () => {
   });
 });
 
+test('a kernel is minified', () => {
+  expect(kernel.module.name).toBe('kernel');
+  expect(link(kernel.module)).toContain('fn control_flow(){');
+  expect(link(kernel.module)).not.toMatch(/\/\/|\n|span_end|Params|bool/);
+});
+
 describe('reflection', () => {
+  test('is the same after packing', () => {
+    expect(kernel).toEqual({ module: kernel.module, ...reflectKernel(link(kernelModule)) });
+  });
+
+  test('has only the structs that the code beside the shaders names', () => {
+    expect(Object.keys(earlyTest.structs)).toContain('ViewParams');
+    expect(Object.keys(earlyTest.structs)).not.toContain('Plane');
+  });
+
   test('gives the kind and stride of each binding', () => {
     expect(kernel.bindings).toMatchObject({
       params: { group: 0, binding: 0, kind: 'uniform', stride: 208 },

@@ -1,8 +1,25 @@
 import { onTestFinished } from 'vitest';
 import type { RequestDeviceOptions } from 'webgpu-cull/node';
+import { filesUnder, readWgsl } from '../../scripts/wgsl/files.js';
+import { link } from '../../src/gpu/wgsl-module.js';
 import { strictDevice } from './device.js';
+import { minifiedTexts } from './minified.js';
 
-/** A real device, ending with the test, whose shaders all pass through `rewrite` first. */
+let originals: Map<string, string> | undefined;
+
+/** A shipped shader as it was written, which has the same bindings, entry points and overrides. */
+function originalOf(code: string): string {
+  if (!originals) {
+    const read = new Map();
+    const files = filesUnder('shaders', '.wgsl').map((path) => readWgsl(path, read));
+    originals = new Map(minifiedTexts(files).map((text, index) => [text, link(files[index])]));
+  }
+  // Otherwise a rewrite could find nothing to change, and its test would pass.
+  if (!originals.has(code)) throw new Error(`Not one of the library's shaders: ${code}`);
+  return originals.get(code)!;
+}
+
+/** A real device, ending with the test, whose shaders all pass through `rewrite`, as written. */
 export async function deviceRewriting(
   rewrite: (code: string) => string,
   options?: RequestDeviceOptions,
@@ -11,7 +28,7 @@ export async function deviceRewriting(
   const create = device.createShaderModule.bind(device);
   Object.defineProperty(device, 'createShaderModule', {
     value: (descriptor: GPUShaderModuleDescriptor) =>
-      create({ ...descriptor, code: rewrite(descriptor.code) }),
+      create({ ...descriptor, code: rewrite(originalOf(descriptor.code)) }),
   });
   onTestFinished(() => device.queue.onSubmittedWorkDone().then(() => device.destroy()));
   return device;
