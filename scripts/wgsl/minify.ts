@@ -18,6 +18,11 @@ interface Shader<File = WgslModule> {
   readonly reached: readonly Declaration[];
 }
 
+interface Group<File> {
+  readonly users: readonly Shader<File>[];
+  readonly declarations: Declaration[];
+}
+
 /** A shader's text is the pieces that it uses, joined in this order. Pass the includes too. */
 export function minify<File extends WgslModule>(files: readonly File[]): Piece<File>[] {
   const shaders = shadersAmong(files);
@@ -70,7 +75,7 @@ function keptNames(shaders: readonly Shader[]): Set<string> {
   return kept;
 }
 
-function groupByUsers<File>(shaders: readonly Shader<File>[]) {
+function groupByUsers<File>(shaders: readonly Shader<File>[]): Iterable<Group<File>> {
   const usersOf = new Map<Declaration, Shader<File>[]>();
   for (const shader of shaders) {
     for (const one of shader.reached) usersOf.set(one, [...(usersOf.get(one) ?? []), shader]);
@@ -79,7 +84,7 @@ function groupByUsers<File>(shaders: readonly Shader<File>[]) {
   // Only directives have a place that they must keep, at the start.
   const isDirective = ({ kind }: Declaration): number => Number(DIRECTIVES.includes(kind));
   const ordered = [...usersOf].sort(([a], [b]) => isDirective(b) - isDirective(a));
-  const groups = new Map<string, { users: Shader<File>[]; declarations: Declaration[] }>();
+  const groups = new Map<string, Group<File>>();
   for (const [declaration, users] of ordered) {
     const key = [isDirective(declaration), ...users.map((user) => shaders.indexOf(user))].join();
     if (!groups.has(key)) groups.set(key, { users, declarations: [] });

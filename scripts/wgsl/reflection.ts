@@ -44,7 +44,7 @@ function staticUses(code: string): Map<string | undefined, Set<string | undefine
 export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
   const reflection = reflectionOf(code);
   const variables = reflection.getBindGroups().flat().filter(Boolean);
-  const uses = (entryPoint: string) => usesOf(code).get(entryPoint)!;
+  const uses = (entryPoint: string): Set<string | undefined> => usesOf(code).get(entryPoint)!;
   return {
     bindings: Object.fromEntries(variables.map((variable) => [variable.name, bindingOf(variable)])),
     entryPoints: Object.fromEntries(

@@ -34,7 +34,7 @@ export function sharedName(id: string): string | undefined {
 /** The code that imports the values, and an expression for an array of them. */
 export function importing(values: readonly SharedValue[]): { imports: string[]; array: string } {
   const ids = [...new Set(values.map(({ id }) => id))];
-  const namesOf = (some: readonly SharedValue[]) => some.map(({ name }) => name).join(', ');
+  const namesOf = (some: readonly SharedValue[]): string => some.map(({ name }) => name).join(', ');
   return {
     imports: ids.map((id) => {
       const own = values.filter((value) => value.id === id);

@@ -54,7 +54,8 @@ function shorten(
   const shortNames = new Map<string, string>();
   for (const [name, own] of [...groupsOf].sort(([, a], [, b]) => b.length - a.length)) {
     if (isKept(name)) continue;
-    const isFree = (short: string) => !isTaken(short) && !own.some((given) => given.has(short));
+    const isFree = (short: string): boolean =>
+      !isTaken(short) && !own.some((given) => given.has(short));
     let index = 0;
     while (!isFree(nameAt(index))) index++;
     for (const given of own) given.add(nameAt(index));
