@@ -18,6 +18,13 @@ export function filesUnder(folder: string, extension: string): string[] {
     .sort();
 }
 
+/** Every shader under a folder, and what they include. Their order decides the short names. */
+export function readWgslFolder(folder: string): WgslFile[] {
+  const files = new Map<string, WgslFile>();
+  for (const path of filesUnder(folder, '.wgsl')) readWgsl(path, files);
+  return [...files.values()];
+}
+
 /** Reads a file and its includes into `files`, so that a shared include is one object. */
 export function readWgsl(
   path: string,

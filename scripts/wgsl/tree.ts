@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { filesUnder, readWgsl, type WgslFile } from './files.js';
+import { filesUnder, readWgslFolder, type WgslFile } from './files.js';
 import { minify } from './minify.js';
 import { share, type SharedValue } from './shared-modules.js';
 
@@ -50,9 +50,7 @@ export function treeFolderOf(path: string): string {
  * an array, since a minifier moves a bare string to where it is used.
  */
 function sharePieces(folder: string): SharedPiece[] {
-  const files = new Map<string, WgslFile>();
-  for (const path of filesUnder(folder, '.wgsl')) readWgsl(path, files);
-  const pieces = minify([...files.values()]);
+  const pieces = minify(readWgslFolder(folder));
   const texts = pieces.map(({ text }) => [text]);
   return share('wgsl', texts).map((value, index) => ({ ...value, users: pieces[index].users }));
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import instanceTexture from '../../shaders/adapters/pull/instance-texture.wgsl';
 import placeFromRecords from '../../shaders/adapters/gather/place-from-records.wgsl';
-import { filesUnder, readWgsl } from '../../scripts/wgsl/files.js';
+import { readWgslFolder } from '../../scripts/wgsl/files.js';
 import { minify } from '../../scripts/wgsl/minify.js';
 import { print, tokenize } from '../../scripts/wgsl/tokens.js';
 import { link, type WgslModule } from '../../src/gpu/wgsl-module.js';
@@ -155,8 +155,7 @@ test.each([
 
 describe("the library's shaders", () => {
   test('compile when minified if they do as written', async () => {
-    const read = new Map();
-    const files = filesUnder('shaders', '.wgsl').map((path) => readWgsl(path, read));
+    const files = readWgslFolder('shaders');
     const codes = minifiedTexts(files);
     let checked = 0;
     for (const [index, one] of files.entries()) {

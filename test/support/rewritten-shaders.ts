@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import type { RequestDeviceOptions } from 'webgpu-cull/node';
-import { filesUnder, readWgsl } from '../../scripts/wgsl/files.js';
+import { readWgslFolder } from '../../scripts/wgsl/files.js';
 import { link } from '../../src/gpu/wgsl-module.js';
 import { strictDevice } from './device.js';
 import { minifiedTexts } from './minified.js';
@@ -8,14 +8,13 @@ import { minifiedTexts } from './minified.js';
 let originals: Map<string, string> | undefined;
 
 /** A shipped shader as it was written, which has the same bindings, entry points and overrides. */
-function originalOf(code: string): string {
+function originalOf({ code, label }: GPUShaderModuleDescriptor): string {
   if (!originals) {
-    const read = new Map();
-    const files = filesUnder('shaders', '.wgsl').map((path) => readWgsl(path, read));
+    const files = readWgslFolder('shaders');
     originals = new Map(minifiedTexts(files).map((text, index) => [text, link(files[index])]));
   }
   // Otherwise a rewrite could find nothing to change, and its test would pass.
-  if (!originals.has(code)) throw new Error(`Not one of the library's shaders: ${code}`);
+  if (!originals.has(code)) throw new Error(`${label} is not one of the library's shaders`);
   return originals.get(code)!;
 }
 
@@ -28,7 +27,7 @@ export async function deviceRewriting(
   const create = device.createShaderModule.bind(device);
   Object.defineProperty(device, 'createShaderModule', {
     value: (descriptor: GPUShaderModuleDescriptor) =>
-      create({ ...descriptor, code: rewrite(originalOf(descriptor.code)) }),
+      create({ ...descriptor, code: rewrite(originalOf(descriptor)) }),
   });
   onTestFinished(() => device.queue.onSubmittedWorkDone().then(() => device.destroy()));
   return device;
