@@ -9,6 +9,7 @@ let originals: Map<string, string> | undefined;
 
 /** A shipped shader as it was written, which has the same bindings, entry points and overrides. */
 function originalOf({ code, label }: GPUShaderModuleDescriptor): string {
+  if (!label?.startsWith('webgpu-cull')) return code;
   if (!originals) {
     const files = readWgslFolder('shaders');
     originals = new Map(minifiedTexts(files).map((text, index) => [text, link(files[index])]));
