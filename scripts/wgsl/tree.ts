@@ -1,0 +1,56 @@
+// The shaders under one `shaders` folder are minified together, for the code in the `src` beside it.
+
+import { existsSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { filesUnder, readWgslFolder, type WgslFile } from './files.js';
+import { minify } from './minify.js';
+import { share, type SharedValue } from './shared-modules.js';
+
+interface SharedPiece extends SharedValue {
+  readonly users: readonly WgslFile[];
+}
+
+/** Reads the folder on first use. Make another when a file changes. */
+export class ShaderTree {
+  readonly #folder: string;
+  #pieces?: SharedPiece[];
+  #words?: Set<string>;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** The pieces that join to a file's minified text. A file with no entry point has none. */
+  piecesOf(path: string): SharedValue[] {
+    this.#pieces ??= sharePieces(this.#folder);
+    return this.#pieces.filter(({ users }) => users.some((user) => user.path === path));
+  }
+
+  /** Whether a statement has both the name and `structs`, through which a layout is reached. */
+  namesStruct(name: string): boolean {
+    const sources = posix.join(this.#folder, '../src');
+    if (!existsSync(sources)) return true;
+    this.#words ??= new Set(
+      filesUnder(sources, '.ts')
+        .flatMap((path) => readFileSync(path, 'utf8').split(';'))
+        .filter((statement) => /\bstructs\b/.test(statement))
+        .flatMap((statement) => statement.split(/\W+/)),
+    );
+    return this.#words.has(name);
+  }
+}
+
+/** The nearest `shaders` folder above a file, or else its own. */
+export function treeFolderOf(path: string): string {
+  return /^.*\/shaders(?=\/)/.exec(path)?.[0] ?? posix.dirname(path);
+}
+
+/**
+ * WGSL compresses best with no JavaScript between its pieces. So they are in one module, and each is in
+ * an array, since a minifier moves a bare string to where it is used.
+ */
+function sharePieces(folder: string): SharedPiece[] {
+  const pieces = minify(readWgslFolder(folder));
+  const texts = pieces.map(({ text }) => [text]);
+  return share('wgsl', texts).map((value, index) => ({ ...value, users: pieces[index].users }));
+}
