@@ -179,6 +179,8 @@ export class FrameLoop<Types extends EngineTypes> {
       ? ['frames', 'occlusion', 'stats']
       : ['frames', 'stats'];
     const registry = this.#registry;
+    const loading = registry.waitForCuller();
+    if (loading) await loading;
     if (!this.#isClosed) this.guard(() => registry.scanAll(this.#frame));
     // One that was under way may be for meshes as they were before.
     for (let round = 0; round < 2 && !this.#isClosed; round++)

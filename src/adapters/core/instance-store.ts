@@ -13,7 +13,8 @@ import { catchGpuErrors } from './gpu-errors.js';
 import { InstanceRange, type RangeContents, type RangeOwner } from './instance-range.js';
 import { MATRIX_BYTES } from './matrices.js';
 import { StorePipelines } from './store-pipelines.js';
-import { ViewCache, type ViewKey } from './view-cache.js';
+import { ViewCache } from './view-cache.js';
+import { storeKeyOf, type ViewKey } from './view-key.js';
 
 const GROWTH = 1.5;
 /** A store of more ids than this gives way to a new one when it uses less than this share of them. */
@@ -56,9 +57,6 @@ export interface Placement {
   readonly store: InstanceStore;
   readonly range: InstanceRange;
 }
-
-export const storeKeyOf = (layout: StoreLayout, viewKey: ViewKey): string =>
-  [layout.key, ...Object.values(viewKey)].join();
 
 /** A culler, the meshes' ranges of its ids, and its views. */
 export class InstanceStore implements RangeOwner {

@@ -1,25 +1,41 @@
 import { CullError } from '../../index.js';
 import type { RangeContents } from './instance-range.js';
-import { InstanceStore, type Placement, storeKeyOf, type StoreLayout } from './instance-store.js';
+import type { InstanceStore, Placement, StoreLayout } from './instance-store.js';
 import { originNear } from './matrices.js';
-import type { Use, ViewKey } from './view-cache.js';
+import type { Use } from './view-cache.js';
+import { storeKeyOf, type ViewKey } from './view-key.js';
 
 interface StoreHost {
   readonly device: GPUDevice;
   readonly clampsShadowDepth: boolean;
 }
 
+let Store: typeof InstanceStore | undefined;
+
+/** The engine draws until the culler's kernels are compiled, so its first frame need not wait for their download either. */
+export async function loadCuller(): Promise<void> {
+  Store = (await import('./instance-store.js')).InstanceStore;
+}
+
 /** A store for each layout and view key, and another when one is full. */
 export class InstanceStores {
+  /** Nothing can be placed while it is set. */
+  loading?: Promise<void>;
   readonly #host: StoreHost;
   readonly #stores = new Set<InstanceStore>();
+  #loadFailure?: Error;
 
   constructor(host: StoreHost) {
     this.#host = host;
+    if (Store) return;
+    this.loading = loadCuller()
+      .catch((error: Error) => void (this.#loadFailure = error))
+      .finally(() => (this.loading = undefined));
   }
 
   /** `upcoming` counts the ids of the meshes with the same key that are about to follow. */
   place(layout: StoreLayout, viewKey: ViewKey, contents: RangeContents, upcoming = 0): Placement {
+    if (!Store) throw this.#loadFailure!;
     const { length, parent } = contents;
     if (length > layout.maxInstances)
       throw new CullError(
@@ -31,7 +47,7 @@ export class InstanceStores {
     if (!store) {
       const { device, clampsShadowDepth } = this.#host;
       const origin = originNear(parent);
-      store = new InstanceStore(device, { layout, viewKey, origin, clampsShadowDepth });
+      store = new Store(device, { layout, viewKey, origin, clampsShadowDepth });
       this.#stores.add(store);
     }
     return { store, range: store.add(contents, upcoming) };

@@ -9,7 +9,7 @@ import {
 } from './bounds.js';
 import type { DrawCall, Engine, EngineTypes, MeshSource, MeshState } from './engine.js';
 import type { GeneratedLods } from './generated-lods.js';
-import { type Placement, storeKeyOf } from './instance-store.js';
+import type { Placement } from './instance-store.js';
 import type { InstanceStores } from './instance-stores.js';
 import { greatestScaleOf, manhattanLength, RENDERING_ERROR, translationOf } from './matrices.js';
 import { MissingMember } from './member-table.js';
@@ -24,7 +24,8 @@ import {
 } from './refusals.js';
 import { drawRefusal, meshRefusal } from './rules.js';
 import { areAlike, boundsOf, cullerMeshOf, hasSameParts, isEmptyPart } from './shapes.js';
-import { type CachedView, viewKeyOf } from './view-cache.js';
+import type { CachedView } from './view-cache.js';
+import { storeKeyOf, viewKeyOf } from './view-key.js';
 
 /** Each time that a mesh has found no memory, it waits for this much more. */
 const CAUTION = 1.5;
@@ -129,8 +130,9 @@ export class MeshProxy<Types extends EngineTypes> {
     const builtBefore = this.#built;
     try {
       if (this.#isBuiltFor(snapshot)) this.#built!.state = snapshot.state;
-      else if (stores) this.#build(snapshot, stores, upcoming);
+      else if (stores && !stores.loading) this.#build(snapshot, stores, upcoming);
       else {
+        if (stores) this.#refusal = COMPILING;
         this.isPending = true;
         return;
       }

@@ -1,12 +1,12 @@
 import type { Engine, EngineTypes, MeshVisitor } from './engine.js';
 import { GeneratedLods } from './generated-lods.js';
-import { storeKeyOf } from './instance-store.js';
 import { InstanceStores } from './instance-stores.js';
 import { MemoryProbe } from './memory-probe.js';
 import { MeshProxy, type Snapshot } from './mesh-proxy.js';
 import { changesPicture, type MeshOptions, type Settings } from './options.js';
 import { isWanted } from './rules.js';
-import { type Use, viewKeyOf } from './view-cache.js';
+import type { Use } from './view-cache.js';
+import { storeKeyOf, viewKeyOf } from './view-key.js';
 
 /** This often, in frames, the meshes that have not been in the scene since the last time give up their memory. */
 export const SWEEP_FRAMES = 300;
@@ -99,6 +99,11 @@ export class MeshRegistry<Types extends EngineTypes> {
     } finally {
       generated.isHurried = false;
     }
+  }
+
+  /** Nothing once meshes can be placed. */
+  waitForCuller(): Promise<void> | undefined {
+    return this.#stores.loading;
   }
 
   /** Nothing if no LODs are being made. */

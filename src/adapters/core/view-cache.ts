@@ -1,8 +1,7 @@
 import type { Culler, CullRequest, Draw, View, ViewOptions } from '../../index.js';
 import type { RebasedCamera } from './camera.js';
-import type { MeshOptions } from './options.js';
 import { type LookUp, receiversOf } from './receivers.js';
-import type { Shape } from './shapes.js';
+import type { ViewKey } from './view-key.js';
 
 /** A view that has not been asked for in this many frames is freed. */
 const KEPT_FRAMES = 300;
@@ -10,34 +9,6 @@ const KEPT_FRAMES = 300;
 const NEW_CAMERA_IDS = 2 ** 24;
 const LEAST_NEW_CAMERAS = 16;
 const LEAST_MARGIN = 2 ** -60;
-
-/** What a view decides for all that it lists. Meshes that agree on it share a culler and its views. */
-export interface ViewKey {
-  readonly hysteresis: number;
-  readonly minPixels: number;
-  readonly sort: boolean;
-  /** What chooses LODs, if there are any. */
-  readonly measure: 'none' | 'distance' | 'size';
-  /** Keeps a wide margin from loosening the tests of other meshes. */
-  readonly hasMargin: boolean;
-}
-
-function measureOf({ lods }: MeshOptions, shapes: readonly Shape[]): ViewKey['measure'] {
-  if (lods?.[0].minPixels !== undefined || shapes.some(([{ indices }]) => indices)) return 'size';
-  return lods?.[0].maxDistance !== undefined ? 'distance' : 'none';
-}
-
-export function viewKeyOf(options: MeshOptions, shapes: readonly Shape[] = []): ViewKey {
-  const { hysteresis = 0, minPixels = 0, sort = false, margin } = options;
-  const measure = measureOf(options, shapes);
-  return {
-    hysteresis: measure === 'none' ? 0 : hysteresis,
-    minPixels,
-    sort,
-    measure,
-    hasMargin: Boolean(margin),
-  };
-}
 
 /** A `stats` view is only counted, and a `lods` view only chooses the LODs of others. */
 export type ViewKind = 'plain' | 'occluded' | 'shadow' | 'stats' | 'lods';

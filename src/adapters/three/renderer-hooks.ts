@@ -15,8 +15,7 @@ import { type Attribute, uploadedOf } from './bounds.js';
 import type { CulledScene } from './culled-scene.js';
 import { listenToListing, type SceneLister } from './drawing-pipeline.js';
 import { type Inside, internals, type Uploaded } from './internals.js';
-import { batchOf } from './ordinary/batch.js';
-import { buildForOwners } from './ordinary/owner-nodes.js';
+import { batchOf } from './ordinary/stand-ins.js';
 import { Precompiler } from './precompile.js';
 import { SceneRender } from './scene-render.js';
 import { ShadowMaps, type ShadowViewer } from './shadow-maps.js';
@@ -154,7 +153,7 @@ export class RendererHooks {
       const builder = stock(object, own);
       const batch = object && batchOf(object);
       const culled = this.#render?.culled ?? this.#precompiler.culled;
-      if (batch) culled?.loop.guard(() => buildForOwners(builder, batch));
+      if (batch) culled?.loop.guard(() => culled.ordinary.merging.buildForOwners(builder, batch));
       return builder;
     });
     patches.wrap(backend, '_draw', (stock) => (...args) => {

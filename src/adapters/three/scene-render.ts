@@ -30,9 +30,10 @@ import {
   UNKNOWN_TRAITS,
 } from './materials.js';
 import { hasOcclusion } from './occlusion-pass.js';
-import { type Batch, batchOf } from './ordinary/batch.js';
+import type { Batch } from './ordinary/batch.js';
 import type { MergedRender, RenderArguments } from './ordinary/merged-render.js';
 import { OrdinaryRender, type ProjectArguments } from './ordinary/ordinary-render.js';
+import { batchOf } from './ordinary/stand-ins.js';
 import { inOpenPass, interruptPass, readableDepthOf } from './passes.js';
 import {
   checkDraw,

@@ -3,6 +3,7 @@ import type { Refusal } from '../../core/refusals.js';
 import type { Segment, SegmentKind } from '../../merge/segment.js';
 import type { Look } from './looks.js';
 import type { StandInGeometry } from './stand-in-geometry.js';
+import { STANDS_FOR } from './stand-ins.js';
 
 /** What three.js sets for each object, besides its material and its vertices. */
 export interface DrawState {
@@ -13,11 +14,6 @@ export interface DrawState {
   readonly renderOrder: number;
   readonly isBundled: boolean;
 }
-
-const STANDS_FOR = Symbol();
-
-export const batchOf = (object: Object3D & { [STANDS_FOR]?: Batch }): Batch | undefined =>
-  object[STANDS_FOR];
 
 /** Meshes that three.js sets up as one object. Each of its segments is then one native draw. */
 export class Batch {

@@ -4,20 +4,18 @@ import type { OrdinaryMeshes } from '../../core/engine.js';
 import { autoLodsOf, type LodThreshold, type Settings } from '../../core/options.js';
 import { type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
 import { NO_STATS } from '../../core/stats.js';
-import { RENDER_LAYERS } from '../../merge/merged-pass.js';
 import { hasInstances } from '../scan.js';
 import type { Batch } from './batch.js';
 import { LEFT } from './fitness.js';
-import { MatrixUpdate } from './matrix-update.js';
 import type { Member } from './member.js';
 import type { Members } from './members.js';
 import type { MergedRender } from './merged-render.js';
 import { MANY_CHANGES, SceneMirror } from './scene-mirror.js';
 import { SceneWalk } from './scene-walk.js';
-import { Flag } from './sightings.js';
-import { readMergedStats } from './stats.js';
 import { UpkeepSchedule } from './upkeep-schedule.js';
-import { Upkeep, type UpkeepHost } from './upkeep.js';
+import type { Merger } from './merger.js';
+import type * as Merging from './merging.js';
+import type { UpkeepHost } from './upkeep.js';
 
 /** Fewer stay in the cache anyway. */
 const LEAST_TO_UPDATE = 256;
@@ -47,7 +45,6 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   needsListOrder = false;
   readonly settings: OrdinaryHost['settings'];
   readonly #host: OrdinaryHost;
-  readonly #upkeep: Upkeep;
   readonly #schedule: UpkeepSchedule;
   #walk?: SceneWalk;
   #main?: MainRender;
@@ -61,7 +58,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     const { scene, library, settings } = host;
     this.#host = host;
     this.settings = settings;
-    this.#upkeep = new Upkeep({
+    this.#schedule = new UpkeepSchedule({
       scene,
       library,
       mirror: this.mirror,
@@ -71,18 +68,22 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
         return host.device();
       },
     });
-    this.#schedule = new UpkeepSchedule(this.#upkeep, this.mirror);
+  }
+
+  /** It has been loaded if there are `members`. */
+  get merging(): typeof Merging {
+    return this.#schedule.merging!;
   }
 
   /** Nothing while none is merged. */
   get members(): Members | undefined {
-    const merger = this.#upkeep.merger;
+    const merger = this.#merger;
     return merger?.store.failure ? undefined : merger?.members;
   }
 
   /** Nothing while meshes are being merged. */
   get mergeVersion(): number | undefined {
-    return this.#schedule.isRunning ? undefined : this.#upkeep.merger?.version;
+    return this.#schedule.isRunning ? undefined : this.#merger?.version;
   }
 
   /** Updates the scene's matrices for the render that is about to begin, if that is faster than three.js. Says whether it has. */
@@ -91,7 +92,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     const { scene } = this.#host;
     if (!members || members.count < LEAST_TO_UPDATE || hasSceneHook(scene)) return false;
     mirror.epoch++;
-    new MatrixUpdate(mirror, members).run(scene);
+    new this.merging.MatrixUpdate(mirror, members).run(scene);
     return true;
   }
 
@@ -100,11 +101,11 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     return this.#walk;
   }
 
-  /** Gives the render's layer. Nested ones keep theirs from frame to frame, so that few meshes change layers. */
+  /** Gives the render's number in its frame. */
   beginRender(): number {
-    if (this.#openRenders++ > 0) return 1 + (this.#nestedRenders++ % (RENDER_LAYERS - 1));
+    if (this.#openRenders++ > 0) return ++this.#nestedRenders;
     this.#nestedRenders = 0;
-    this.#upkeep.merger?.store.beginFrame();
+    this.#merger?.store.beginFrame();
     return 0;
   }
 
@@ -116,7 +117,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     this.#hadLods = hasLods;
     if (this.#isDropDue) this.dropAll();
     else if (!this.#isDestroyed) this.#schedule.endFrame();
-    this.#upkeep.merger?.store.views.endFrame();
+    this.#merger?.store.views.endFrame();
   }
 
   sweep(): void {
@@ -167,11 +168,11 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     const node = this.mirror.find(mesh);
     this.mirror.changes++;
     if (node?.member)
-      this.members?.offerLods(node.member, this.#upkeep.refiner.lodsFor(mesh) !== undefined);
+      this.members?.offerLods(node.member, this.#schedule.upkeep!.refiner.lodsFor(mesh) !== undefined);
     if (!node || this.#isEnabled(mesh) !== false) return;
     // It may be on its way into the merged draws.
     node.refusal = SWITCHED_OFF;
-    if (node.member) this.#upkeep.merger!.members.withdraw(node.member);
+    if (node.member) this.#merger!.members.withdraw(node.member);
   }
 
   isCulled(mesh: Mesh): boolean {
@@ -185,7 +186,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     if (hasInstances(mesh)) return LEFT.bundledInstances;
     const node = this.mirror.find(mesh);
     if (node?.member) return this.#refusalOfMember(node.member);
-    const { failure } = this.#upkeep;
+    const { failure } = this.#schedule;
     const isEmpty = node?.isSurveyed && !failure && !this.#schedule.isRunning;
     return node?.refusal ?? failure ?? (isEmpty ? undefined : LEFT.waiting);
   }
@@ -200,7 +201,11 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
         this.#wasOffered(member) &&
         !this.#refusalOfMember(member),
     );
-    return readMergedStats(merged, tested);
+    return this.merging.readMergedStats(merged, tested);
+  }
+
+  get #merger(): Merger | undefined {
+    return this.#schedule.upkeep?.merger;
   }
 
   #isEnabled(mesh: Mesh): boolean | undefined {
@@ -210,10 +215,9 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   #wasOffered({ slot, frozenIn }: Member): boolean {
     const main = this.#main;
     if (!main?.merged || main.merged.listing.members !== this.members) return false;
-    const { seen } = this.members;
     return frozenIn
       ? isShown(frozenIn.group, this.#host.scene)
-      : seen.seenAt[slot] >= main.epoch && seen.has(slot, Flag.visible);
+      : this.members.seen.wasVisibleSince(slot, main.epoch);
   }
 
   #refusalOfMember(member: Member): Refusal | undefined {

@@ -1,7 +1,7 @@
 import type { Camera, Material, Object3D, Scene, WebGPURenderer } from 'three/webgpu';
 import type { DepthTarget, Pass } from '../../core/engine.js';
 import { type Refusal, UNFOLLOWED_DRAW } from '../../core/refusals.js';
-import { MergedPass } from '../../merge/merged-pass.js';
+import { MergedPass, RENDER_LAYERS } from '../../merge/merged-pass.js';
 import type { DrawArguments, Inside } from '../internals.js';
 import { type Library, traitsOf } from '../materials.js';
 import { inOpenPass } from '../passes.js';
@@ -32,7 +32,7 @@ export interface MergedRenderHost {
   readonly mirror: SceneMirror;
   readonly pass: Pass;
   /** Among the renders of the frame. The outermost has 0. */
-  readonly layer: number;
+  readonly number: number;
   readonly wantsOcclusion: boolean;
 }
 
@@ -41,6 +41,9 @@ interface OccludedDraw {
   readonly args: DrawArguments;
   readonly stock: StockDraw;
 }
+
+/** Nested renders keep theirs from frame to frame, so that few meshes change layers. */
+const layerOf = (render: number): number => render && 1 + ((render - 1) % (RENDER_LAYERS - 1));
 
 /** The merged meshes of one render, from their listing to their cull. Whatever fails, three.js draws them one by one. */
 export class MergedRender {
@@ -62,7 +65,7 @@ export class MergedRender {
 
   constructor(host: MergedRenderHost, listing: Listing, order: DrawOrder) {
     this.listing = listing;
-    this.pass = new MergedPass(listing.members.store, host.pass, host.layer);
+    this.pass = new MergedPass(listing.members.store, host.pass, layerOf(host.number));
     this.#host = host;
     this.#order = order;
     this.#epoch = host.mirror.epoch;
@@ -208,7 +211,7 @@ export class MergedRender {
   }
 
   cull(kind: 'plain' | 'occluded'): void {
-    const { mirror, layer } = this.#host;
+    const { mirror, number } = this.#host;
     const { members, wants, batches } = this.listing;
     // A nested render has seen them elsewhere, and the hook that moved them has put them back since.
     if (mirror.epoch !== this.#epoch) {
@@ -217,7 +220,7 @@ export class MergedRender {
         for (const member of listed.batch.isBundled ? [] : this.listing.membersOf(listed))
           this.listing.read(member);
     }
-    members.fillLayer(layer, wants);
+    members.fillLayer(layerOf(number), wants);
     this.pass.cull(kind);
   }
 
@@ -234,7 +237,7 @@ export class MergedRender {
   }
 
   #note(batch: Batch, refusal: Refusal | undefined): void {
-    if (this.#host.layer === 0) batch.refusal = refusal;
+    if (this.#host.number === 0) batch.refusal = refusal;
   }
 
   /** In a static bundle, nothing else has looked at the user's own material. */

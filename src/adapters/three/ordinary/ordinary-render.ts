@@ -14,11 +14,11 @@ import type { Inside } from '../internals.js';
 import { movesVertices, overridesNodes } from '../materials.js';
 import { hasInstances } from '../scan.js';
 import { Detail } from './detail.js';
-import { DrawOrder } from './draw-order.js';
+import type { DrawOrder } from './draw-order.js';
 import { type Drawable, LEFT, materialRefusal, objectRefusal } from './fitness.js';
-import { Listing } from './listing.js';
+import type { ListingOptions } from './listing.js';
 import { hasSceneHook, type MergedMeshes } from './merged-meshes.js';
-import { MergedRender, type MergedRenderHost } from './merged-render.js';
+import type { MergedRender, MergedRenderHost } from './merged-render.js';
 import type { SceneWalk } from './scene-walk.js';
 
 export type ProjectArguments = Parameters<Inside<'DrawingPipeline'>['project']>;
@@ -53,7 +53,7 @@ export class OrdinaryRender {
   /** `isAsLastRead` says that none of the user's code has run since the scene was last read. */
   constructor(
     meshes: MergedMeshes,
-    { viewer, ...host }: Omit<MergedRenderHost, 'layer' | 'mirror'> & { viewer?: OrdinaryRender },
+    { viewer, ...host }: Omit<MergedRenderHost, 'number' | 'mirror'> & { viewer?: OrdinaryRender },
     isAsLastRead: boolean,
   ) {
     const { mirror } = meshes;
@@ -62,7 +62,7 @@ export class OrdinaryRender {
     this.#epoch = mirror.epoch;
     this.#viewer = viewer;
     this.#detail = Detail.of(host.pass, meshes.settings.options);
-    this.#host = { ...host, mirror, layer: meshes.beginRender() };
+    this.#host = { ...host, mirror, number: meshes.beginRender() };
   }
 
   /** In place of the pipeline's `project` of the scene. `onRestart` is told if the list begins again. */
@@ -81,6 +81,7 @@ export class OrdinaryRender {
     this.#walk = meshes.walkOf(pipeline);
     if (!members || !list || tellsApart) return this.#walk.run(args, { visit });
 
+    const { DrawOrder, Listing, MergedRender } = meshes.merging;
     const order = new DrawOrder(camera);
     const isInListOrder = !renderer.sortObjects && !pass.shadow;
     const listing =
@@ -150,7 +151,7 @@ export class OrdinaryRender {
     return renderer.getRenderObjectFunction() !== null;
   }
 
-  #listingOptions(): ConstructorParameters<typeof Listing>[2] {
+  #listingOptions(): ListingOptions {
     const { renderer, camera, pass } = this.#host;
     const casters = renderer.shadowMap.type === VSMShadowMap ? 'receiving too' : 'casting';
     return {

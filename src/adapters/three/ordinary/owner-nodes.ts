@@ -6,9 +6,10 @@ import * as TSL from 'three/tsl';
 import type { Node, NodeFrame } from 'three/webgpu';
 import { OWNER_TEXELS, OWNERS_A_ROW } from '../../merge/owner-table.js';
 import { internals } from '../internals.js';
-import { type Batch, batchOf } from './batch.js';
+import type { Batch } from './batch.js';
 import { buildAndCheck } from './shader-check.js';
 import { OWNER_OF_INSTANCE, OWNER_OF_VERTEX } from './stand-in-geometry.js';
+import { batchOf } from './stand-ins.js';
 
 type Overrides = [Node, Node][];
 

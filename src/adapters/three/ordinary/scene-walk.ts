@@ -3,10 +3,9 @@ import type { MeshVisitor } from '../../core/engine.js';
 import type { Inside } from '../internals.js';
 import { hasInstances, instanceCountOf, type Kinded } from '../scan.js';
 import type { Drawable } from './fitness.js';
-import { FrozenBundle } from './frozen-bundle.js';
+import type { FrozenBundle } from './frozen-bundle.js';
 import type { Listing } from './listing.js';
 import { type Children, NO_SLOT, type SceneMirror, type SceneNode } from './scene-mirror.js';
-import { Flag } from './sightings.js';
 
 type Project = Inside<'DrawingPipeline'>['project'];
 
@@ -57,7 +56,7 @@ export class SceneWalk {
       // A LOD has shown or hidden it since it was read.
       if (listing && this.#isUnderLod) listing.members.seen.seenAt[slot] = -1;
       const isTaken = listing?.offer(slot, object as Drawable, order, clipping) === true;
-      if (!isTaken || listing.members.seen.has(slot, Flag.hasChildren))
+      if (!isTaken || listing.members.seen.hasChildren(slot))
         this.#project(siblings.nodes[index], isTaken, camera, order, list, clipping);
     });
     this.#inner = thisWith((object, camera, order, list, clipping) => {
@@ -130,7 +129,7 @@ export class SceneWalk {
     clipping: unknown,
   ): void {
     const listing = this.#listing;
-    if (listing && !this.#bundles.has(group)) this.#bundles.set(group, new FrozenBundle(group));
+    if (listing && !this.#bundles.has(group)) this.#bundles.set(group, listing.createBundle(group));
     const known = listing && this.#bundles.get(group);
     // Its members would be drawn ahead of all bundles.
     this.#canFreeze &&= this.#lastBundle?.dependsOnOrder !== true;

@@ -3,7 +3,8 @@
 import * as TSL from 'three/tsl';
 import { type Node, NodeFrame, type Object3D } from 'three/webgpu';
 import type { Inside } from '../internals.js';
-import { type Batch, batchOf } from './batch.js';
+import type { Batch } from './batch.js';
+import { batchOf } from './stand-ins.js';
 
 const OWN_INDICES = /@builtin\(\s*(vertex_index|instance_index)\s*\)/;
 /** What a stand-in does not have in common with its meshes, their geometries, and the materials that share its look. */

@@ -52,6 +52,14 @@ export class Sightings {
   #matrices = new Float64Array(0);
   #poses = new Float64Array(0);
 
+  wasVisibleSince(slot: number, epoch: number): boolean {
+    return this.seenAt[slot] >= epoch && this.has(slot, Flag.visible);
+  }
+
+  hasChildren(slot: number): boolean {
+    return this.has(slot, Flag.hasChildren);
+  }
+
   begin(slot: number, { matrixWorld }: Drawable): void {
     if (slot === this.flags.length) this.#grow(2 * slot + 64);
     this.flags[slot] = 0;

@@ -1,8 +1,10 @@
 import { CullError } from '../../../index.js';
 import { SWEEP_FRAMES } from '../../core/mesh-registry.js';
-import { runInSlices, type Steps } from '../../../slices.js';
+import { failureOf, type Refusal } from '../../core/refusals.js';
+import { runInSlices } from '../../../slices.js';
+import type * as Merging from './merging.js';
 import { MANY_CHANGES, type SceneMirror } from './scene-mirror.js';
-import type { Upkeep } from './upkeep.js';
+import type { Upkeep, UpkeepHost } from './upkeep.js';
 
 /** The least pause after a run: in milliseconds, and as a multiple of what a run takes that merges nothing. */
 const SOON = { milliseconds: 100, runs: 4 };
@@ -11,7 +13,12 @@ const FIRST_RETRY_MILLISECONDS = 2000;
 
 /** Runs the upkeep between frames, often enough to follow a scene and seldom enough to cost it nothing. */
 export class UpkeepSchedule {
-  readonly #upkeep: Upkeep;
+  /** The first run loads the one and makes the other. */
+  merging?: typeof Merging;
+  upkeep?: Upkeep;
+  /** Why nothing is merged for now. */
+  failure?: Refusal;
+  readonly #host: UpkeepHost;
   readonly #mirror: SceneMirror;
   #running?: Promise<void>;
   /** A run that is told to stop does so before its next slice. */
@@ -21,10 +28,11 @@ export class UpkeepSchedule {
   #frames = 0;
   #failures = 0;
   #lostDevice?: CullError;
+  #hasWarned = false;
 
-  constructor(upkeep: Upkeep, mirror: SceneMirror) {
-    this.#upkeep = upkeep;
-    this.#mirror = mirror;
+  constructor(host: UpkeepHost) {
+    this.#host = host;
+    this.#mirror = host.mirror;
   }
 
   get isRunning(): boolean {
@@ -34,14 +42,14 @@ export class UpkeepSchedule {
   /** Call it when no draw is recorded. */
   endFrame(): void {
     this.#frames++;
-    const failure = this.#upkeep.merger?.store.failure;
+    const failure = this.upkeep?.merger?.store.failure;
     if (failure) this.#fail(failure);
     if (!this.#running && !this.#lostDevice && this.#isDue()) void this.#start(false);
   }
 
   /** For a scene that is no longer rendered, and so only to free what has left it. */
   sweep(): void {
-    if (!this.#running && this.#upkeep.merger) void this.#start(false);
+    if (!this.#running && this.upkeep?.merger) void this.#start(false);
   }
 
   /** Resolves after a thorough run that has begun since the call, and has had its LODs, or once `isOver`. */
@@ -52,9 +60,9 @@ export class UpkeepSchedule {
       if (this.#lostDevice || isOver()) break;
       stops = this.#stops;
       await this.#start(true);
-      if (this.#upkeep.failure) break;
-      if (!hasWaitedForLods && stops === this.#stops && this.#upkeep.refiner.isBehind) {
-        await this.#upkeep.refiner.jobs.settled();
+      if (this.failure) break;
+      if (!hasWaitedForLods && stops === this.#stops && this.upkeep?.refiner.isBehind) {
+        await this.upkeep.refiner.jobs.settled();
         hasWaitedForLods = true;
         stops = -1;
       }
@@ -65,7 +73,7 @@ export class UpkeepSchedule {
   /** Call it when no draw is recorded. */
   dropAll(): void {
     this.#stops++;
-    this.#upkeep.dropAll();
+    this.upkeep?.dropAll();
     this.#mirror.changes = MANY_CHANGES;
   }
 
@@ -73,20 +81,24 @@ export class UpkeepSchedule {
     this.#stops++;
     this.#failures++;
     this.#endedAt = performance.now();
+    this.upkeep?.dropAll();
     if (error instanceof CullError && error.code === 'device-lost') {
       this.#lostDevice = error;
-      this.#upkeep.dropAll();
-    } else this.#upkeep.fail(error);
+      return;
+    }
+    this.failure = failureOf(error);
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    console.warn(`webgpu-cull: the ordinary meshes are drawn without merging: ${error.message}`);
   }
 
   #isDue(): boolean {
-    const { failure, survey } = this.#upkeep;
     const { changes } = this.#mirror;
     const paused = performance.now() - this.#endedAt;
-    if (failure) return paused >= FIRST_RETRY_MILLISECONDS * 2 ** (this.#failures - 1);
+    if (this.failure) return paused >= FIRST_RETRY_MILLISECONDS * 2 ** (this.#failures - 1);
     // What is removed under a hidden parent shows in no walk.
     if (this.#frames >= SWEEP_FRAMES) return true;
-    if (changes === 0 && survey.leftCount === 0) return false;
+    if (changes === 0 && !this.upkeep?.survey.leftCount) return false;
     const { milliseconds, runs } = changes >= MANY_CHANGES ? SOON : IN_TIME;
     return paused >= Math.max(milliseconds, runs * this.#runMilliseconds);
   }
@@ -97,17 +109,19 @@ export class UpkeepSchedule {
   }
 
   async #run(isThorough: boolean): Promise<void> {
-    const upkeep = this.#upkeep;
     const stops = this.#stops;
-    const before = { merger: upkeep.merger, version: upkeep.merger?.version };
+    const before = { merger: this.upkeep?.merger, version: this.upkeep?.merger?.version };
     const isStopped = (): boolean => {
       // The user's code has run since the last slice.
       this.#mirror.epoch++;
       return stops !== this.#stops;
     };
-    const steps: Steps = upkeep.run(isThorough);
     try {
-      const milliseconds = await runInSlices(steps, isStopped);
+      this.merging ??= await import('./merging.js');
+      this.upkeep ??= new this.merging.Upkeep(this.#host);
+      const { upkeep } = this;
+      const milliseconds = await runInSlices(upkeep.run(isThorough), isStopped);
+      if (stops === this.#stops) this.failure = undefined;
       const hasMerged =
         upkeep.merger !== before.merger || upkeep.merger?.version !== before.version;
       if (!hasMerged && !isThorough) this.#runMilliseconds = milliseconds;

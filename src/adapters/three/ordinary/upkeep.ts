@@ -1,5 +1,4 @@
 import type { Object3D } from 'three/webgpu';
-import { failureOf, type Refusal } from '../../core/refusals.js';
 import { MergedStore } from '../../merge/merged-store.js';
 import { VertexSelection } from '../../merge/shape.js';
 import type { Steps } from '../../../slices.js';
@@ -30,13 +29,10 @@ function isUnder(object: Object3D | null, scene: Object3D): boolean {
 export class Upkeep {
   /** There is one while any mesh is merged. */
   merger?: Merger;
-  /** Why nothing is merged for now. */
-  failure?: Refusal;
   readonly survey: Survey;
   readonly refiner: Refiner;
   readonly #host: UpkeepHost;
   readonly #looks: Looks;
-  #hasWarned = false;
 
   constructor(host: UpkeepHost) {
     this.#host = host;
@@ -70,7 +66,6 @@ export class Upkeep {
       yield* this.merger.merge(plan, (node, refusal) => survey.leave(node, refusal));
     }
     if (this.merger) yield* this.refiner.run(this.merger.members);
-    this.failure = undefined;
     this.merger?.rest();
     if (this.merger?.members.count === 0) this.dropAll();
   }
@@ -80,15 +75,6 @@ export class Upkeep {
     this.merger?.destroy();
     this.merger = undefined;
     this.survey.forget();
-  }
-
-  /** Call it when no draw is recorded. */
-  fail(error: Error): void {
-    this.dropAll();
-    this.failure = failureOf(error);
-    if (this.#hasWarned) return;
-    this.#hasWarned = true;
-    console.warn(`webgpu-cull: the ordinary meshes are drawn without merging: ${error.message}`);
   }
 
   #isForced({ object, parts }: Candidate): boolean {

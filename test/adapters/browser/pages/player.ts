@@ -42,6 +42,7 @@ export function expose(
     const shots = [];
     async function shoot(...crowds: Crowd[]) {
       await stage.ready();
+      await culling?.ready().catch(() => {});
       await takeDrawn(rig.device());
       stage.render();
       const hasCulledDraws = indirectDrawCount() > 0;
