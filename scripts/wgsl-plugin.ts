@@ -80,7 +80,7 @@ function adapterCode(file: WgslFile, tree: ShaderTree): string {
 }
 
 function kernelCode(file: WgslFile, tree: ShaderTree): string {
-  const packed = packReflection(reflect(file), (name) => tree.namesStruct(name));
+  const packed = packReflection(reflect(file), (name) => tree.useOf(name));
   const text = importing(tree.piecesOf(file.path));
   const structs = importing(packed.structs.flatMap((struct) => share(struct[0], [struct])));
   return [

@@ -981,11 +981,10 @@ declare module '*/edit-scene.wgsl?kernel' {
 declare module '*/fit-scene.wgsl?kernel' {
   const kernel: import('../src/gpu/wgsl-module.js').KernelSource<{
     entries: {
-      fit_clusters: {
+      fit_nodes: {
         resources: 'scene' | 'nodes' | 'directory' | 'slot_boxes' | 'lows' | 'fresh';
-        constants: 'PRECISE';
+        constants: 'PRECISE' | 'GROUP_CLUSTERS';
       };
-      fit_groups: { resources: 'scene' | 'nodes'; constants: 'GROUP_CLUSTERS' };
     };
     structs: {
       SceneLayout: {

@@ -85,8 +85,9 @@ export class App implements Runnable {
     if (size.x !== width || size.y !== height || renderer.getPixelRatio() !== ratio)
       renderer.setDrawingBufferSize(width, height, ratio);
     camera.aspect = width / height;
+    await stage.setMode(mode);
     const start = performance.now();
-    stage.render(camera, controls.target, mode);
+    stage.render(camera, controls.target);
     const milliseconds = await this.loop.finish(gpu, start);
     this.scoreboard.record(mode, await stage.readDrawn(), milliseconds);
   }

@@ -42,9 +42,8 @@ export class Stage {
     ];
   }
 
-  render(camera: PerspectiveCamera, target: Vector3, mode: Mode): void {
+  render(camera: PerspectiveCamera, target: Vector3): void {
     const { scene, sun, fog, fogDepth } = this.forest;
-    if (mode !== this.mode) this.configure(mode);
     sun.target.position.copy(target);
     sun.position.addVectors(target, TO_SUN);
     // The fog starts behind what the camera looks at, however far out it is.
@@ -54,7 +53,9 @@ export class Stage {
     this.renderer.render(scene, camera);
   }
 
-  private configure(mode: Mode): void {
+  /** Resolves once the next render is in that mode. */
+  async setMode(mode: Mode): Promise<void> {
+    if (mode === this.mode) return;
     const options: Record<Mode, MeshCullOptions> = {
       stock: { enabled: false },
       culled: { enabled: true, lods: null },
@@ -62,6 +63,7 @@ export class Stage {
     };
     this.culling.configure(this.forest.trees, options[mode]);
     this.mode = mode;
+    await this.culling.ready();
   }
 
   /** For the latest render. */

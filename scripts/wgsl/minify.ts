@@ -25,7 +25,7 @@ interface Group<File> {
 
 /** A shader's text is the pieces that it uses, joined in this order. Pass the includes too. */
 export function minify<File extends WgslModule>(files: readonly File[]): Piece<File>[] {
-  const shaders = shadersAmong(files);
+  const shaders = withLiteralsInlined(shadersAmong(files));
   const shipped = shaders.map(({ reached }) => reached);
   const renaming = renamingOf(shipped, keptNames(shaders));
   return Array.from(groupByUsers(shaders), ({ users, declarations }) => ({
@@ -44,6 +44,31 @@ function shadersAmong<File extends WgslModule>(files: readonly File[]): Shader<F
     const reached = reachedFrom(roots, all);
     return { file, includes, reached: all.filter((declaration) => reached.has(declaration)) };
   });
+}
+
+/** A constant that is only a number, under a name that nothing else has, becomes that number. */
+function withLiteralsInlined<File>(shaders: readonly Shader<File>[]): Shader<File>[] {
+  const all = [...new Set(shaders.flatMap(({ reached }) => reached))];
+  const literals = new Map<string | undefined, string>();
+  for (const { kind, name, tokens } of all) {
+    const isLiteral = kind === 'const' && tokens.length === 5 && /^\d/.test(tokens[3].text);
+    const isAlone = isLiteral && all.filter((other) => other.name === name).length === 1;
+    if (isAlone) literals.set(name, tokens[3].text);
+  }
+  const inlined = new Map(
+    all.map((declaration) => {
+      const tokens = declaration.tokens.map((token) =>
+        token.role === 'global'
+          ? { ...token, text: literals.get(token.text) ?? token.text }
+          : token,
+      );
+      return [declaration, { ...declaration, tokens }];
+    }),
+  );
+  return shaders.map((shader) => ({
+    ...shader,
+    reached: shader.reached.flatMap((one) => (literals.has(one.name) ? [] : inlined.get(one)!)),
+  }));
 }
 
 function parse({ name, source }: WgslModule): Declaration[] {

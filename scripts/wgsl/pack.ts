@@ -9,23 +9,26 @@ import {
 } from '../../src/gpu/packed-kernel.js';
 import type { KernelSource, StructLayout } from '../../src/gpu/wgsl-module.js';
 
+/** What the code needs of a struct's layout. */
+export type StructUse = 'whole' | 'size' | 'none';
+
 export interface PackedReflection {
   readonly bindings: PackedBinding[];
   readonly entryPoints: PackedEntryPoint[];
   readonly structs: PackedStruct[];
 }
 
-/** Leaves out the bindings that no entry point uses, and the structs that are not wanted. */
+/** Leaves out the bindings that no entry point uses, and what is not used of the structs. */
 export function packReflection(
-  { bindings, entryPoints, overrides, structs }: Omit<KernelSource, 'module'>,
-  isWanted: (struct: string) => boolean,
+  { bindings, entryPoints, overrides, structs }: Omit<KernelSource, 'name' | 'code'>,
+  useOf: (struct: string) => StructUse,
 ): PackedReflection {
   const used = new Set(Object.values(entryPoints).flatMap((entry) => entry.bindings));
   const names = Object.keys(bindings).filter((name) => used.has(name));
   return {
     bindings: names.map((name) => {
-      const { binding, kind, stride, group } = bindings[name];
-      const packed = [name, binding, BINDING_KINDS.indexOf(kind), stride] as const;
+      const { binding, kind, group } = bindings[name];
+      const packed = [name, binding, BINDING_KINDS.indexOf(kind)] as const;
       return group === 0 ? [...packed] : [...packed, group];
     }),
     entryPoints: Object.entries(entryPoints).map(([name, entry]) => {
@@ -33,8 +36,11 @@ export function packReflection(
       return [name, entry.workgroupSize, indices, ...overrides[name]];
     }),
     structs: Object.keys(structs)
-      .filter(isWanted)
-      .map((name) => [name, structs[name].size, ...packFields(structs[name])]),
+      .filter((name) => useOf(name) !== 'none')
+      .map((name) => {
+        const fields = useOf(name) === 'whole' ? packFields(structs[name]) : [];
+        return [name, structs[name].size, ...fields];
+      }),
   };
 }
 

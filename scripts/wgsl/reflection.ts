@@ -41,7 +41,7 @@ function staticUses(code: string): Map<string | undefined, Set<string | undefine
 }
 
 /** The bindings, compute entry points and struct layouts of a linked shader. */
-export function reflectKernel(code: string): Omit<KernelSource, 'module'> {
+export function reflectKernel(code: string): Omit<KernelSource, 'name' | 'code'> {
   const reflection = reflectionOf(code);
   const variables = reflection.getBindGroups().flat().filter(Boolean);
   const uses = (entryPoint: string): Set<string | undefined> => usesOf(code).get(entryPoint)!;
@@ -79,9 +79,8 @@ export function boundStructs(code: string): string[] {
 }
 
 function bindingOf(variable: VariableInfo): KernelBinding {
-  const { group, binding, type } = variable;
-  const stride = type.isArray ? (type as ArrayInfo).stride : type.size;
-  return { group, binding, kind: kindOf(variable), stride };
+  const { group, binding } = variable;
+  return { group, binding, kind: kindOf(variable) };
 }
 
 function kindOf({ name, resourceType, access, type }: VariableInfo): KernelBinding['kind'] {

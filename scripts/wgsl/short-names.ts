@@ -25,11 +25,14 @@ export function renamingOf(
   const globals = shaders.map((shader) => shader.flatMap(({ name }) => name ?? []));
   const locals = all.map((declaration) => namesIn(declaration, 'local'));
   const members = structs.map((struct) => namesIn(struct, 'member'));
+  const uses = new Map<string, number>();
+  for (const { text } of all.flatMap(({ tokens }) => tokens))
+    uses.set(text, (uses.get(text) ?? 0) + 1);
   const isKept = (name: string): boolean => kept.has(name);
   return {
-    global: shorten(globals, upperName, isKept),
-    local: shorten(locals, lowerName, isKept, () => false),
-    member: shorten(members, lowerName, (name) => BUILT_IN_MEMBER.test(name)),
+    global: shorten(globals, uses, upperName, isKept),
+    local: shorten(locals, uses, lowerName, isKept, () => false),
+    member: shorten(members, uses, lowerName, (name) => BUILT_IN_MEMBER.test(name)),
     fixed: new Map(),
   };
 }
@@ -38,9 +41,10 @@ function namesIn({ tokens }: Declaration, role: Role): string[] {
   return tokens.filter((token) => token.role === role).map(({ text }) => text);
 }
 
-/** Names that never meet in a group may get the same short one. The commonest choose first. */
+/** Names that never meet in a group may get the same short one. The most used choose first. */
 function shorten(
   groups: readonly (readonly string[])[],
+  uses: ReadonlyMap<string, number>,
   nameAt: (index: number) => string,
   isTaken: (name: string) => boolean,
   isKept = isTaken,
@@ -52,7 +56,7 @@ function shorten(
   }
 
   const shortNames = new Map<string, string>();
-  for (const [name, own] of [...groupsOf].sort(([, a], [, b]) => b.length - a.length)) {
+  for (const [name, own] of [...groupsOf].sort(([a], [b]) => uses.get(b)! - uses.get(a)!)) {
     if (isKept(name)) continue;
     const isFree = (short: string): boolean =>
       !isTaken(short) && !own.some((given) => given.has(short));

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { filesUnder, readWgslFolder, type WgslFile } from './files.js';
 import { minify } from './minify.js';
+import type { StructUse } from './pack.js';
 import { share, type SharedValue } from './shared-modules.js';
 
 interface SharedPiece extends SharedValue {
@@ -26,17 +27,18 @@ export class ShaderTree {
     return this.#pieces.filter(({ users }) => users.some((user) => user.path === path));
   }
 
-  /** Whether a statement has both the name and `structs`, through which a layout is reached. */
-  namesStruct(name: string): boolean {
+  /** A layout is reached in a statement that has both its name and `structs`. */
+  useOf(name: string): StructUse {
     const sources = posix.join(this.#folder, '../src');
-    if (!existsSync(sources)) return true;
+    if (!existsSync(sources)) return 'whole';
     this.#words ??= new Set(
       filesUnder(sources, '.ts')
         .flatMap((path) => readFileSync(path, 'utf8').split(';'))
         .filter((statement) => /\bstructs\b/.test(statement))
-        .flatMap((statement) => statement.split(/\W+/)),
+        .flatMap((statement) => statement.match(/\w+(\.size\b)?/g) ?? []),
     );
-    return this.#words.has(name);
+    if (this.#words.has(name)) return 'whole';
+    return this.#words.has(`${name}.size`) ? 'size' : 'none';
   }
 }
 

@@ -2,7 +2,7 @@ import { CullError } from '../errors.js';
 import { type GroupLayout, groupLayout } from './bind-groups.js';
 import { captureErrors, lossOf, thrownError } from './failures.js';
 import type { Tuning } from './tuning.js';
-import { type EntrySignature, type KernelSource, link } from './wgsl-module.js';
+import type { EntrySignature, KernelSource } from './wgsl-module.js';
 
 export interface Pipeline {
   /** Of its constants. */
@@ -21,8 +21,8 @@ function shaderModule(device: GPUDevice, source: KernelSource): GPUShaderModule 
   const module =
     cache.get(source) ??
     device.createShaderModule({
-      label: `webgpu-cull ${source.module.name}`,
-      code: link(source.module),
+      label: `webgpu-cull ${source.name}`,
+      code: source.code,
     });
   modules.set(device, cache.set(source, module));
   return module;

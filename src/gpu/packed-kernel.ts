@@ -20,13 +20,7 @@ export type PackedField = [
 ];
 export type PackedStruct = [name: string, size: number, ...fields: PackedField[]];
 /** Its kind is an index into `BINDING_KINDS`. */
-export type PackedBinding = [
-  name: string,
-  binding: number,
-  kind: number,
-  stride: number,
-  group?: number,
-];
+export type PackedBinding = [name: string, binding: number, kind: number, group?: number];
 /** Its bindings are indices into the kernel's. */
 export type PackedEntryPoint = [
   name: string,
@@ -43,12 +37,12 @@ export function unpackKernel(
   structs: readonly PackedStruct[],
 ): KernelSource {
   return {
-    module: { name, source: pieces.join(''), imports: [] },
-    bindings: byName(bindings, ([, binding, kind, stride, group = 0]) => ({
+    name,
+    code: pieces.join(''),
+    bindings: byName(bindings, ([, binding, kind, group = 0]) => ({
       group,
       binding,
       kind: BINDING_KINDS[kind],
-      stride,
     })),
     entryPoints: byName(entryPoints, ([, workgroupSize, used]) => ({
       workgroupSize,

@@ -21,8 +21,6 @@ export interface KernelBinding {
     | 'texture'
     | 'multisampled-texture'
     | 'texture-array';
-  /** In bytes: the stride of an array, the size of any other type, 0 for a texture. */
-  readonly stride: number;
 }
 
 /** A `@compute` function of a kernel. */
@@ -65,7 +63,9 @@ export interface KernelSignature {
 export interface KernelSource<Signature extends KernelSignature = KernelSignature> {
   /** Only a type: it has no value. */
   readonly signature?: Signature;
-  readonly module: WgslModule;
+  readonly name: string;
+  /** Minified, with what it uses of its includes. */
+  readonly code: string;
   readonly bindings: Readonly<Record<string, KernelBinding>>;
   readonly entryPoints: Readonly<Record<string, KernelEntryPoint>>;
   /** For each entry point, the `override` constants that it uses. */

@@ -13,7 +13,9 @@ const GPU_CODE = /GPU[A-Z]|navigator|createShaderModule|createBuffer/;
 const SIZE_LIMITS = [
   { name: 'createCuller', specifier: 'webgpu-cull', first: 65, total: 65 },
   { name: 'createBoundsService', specifier: 'webgpu-cull', first: 42, total: 42 },
-  { name: 'cullScene', specifier: 'webgpu-cull/three', first: 133.6, total: 133.6 },
+  { name: 'cullScene', specifier: 'webgpu-cull/three', first: 62, total: 143 },
+  { name: 'cullScene', specifier: 'webgpu-cull/babylon', first: 50, total: 100 },
+  { name: 'cullScene', specifier: 'webgpu-cull/playcanvas', first: 50, total: 100 },
 ];
 
 // The package is built and installed as a user gets it, so its exports and sideEffects count.

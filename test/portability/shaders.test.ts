@@ -71,7 +71,7 @@ override SPARE: u32 = 1u;
     const found: Record<string, string[]> = {};
     let given = 0;
     for (const [file, source] of kernels) {
-      const code = link(source.module);
+      const { code } = source;
       if (!(await isWhole(code))) continue;
       for (const entryPoint of Object.keys(source.entryPoints)) {
         new Kernel(source, entryPoint).pipeline(noting, tuningOf(device), [everyConstant]);

@@ -90,8 +90,14 @@ describe('a shader gives the same answer, and keeps no long name, with', () => {
       5,
     ],
     [
+      'constants that are only a number, and keep their type and their sign',
+      'const long_a = 7u; const long_b = 2; const long_c: f32 = 2; const long_d = -1;',
+      'long_output[0] = i32(~long_a >> 28u) - long_d + 7 / long_b + i32(10 * (7 / long_c));',
+      54,
+    ],
+    [
       'more names than there are letters',
-      many.map((index) => `const long_g${index} = ${index};`).join(''),
+      many.map((index) => `const long_g${index}: i32 = ${index};`).join(''),
       `${many.map((index) => `let long_l${index} = long_g${index};`).join('')}
        long_output[0] = long_l3 + long_l799;`,
       802,

@@ -30,14 +30,18 @@ describe('modules', () => {
 });
 
 test('a kernel is minified', () => {
-  expect(kernel.module.name).toBe('kernel');
-  expect(link(kernel.module)).toContain('fn control_flow(){');
-  expect(link(kernel.module)).not.toMatch(/\/\/|\n|span_end|Params|bool/);
+  expect(kernel.name).toBe('kernel');
+  expect(kernel.code).toContain('fn control_flow(){');
+  expect(kernel.code).not.toMatch(/\/\/|\n|span_end|Params|bool/);
 });
 
 describe('reflection', () => {
   test('is the same after packing', () => {
-    expect(kernel).toEqual({ module: kernel.module, ...reflectKernel(link(kernelModule)) });
+    expect(kernel).toEqual({
+      name: kernel.name,
+      code: kernel.code,
+      ...reflectKernel(link(kernelModule)),
+    });
   });
 
   test('has only the structs that the code beside the shaders names', () => {
@@ -45,15 +49,15 @@ describe('reflection', () => {
     expect(Object.keys(earlyTest.structs)).not.toContain('Plane');
   });
 
-  test('gives the kind and stride of each binding', () => {
+  test('gives the kind of each binding', () => {
     expect(kernel.bindings).toMatchObject({
-      params: { group: 0, binding: 0, kind: 'uniform', stride: 208 },
-      spans: { binding: 1, kind: 'read-only-storage', stride: 16 },
-      points: { binding: 2, kind: 'read-only-storage', stride: 16 },
-      words: { binding: 3, kind: 'storage', stride: 4 },
+      params: { group: 0, binding: 0, kind: 'uniform' },
+      spans: { binding: 1, kind: 'read-only-storage' },
+      points: { binding: 2, kind: 'read-only-storage' },
+      words: { binding: 3, kind: 'storage' },
       tally: { binding: 5, kind: 'storage' },
-      depth: { binding: 6, kind: 'texture', stride: 0 },
-      samples: { binding: 7, kind: 'multisampled-texture', stride: 0 },
+      depth: { binding: 6, kind: 'texture' },
+      samples: { binding: 7, kind: 'multisampled-texture' },
     });
   });
 
@@ -91,7 +95,7 @@ describe('reflection', () => {
 
   test.each(Object.keys(kernel.entryPoints))('agrees with the compiler on %s', async (name) => {
     const device = await testDevice();
-    const resourceFor = ({ kind, stride }) =>
+    const resourceFor = ({ kind }) =>
       kind.endsWith('texture')
         ? device
             .createTexture({
@@ -102,13 +106,13 @@ describe('reflection', () => {
             })
             .createView()
         : device.createBuffer({
-            size: Math.max(stride, 32),
+            size: 256,
             usage: kind === 'uniform' ? GPUBufferUsage.UNIFORM : GPUBufferUsage.STORAGE,
           });
 
     // An automatic layout refuses a missing entry and a spare one alike.
     device.pushErrorScope('validation');
-    const module = device.createShaderModule({ code: link(kernel.module) });
+    const module = device.createShaderModule({ code: kernel.code });
     const pipeline = device.createComputePipeline({
       layout: 'auto',
       compute: { module, entryPoint: name },

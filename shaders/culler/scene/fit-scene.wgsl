@@ -1,4 +1,4 @@
-// Makes the nodes of changed clusters right again, and then those of all groups.
+// Makes the nodes of changed clusters right again, and those of all groups.
 // #include ./writable.wgsl
 
 // Covers the three sums that give a corner.
@@ -62,32 +62,37 @@ fn with_bounds(cluster: u32, members: Node) -> Node {
   return node;
 }
 
-@compute @workgroup_size(64)
-fn fit_clusters(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= scene.cluster_count {
-    return;
-  }
-  let known = atomicExchange(&fresh[id.x], FRESH_BOXES | FRESH_MEMBERS);
+fn fit_cluster(cluster: u32) {
+  let known = atomicExchange(&fresh[cluster], FRESH_BOXES | FRESH_MEMBERS);
   if ((known & FRESH_MEMBERS) == 0u) {
-    nodes[id.x] = with_members(id.x);
+    nodes[cluster] = with_members(cluster);
   }
   if ((known & FRESH_BOXES) == 0u) {
-    nodes[id.x] = with_bounds(id.x, nodes[id.x]);
+    nodes[cluster] = with_bounds(cluster, nodes[cluster]);
   }
 }
 
 // Only a group's bounds are used.
-@compute @workgroup_size(64)
-fn fit_groups(@builtin(global_invocation_id) id: vec3u) {
-  if id.x * GROUP_CLUSTERS >= scene.cluster_count {
-    return;
-  }
+fn fit_group(group: u32) {
   var low = BLANK_NODE.min;
   var high = BLANK_NODE.max;
   for (var index = 0u; index < GROUP_CLUSTERS; index++) {
-    low = min(low, nodes[id.x * GROUP_CLUSTERS + index].min);
-    high = max(high, nodes[id.x * GROUP_CLUSTERS + index].max);
+    low = min(low, nodes[group * GROUP_CLUSTERS + index].min);
+    high = max(high, nodes[group * GROUP_CLUSTERS + index].max);
   }
-  nodes[scene.cluster_count + id.x].min = low;
-  nodes[scene.cluster_count + id.x].max = high;
+  nodes[scene.cluster_count + group].min = low;
+  nodes[scene.cluster_count + group].max = high;
+}
+
+// A thread a cluster. No group lies across two workgroups.
+@compute @workgroup_size(64)
+fn fit_nodes(@builtin(global_invocation_id) id: vec3u) {
+  let is_cluster = id.x < scene.cluster_count;
+  if is_cluster {
+    fit_cluster(id.x);
+  }
+  storageBarrier();
+  if is_cluster && id.x % GROUP_CLUSTERS == 0u {
+    fit_group(id.x / GROUP_CLUSTERS);
+  }
 }

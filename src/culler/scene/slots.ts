@@ -128,6 +128,5 @@ export function makeBoxes(
 
 /** Refits the clusters that the functions above have changed. */
 export function refit(recording: Recording, { layout, resources }: SceneBindings): void {
-  recording.dispatch(fitShader.kernels.fit_clusters, layout.clusterCount, resources);
-  recording.dispatch(fitShader.kernels.fit_groups, layout.groupCount, resources);
+  recording.dispatch(fitShader.kernels.fit_nodes, layout.clusterCount, resources);
 }

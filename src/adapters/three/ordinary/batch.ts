@@ -3,7 +3,6 @@ import type { Refusal } from '../../core/refusals.js';
 import type { Segment, SegmentKind } from '../../merge/segment.js';
 import type { Look } from './looks.js';
 import type { StandInGeometry } from './stand-in-geometry.js';
-import { STANDS_FOR } from './stand-ins.js';
 
 /** What three.js sets for each object, besides its material and its vertices. */
 export interface DrawState {
@@ -52,7 +51,6 @@ export class Batch {
       frustumCulled: false,
       receiveShadow,
       renderOrder,
-      [STANDS_FOR]: this,
     });
     standIn.layers.enableAll();
     if (isMirrored) standIn.matrixWorld.makeScale(-1, 1, 1);

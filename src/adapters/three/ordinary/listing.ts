@@ -1,10 +1,9 @@
-import { type ArrayCamera, Box3, type BundleGroup, type Camera, Frustum, Matrix4, Vector3 } from 'three/webgpu';
+import { type ArrayCamera, Box3, type Camera, Frustum, Matrix4, Vector3 } from 'three/webgpu';
 import type { Segment } from '../../merge/segment.js';
 import { takesShadows } from '../materials.js';
 import type { Batch } from './batch.js';
 import type { Detail } from './detail.js';
 import type { Drawable } from './fitness.js';
-import { FrozenBundle } from './frozen-bundle.js';
 import { lodOf, type Member, type Part } from './member.js';
 import { type FrameState, type Members, Want } from './members.js';
 import type { SceneMirror } from './scene-mirror.js';
@@ -103,10 +102,6 @@ export class Listing {
     seen.flags[slot] |= Flag.wasInView;
     if (seen.checkedAt[slot] !== epoch) this.members.check(slot, object, this.#options);
     return !seen.has(slot, Flag.dormant) && this.#add(slot, groupOrder, clipping, false);
-  }
-
-  createBundle(group: BundleGroup): FrozenBundle {
-    return new FrozenBundle(group);
   }
 
   /** For a member of a static bundle, which three.js does not cull. */

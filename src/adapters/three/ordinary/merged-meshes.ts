@@ -97,7 +97,12 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   }
 
   walkOf(pipeline: object): SceneWalk {
-    if (this.#walk?.pipeline !== pipeline) this.#walk = new SceneWalk(this.mirror, pipeline);
+    if (this.#walk?.pipeline === pipeline) return this.#walk;
+    this.#walk = new SceneWalk(
+      this.mirror,
+      pipeline,
+      (group) => new this.merging.FrozenBundle(group),
+    );
     return this.#walk;
   }
 
@@ -168,7 +173,10 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     const node = this.mirror.find(mesh);
     this.mirror.changes++;
     if (node?.member)
-      this.members?.offerLods(node.member, this.#schedule.upkeep!.refiner.lodsFor(mesh) !== undefined);
+      this.members?.offerLods(
+        node.member,
+        this.#schedule.upkeep!.refiner.lodsFor(mesh) !== undefined,
+      );
     if (!node || this.#isEnabled(mesh) !== false) return;
     // It may be on its way into the merged draws.
     node.refusal = SWITCHED_OFF;

@@ -15,6 +15,7 @@ import { releaseLod, segmentFor, takeLod } from './part-lods.js';
 import { batchKeyOf, type Chosen, piecesOf, type Plan, stateKeyOf } from './plan.js';
 import type { SceneMirror, SceneNode } from './scene-mirror.js';
 import { StandInGeometry } from './stand-in-geometry.js';
+import { markStandIn } from './stand-ins.js';
 import type { Candidate } from './survey.js';
 
 /** Meshes go over to the merged draws in waves that double, as each wave ends with a wait for the GPU. */
@@ -230,6 +231,7 @@ export class Merger {
         isBundled: candidate.surroundings.isBundled,
       };
       batch = new Batch(key, look, this.#geometries.get(layout)!, state);
+      markStandIn(batch);
       this.#batches.set(key, batch);
     }
     batch.partCount++;

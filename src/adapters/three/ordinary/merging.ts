@@ -2,6 +2,7 @@
 // it a chunk that the first frame does not wait for. Outside it, import these only as types.
 
 export { DrawOrder } from './draw-order.js';
+export { FrozenBundle } from './frozen-bundle.js';
 export { Listing } from './listing.js';
 export { MatrixUpdate } from './matrix-update.js';
 export { MergedRender } from './merged-render.js';

@@ -8,6 +8,7 @@ import type { Listing } from './listing.js';
 import { type Children, NO_SLOT, type SceneMirror, type SceneNode } from './scene-mirror.js';
 
 type Project = Inside<'DrawingPipeline'>['project'];
+type BundleMaker = (group: BundleGroup) => FrozenBundle;
 
 export interface WalkOptions {
   /** Without one, three.js lists every mesh. */
@@ -27,6 +28,7 @@ export class SceneWalk {
   /** The last walk met one, and so may not have come by all that is drawn. */
   hasMetBundle = false;
   readonly #mirror: SceneMirror;
+  readonly #createBundle: BundleMaker;
   readonly #stock: Project;
   readonly #outer: object;
   readonly #inner: object;
@@ -41,7 +43,8 @@ export class SceneWalk {
   #bundle?: FrozenBundle;
   #lastBundle?: FrozenBundle;
 
-  constructor(mirror: SceneMirror, pipeline: object) {
+  constructor(mirror: SceneMirror, pipeline: object, createBundle: BundleMaker) {
+    this.#createBundle = createBundle;
     this.#mirror = mirror;
     this.pipeline = pipeline;
     const prototype = Object.getPrototypeOf(pipeline) as Inside<'DrawingPipeline'>;
@@ -129,7 +132,7 @@ export class SceneWalk {
     clipping: unknown,
   ): void {
     const listing = this.#listing;
-    if (listing && !this.#bundles.has(group)) this.#bundles.set(group, listing.createBundle(group));
+    if (listing && !this.#bundles.has(group)) this.#bundles.set(group, this.#createBundle(group));
     const known = listing && this.#bundles.get(group);
     // Its members would be drawn ahead of all bundles.
     this.#canFreeze &&= this.#lastBundle?.dependsOnOrder !== true;

@@ -20,7 +20,7 @@ export function recordUnion(recording: Recording, boxes: BoxSource, output: Rows
   const levels = [windows.reduce((sum, window) => sum + resultsOf(window.count), 0)];
   while (levels.at(-1)! > workgroupSize) levels.push(resultsOf(levels.at(-1)!));
   const total = levels.reduce((sum, count) => sum + count, 1);
-  const partials = recording.scratch(total * source.bindings.partials.stride);
+  const partials = recording.scratch(total * source.structs.Extremes.size);
   const step = (
     first: number,
     count: number,
