@@ -21,11 +21,11 @@ export function areCompiled(device: GPUDevice, all: readonly Variants[]): boolea
 export async function compile(device: GPUDevice, all: readonly Variants[]): Promise<void> {
   if (areCompiled(device, all)) return;
   const tuning = tuningOf(device);
-  const outcomes: Promise<unknown>[] = [];
+  const outcomes: Promise<Error | void>[] = [];
   function* begin(): Steps {
     for (const { kernels, constants } of all) {
       for (const kernel of kernels) {
-        outcomes.push(kernel.warmUp(device, tuning, constants).catch((error: unknown) => error));
+        outcomes.push(kernel.warmUp(device, tuning, constants).catch((error: Error) => error));
         yield;
       }
     }

@@ -133,6 +133,7 @@ describe('three.js', () => {
 
   test.each(['visible ids', 'matrices', 'placed matrices'])(
     'without memory for %s the engine draws, until there is some',
+    SLOW,
     async (part) => {
       const warnings = gatherWarnings();
       const { device, renderer, render } = await open();

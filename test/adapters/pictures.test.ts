@@ -6,6 +6,7 @@ import { storageBuffer } from '../support/buffers.js';
 import { sequence } from '../support/culler-scenes.js';
 import { field, palette, placed, type Point } from '../support/engines/rig.js';
 import { createRandom } from '../support/random.js';
+import { SLOW, slowIf } from '../support/slow.js';
 import { watchDevice } from '../support/watch-device.js';
 import { ENGINES, useEngine } from './engines.js';
 
@@ -105,39 +106,43 @@ describe.each(ENGINES)('$name', (engine) => {
     await scene.expectPicture(pixels, LEFT);
   }
 
-  test.each([
-    ['boxes at one depth', {}],
-    ['flat tiles in one plane', { shape: 'tile' }],
-    ['blended boxes', { looks: ['glass'] }],
-  ] as const)(
-    '2,000 overlapping %s keep their order, frame after frame, seed 231',
-    async (_, spec) => {
-      const scene = openScene();
-      const random = createRandom(231);
-      const points = sequence(2000).map((): Point => [
-        random.range(-40, 40),
-        0,
-        random.range(-9, 9),
-      ]);
-      const crowd = scene.stage.add({
-        matrices: placed(points, 2),
-        colors: palette(2000),
-        ...spec,
-      });
-      const stock = await scene.stockPicture();
-      const culling = await scene.cull();
-      for (const _ of sequence(4)) {
-        await scene.expectPicture(stock, CULLED);
-        for (const _ of sequence(50)) scene.stage.render();
-        // This wears the scene's own order, so that it is sorted again.
-        crowd.write(0, { matrices: placed(points.slice(0, 100), 2) });
-      }
-      await scene.expectPicture(stock, CULLED);
-      expect((await culling.readStats()).visible).toBeLessThan(1000);
-    },
-  );
+  const OVERLAPPING = {
+    'boxes at one depth': {},
+    'flat tiles in one plane': { shape: 'tile' },
+    'blended boxes': { looks: ['glass'] },
+  } as const;
+  for (const [what, spec] of Object.entries(OVERLAPPING))
+    for (const frames of [1, 50])
+      test(
+        `2,000 overlapping ${what} keep their order, with an edit every ${frames} frames, seed 231`,
+        slowIf(frames > 1),
+        async () => {
+          const scene = openScene();
+          const random = createRandom(231);
+          const points = sequence(2000).map((): Point => [
+            random.range(-40, 40),
+            0,
+            random.range(-9, 9),
+          ]);
+          const crowd = scene.stage.add({
+            matrices: placed(points, 2),
+            colors: palette(2000),
+            ...spec,
+          });
+          const stock = await scene.stockPicture();
+          const culling = await scene.cull();
+          for (const _ of sequence(4)) {
+            await scene.expectPicture(stock, CULLED);
+            for (const _ of sequence(frames - 1)) scene.stage.render();
+            // This wears the scene's own order, so that it is sorted again.
+            crowd.write(0, { matrices: placed(points.slice(0, 100), 2) });
+          }
+          await scene.expectPicture(stock, CULLED);
+          expect((await culling.readStats()).visible).toBeLessThan(1000);
+        },
+      );
 
-  test('a cull takes three dispatches and what a gather adds', async () => {
+  test('a cull takes three dispatches and what a gather adds', SLOW, async () => {
     const scene = openScene();
     const watch = watchDevice(scene.device);
     for (const seed of sequence(3)) scene.stage.add({ matrices: field(400, 2, seed) });

@@ -36,10 +36,8 @@ export class StorePipelines {
       this.#compiled.add(use);
       return true;
     }
-    const compiles = [
-      ...all.map((options) => culler.compile(options)),
-      placing && compilePlacing(device, placing),
-    ];
+    const compiles: Promise<unknown>[] = all.map((options) => culler.compile(options));
+    if (placing) compiles.push(compilePlacing(device, placing));
     const ended = Promise.all(compiles).then(
       () => {},
       (error: Error) => void (this.#owner.failure ??= error),

@@ -70,17 +70,18 @@ export class Precompiler {
   }
 }
 
-const targetOf = (renderer: WebGPURenderer) => ({
+interface Target {
+  readonly target: ReturnType<WebGPURenderer['getRenderTarget']>;
+  readonly outputs: ReturnType<WebGPURenderer['getMRT']>;
+}
+
+const targetOf = (renderer: WebGPURenderer): Target => ({
   target: renderer.getRenderTarget(),
   outputs: renderer.getMRT(),
 });
 
 /** three.js compiles for the target that is set at the call. */
-function inTarget<Result>(
-  renderer: WebGPURenderer,
-  wanted: ReturnType<typeof targetOf>,
-  call: () => Result,
-): Result {
+function inTarget<Result>(renderer: WebGPURenderer, wanted: Target, call: () => Result): Result {
   const now = targetOf(renderer);
   const face = renderer.getActiveCubeFace();
   const level = renderer.getActiveMipmapLevel();
