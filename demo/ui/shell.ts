@@ -2,7 +2,8 @@
 import { create, element } from './dom.js';
 
 const PAGES = {
-  city: { label: 'City', file: 'index.html', picture: 'city' },
+  viewer: { label: 'Viewer', file: 'viewer.html', picture: 'city' },
+  city: { label: 'City', file: 'city.html', picture: 'city' },
   three: { label: 'three.js', file: 'three.html', picture: 'forest' },
   meshlets: { label: 'Meshlets', file: 'meshlets.html', picture: 'garden' },
   bench: { label: 'Benchmark', file: 'bench.html', picture: 'city' },

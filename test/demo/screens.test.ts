@@ -146,7 +146,7 @@ describe('a window 520 pixels high', () => {
   });
 });
 
-test.each(['index.html', 'three.html', 'meshlets.html', 'bench.html'])(
+test.each(['city.html', 'three.html', 'meshlets.html', 'bench.html'])(
   'without WebGPU, %s names browsers and shows a picture, and it links to the others',
   async (file) => {
     const { page, errors } = await site.openPage();
