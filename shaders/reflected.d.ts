@@ -123,6 +123,7 @@ declare module '*/gather.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -339,6 +340,7 @@ declare module '*/expand-early.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -458,6 +460,7 @@ declare module '*/expand-late.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -590,6 +593,7 @@ declare module '*/expand.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -706,6 +710,7 @@ declare module '*/plan-meshlets.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -805,6 +810,7 @@ declare module '*/rank-ids.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -1218,6 +1224,7 @@ declare module '*/sort-draws.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -1350,6 +1357,7 @@ declare module '*/test-early.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -1478,6 +1486,7 @@ declare module '*/test-instances.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -1610,6 +1619,7 @@ declare module '*/test-late.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };
@@ -1765,6 +1775,7 @@ declare module '*/write-draws.wgsl?kernel' {
         draws_all_late: number | boolean;
         history_words: number | boolean;
         first_run: number | boolean;
+        is_frozen: number | boolean;
         has_receivers: number | boolean;
         casters: ArrayLike<number>;
       };

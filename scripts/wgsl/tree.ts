@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { filesUnder, readWgslFolder, type WgslFile } from './files.js';
-import { minify } from './minify.js';
+import { minify, type Piece } from './minify.js';
 import type { StructUse } from './pack.js';
 import { share, type SharedValue } from './shared-modules.js';
 
@@ -49,10 +49,17 @@ export function treeFolderOf(path: string): string {
 
 /**
  * WGSL compresses best with no JavaScript between its pieces. So they are in one module, and each is in
- * an array, since a minifier moves a bare string to where it is used.
+ * an array, since a minifier moves a bare string to where it is used. Those of the bounds service have a module of their own, which a bundler can load later.
  */
 function sharePieces(folder: string): SharedPiece[] {
   const pieces = minify(readWgslFolder(folder));
-  const texts = pieces.map(({ text }) => [text]);
-  return share('wgsl', texts).map((value, index) => ({ ...value, users: pieces[index].users }));
+  const labelOf = ({ users }: Piece<WgslFile>): string =>
+    users.every(({ path }) => path.startsWith(`${folder}/queries/`)) ? 'queries' : 'wgsl';
+  const shared = new Map<Piece<WgslFile>, SharedValue>();
+  for (const label of new Set(pieces.map(labelOf))) {
+    const own = pieces.filter((piece) => labelOf(piece) === label);
+    const texts = own.map(({ text }) => [text]);
+    share(label, texts).forEach((value, index) => shared.set(own[index], value));
+  }
+  return pieces.map((piece) => ({ ...shared.get(piece)!, users: piece.users }));
 }

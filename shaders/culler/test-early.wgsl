@@ -12,7 +12,7 @@
 fn roll_history(@builtin(global_invocation_id) id: vec3u) {
   let has_history = state.counters.late_ran != 0u && view_params.draws_all_early == 0u;
   if 2u * id.x < view_params.history_words {
-    let seen = atomicExchange(&state.history[2u * id.x + 1u], 0u);
+    let seen = atomicAnd(&state.history[2u * id.x + 1u], select(0u, 0xffffffffu, view_params.is_frozen != 0u));
     let early = select(seen, 0u, view_params.draws_all_late != 0u);
     atomicStore(&state.history[2u * id.x], select(0xffffffffu, early, has_history));
   }

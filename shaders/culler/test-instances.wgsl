@@ -4,7 +4,7 @@
 // #include ./id-order.wgsl
 
 fn begin_counters() {
-  state.counters.late_ran = u32(LATE);
+  state.counters.late_ran = select(u32(LATE), 2u * state.counters.has_history, view_params.is_frozen != 0u);
   if LATE {
     return;
   }

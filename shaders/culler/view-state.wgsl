@@ -57,6 +57,8 @@ struct ViewParams {
   // Where the parts of `state.history` are.
   history_words: u32,
   first_run: u32,
+  // With occlusion: keeps what the last late phase saw, and has none of its own.
+  is_frozen: u32,
   has_receivers: u32,
   // It must be last: without receivers it is not uploaded. Read it from `view_params`, so that other
   // views never fetch it.
@@ -75,7 +77,7 @@ struct Counters {
   invalid: u32,
   late: atomic<u32>,
   overflow: atomic<u32>,
-  // Whether a late phase has followed the last cull.
+  // 1 if a late phase has followed the last cull, and 2 if that was frozen and has kept what one saw.
   late_ran: u32,
   visible: array<atomic<u32>, 8>,
   pending: array<atomic<u32>, 5>,

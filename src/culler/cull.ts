@@ -29,7 +29,7 @@ function lodScaleOf(
 
 function paramsOf(
   scene: Scene,
-  { view, camera, lodCamera, filters, casters }: ViewRequest,
+  { view, camera, lodCamera, filters, casters, isFrozen }: ViewRequest,
   lodScale: number,
   drawsAllEarly: boolean,
   isStaged: boolean,
@@ -70,7 +70,8 @@ function paramsOf(
     is_sorted: isStaged && sort !== undefined,
     forward: isByDepth || output === 'meshlets' ? forwardOf(camera) : ORIGIN,
     // Two lists, one after the other, would not be in order.
-    draws_all_late: sort === 'back-to-front',
+    draws_all_late: sort === 'back-to-front' && !isFrozen,
+    is_frozen: isFrozen,
     history_words: view.buffers.historyWords,
     first_run: view.buffers.firstRun,
     has_receivers: casters !== undefined,
@@ -122,6 +123,6 @@ export function recordCull(
       eye: view.settings.cameraRelative ? camera.position : undefined,
     };
     recordPasses(recording, scene.bindings, plan);
-    if (view.settings.occlusion) view.early = plan;
+    if (view.settings.occlusion) view.early = request.isFrozen ? undefined : plan;
   }
 }

@@ -2,7 +2,7 @@
 
 import { CullError } from '../errors.js';
 import type { CasterVolume } from '../math/types.js';
-import { badArgument } from '../validate/arguments.js';
+import { badArgument, checkChoice } from '../validate/arguments.js';
 import { NO_LIMIT } from './scene/layout.js';
 import type { Scene } from './scene/scene.js';
 import type { CullRequest, ViewFilters } from './types.js';
@@ -19,6 +19,7 @@ export const REQUEST_FIELDS = [
   'depth',
   'viewport',
   'receivers',
+  'frozen',
   ...FILTER_NAMES,
 ];
 
@@ -31,6 +32,7 @@ export interface ViewRequest {
   readonly filters: Required<ViewFilters>;
   /** Only if the request has `receivers`. */
   readonly casters?: CasterVolume;
+  readonly isFrozen: boolean;
   /** Only if the request or the view's options give one, or the LODs cannot be measured. */
   lodScale?: number;
 }
@@ -46,7 +48,9 @@ export function readRequests(
     const view = views[index];
     const filters = readFilters(name, request, view.settings);
     const camera = readCamera(name, request, filters.margin, view.settings);
-    const { receivers } = request;
+    const { receivers, frozen = false } = request;
+    // The history of meshlets lasts for one frame.
+    checkChoice(`${name}.frozen`, frozen, view.settings.output === 'meshlets' ? [false] : [true, false]);
     const casters = receivers === undefined ? undefined : readReceivers(name, receivers, camera);
     if (filters.minPixels > 0 && !camera.viewport)
       throw badArgument(`${name} has minPixels but no viewport; pass viewport: { width, height }`);
@@ -63,6 +67,7 @@ export function readRequests(
       lodCamera: camera,
       filters: measurable(filters, camera),
       casters,
+      isFrozen: frozen,
       lodScale,
     };
   });

@@ -103,6 +103,8 @@ export interface CullRequest extends ViewFilters {
   readonly viewport?: Viewport;
   /** For a shadow view: leaves out casters that cannot shade what this camera sees. The map then serves no other. */
   readonly receivers?: ShadowReceivers;
+  /** With occlusion: draws only what the view's last `cullLate` saw, and has no late phase. It is for looking at a cull from outside. */
+  readonly frozen?: boolean;
 }
 
 /** A view with occlusion, and the depth that its early draws have left. */

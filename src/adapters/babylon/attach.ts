@@ -28,7 +28,7 @@ const NO_THIN_INSTANCES = refusal(
   'draw repeated meshes as thin instances',
 );
 
-function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon> {
+function engineOf(scene: Scene, insides: EngineInsides, passes: Passes): GatheredEngine<Babylon> {
   return {
     device: insides._device,
     clampsShadowDepth: true,
@@ -42,6 +42,7 @@ function engineOf(scene: Scene, insides: EngineInsides): GatheredEngine<Babylon>
     trianglesOf,
     nameOf: ({ name }) => name,
     isDisposed: (mesh) => mesh.isDisposed(),
+    passOf: (camera) => passes.of(camera),
     isSeenBy: ({ isVisible, visibility, layerMask }, camera) =>
       isVisible && visibility > 0 && (layerMask & (camera as Camera).layerMask) !== 0,
     flush: () => insides.flushFramebuffer(),
@@ -96,7 +97,7 @@ export function attach(
   const insides = internals.open('Engine', engine);
   const shadowMaps = new ShadowMaps(scene, () => settings.options.occlusion, patches);
   const passes = new Passes(scene, engine, insides, shadowMaps);
-  const draws = new GatheredDraws(engineOf(scene, insides), settings, patches);
+  const draws = new GatheredDraws(engineOf(scene, insides, passes), settings, patches);
   const hookup = { scene, engine, insides, passes, draws, patches };
   const occlusion = new Occlusion(hookup);
   patches.wrap(insides, 'flushFramebuffer', (stock) => (isEndOfFrame) => {

@@ -1,3 +1,4 @@
+import type { Camera } from '@babylonjs/core/Cameras/camera.js';
 import type { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { Scene } from '@babylonjs/core/scene.js';
@@ -12,7 +13,7 @@ import { type Babylon, isMesh, mismatchOf } from './meshes.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
 /** The culling of one scene. */
-export interface SceneCulling extends Culling<Mesh, MeshCullOptions> {}
+export interface SceneCulling extends Culling<Mesh, MeshCullOptions, Camera> {}
 
 const LODS: LodReader<CulledMeshLod> = {
   fields: ['mesh'],
@@ -46,6 +47,10 @@ export async function cullScene(
     checkMesh(mesh) {
       if (!isMesh(mesh) || mesh.getScene() !== scene)
         throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh of this scene`);
+    },
+    checkCamera(camera) {
+      if (typeof camera?.getProjectionMatrix !== 'function' || camera.getScene?.() !== scene)
+        throw badArgument(`camera is ${describe(camera)}; pass a Camera of this scene, or null`);
     },
     checkOptions: (mesh, { lods }) => checkLodsMatch(lods, (lod) => mismatchOf(mesh, lod.mesh)),
     meshes: () =>

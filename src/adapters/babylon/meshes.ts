@@ -1,5 +1,6 @@
 // A mesh's thin instances and geometry, as the culling takes them.
 
+import type { Camera } from '@babylonjs/core/Cameras/camera.js';
 import type { VertexBuffer } from '@babylonjs/core/Buffers/buffer.js';
 import type { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { SubMesh } from '@babylonjs/core/Meshes/subMesh.js';
@@ -13,6 +14,7 @@ import type { CulledMeshLod, MeshCullOptions } from './options.js';
 export interface Babylon extends GatheredTypes {
   readonly mesh: Mesh;
   readonly lod: CulledMeshLod;
+  readonly camera: Camera;
 }
 
 const WIREFRAME = 1;

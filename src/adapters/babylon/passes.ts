@@ -67,6 +67,13 @@ export class Passes {
     return camera ? { camera, state: this.#lastStateOf(camera) } : undefined;
   }
 
+  of(camera: Camera): Pass {
+    // They bring what the camera has stored up to date.
+    camera.getViewMatrix();
+    camera.getProjectionMatrix();
+    return { camera, state: this.#lastStateOf(camera) };
+  }
+
   /** What the engine gives `setViewport`. */
   viewport(): Viewport {
     const { _viewportCached: given, _currentRenderTarget: target } = this.#insides;

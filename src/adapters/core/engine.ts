@@ -14,6 +14,7 @@ export interface EngineTypes {
   readonly mesh: object;
   readonly lod: LodThreshold;
   readonly call: DrawCall;
+  readonly camera: object;
 }
 
 /** One render of a camera, a mirror or a shadow map. */
@@ -28,6 +29,11 @@ export interface Pass {
     readonly margin: number;
     /** Set if only that camera will sample the map, and in this frame alone. */
     readonly lookUp?: LookUp;
+  };
+  /** Set if it stands for a frozen camera, in place of the one that is drawn with. */
+  readonly frozen?: {
+    /** What the frozen frame drew with occlusion. Nothing if the camera has had no frame from there. */
+    readonly occluded?: ReadonlySet<Placement>;
   };
 }
 
@@ -119,6 +125,8 @@ export interface Engine<Types extends EngineTypes> {
   nameOf(mesh: Types['mesh']): string;
   /** For an engine that has no event for it. */
   isDisposed?(mesh: Types['mesh']): boolean;
+  /** The main pass of a frame that the camera would render now. */
+  passOf(camera: Types['camera']): Pass;
   /** Whether that camera draws the mesh when it is in view. */
   isSeenBy(mesh: Types['mesh'], camera: object): boolean;
 }

@@ -1,5 +1,7 @@
 import type { ViewStats } from '../../index.js';
 import type { Engine, EngineTypes, MeshVisitor, Pass } from './engine.js';
+import { Freeze } from './freeze.js';
+import type { Placement } from './instance-store.js';
 import { warnOfEngine } from './member-table.js';
 import type { MeshProxy } from './mesh-proxy.js';
 import { MeshRegistry, type RegisteredMesh } from './mesh-registry.js';
@@ -12,10 +14,10 @@ import { type AcceptedDraw, Submission } from './submission.js';
 import type { Use } from './view-cache.js';
 
 /** The latest frame that a camera rendered, which `isCulled` and `readStats` tell of. */
-interface EndedFrame<Types extends EngineTypes> {
+interface EndedFrame {
   readonly number: number;
   readonly mainPass: Pass;
-  readonly occluded?: ReadonlySet<MeshProxy<Types>>;
+  readonly occluded?: ReadonlySet<Placement>;
 }
 
 /**
@@ -33,9 +35,10 @@ export class FrameLoop<Types extends EngineTypes> {
   /** From the outermost to the innermost. */
   readonly #open: Submission<Types>[] = [];
   /** What each camera has drawn with occlusion in this frame. */
-  readonly #occluded = new Map<object, Set<MeshProxy<Types>>>();
+  readonly #occluded = new Map<object, Set<Placement>>();
   #frame = 1;
-  #ended?: EndedFrame<Types>;
+  #ended?: EndedFrame;
+  #freeze?: Freeze;
   #isClosed = false;
 
   /** It undoes `patches` when it is destroyed. */
@@ -94,6 +97,11 @@ export class FrameLoop<Types extends EngineTypes> {
     this.guard(() => this.#registry.admit(mesh, instanceCount));
   }
 
+  /** Each is as it was when its mesh was last drawn. */
+  proxies(): MeshProxy<Types>[] {
+    return this.#isClosed ? [] : this.#registry.all();
+  }
+
   wantsLods(mesh: Types['mesh']): boolean {
     return Boolean(this.#registry.get(mesh)?.wantedOptions.lods);
   }
@@ -118,14 +126,26 @@ export class FrameLoop<Types extends EngineTypes> {
     const part = call ? this.#partOf(proxy, call) : -1;
     const isCulled = part >= 0 && proxy.allows(call!);
     if (!call?.pass.shadow) proxy.noteDraw(this.#frame, isCulled);
-    return isCulled ? { proxy, call: call!, part } : undefined;
+    if (!isCulled) return undefined;
+    return { proxy, call: this.#freeze ? { ...call!, pass: this.passFor(call!.pass) } : call!, part };
+  }
+
+  /** What to cull for, when the engine draws this pass. */
+  passFor(pass: Pass): Pass {
+    return this.#freeze?.passFor(pass) ?? pass;
+  }
+
+  freeze(camera: Types['camera'] | null): void {
+    const last = this.#ended;
+    this.#freeze = camera ? new Freeze(() => this.#engine.passOf(camera)) : undefined;
+    if (last) this.#freeze?.noteFrame(last.mainPass, last.occluded, true);
   }
 
   /** Records the late cull of a submission that awaits it. */
   cullLate(submission: Submission<Types>, encoder: GPUCommandEncoder): void {
     const { pass, proxies } = submission.cullLate(encoder);
     const occluded = this.#occluded.get(pass.camera) ?? new Set();
-    for (const proxy of proxies) occluded.add(proxy);
+    for (const proxy of proxies) occluded.add(proxy.placement!);
     this.#occluded.set(pass.camera, occluded);
   }
 
@@ -138,10 +158,8 @@ export class FrameLoop<Types extends EngineTypes> {
   /** `mainPass` is the camera that the stats tell of. Without one the frame only counts as time gone by. */
   endFrame(mainPass: Pass | undefined): void {
     if (this.#isClosed) return;
-    if (mainPass) {
-      const occluded = this.#occluded.get(mainPass.camera);
-      this.#ended = { number: this.#frame++, mainPass, occluded };
-    }
+    if (mainPass) this.#noteEnded(this.passFor(mainPass));
+    this.#freeze?.keepViews();
     this.#occluded.clear();
     if (this.#open.length === 0) this.guard(() => this.#registry.endFrame());
   }
@@ -222,10 +240,19 @@ export class FrameLoop<Types extends EngineTypes> {
   destroy(): void {
     this.#isClosed = true;
     this.#ended = undefined;
+    this.#freeze = undefined;
     this.#occluded.clear();
     this.#patches.undo();
     this.#registry.dismissAll();
     this.#registry.collect();
+  }
+
+  #noteEnded(mainPass: Pass): void {
+    const occluded = mainPass.frozen
+      ? mainPass.frozen.occluded
+      : this.#occluded.get(mainPass.camera);
+    this.#ended = { number: this.#frame++, mainPass, occluded };
+    this.#freeze?.noteFrame(mainPass, occluded, false);
   }
 
   /** LODs change a mesh's pipelines. */

@@ -90,6 +90,11 @@ export class InstanceRange implements IdRange {
     return this.#owner.driven.has(this);
   }
 
+  /** Of its vertices, once the GPU has measured them and that has been read back. */
+  get measuredBox(): Aabb | undefined {
+    return this.#measured?.box;
+  }
+
   get canMoveSome(): boolean {
     const isBoxKnown = !this.#measured || this.#measured.box !== undefined;
     return isBoxKnown && !this.isMisplaced && !this.isDriven;

@@ -92,6 +92,11 @@ export class MeshProxy<Types extends EngineTypes> {
     return this.#built?.placement;
   }
 
+  /** For each of its shapes. */
+  get bounds(): readonly Bounds[] {
+    return this.#built!.bounds;
+  }
+
   /** Those that its draws follow. */
   get options(): MeshOptions<Types['lod']> {
     return this.#built!.options;

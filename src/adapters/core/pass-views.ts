@@ -77,7 +77,7 @@ export class PassViews {
   ): void {
     const due = this.#due.get(store);
     if (!due?.size) return;
-    const { state, shadow } = this.pass;
+    const { state, shadow, frozen } = this.pass;
     const { views, origin } = store;
     const camera = rebase(state, origin);
     const needsViewer = views.key.measure !== 'none' || shadow?.lookUp !== undefined;
@@ -94,7 +94,7 @@ export class PassViews {
         margin,
         shadow?.lookUp,
       ))
-        requests.set(request.view, request);
+        requests.set(request.view, frozen ? { ...request, frozen: true } : request);
     }
   }
 }

@@ -17,10 +17,10 @@ import { Patches } from './patches.js';
 import { explain, NO_WEBGPU } from './refusals.js';
 import { NO_STATS } from './stats.js';
 
-type CullingOf<Types extends EngineTypes> = Culling<Types['mesh'], MeshOptions<Types['lod']>>;
+type CullingOf<Types extends EngineTypes> = Culling<Types['mesh'], MeshOptions<Types['lod']>, Types['camera']>;
 
 /** One engine's side of one call of `cullScene`. */
-export interface Adapter<Types extends EngineTypes> {
+export interface Adapter<Types extends EngineTypes, More = object> {
   /** What draws the scene. A scene has one culling for each. */
   readonly renderer: object;
   readonly scene: object;
@@ -31,6 +31,8 @@ export interface Adapter<Types extends EngineTypes> {
   hasEnded(): boolean;
   /** Throws unless it is one of the engine's meshes. */
   checkMesh(mesh: Types['mesh']): void;
+  /** Throws unless it is one of the engine's cameras. */
+  checkCamera(camera: Types['camera']): void;
   /** Throws if the mesh cannot take these options. */
   checkOptions(mesh: Types['mesh'], options: MeshOptions<Types['lod']>): void;
   /** All that the scene draws when it is in view, with instances or without. */
@@ -40,6 +42,8 @@ export interface Adapter<Types extends EngineTypes> {
     settings: Settings<Types['mesh'], Types['lod']>,
     patches: Patches,
   ): FrameLoop<Types> | undefined;
+  /** What this engine's culling has besides. `checkInUse` throws once it is disposed of. */
+  moreMembers?(checkInUse: () => void): More;
   /** Tells of a new device after a loss, and of the scene's end. Returns what stops that. */
   watch(onRestored: () => void, onEnded: () => void): () => void;
 }
@@ -106,11 +110,16 @@ function createCulling<Types extends EngineTypes>(
     onDisposed();
   }
 
+  function checkInUse(): void {
+    if (isDisposed) throw disposedError();
+  }
+
   attach();
   const stopWatching = adapter.watch(reattach, dispose);
   const culling: CullingOf<Types> = {
+    ...adapter.moreMembers?.(checkInUse),
     configure(mesh, options) {
-      if (isDisposed) throw disposedError();
+      checkInUse();
       adapter.checkMesh(mesh);
       const given = readMeshOptions(options, adapter.lods);
       unlessMissing(() => adapter.checkOptions(mesh, given));
@@ -119,14 +128,19 @@ function createCulling<Types extends EngineTypes>(
     },
     async ready() {
       await loop?.ready();
-      if (isDisposed) throw disposedError();
+      checkInUse();
     },
     explain() {
-      if (isDisposed) throw disposedError();
+      checkInUse();
       return explain(
         unlessMissing(() => adapter.meshes()) ?? [],
         loop?.refusals() ?? (() => NO_WEBGPU),
       );
+    },
+    freeze(camera) {
+      checkInUse();
+      if (camera !== null) adapter.checkCamera(camera);
+      loop?.guard(() => loop!.freeze(camera));
     },
     isCulled: (mesh) => loop?.isCulled(mesh) === true,
     readStats() {
@@ -139,10 +153,10 @@ function createCulling<Types extends EngineTypes>(
 }
 
 /** A scene that is culled already keeps its culling, which takes the new options. */
-export function startCulling<Types extends EngineTypes>(
-  adapter: Adapter<Types>,
+export function startCulling<Types extends EngineTypes, More extends object = object>(
+  adapter: Adapter<Types, More>,
   given: CullSceneOptions,
-): CullingOf<Types> {
+): CullingOf<Types> & More {
   const options = readSceneOptions(given);
   checkAlive(adapter);
   const { renderer, scene } = adapter;
@@ -150,13 +164,13 @@ export function startCulling<Types extends EngineTypes>(
   const known = scenes.get(scene);
   if (known) {
     known.settings.options = options;
-    return known.culling as CullingOf<Types>;
+    return known.culling as CullingOf<Types> & More;
   }
   const settings = { options, byMesh: new WeakMap() };
   const made = createCulling(adapter, settings, () => scenes.delete(scene));
   scenes.set(scene, { ...made, settings });
   started.set(renderer, scenes);
-  return made.culling as CullingOf<Types>;
+  return made.culling as CullingOf<Types> & More;
 }
 
 /** The same, once the kernels are compiled for what is in the scene now. */

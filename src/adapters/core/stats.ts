@@ -4,7 +4,7 @@ import { CullError, type Draw, type ViewStats } from '../../index.js';
 import { rebase } from './camera.js';
 import type { EngineTypes, Pass } from './engine.js';
 import { COUNTED_LAYER } from './instance-range.js';
-import type { InstanceStore } from './instance-store.js';
+import type { InstanceStore, Placement } from './instance-store.js';
 import type { MeshProxy } from './mesh-proxy.js';
 import { marginOf } from './pass-views.js';
 import type { CachedView } from './view-cache.js';
@@ -54,7 +54,7 @@ async function readStoreStats<Types extends EngineTypes>(
   store: InstanceStore,
   proxies: readonly MeshProxy<Types>[],
   pass: Pass,
-  occluded?: ReadonlySet<MeshProxy<Types>>,
+  occluded?: ReadonlySet<Placement>,
 ): Promise<ViewStats> {
   const ranges = new Set(proxies.map(({ placement }) => placement!.range));
   for (const range of store.ranges) range.setCounted(ranges.has(range));
@@ -68,7 +68,7 @@ async function readStoreStats<Types extends EngineTypes>(
 
   // What is in the frustum, and was drawn in neither phase, was hidden.
   const meshIds = proxies.flatMap((one) =>
-    occluded?.has(one) ? one.placement!.range.meshIds : [],
+    occluded?.has(one.placement!) ? one.placement!.range.meshIds : [],
   );
   const inFrustum = drawsOf(meshIds, store.views.get('stats', user), 'early');
   const drawn = meshIds.length > 0 ? store.views.get('occluded', user) : undefined;
@@ -124,7 +124,7 @@ export function addUp(all: readonly ViewStats[]): ViewStats {
 export async function readStats<Types extends EngineTypes>(
   proxies: readonly MeshProxy<Types>[],
   pass: Pass,
-  occluded?: ReadonlySet<MeshProxy<Types>>,
+  occluded?: ReadonlySet<Placement>,
 ): Promise<ViewStats> {
   const stores = new Set(proxies.map(({ placement }) => placement!.store));
   const reads = Array.from(stores, (store) => {

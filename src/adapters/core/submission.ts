@@ -68,8 +68,10 @@ export class Submission<Types extends EngineTypes> {
     const passViews = this.#viewsOf(pass);
     const canOcclude = traits.canBeOccluded && !proxy.options.sort && !pass.state.seesAll;
     const isEarly = !pass.shadow && depth !== undefined && !passViews.isPastLatePhase;
-    const isOccluded = isEarly && canOcclude && store.pipelines.areReady('occlusion');
-    const kind = pass.shadow ? 'shadow' : isOccluded ? 'occluded' : 'plain';
+    const isKnown = !pass.frozen || pass.frozen.occluded?.has(proxy.placement!) === true;
+    const usesHistory = isEarly && isKnown && canOcclude && store.pipelines.areReady('occlusion');
+    const isOccluded = usesHistory && !pass.frozen;
+    const kind = pass.shadow ? 'shadow' : usesHistory ? 'occluded' : 'plain';
     if (!passViews.uses(kind)) passViews.takeTurn(kind, this.#countUsers(kind, pass.camera));
     let view: CachedView;
     try {

@@ -170,6 +170,14 @@ export class ViewCache {
     return kinds.flatMap((kind) => filters.map((own) => ({ ...this.#optionsOf(kind), ...own })));
   }
 
+  /** Counts a camera's views as used. */
+  keep(camera: object): void {
+    const views = this.#byCamera.get(camera);
+    if (!views) return;
+    views.isNew = false;
+    for (const cached of views.byName.values()) cached.idleFor = 0;
+  }
+
   /** Call it when no draw is recorded. */
   endFrame(): void {
     // The newest go first. If the oldest did, a long round of cameras would evict each before its turn.

@@ -26,6 +26,7 @@ type Kind = 'plain' | 'occluded';
 
 /** The views of one render. Its draws are recorded first, and its culls are submitted just ahead of them. */
 export class MergedPass {
+  isPastLatePhase = false;
   readonly #store: MergedStore;
   readonly #pass: Pass;
   readonly #layer: number;
@@ -35,7 +36,6 @@ export class MergedPass {
   readonly #occluded: (readonly Segment[])[] = [];
   #plainLayers = 0;
   #depth?: DepthTarget;
-  #isPastLatePhase = false;
 
   constructor(store: MergedStore, pass: Pass, layer: number) {
     this.#store = store;
@@ -44,11 +44,13 @@ export class MergedPass {
   }
 
   get awaitsLatePhase(): boolean {
-    return this.#depth !== undefined && !this.#isPastLatePhase;
+    return this.#depth !== undefined && !this.isPastLatePhase;
   }
 
-  get needsPlainCull(): boolean {
-    return this.#plainLayers !== 0;
+  /** The culls to submit after its last draw. A frozen view has no late phase that it would be culled for. */
+  get lastCulls(): Kind[] {
+    const kinds: Kind[] = this.#plainLayers !== 0 ? ['plain'] : [];
+    return this.#pass.frozen && this.#views.occluded ? [...kinds, 'occluded'] : kinds;
   }
 
   /** With `depth`, the caller promises a late phase, in which it must draw again what `isOccluded`. */
@@ -57,16 +59,19 @@ export class MergedPass {
     canBeOccluded: boolean,
     depth?: DepthTarget,
   ): { draws: SegmentDraw[]; isOccluded: boolean } {
-    const isEarly = depth !== undefined && !this.#isPastLatePhase;
-    const isOccluded = isEarly && canBeOccluded && this.#store.pipelines.areReady('occlusion');
-    const kind = isOccluded ? 'occluded' : 'plain';
+    const { frozen } = this.#pass;
+    const isEarly = depth !== undefined && !this.isPastLatePhase;
+    const isKnown = !frozen || frozen.occluded !== undefined;
+    const usesHistory = isEarly && isKnown && canBeOccluded && this.#store.pipelines.areReady('occlusion');
+    const isOccluded = usesHistory && !frozen;
+    const kind = usesHistory ? 'occluded' : 'plain';
     // A shadow is submitted before its viewer is culled, so the two share a view and its indices.
     this.#views[kind] ??= this.#store.views.get(kind, this.#user(kind));
     const draws = this.#drawsOf(segments, this.#views[kind], 'early', this.#repeats);
     if (isOccluded) {
       this.#depth = depth;
       this.#occluded.push(segments);
-    } else this.#plainLayers |= layersOf(1 << this.#layer, canBeOccluded);
+    } else if (!usesHistory) this.#plainLayers |= layersOf(1 << this.#layer, canBeOccluded);
     return { draws, isOccluded };
   }
 
@@ -77,7 +82,7 @@ export class MergedPass {
 
   /** Records the late cull, which must run after the early draws. */
   cullLate(encoder: GPUCommandEncoder): void {
-    this.#isPastLatePhase = true;
+    this.isPastLatePhase = true;
     this.#store.cullLate(encoder, { view: this.#views.occluded!.view, ...this.#depth! });
     // The late draws come after this encoder, so their copies are made ahead.
     for (const segments of this.#occluded) this.lateDraws(segments);
@@ -109,7 +114,7 @@ export class MergedPass {
   }
 
   #request(kind: Kind): CullRequest {
-    const { state, shadow } = this.#pass;
+    const { state, shadow, frozen } = this.#pass;
     const camera = rebase(state, WORLD_ORIGIN);
     const viewer = shadow?.lookUp ? rebase(shadow.viewerState, WORLD_ORIGIN) : camera;
     const margin = marginOf([], this.#pass, camera);
@@ -121,7 +126,8 @@ export class MergedPass {
       margin,
       shadow?.lookUp,
     );
-    return { ...request, layers: kind === 'plain' ? this.#plainLayers : 1 << this.#layer };
+    const layers = kind === 'plain' ? this.#plainLayers : 1 << this.#layer;
+    return { ...request, layers, frozen: frozen !== undefined };
   }
 
   #drawsOf(

@@ -28,7 +28,7 @@ export function listsOf({ layers }: AppBase['scene']): (readonly MeshInstance[])
   });
 }
 
-function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<PlayCanvas> {
+function engineOf({ scene }: AppBase, device: Inside<'Device'>, passOf: Passes['of']): GatheredEngine<PlayCanvas> {
   return {
     device: device.wgpu,
     clampsShadowDepth: true,
@@ -43,6 +43,7 @@ function engineOf({ scene }: AppBase, device: Inside<'Device'>): GatheredEngine<
     geometriesOf,
     trianglesOf,
     nameOf: ({ node }) => node?.name,
+    passOf,
     isDisposed: ({ mesh }) => !mesh,
     isSeenBy: (instance, camera) =>
       instance.visible &&
@@ -71,9 +72,10 @@ export function attach(
 ): FrameLoop<PlayCanvas> {
   const device = internals.open('Device', app.graphicsDevice);
   const renderer = internals.open('Renderer', internals.open('App', app).renderer);
-  const draws = new GatheredDraws(engineOf(app, device), settings, patches);
+  const engine = engineOf(app, device, (camera) => passes.of(camera));
+  const draws = new GatheredDraws(engine, settings, patches);
   const hookup = { app, device, renderer, draws, patches };
-  const passes = new Passes(hookup);
+  const passes: Passes = new Passes(hookup);
   patches.wrap(device, 'submit', (stock) => () => draws.submit(stock));
   patches.wrap(device, 'frameEnd', (stock) => () => {
     stock();

@@ -1,4 +1,4 @@
-import type { AppBase, MeshInstance } from 'playcanvas';
+import type { AppBase, CameraComponent, MeshInstance } from 'playcanvas';
 import { badArgument, describe } from '../core/arguments.js';
 import type { Culling } from '../core/culling.js';
 import type { CullSceneOptions, LodReader } from '../core/options.js';
@@ -10,7 +10,7 @@ import { mismatchOf, type PlayCanvas } from './meshes.js';
 import type { CulledMeshLod, MeshCullOptions } from './options.js';
 
 /** The culling of one application. */
-export interface SceneCulling extends Culling<MeshInstance, MeshCullOptions> {}
+export interface SceneCulling extends Culling<MeshInstance, MeshCullOptions, CameraComponent> {}
 
 const LODS: LodReader<CulledMeshLod> = {
   fields: ['mesh'],
@@ -41,6 +41,10 @@ export async function cullScene(
     checkMesh(instance) {
       if (typeof instance?.setInstancing !== 'function')
         throw badArgument(`mesh is ${describe(instance)}; pass a MeshInstance`);
+    },
+    checkCamera(camera) {
+      if (typeof camera?.screenToWorld !== 'function' || !camera.entity)
+        throw badArgument(`camera is ${describe(camera)}; pass an entity's camera component, or null`);
     },
     checkOptions: (mesh, { lods }) => checkLodsMatch(lods, (lod) => mismatchOf(mesh, lod.mesh)),
     meshes: () =>

@@ -1,6 +1,6 @@
 // A mesh instance's instances and geometry, as the culling takes them.
 
-import type { IndexBuffer, Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
+import type { CameraComponent, IndexBuffer, Mesh, MeshInstance, VertexBuffer } from 'playcanvas';
 import type { Part } from '../../index.js';
 import { NUMBERS, type Vertices, verticesIn } from '../core/vertices.js';
 import type { GatheredTypes, Geometries, Geometry, Instancing } from '../gather/engine.js';
@@ -10,6 +10,7 @@ import type { CulledMeshLod, MeshCullOptions } from './options.js';
 export interface PlayCanvas extends GatheredTypes {
   readonly mesh: MeshInstance;
   readonly lod: CulledMeshLod;
+  readonly camera: CameraComponent;
 }
 
 type Element = Inside<'VertexElement'>;

@@ -1,4 +1,4 @@
-import type { Camera } from 'playcanvas';
+import type { Camera, CameraComponent } from 'playcanvas';
 import { mat4, type Viewport } from '../../index.js';
 import type { CameraState } from '../core/camera.js';
 import type { Pass } from '../core/engine.js';
@@ -53,6 +53,11 @@ export class Passes {
   main(): Pass | undefined {
     const camera = this.#mainCamera();
     return camera && { camera, state: this.#stateOf(camera) };
+  }
+
+  of(component: CameraComponent): Pass {
+    const { camera } = internals.open('CameraComponent', component);
+    return { camera, state: this.#stateOf(camera) };
   }
 
   /** What the device has given `setViewport`. */

@@ -65,11 +65,14 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
   }
 
   partOf({ isWireframe }: ThreeCall): number {
-    const { edits, hasWireframe } = this.#followed!;
-    const isSame = edits === this.#drawList.countEdits() && (hasWireframe || !isWireframe);
-    const isInPlace =
-      this.placed!.range.hasParent(this.mesh.matrixWorld.elements) && !this.#bounds.isEdited;
-    return isSame && isInPlace ? Number(isWireframe) : -1;
+    const hasPart = this.#followed!.hasWireframe || !isWireframe;
+    return hasPart && this.#isAsFollowed() ? Number(isWireframe) : -1;
+  }
+
+  stampIfFollowed(): unknown[] | undefined {
+    const { _matricesTexture: now } = this.#batch;
+    const isSame = now === this.#seen?.texture && now.version === this.#seen.version;
+    return isSame && this.#isAsFollowed() ? [now, now.version, this.#followed] : undefined;
   }
 
   override release(): void {
@@ -115,6 +118,11 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
     if (!range.isMisplaced && !isEdited) return;
     this.#seen = { texture, version: texture.version };
     this.moveFromCpu(texture.image.data as Float32Array<ArrayBuffer>, isEdited);
+  }
+
+  #isAsFollowed(): boolean {
+    const isInPlace = this.placed!.range.hasParent(this.mesh.matrixWorld.elements);
+    return this.#followed!.edits === this.#drawList.countEdits() && isInPlace && !this.#bounds.isEdited;
   }
 
   #readContents(hasWireframe: boolean, frame: number): Contents {

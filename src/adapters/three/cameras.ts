@@ -1,7 +1,10 @@
 import {
   type Camera,
+  Frustum,
+  Matrix4,
   type PerspectiveCamera,
   type Vector4,
+  WebGLCoordinateSystem,
   WebGPUCoordinateSystem,
 } from 'three/webgpu';
 import type { DepthConvention, Viewport } from '../../index.js';
@@ -31,6 +34,13 @@ export function cameraStateOf(camera: Camera, viewport: Vector4): CameraState {
     // One list serves all the cameras of an array, and they need not look the same way.
     seesAll: 'isArrayCamera' in camera,
   };
+}
+
+export function frustumOf({ viewMatrix, projectionMatrix, depth }: CameraState): Frustum {
+  const matrix = new Matrix4().fromArray(projectionMatrix);
+  matrix.multiply(new Matrix4().fromArray(viewMatrix));
+  const system = depth === 'minus-one-to-one' ? WebGLCoordinateSystem : WebGPUCoordinateSystem;
+  return new Frustum().setFromProjectionMatrix(matrix, system, depth === 'reversed');
 }
 
 export const isCameraAsIn = (camera: Camera, state: CameraState): boolean =>

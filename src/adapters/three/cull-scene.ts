@@ -1,4 +1,4 @@
-import type { Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
+import type { Camera, Mesh, Object3D, WebGPURenderer } from 'three/webgpu';
 import { badArgument, describe } from '../core/arguments.js';
 import type { Culling } from '../core/culling.js';
 import type { CullSceneOptions } from '../core/options.js';
@@ -8,10 +8,11 @@ import { internals } from './internals.js';
 import { checkOptionsApply, LODS, type MeshCullOptions } from './options.js';
 import { isOnWebGpu, RendererHooks } from './renderer-hooks.js';
 import { drawnObjectsOf } from './scan.js';
+import { queriesOf, type SceneQueries } from './scene-queries.js';
 import type { Three } from './types.js';
 
 /** The culling of one scene. */
-export interface SceneCulling extends Culling<Object3D, MeshCullOptions> {}
+export interface SceneCulling extends Culling<Object3D, MeshCullOptions, Camera>, SceneQueries {}
 
 /**
  * Merges the draws of a scene and culls it on the GPU, in every render of this renderer, with the picture that
@@ -28,7 +29,7 @@ export function cullScene(
   if (!scene?.isObject3D)
     throw badArgument(`scene is ${describe(scene)}; pass the Scene that you render`);
   let culled: CulledScene | undefined;
-  return startCulling<Three>(
+  return startCulling<Three, SceneQueries>(
     {
       renderer,
       scene,
@@ -39,6 +40,10 @@ export function cullScene(
       checkMesh(mesh: Partial<Mesh>) {
         if (!mesh?.isMesh) throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh`);
       },
+      checkCamera(camera) {
+        if (!camera?.isCamera || 'isArrayCamera' in camera)
+          throw badArgument(`camera is ${describe(camera)}; pass a single Camera, or null`);
+      },
       checkOptions: checkOptionsApply,
       meshes: () => drawnObjectsOf(scene),
       attach(settings, patches) {
@@ -48,6 +53,11 @@ export function cullScene(
         hooks.add(culled, patches);
         return culled.loop;
       },
+      moreMembers: (checkInUse) =>
+        queriesOf(scene, () => {
+          checkInUse();
+          return culled;
+        }),
       watch(_, onEnded) {
         if (culled) culled.onRendererDisposed = onEnded;
         return () => {};

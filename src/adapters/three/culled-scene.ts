@@ -1,10 +1,11 @@
-import type { BatchedMesh, Camera, InstancedMesh, Mesh, Object3D } from 'three/webgpu';
-import type { Engine } from '../core/engine.js';
+import type { BatchedMesh, Camera, InstancedMesh, Mesh, Object3D, Vector4 } from 'three/webgpu';
+import type { Engine, Pass } from '../core/engine.js';
 import { FrameLoop } from '../core/frame-loop.js';
 import type { GeneratedLods } from '../core/generated-lods.js';
 import type { Settings } from '../core/options.js';
 import type { Patches } from '../core/patches.js';
 import { BatchedSource } from './batched-source.js';
+import { cameraStateOf } from './cameras.js';
 import { InstancedSource } from './instanced-source.js';
 import type { Library } from './materials.js';
 import type { CulledMeshLod } from './options.js';
@@ -18,6 +19,8 @@ interface SceneHooks {
   readonly library: Library;
   /** It is there by the time that the renderer draws. */
   readonly connected: Pick<SourceHost, 'uploads' | 'vertexBounds'>;
+  /** Of the canvas, in pixels. */
+  readonly viewport: Vector4;
   /** Starts the renderer if need be, and says whether it is on WebGPU. */
   whenConnected(loop: FrameLoop<Three>): Promise<boolean>;
 }
@@ -34,6 +37,7 @@ export class CulledScene implements Engine<Three> {
   /** Ends the culling. */
   onRendererDisposed?: () => void;
   readonly #hooks: SceneHooks;
+  readonly #patches: Patches;
 
   constructor(
     scene: Object3D,
@@ -44,6 +48,7 @@ export class CulledScene implements Engine<Three> {
     this.scene = scene;
     this.loop = new FrameLoop(this, settings, patches);
     this.#hooks = hooks;
+    this.#patches = patches;
     this.library = hooks.library;
     this.ordinary = new MergedMeshes({
       scene,
@@ -64,6 +69,10 @@ export class CulledScene implements Engine<Three> {
 
   get device(): GPUDevice {
     return this.#hooks.connected.uploads.device;
+  }
+
+  onDestroyed(listener: () => void): void {
+    this.#patches.onUndo(listener);
   }
 
   whenConnected(): Promise<boolean> {
@@ -89,6 +98,11 @@ export class CulledScene implements Engine<Three> {
 
   nameOf({ name }: Mesh): string {
     return name;
+  }
+
+  passOf(camera: Camera): Pass {
+    camera.updateWorldMatrix(true, false);
+    return { camera, state: cameraStateOf(camera, this.#hooks.viewport) };
   }
 
   isSeenBy({ layers }: Mesh, camera: object): boolean {

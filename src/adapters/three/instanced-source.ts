@@ -110,6 +110,16 @@ export class InstancedSource extends PulledSource<InstancedMesh> {
     return level.parts.findIndex((own) => isSamePart(own, part!));
   }
 
+  stampIfFollowed(): unknown[] | undefined {
+    const { instanceMatrix: now, matrixWorld, count } = this.mesh;
+    const { attribute, version, revision } = this.#seen!;
+    const { range } = this.placed!;
+    const isSeen = revision === UNSEEN || revision === this.uploads.revisionOf(now);
+    const isSame = attribute === now && version === now.version && this.uploads.hasArray(now);
+    const isInPlace = range.hasParent(matrixWorld.elements) && range.showsFirst(count);
+    return isSeen && isSame && isInPlace ? [now, version, count] : undefined;
+  }
+
   override destroy(): void {
     super.destroy();
     this.#standIns.destroy();

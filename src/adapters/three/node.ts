@@ -5,6 +5,7 @@ import { startCulling } from '../core/scene-culling.js';
 import type * as Adapter from './index.js';
 import { internals } from './internals.js';
 import { drawnObjectsOf } from './scan.js';
+import type { SceneQueries } from './scene-queries.js';
 import type { Three } from './types.js';
 
 const LACKED = 'three/webgpu that this adapter can import';
@@ -12,7 +13,7 @@ const LACKED = 'three/webgpu that this adapter can import';
 const adapter = await import('./index.js').catch(() => undefined);
 
 const cullNothing: typeof Adapter.cullScene = (renderer, scene, options = {}) =>
-  startCulling<Three>(
+  startCulling<Three, SceneQueries>(
     {
       renderer,
       scene,
@@ -21,19 +22,21 @@ const cullNothing: typeof Adapter.cullScene = (renderer, scene, options = {}) =>
       internals,
       hasEnded: () => false,
       checkMesh() {},
+      checkCamera() {},
       checkOptions() {},
       meshes: () => drawnObjectsOf(scene),
       attach() {
         throw internals.missing(LACKED);
       },
+      moreMembers: () => ({ raycast: async () => refuse(), select: async () => refuse() }),
       watch: () => () => {},
     },
     options,
   );
 
-function refusePass(): never {
+function refuse(): never {
   throw new CullError('unsupported', `this three.js has no ${LACKED}; update it`);
 }
 
 export const cullScene = adapter?.cullScene ?? cullNothing;
-export const occlusionPass = adapter?.occlusionPass ?? refusePass;
+export const occlusionPass = adapter?.occlusionPass ?? refuse;

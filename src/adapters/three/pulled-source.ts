@@ -50,6 +50,8 @@ export abstract class PulledSource<Of extends Mesh = Mesh> implements MeshSource
   }
 
   abstract partOf(call: ThreeCall): number;
+  /** Nothing unless the culler has the instances that the mesh's arrays have now. It changes whenever they do. */
+  abstract stampIfFollowed(): unknown[] | undefined;
   protected abstract describe(options: MeshCullOptions, frame: number): MeshState | Refusal;
   /** Takes on what has changed in the matrices. It runs after three.js has uploaded them. */
   protected abstract followMatrices(placed: Placed): void;

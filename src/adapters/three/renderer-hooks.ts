@@ -2,6 +2,7 @@ import {
   type Camera,
   type Object3D,
   type Texture,
+  Vector4,
   WebGPUCoordinateSystem,
   type WebGPURenderer,
 } from 'three/webgpu';
@@ -100,6 +101,10 @@ export class RendererHooks {
       if (this.#all.size === 0) this.#patches.undo();
     });
     this.#connect();
+  }
+
+  get viewport(): Vector4 {
+    return this.#renderer.getViewport(new Vector4()).multiplyScalar(this.#renderer.getPixelRatio());
   }
 
   async whenConnected(loop: FrameLoop<Three>): Promise<boolean> {

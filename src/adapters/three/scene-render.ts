@@ -155,7 +155,7 @@ export class SceneRender {
       scene: culled.scene as Scene,
       camera,
       library,
-      pass: this.pass,
+      pass: ordinary.withOwnHistory(this.#loop.passFor(this.pass)),
       wantsOcclusion,
       viewer: use?.isKept ? undefined : this.#viewer && this.#viewer.#ordinary,
     };
@@ -200,7 +200,7 @@ export class SceneRender {
   ): readonly RenderItem[] | undefined {
     if (this.isListed) return undefined;
     this.#noteReceiver(object, material);
-    if (this.#ordinary.isTooSmall(object)) return NO_ITEMS;
+    if (this.#ordinary.isLeftOut(object)) return NO_ITEMS;
     this.#ordinary.note(object, material, groupOrder, z);
     const mesh = object as Mesh;
     const proxy = this.#loop.wantsLods(mesh) ? this.#loop.prepare(mesh) : undefined;
@@ -265,8 +265,8 @@ export class SceneRender {
     this.#ordinary.merged?.renderBundled();
     this.beforeRead(context);
     this.#submission.cull();
-    if (this.#ordinary.merged?.pass.needsPlainCull)
-      this.#withMerged((merged) => merged.cull('plain'));
+    for (const kind of this.#ordinary.merged?.pass.lastCulls ?? [])
+      this.#withMerged((merged) => merged.cull(kind));
   }
 
   end(): void {

@@ -1,5 +1,6 @@
 // Follows what three.js sends to the GPU, so that culling sees the very data that is drawn.
 
+import { DynamicDrawUsage } from 'three/webgpu';
 import type { BufferWrites, WatchedBuffer } from '../core/buffer-writes.js';
 import { FEW_MOVED } from '../core/instance-range.js';
 import type { Inside, Uploaded } from './internals.js';
@@ -19,6 +20,7 @@ export const UNSEEN = -1;
 /** The latest time that three.js sent an attribute's array. */
 interface Upload {
   readonly moment: number;
+  readonly version: number;
   /** The buffer's revisions. It had none before if it is new. */
   readonly before: number;
   readonly after: number;
@@ -69,7 +71,7 @@ export class Uploads {
     proceed();
     const after = this.revisionOf(attribute);
     if (after !== before)
-      this.#last.set(attribute, { moment: this.moment, before, after, ranges, few, isOnlyWriter });
+      this.#last.set(attribute, { moment: this.moment, version: attribute.version, before, after, ranges, few, isOnlyWriter });
   }
 
   /** Nothing until three.js has drawn from it as a vertex or storage buffer. */
@@ -92,6 +94,13 @@ export class Uploads {
     const last = this.#last.get(attribute);
     const revision = this.revisionOf(attribute);
     return last ? last.isOnlyWriter && last.after === revision : revision === 0;
+  }
+
+  /** Whether the GPU has, or will be sent, the array as it is now. With dynamic usage an edit needs no `needsUpdate`. */
+  hasArray(attribute: Uploaded): boolean {
+    const { version, usage } = attribute;
+    if (usage === DynamicDrawUsage || 'isStorageBufferAttribute' in attribute) return false;
+    return this.isAsSent(attribute) && (this.#last.get(attribute)?.version ?? version) === version;
   }
 
   /** Whether its buffer has just been made, and so holds the array. */

@@ -51,7 +51,7 @@ export function decodeStats(
   };
   const frustum = counter('tested') - visible - overflow - sum(Object.values(inFrustum));
   const [begin, end, lateBegin, lateEnd] = new BigUint64Array(bytes, TIMES_OFFSET);
-  const lateTime = counter('late_ran') ? lateEnd - lateBegin : 0n;
+  const lateTime = counter('late_ran') === 1 ? lateEnd - lateBegin : 0n;
   return {
     frame: counter('frame'),
     tested: counter('tested'),

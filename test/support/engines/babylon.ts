@@ -135,6 +135,7 @@ function addEye(scene: B.Scene, far: number): Eye {
   });
   if (scene.cameras.length > 1) scene.activeCameras = [...scene.cameras];
   return {
+    camera,
     look(from, to) {
       camera.position = vector(from);
       camera.setTarget(vector(to));

@@ -177,6 +177,7 @@ function addEye(root: pc.Entity, farClip: number): Eye {
     priority,
   });
   return {
+    camera: entity.camera!,
     look(from, to) {
       entity.setPosition(...from);
       entity.lookAt(...to);

@@ -34,6 +34,8 @@ export interface Crowd {
 }
 
 export interface Eye {
+  /** What `freeze` takes. */
+  readonly camera: object;
   look(from: Point, to: Point): void;
   /** As shares of the canvas. */
   frame(x: number, width: number): void;
@@ -44,6 +46,7 @@ export interface Culling {
   configure(mesh: object, options: object): void;
   ready(): Promise<void>;
   explain(): { reason: string }[];
+  freeze(camera: object | null): void;
   isCulled(mesh: object): boolean;
   readStats(): Promise<ViewStats>;
   dispose(): void;

@@ -72,6 +72,7 @@ function openStage(renderer: THREE.WebGPURenderer, far: number) {
     const viewport = new THREE.Vector4(0, 0, width, height);
     eyes.push({ camera, viewport });
     return {
+      camera,
       look(from: Point, to: Point) {
         camera.position.set(...from);
         camera.lookAt(...to);

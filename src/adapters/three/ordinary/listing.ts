@@ -21,6 +21,8 @@ export interface ListedBatch {
 
 export interface ListingOptions extends FrameState {
   readonly camera: Camera;
+  /** In place of the camera's own. */
+  readonly frozen?: Frustum;
   readonly detail?: Detail;
   /** Of the render that a shadow is for. What that draws must cast with the same LOD, or it would shade itself. */
   readonly viewerWants?: Uint8Array;
@@ -28,27 +30,23 @@ export interface ListingOptions extends FrameState {
   readonly casters?: 'casting' | 'receiving too';
 }
 
-const frustum = /* @__PURE__ */ new Frustum();
 const viewProjection = /* @__PURE__ */ new Matrix4();
 let listingCount = 0;
 
 const isInAll = (layers: number, masks: readonly number[]): boolean =>
   masks.every((mask) => (mask & layers) !== 0);
 
-/** Four numbers for each of the six planes of each camera, as three.js makes them. */
-function planesOf(cameras: readonly Camera[]): Float64Array {
-  const planes = new Float64Array(24 * cameras.length);
-  cameras.forEach(
-    ({ projectionMatrix, matrixWorldInverse, coordinateSystem, reversedDepth }, index) => {
-      viewProjection.multiplyMatrices(projectionMatrix, matrixWorldInverse);
-      frustum.setFromProjectionMatrix(viewProjection, coordinateSystem, reversedDepth);
-      frustum.planes.forEach(({ normal, constant }, side) => {
-        normal.toArray(planes, 24 * index + 4 * side);
-        planes[24 * index + 4 * side + 3] = constant;
-      });
-    },
-  );
-  return planes;
+/** As three.js makes it. */
+function frustumOf(camera: Camera): Frustum {
+  const { projectionMatrix, matrixWorldInverse, coordinateSystem, reversedDepth } = camera;
+  viewProjection.multiplyMatrices(projectionMatrix, matrixWorldInverse);
+  return new Frustum().setFromProjectionMatrix(viewProjection, coordinateSystem, reversedDepth);
+}
+
+/** Four numbers for each of the six planes of each frustum. */
+function planesOf(frustums: readonly Frustum[]): Float64Array {
+  const planes = frustums.flatMap((frustum) => frustum.planes);
+  return new Float64Array(planes.flatMap(({ normal, constant }) => [...normal.toArray(), constant]));
 }
 
 /**
@@ -82,7 +80,7 @@ export class Listing {
     this.wants = new Uint8Array(members.bySlot.length);
     this.#mirror = mirror;
     this.#options = options;
-    this.#planes = planesOf(cameras ?? [camera]);
+    this.#planes = planesOf(options.frozen ? [options.frozen] : (cameras ?? [camera]).map(frustumOf));
     this.#layers = camera.layers.mask;
     this.#innerLayers = cameras?.map(({ layers }) => layers.mask);
     this.#outOfView = cameras ? Want.out : Want.either;

@@ -1,6 +1,6 @@
 import { type Camera, type Mesh, Object3D } from 'three/webgpu';
 import type { ViewStats } from '../../../index.js';
-import type { OrdinaryMeshes } from '../../core/engine.js';
+import type { OrdinaryMeshes, Pass } from '../../core/engine.js';
 import { autoLodsOf, type LodThreshold, type Settings } from '../../core/options.js';
 import { type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
 import { NO_STATS } from '../../core/stats.js';
@@ -36,6 +36,7 @@ export interface MainRender {
   readonly merged?: MergedRender;
   /** Why it merged nothing. */
   readonly refusal?: Refusal;
+  readonly frozen: Pass['frozen'];
 }
 
 /** The meshes and lines of one scene that have no instances. */
@@ -48,6 +49,8 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   readonly #schedule: UpkeepSchedule;
   #walk?: SceneWalk;
   #main?: MainRender;
+  /** The merger's version at the last late phase. Merging gives out other ids, which that history knows nothing of. */
+  #historyVersion?: number;
   #openRenders = 0;
   #nestedRenders = 0;
   #hadLods = false;
@@ -106,6 +109,11 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     return this.#walk;
   }
 
+  /** A frozen pass has its frame's occlusion only while the same meshes are merged. */
+  withOwnHistory(pass: Pass): Pass {
+    return pass.frozen?.occluded && !this.#hasHistory ? { ...pass, frozen: {} } : pass;
+  }
+
   /** Gives the render's number in its frame. */
   beginRender(): number {
     if (this.#openRenders++ > 0) return ++this.#nestedRenders;
@@ -117,11 +125,13 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   endRender(main?: MainRender): void {
     if (--this.#openRenders > 0) return;
     this.#main = main ?? this.#main;
+    if (main && !main.frozen)
+      this.#historyVersion = main.merged?.pass.isPastLatePhase ? this.#merger?.version : undefined;
     const hasLods = this.settings.options.lods !== undefined;
     if (hasLods !== this.#hadLods) this.mirror.changes += MANY_CHANGES;
     this.#hadLods = hasLods;
     if (this.#isDropDue) this.dropAll();
-    else if (!this.#isDestroyed) this.#schedule.endFrame();
+    else if (!this.#isDestroyed && !this.#keepsHistory) this.#schedule.endFrame();
     this.#merger?.store.views.endFrame();
   }
 
@@ -210,6 +220,15 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
         !this.#refusalOfMember(member),
     );
     return this.merging.readMergedStats(merged, tested);
+  }
+
+  get #hasHistory(): boolean {
+    return this.members !== undefined && this.#historyVersion === this.#merger!.version;
+  }
+
+  /** Merging waits until the freeze is over. */
+  get #keepsHistory(): boolean {
+    return this.#main?.frozen?.occluded !== undefined && this.#hasHistory;
   }
 
   get #merger(): Merger | undefined {

@@ -1,4 +1,5 @@
 import {
+  type Frustum,
   type Material,
   MaterialBlending,
   type Mesh,
@@ -10,6 +11,7 @@ import {
 } from 'three/webgpu';
 import type { MeshVisitor } from '../../core/engine.js';
 import type { Refusal } from '../../core/refusals.js';
+import { frustumOf } from '../cameras.js';
 import type { Inside } from '../internals.js';
 import { movesVertices, overridesNodes } from '../materials.js';
 import { hasInstances } from '../scan.js';
@@ -44,6 +46,7 @@ export class OrdinaryRender {
   readonly #host: MergedRenderHost;
   readonly #epoch: number;
   readonly #detail?: Detail;
+  readonly #frozen?: Frustum;
   /** The render that a shadow is for, unless its map is kept. */
   readonly #viewer?: OrdinaryRender;
   #refusal?: Refusal = LEFT.render;
@@ -62,6 +65,7 @@ export class OrdinaryRender {
     this.#epoch = mirror.epoch;
     this.#viewer = viewer;
     this.#detail = Detail.of(host.pass, meshes.settings.options);
+    this.#frozen = host.pass.frozen && frustumOf(host.pass.state);
     this.#host = { ...host, mirror, number: meshes.beginRender() };
   }
 
@@ -115,24 +119,26 @@ export class OrdinaryRender {
   }
 
   /** For a mesh that is left to three.js. A bundle is recorded for all later cameras. */
-  isTooSmall(object: Object3D): boolean {
+  isLeftOut(object: Object3D): boolean {
     const { options, byMesh } = this.#meshes.settings;
-    if (!this.#detail || options.minPixels === 0 || this.#walk?.isInBundle !== false) return false;
+    const checksSize = this.#detail !== undefined && options.minPixels > 0;
+    if (!(checksSize || this.#frozen) || this.#walk?.isInBundle !== false) return false;
+    if (!object.frustumCulled) return false;
     const mesh = object as Drawable;
-    if (!object.frustumCulled || !mesh.geometry?.boundingSphere || hasInstances(object))
-      return false;
+    if (this.#frozen && !mesh.intersectsFrustum(this.#frozen)) return true;
+    if (!checksSize || !mesh.geometry?.boundingSphere || hasInstances(object)) return false;
     if (objectRefusal(mesh) || byMesh.get(mesh)?.enabled === false) return false;
     const { center, radius } = sphere
       .copy(mesh.geometry.boundingSphere)
       .applyMatrix4(object.matrixWorld);
-    return this.#detail.isTooSmall([center.x, center.y, center.z, radius], 0);
+    return this.#detail!.isTooSmall([center.x, center.y, center.z, radius], 0);
   }
 
   end(): void {
     const { merged } = this;
     const { pass, camera } = this.#host;
     merged?.pass.close();
-    const main = { epoch: this.#epoch, layers: camera.layers.mask, merged, refusal: this.#refusal };
+    const main = { epoch: this.#epoch, layers: camera.layers.mask, merged, refusal: this.#refusal, frozen: pass.frozen };
     this.#meshes.endRender(pass.shadow ? undefined : main);
   }
 
@@ -156,6 +162,7 @@ export class OrdinaryRender {
     const casters = renderer.shadowMap.type === VSMShadowMap ? 'receiving too' : 'casting';
     return {
       camera,
+      frozen: this.#frozen,
       // three.js has drawn the viewer's meshes in full, if they were not merged.
       detail: this.#viewer && !this.#viewer.merged ? undefined : this.#detail,
       viewerWants: this.#viewer?.merged?.listing.wants,

@@ -1,0 +1,47 @@
+// Checks and copies a query's argument, which the caller may go on to change, and then loads what answers it.
+
+import type { Box3, Frustum, Intersection, Object3D, Raycaster } from 'three/webgpu';
+import { badArgument, describe } from '../core/arguments.js';
+import type { CulledScene } from './culled-scene.js';
+import type { Selected } from './types.js';
+
+/** Questions about a scene. Their answers are for the scene as it is when they resolve. */
+export interface SceneQueries {
+  /** What `raycaster.intersectObject(scene)` would give first, if it skipped all that is not `visible`. */
+  raycast(raycaster: Raycaster): Promise<Intersection | null>;
+  /** The visible objects and instances whose boxes in the world touch the shape. */
+  select(shape: Box3 | Frustum): Promise<Selected[]>;
+}
+
+function copyOfRaycaster(given: Raycaster): Raycaster {
+  if (typeof given?.intersectObject !== 'function')
+    throw badArgument(`raycaster is ${describe(given)}; pass a Raycaster`);
+  const ray = given.ray.clone();
+  const length = ray.direction.length();
+  if (!(length > 0 && Number.isFinite(length + ray.origin.length())))
+    throw badArgument('raycaster.ray is not finite, or has no direction; check its camera for NaN');
+  if (Math.abs(length - 1) > 2 ** -40) ray.direction.normalize();
+  const inheritor = <Of extends object>(from: Of, own: Partial<Of>): Of =>
+    Object.assign(Object.create(from) as Of, from, own);
+  return inheritor(given, { ray, layers: inheritor(given.layers, {}) });
+}
+
+/** `culledNow` throws once the culling is disposed of. */
+export function queriesOf(scene: Object3D, culledNow: () => CulledScene | undefined): SceneQueries {
+  return {
+    async raycast(given) {
+      const raycaster = copyOfRaycaster(given);
+      const culled = culledNow();
+      return (await import('./queries/index.js')).raycast(scene, culled, raycaster);
+    },
+    async select(given) {
+      if (!(given as Box3)?.isBox3 && !(given as Frustum)?.planes)
+        throw badArgument(`shape is ${describe(given)}; pass a Box3 or a Frustum`);
+      const shape = given.clone();
+      if ('isBox3' in shape && [...shape.min, ...shape.max].some(Number.isNaN))
+        throw badArgument('shape has a NaN; check the points that it was made from');
+      const culled = culledNow();
+      return (await import('./queries/index.js')).select(scene, culled, shape);
+    },
+  };
+}
