@@ -58,6 +58,6 @@ test.each([undefined, 'id', 'back-to-front'] as const)(
 
 test('it changes nothing without occlusion, and a view of meshlets refuses it', async () => {
   expect(await (await open({})).frozen()).toEqual([0, 1, 3]);
-  const { frozen } = await open({ output: 'meshlets', maxVisible: 64, occlusion: true });
+  const { frozen } = await open({ output: 'meshlets', maxVisible: 64, layers: 0 });
   await expect(frozen()).rejects.toThrow('requests[0].frozen is true; use false');
 });
