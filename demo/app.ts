@@ -87,6 +87,7 @@ export class App implements Runnable {
     report(0);
     const scene = await runInSlices((name === 'city' ? buildCity : buildField)(count), report);
     this.rig.start = scene.startPose;
+    this.rig.sceneRadius = scene.radius;
     if (this.scene && this.scene.name !== name) this.rig.steering = {};
     this.scene = scene;
     return this.scene;

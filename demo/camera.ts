@@ -3,6 +3,7 @@ import { frustum, mat4, scalar, vec3, type Frustum, type Vec3 } from 'webgpu-cul
 export const UP: Vec3 = { x: 0, y: 1, z: 0 };
 const NEAR = 0.5;
 const MIN_HEIGHT = 1.8;
+const MIN_DISTANCE = 5;
 export const MAX_PITCH = 1.5;
 
 /** Where a camera is. It orbits the point `distance` ahead. A positive pitch looks down. */
@@ -10,6 +11,13 @@ export interface Pose {
   readonly eye: Vec3;
   readonly yaw: number;
   readonly pitch: number;
+  readonly distance: number;
+}
+
+/** Where a pose may be: in a box that stands on the origin, and so far from its pivot. */
+export interface Limits {
+  readonly halfWidth: number;
+  readonly height: number;
   readonly distance: number;
 }
 
@@ -64,6 +72,19 @@ export function rayThrough({ forward, right, up }: Camera, x: number, y: number)
   return vec3.add(forward, vec3.blend(right, x, up, y));
 }
 
+/** Where a point is in the image, as `rayThrough` takes it, or nothing if it is out of sight. */
+export function project(
+  { eye, forward, right, up }: Camera,
+  point: Vec3,
+): { x: number; y: number } | undefined {
+  const offset = vec3.sub(point, eye);
+  const depth = vec3.dot(offset, forward);
+  const along = (axis: Vec3): number => vec3.dot(offset, axis) / (vec3.dot(axis, axis) * depth);
+  const x = along(right);
+  const y = along(up);
+  return depth > 0 && Math.abs(x) <= 1 && Math.abs(y) <= 1 ? { x, y } : undefined;
+}
+
 function withEye(pose: Pose, eye: Vec3): Pose {
   return { ...pose, eye: { ...eye, y: Math.max(eye.y, MIN_HEIGHT) } };
 }
@@ -89,11 +110,32 @@ export function orbit(pose: Pose, yaw: number, pitch: number): Pose {
   return facing(look(pose, yaw, pitch), pivot(pose));
 }
 
-export function zoom(pose: Pose, factor: number): Pose {
-  return facing(
-    { ...pose, distance: scalar.clamp(pose.distance * factor, 5, 20_000) },
-    pivot(pose),
+/** How far the eye can back away before it meets a limit. */
+function roomBehind(pose: Pose, limits: Limits): number {
+  const { eye } = pose;
+  const back = vec3.scale(axes(pose).forward, -1);
+  const toSide = (at: number, speed: number): number =>
+    (limits.halfWidth - at * Math.sign(speed)) / Math.abs(speed);
+  const toCeiling = back.y > 0 ? (limits.height - eye.y) / back.y : Infinity;
+  return Math.min(toSide(eye.x, back.x), toSide(eye.z, back.z), toCeiling);
+}
+
+/** It stops at the limits, as sliding along them would drag the pivot away. */
+export function zoom(pose: Pose, factor: number, limits: Limits): Pose {
+  const most = Math.min(limits.distance, pose.distance + roomBehind(pose, limits));
+  const distance = Math.max(MIN_DISTANCE, Math.min(pose.distance * factor, most));
+  return facing({ ...pose, distance }, pivot(pose));
+}
+
+/** The nearest pose within the limits. */
+export function confine(pose: Pose, { halfWidth, height, distance }: Limits): Pose {
+  const { x, y, z } = pose.eye;
+  const eye = vec3.create(
+    scalar.clamp(x, -halfWidth, halfWidth),
+    Math.min(y, height),
+    scalar.clamp(z, -halfWidth, halfWidth),
   );
+  return { ...pose, eye, distance: Math.min(pose.distance, distance) };
 }
 
 /** Moves by x to the right, y upwards and z ahead. With `isLevel`, ahead keeps the height. */

@@ -1,7 +1,9 @@
-import { createCamera, overlook, type Camera, type Pose } from './camera.js';
+import { confine, createCamera, overlook, zoom, type Camera, type Limits, type Pose } from './camera.js';
 import type { Settings } from './settings.js';
 
 const OBSERVER_FOV = 55;
+/** How many times as far as the subject the observer sees. */
+const OBSERVER_SIGHT = 3;
 
 export interface Cameras {
   /** The camera that is culled for. */
@@ -22,7 +24,9 @@ export interface Steering {
 /** The pose that the user steers, and the one left behind by freezing. */
 export class Rig {
   steering: Steering = {};
-  private reach = 0;
+  /** Half the side of the square that the scene fills. */
+  sceneRadius = Infinity;
+  private far = Infinity;
 
   /** Freezing flies out far enough to show `maxReach` units of the frustum. */
   constructor(
@@ -31,26 +35,34 @@ export class Rig {
   ) {}
 
   get pose(): Pose {
-    const { subject = this.start, frozen } = this.steering;
-    return frozen ? (frozen.observer ?? overlook(subject, this.reach, 0.45, 0.75)) : subject;
+    const { frozen } = this.steering;
+    if (!frozen) return this.subject;
+    if (frozen.observer) return confine(frozen.observer, this.limits);
+    return overlook(this.subject, Math.min(this.far * 0.75, this.maxReach), 0.45, 0.75);
   }
 
   set pose(pose: Pose) {
     const { steering } = this;
-    if (steering.frozen) steering.frozen.observer = pose;
-    else steering.subject = pose;
+    const confined = confine(pose, this.limits);
+    if (steering.frozen) steering.frozen.observer = confined;
+    else steering.subject = confined;
   }
 
+  /** Whether the camera that is steered now has left its start. */
   get hasMoved(): boolean {
     const { subject, frozen } = this.steering;
-    return (frozen?.observer ?? subject) !== undefined;
+    return (frozen ? frozen.observer : subject) !== undefined;
   }
 
-  /** Takes back the observer's moves or, if it has none, the subject's. */
+  /** Takes back the moves of the camera that is steered now. A frozen one stays where it is. */
   reset(): void {
     const { steering } = this;
-    if (steering.frozen?.observer) steering.frozen.observer = undefined;
+    if (steering.frozen) steering.frozen.observer = undefined;
     else steering.subject = undefined;
+  }
+
+  zoom(factor: number): void {
+    this.pose = zoom(this.pose, factor, this.limits);
   }
 
   cameras(
@@ -58,16 +70,36 @@ export class Rig {
     viewAspect: number,
   ): Cameras {
     const { steering } = this;
-    this.reach = Math.min(far * 0.75, this.maxReach);
+    this.far = far;
     steering.frozen = freeze ? (steering.frozen ?? { aspect: viewAspect }) : undefined;
-    const pose = steering.subject ?? this.start;
+    const { subject } = this;
     const aspect = steering.frozen?.aspect ?? viewAspect;
-    const outside = freeze ? this.pose : overlook(pose, far * 1.2, 0, 1.35);
-    const lens = { fov: OBSERVER_FOV, aspect: viewAspect, far: far * 3 + outside.eye.y * 3 };
+    const outside = freeze ? this.pose : overlook(subject, far * 1.2, 0, 1.35);
+    const observerFar = (far + outside.eye.y) * OBSERVER_SIGHT;
     return {
-      subject: createCamera(pose, { fov, aspect, far }),
-      observer: createCamera(outside, lens),
+      subject: createCamera(subject, { fov, aspect, far }),
+      observer: createCamera(outside, { fov: OBSERVER_FOV, aspect: viewAspect, far: observerFar }),
       aspect,
+    };
+  }
+
+  /** Confined when it is read too, as a link or a nearer far plane can leave it outside. */
+  private get subject(): Pose {
+    const { subject } = this.steering;
+    return subject ? confine(subject, this.limitsFor(this.far)) : this.start;
+  }
+
+  /** Those of the camera that is steered now. */
+  private get limits(): Limits {
+    return this.limitsFor(this.steering.frozen ? this.far * OBSERVER_SIGHT : this.far);
+  }
+
+  /** The fog is complete at `far`, so a camera stays near enough to see the scene through it. */
+  private limitsFor(far: number): Limits {
+    return {
+      halfWidth: this.sceneRadius + far / 3,
+      height: Math.max(far / 3, this.start.eye.y),
+      distance: Math.max(far / 2, this.start.distance),
     };
   }
 }

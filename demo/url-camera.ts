@@ -6,7 +6,8 @@ import { saveParameters } from './url-settings.js';
 
 /** Safari refuses more than three changes of the URL a second. */
 const SAVE_MILLISECONDS = 400;
-const MAX_NUMBER = 1e6;
+/** Beyond the shape of any window. */
+const MAX_ASPECT = 1e4;
 
 const textOf = (numbers: number[]): string =>
   numbers.map((value) => Number(value.toPrecision(7))).join('_');
@@ -19,14 +20,15 @@ function parsePose(text: string): Pose | undefined {
   const [x, y, z, yaw, pitch, distance] = numbers;
   const isPose =
     numbers.length === 6 &&
-    numbers.every((value) => Math.abs(value) <= MAX_NUMBER) &&
+    numbers.every(Number.isFinite) &&
     Math.abs(pitch) <= MAX_PITCH &&
     Math.min(y, distance) > 0;
   return isPose ? { eye: { x, y, z }, yaw, pitch, distance } : undefined;
 }
 
 function parseAspect(text: string): number | undefined {
-  return Number(text) >= 0.05 && Number(text) <= 20 ? Number(text) : undefined;
+  const aspect = Number(text);
+  return aspect >= 1 / MAX_ASPECT && aspect <= MAX_ASPECT ? aspect : undefined;
 }
 
 function parametersOf({ subject, frozen }: Steering): Record<string, string | undefined> {

@@ -47,6 +47,7 @@ export class App implements Runnable {
       showState('building', 'Building the garden…', progress);
     report(0);
     const garden = await runInSlices(buildGarden(rings), report);
+    this.rig.sceneRadius = garden.radius;
     this.sculptures ??= await buildSculptures();
     const stage = await Stage.create(display, pipelines, this.sculptures, garden);
     try {

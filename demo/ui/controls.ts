@@ -1,5 +1,5 @@
 import { vec3, type Vec3 } from 'webgpu-cull';
-import { look, move, orbit, zoom } from '../camera.js';
+import { look, move, orbit } from '../camera.js';
 import type { Rig } from '../rig.js';
 import type { Settings } from '../settings.js';
 import { element } from './dom.js';
@@ -133,6 +133,7 @@ export class Controls {
   private dolly(factor: number): void {
     const { pose } = this.rig;
     const ahead = vec3.create(0, 0, -Math.log(factor) * pose.distance);
-    this.rig.pose = this.isOrbit ? zoom(pose, factor) : move(pose, ahead, false);
+    if (this.isOrbit) this.rig.zoom(factor);
+    else this.rig.pose = move(pose, ahead, false);
   }
 }
