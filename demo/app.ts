@@ -102,14 +102,8 @@ export class App implements Runnable {
     display.resize(cameras.aspect);
     const frame = stage.render(cameras, display, settings);
     frame.readCounts().then((counts) => showCounts(counts, loop.milliseconds), reportFailedRead);
-    const { viewMatrix, projectionMatrix } = cameras.subject;
-    const moment = stage.scene.animate ? this.trafficSeconds : 0;
     const finished = loop.finish(display.gpu, start);
-    await this.verifier.follow(
-      frame,
-      [...viewMatrix, ...projectionMatrix, moment].join(),
-      finished,
-    );
+    await this.verifier.follow(frame, finished);
     await finished;
   }
 

@@ -17,6 +17,9 @@ const OBSERVER_MIN_PIXELS = 2;
 
 /** A frame that has been submitted. Its methods hold until the next one. */
 export interface Frame {
+  /** The same text for frames that are culled for the same camera and number of pixels. */
+  readonly view: string;
+  readonly hasTraffic: boolean;
   readCounts(): Promise<Counts>;
   verify(report: (progress: number) => void): Promise<Verdict>;
 }
@@ -108,7 +111,10 @@ export class Stage {
     if (freeze || settings.inset) this.observe(encoder, cameras.observer, outside, lists);
     device.queue.submit([encoder.finish()]);
 
+    const { width, height } = surface.canvas;
     return {
+      view: [...subject.viewMatrix, ...subject.projectionMatrix, width, height].join(),
+      hasTraffic: settings.traffic && scene.movingCount > 0,
       async readCounts() {
         const total = scene.count;
         if (!view) {

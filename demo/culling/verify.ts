@@ -50,7 +50,7 @@ export function judge(
   areMissingHidden: boolean,
 ): Verdict {
   const number = (value: number): string => value.toLocaleString('en');
-  const found = `the CPU finds ${number(expected)} in the frustum`;
+  const found = `in the frame checked, the CPU finds ${number(expected)} in the frustum`;
   if (missing.size > 0 && !areMissingHidden) {
     return {
       passed: false,
