@@ -1,11 +1,11 @@
 import { scalar, vec3 } from 'webgpu-cull';
-import { rayThrough } from './camera.js';
+import { rayThrough, type Camera } from './camera.js';
 import { Display } from './display.js';
 import { FrameLoop, reportFailedRead } from './frame-loop.js';
 import type { Gpu } from './gpu.js';
 import type { Runnable } from './launch.js';
 import { createPipelines, type Pipelines } from './render/pipelines.js';
-import { type Cameras, Rig } from './rig.js';
+import { Rig } from './rig.js';
 import { buildCity } from './scene/city.js';
 import { buildField } from './scene/field.js';
 import { pick } from './scene/picking.js';
@@ -16,18 +16,20 @@ import { Stage } from './stage.js';
 import { Controls } from './ui/controls.js';
 import { showCounts, showGuides } from './ui/hud.js';
 import { createPanel } from './ui/panel.js';
+import { showPointMarks } from './ui/point-marks.js';
 import { showState } from './ui/shell.js';
 import { Verifier } from './ui/verifier.js';
 import { saveSetting } from './url-settings.js';
 
-/** The main page's state, which outlives a device. */
+/** The city page's state, which outlives a device. */
 export class App implements Runnable {
   private readonly loop = new FrameLoop();
   readonly rig = new Rig({ eye: vec3.create(0, 2, 0), yaw: 0, pitch: 0, distance: 100 });
   private readonly verifier = new Verifier();
   private readonly controls: Controls;
   private scene?: Scene;
-  private cameras?: Cameras;
+  /** What each canvas last showed. */
+  private shownBy?: Record<'view' | 'inset', Camera>;
   private trafficSeconds = 0;
 
   constructor(
@@ -98,7 +100,11 @@ export class App implements Runnable {
     const start = performance.now();
     this.controls.advance();
     const cameras = this.rig.cameras(settings, display.aspect);
-    this.cameras = cameras;
+    const { subject, observer } = cameras;
+    this.shownBy = settings.freeze
+      ? { view: observer, inset: subject }
+      : { view: subject, inset: observer };
+    showPointMarks(this.shownBy, settings);
     display.resize(cameras.aspect);
     const frame = stage.render(cameras, display, settings);
     frame.readCounts().then((counts) => showCounts(counts, loop.milliseconds), reportFailedRead);
@@ -108,9 +114,9 @@ export class App implements Runnable {
   }
 
   private movePoint(x: number, y: number, isInset: boolean): void {
-    const { cameras, scene, settings } = this;
-    if (!cameras || !scene || settings.color !== 'distance') return;
-    const camera = isInset === settings.freeze ? cameras.subject : cameras.observer;
+    const { shownBy, scene, settings } = this;
+    if (!shownBy || !scene || settings.color !== 'distance') return;
+    const camera = isInset ? shownBy.inset : shownBy.view;
     const hit = pick(scene, camera.eye, vec3.normalize(rayThrough(camera, x, y)), camera.far);
     if (!hit) return;
     for (const [key, value] of [

@@ -1,5 +1,8 @@
 const THOUSANDS_SEPARATOR = /(?<=\d)[,_ ](?=\d{3}(?!\d))/g;
 
+/** "2,500" becomes "2500". */
+export const withoutSeparators = (text: string): string => text.replaceAll(THOUSANDS_SEPARATOR, '');
+
 /** What a page's settings may be. One that is in neither table is a switch. */
 export interface Allowed {
   readonly choices?: Partial<Record<string, readonly string[]>>;
@@ -20,7 +23,7 @@ export function readSettings<Settings extends object>(
     const range = ranges[key];
     const allowed = choices[key] ?? ['0', '1'];
     if (range) {
-      const value = Math.round(Number(text.replaceAll(THOUSANDS_SEPARATOR, '')));
+      const value = Math.round(Number(withoutSeparators(text)));
       if (text.trim() !== '' && value >= range[0] && value <= range[1])
         Object.assign(settings, { [key]: value });
       else complaints.push(`Ignored ${key}=${text}: use a number from ${range[0]} to ${range[1]}.`);

@@ -1,12 +1,22 @@
 import GUI, { type Controller } from 'lil-gui';
-import { saveSetting } from '../url-settings.js';
+import { saveSetting, withoutSeparators } from '../url-settings.js';
 import { element } from './dom.js';
 import { countText } from './page.js';
+
+/** The panel reads a number only up to its first comma. */
+function dropSeparators({ target }: Event): void {
+  if (!(target instanceof HTMLInputElement) || !target.closest('.lil-number')) return;
+  const digits = withoutSeparators(target.value);
+  // Setting the same text would move the caret.
+  if (digits !== target.value) target.value = digits;
+}
 
 /** An empty panel, which starts closed on a small screen. */
 export function createGui(): GUI {
   const isSmall = matchMedia('(max-width: 700px), (max-height: 440px)').matches;
-  return new GUI({ title: 'Settings', container: element('settings') }).open(!isSmall);
+  const container = element('settings');
+  container.addEventListener('input', dropSeparators, { capture: true });
+  return new GUI({ title: 'Settings', container }).open(!isSmall);
 }
 
 /** The labels and values of a dropdown, which also offers the count that the URL gave. */
