@@ -1,4 +1,12 @@
-import { confine, createCamera, overlook, zoom, type Camera, type Limits, type Pose } from './camera.js';
+import {
+  confine,
+  createCamera,
+  overlook,
+  zoom,
+  type Camera,
+  type Limits,
+  type Pose,
+} from './camera.js';
 import type { Settings } from './settings.js';
 
 const OBSERVER_FOV = 55;

@@ -1,3 +1,4 @@
+import { linkFreezeButton } from '../ui/freeze-button.js';
 import { countText } from '../ui/page.js';
 import { createGui, keptInUrl } from '../ui/settings-gui.js';
 import { sculptureCount } from './garden.js';
@@ -15,8 +16,8 @@ export function createPanel(settings: Settings, onChange: () => void): void {
   keptInUrl(gui.add(settings, 'cone').name('Cone culling'));
   keptInUrl(gui.add(settings, 'occlusion').name('Occlusion'));
   keptInUrl(gui.add(settings, 'sort').name('Sort the glass'));
-  keptInUrl(gui.add(settings, 'freeze').name('Freeze camera'));
-  const dropped = keptInUrl(gui.add(settings, 'dropped').name('Show dropped'));
+  linkFreezeButton(keptInUrl(gui.add(settings, 'freeze').name('Freeze camera')));
+  const dropped = keptInUrl(gui.add(settings, 'dropped').name('Show culled'));
 
   function refresh(): void {
     dropped.enable(settings.freeze);

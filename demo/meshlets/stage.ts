@@ -1,11 +1,12 @@
-import { createCuller, type Culler, type Draw, type MeshletStats, type View } from 'webgpu-cull';
+import { createCuller, type Culler, type Draw, type View } from 'webgpu-cull';
 import type { Camera } from '../camera.js';
 import { cullRequest } from '../culling/request.js';
 import type { Display } from '../display.js';
 import { upload } from '../gpu.js';
 import type { Surface } from '../render/surface.js';
 import type { Cameras } from '../rig.js';
-import { LAYERS, ORB_MESH, type Garden } from './garden.js';
+import { sculptureCounts, type Counts } from './counts.js';
+import { LAYERS, ORB_MESH, sculptureCount, type Garden } from './garden.js';
 import { ORB } from './orb.js';
 import { TINT_BYTES, type Pipelines } from './pipelines.js';
 import { Renderer } from './renderer.js';
@@ -14,13 +15,6 @@ import type { Settings } from './settings.js';
 
 /** Room for every meshlet within the far plane: a first frame has no depth to cull by. */
 const MAX_MESHLETS = 131_072;
-
-export interface Counts {
-  readonly meshlets: MeshletStats;
-  readonly glass: number;
-  readonly indirectDraws: number;
-  readonly gpuMilliseconds?: number;
-}
 
 /** `unculled` has all that the observer sees, in the LODs of `meshlets`. */
 type Views = Record<'meshlets' | 'glass' | 'unculled', View>;
@@ -101,7 +95,7 @@ export class Stage {
     if (settings.freeze)
       this.observe(encoder, cameras.observer, display.main, views, settings.dropped);
     display.gpu.device.queue.submit([encoder.finish()]);
-    return readCounts(views);
+    return readCounts(views, sculptureCount(settings.rings));
   }
 
   destroy(): void {
@@ -156,9 +150,14 @@ export class Stage {
   }
 }
 
-async function readCounts({ meshlets, glass }: Views): Promise<Counts> {
+async function readCounts({ meshlets, glass }: Views, sculptures: number): Promise<Counts> {
   const indirectDraws = allDraws(meshlets).length + orbDraws(glass).length;
   const [ofMeshlets, ofGlass] = await Promise.all([meshlets.readStats(), glass.readStats()]);
-  const { gpuMilliseconds } = ofMeshlets;
-  return { meshlets: ofMeshlets.meshlets!, glass: ofGlass.visible, indirectDraws, gpuMilliseconds };
+  return {
+    sculptures: sculptureCounts(ofMeshlets, sculptures),
+    meshlets: ofMeshlets.meshlets!,
+    glass: ofGlass.visible,
+    indirectDraws,
+    gpuMilliseconds: ofMeshlets.gpuMilliseconds,
+  };
 }

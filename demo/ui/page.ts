@@ -51,10 +51,9 @@ export function showHeadline(drawn: number, total: number): void {
 
 export function showDetails(rows: Record<string, string>): void {
   element('details').replaceChildren(
-    ...Object.entries(rows).flatMap(([name, value]) => [
-      create('dt', {}, name),
-      create('dd', {}, value),
-    ]),
+    ...Object.entries(rows).map(([name, value]) =>
+      create('div', {}, create('dt', {}, name), create('dd', {}, value)),
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Controller, GUI } from 'lil-gui';
 import { RANGES, type Settings } from '../settings.js';
+import { linkFreezeButton } from './freeze-button.js';
 import { countOptions, createGui, keptInUrl } from './settings-gui.js';
 
 const COUNTS = [1e3, 2e3, 5e3, 2e4, 1e5, 25e4, 5e5, 1e6, 2e6, 4e6];
@@ -47,7 +48,7 @@ export function createPanel(
   add(camera, 'controls', 'Controls', { Orbit: 'orbit', Fly: 'fly' });
   addSlider(camera, 'fov', 'Field of view');
   addSlider(camera, 'far', 'Far plane');
-  add(camera, 'freeze', 'Freeze camera');
+  linkFreezeButton(add(camera, 'freeze', 'Freeze camera'));
   add(camera, 'inset', 'Inset');
 
   function refresh(): void {

@@ -1,12 +1,35 @@
 // What every page has: the links, and a notice for its state.
 import { create, element } from './dom.js';
 
+const CITY = 'A city in which the GPU picks, each frame, the buildings, trees and cars that show.';
+
+/** `picture` and `caption` stand in for a page that cannot run. */
 const PAGES = {
-  viewer: { label: 'Viewer', file: 'viewer.html', picture: 'city' },
-  city: { label: 'City', file: 'city.html', picture: 'city' },
-  three: { label: 'three.js', file: 'three.html', picture: 'forest' },
-  meshlets: { label: 'Meshlets', file: 'meshlets.html', picture: 'garden' },
-  bench: { label: 'Benchmark', file: 'bench.html', picture: 'city' },
+  viewer: {
+    label: 'Viewer',
+    file: 'viewer.html',
+    picture: 'town',
+    caption: 'A town in the viewer, which draws only what the camera can see.',
+  },
+  city: { label: 'City', file: 'city.html', picture: 'city', caption: CITY },
+  three: {
+    label: 'three.js',
+    file: 'three.html',
+    picture: 'forest',
+    caption: 'A three.js forest in which the GPU picks the trees to draw, and their detail.',
+  },
+  meshlets: {
+    label: 'Meshlets',
+    file: 'meshlets.html',
+    picture: 'garden',
+    caption: 'Sculptures that the GPU culls in small patches, each shown in its own colour.',
+  },
+  bench: {
+    label: 'Benchmark',
+    file: 'bench.html',
+    picture: 'city',
+    caption: `${CITY} This page would time such culling on your GPU.`,
+  },
 } as const;
 
 export type PageName = keyof typeof PAGES;
@@ -44,13 +67,14 @@ export function showState(
   bar.value = progress ?? 0;
 }
 
-/** Shows what the page would have drawn. */
+/** Shows what the page would have drawn. The notice is then all that shows, so it takes the links. */
 export function showPicture(current: PageName): void {
-  const { picture } = PAGES[current];
+  const { picture, caption } = PAGES[current];
   const { href } = new URL(`../pictures/${picture}.jpg`, import.meta.url);
-  element('notice').append(
-    create('img', { id: 'picture', src: href, alt: `The demo's ${picture}` }),
-  );
+  const image = create('img', { id: 'picture', src: href, alt: `The demo's ${picture}` });
+  const notice = element('notice');
+  notice.prepend(document.querySelector('header')!);
+  notice.append(create('figure', {}, image, create('figcaption', {}, caption)));
 }
 
 /** Resolves when the user asks for another try. */
