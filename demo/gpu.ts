@@ -3,6 +3,7 @@ import { RANGES } from './settings.js';
 export interface Gpu {
   readonly device: GPUDevice;
   readonly isSoftware: boolean;
+  readonly hasTimestamps: boolean;
   /** The most instances whose matrices fit one binding. */
   readonly maxCount: number;
   readonly lost: Promise<void>;
@@ -23,6 +24,7 @@ export async function connect(): Promise<Gpu | undefined> {
   const gpu: Gpu = {
     device,
     isSoftware: isFallbackAdapter || /swiftshader|llvmpipe/i.test(architecture + description),
+    hasTimestamps: device.features.has('timestamp-query'),
     maxCount: Math.min(RANGES.count[1], matrixRoom),
     lost: device.lost.then(() => {
       gpu.isLost = true;

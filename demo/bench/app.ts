@@ -5,8 +5,10 @@ import { showNote } from '../ui/page.js';
 import { countOptions } from '../ui/settings-gui.js';
 import { showState } from '../ui/shell.js';
 import { saveSetting } from '../url-settings.js';
-import { chartOf, describeAdapter, markdownOf } from './report.js';
-import { createRunner, type Result } from './run.js';
+import { conclusionOf } from './figures.js';
+import { chartOf, CHECKED, describeAdapter, markdownOf } from './report.js';
+import type { Result } from './results.js';
+import { runInWorker } from './run-in-worker.js';
 
 const COUNTS = [20_000, 100_000, 250_000, 1_000_000, 2_000_000, 4_000_000];
 
@@ -53,23 +55,15 @@ export class App implements Runnable {
       settings.count = Number(select.value);
       saveSetting(settings, 'count');
     });
-    element('stop').addEventListener('click', () => {
-      showNote('Stopping…');
-      this.running?.abort();
-    });
+    element('stop').addEventListener('click', () => this.running?.abort());
     element('copy').addEventListener('click', () => void copyTable());
   }
 
   async run(gpu: Gpu): Promise<void> {
-    const runCases = createRunner(gpu);
     let latest: Promise<void> | undefined;
-    // Invalid work is skipped, and would look fast.
-    gpu.device.addEventListener('uncapturederror', ({ error }) =>
-      this.running?.abort(new Error(error.message)),
-    );
     document.forms[0].onsubmit = (event) => {
       event.preventDefault();
-      latest = this.measure(gpu, runCases);
+      latest = this.measure(gpu);
     };
     element('adapter').textContent = describeAdapter(gpu);
     showState('running');
@@ -80,7 +74,7 @@ export class App implements Runnable {
     element<HTMLButtonElement>('run').disabled = true;
   }
 
-  private async measure(gpu: Gpu, runCases: ReturnType<typeof createRunner>): Promise<void> {
+  private async measure(gpu: Gpu): Promise<void> {
     this.running = new AbortController();
     const { signal } = this.running;
     const results: Result[] = [];
@@ -90,30 +84,25 @@ export class App implements Runnable {
     showNote('Placing the instances…');
     bar.value = 0;
     element('charts').replaceChildren();
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    element('conclusion').textContent = '';
     try {
-      await runCases(this.settings.count, {
-        signal,
-        onProgress(title, share) {
-          showNote(`Measuring: ${title}…`);
-          bar.value = share;
-        },
-        onResult(result) {
-          results.push(result);
-          element('charts').append(chartOf(gpu, result));
-        },
+      await runInWorker(this.settings.count, signal, (update) => {
+        if (update.kind === 'progress') {
+          showNote(`Measuring: ${update.title}…`);
+          bar.value = update.share;
+        } else {
+          results.push(update.result);
+          element('charts').append(chartOf(gpu, update.result));
+        }
       });
-      signal.throwIfAborted();
-      showNote('Done. Every output was right. Shorter bars are better.', 'pass');
+      element('conclusion').textContent = conclusionOf(results);
+      showNote(`Done. ${CHECKED}`, 'pass');
       showTable(markdownOf(gpu, results));
     } catch (error) {
       if (signal.reason instanceof DOMException) showNote('Stopped.');
       else {
         element('charts').replaceChildren();
-        showNote(
-          `The run failed, so its figures are void. ${String(signal.reason ?? error)}`,
-          'fail',
-        );
+        showNote(`The run failed, so its figures are void. ${(error as Error).message}`, 'fail');
       }
     }
     showBusy(false);

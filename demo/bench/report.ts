@@ -1,13 +1,16 @@
-import { formatTime, markdownTable } from '../../bench/harness.js';
+import { markdownTable } from '../../bench/harness.js';
 import type { Gpu } from '../gpu.js';
 import { create } from '../ui/dom.js';
-import { hasTimestamps, type Result } from './run.js';
+import { conclusionOf, ratioWords, timeWords } from './figures.js';
+import { MEASURES, type Result } from './results.js';
 
-const MEASURES = ['mainThread', 'gpu'] as const;
+/** What `measure` checks. A check of every frame would take longer than the frames do. */
+export const CHECKED =
+  'The first and last frame of each measurement matched brute force. The frames between were timed, but not checked.';
 
 const headingsOf = (gpu: Gpu): string[] => [
-  'Main thread',
-  hasTimestamps(gpu) ? 'GPU' : 'Until the GPU is done',
+  'CPU time',
+  gpu.hasTimestamps ? 'GPU time' : 'Until the GPU is done',
 ];
 
 export function describeAdapter({ device, isSoftware }: Gpu): string {
@@ -17,15 +20,17 @@ export function describeAdapter({ device, isSoftware }: Gpu): string {
   return `Adapter: ${name || 'not named by this browser'}${warning}`;
 }
 
-/** A table whose cells are bars. Each column has its own scale. */
-export function chartOf(gpu: Gpu, { title, detail, rows }: Result): HTMLElement {
+/** A table whose cells are bars, all on one scale. */
+export function chartOf(gpu: Gpu, result: Result): HTMLElement {
+  const { title, detail, rows } = result;
   const headings = ['Method', ...headingsOf(gpu)].map((text) =>
     create('th', { scope: 'col' }, text),
   );
+  const longest = Math.max(...rows.flatMap((row) => MEASURES.map((measure) => row[measure])));
   const lines = rows.map((row) => {
     const bars = MEASURES.map((measure) => {
-      const cell = create('td', {}, `${formatTime(row[measure])} ms`);
-      const longest = Math.max(...rows.map((other) => other[measure]));
+      const ratio = create('b', {}, ratioWords(result, row, measure));
+      const cell = create('td', {}, ratio, ' ', create('span', {}, timeWords(row[measure])));
       cell.style.setProperty('--share', `${(100 * row[measure]) / (longest || 1)}%`);
       return cell;
     });
@@ -41,20 +46,26 @@ export function chartOf(gpu: Gpu, { title, detail, rows }: Result): HTMLElement 
 }
 
 export function markdownOf(gpu: Gpu, results: readonly Result[]): string {
-  const columns = headingsOf(gpu).flatMap((text) => [`${text}, ms`, 'Frames timed']);
+  const columns = headingsOf(gpu).flatMap((text) => [text, 'Ratio', 'Frames timed']);
   const header = ['Case', 'Scene', 'Method', ...columns];
-  const lines = results.flatMap(({ title, detail, frames, rows }) =>
-    rows.map((row) => [
-      title,
-      detail,
+  const lines = results.flatMap((result) =>
+    result.rows.map((row) => [
+      result.title,
+      result.detail,
       row.name,
-      ...MEASURES.flatMap((measure) => [formatTime(row[measure]), String(frames[measure])]),
+      ...MEASURES.flatMap((measure) => [
+        timeWords(row[measure]),
+        ratioWords(result, row, measure),
+        String(result.frames[measure]),
+      ]),
     ]),
   );
   return [
     `- ${describeAdapter(gpu)}`,
     `- Browser: ${navigator.userAgent}`,
-    "- Times of one frame: medians of means, from interleaved rounds with outputs checked. 0 is below the browser's clock.",
+    `- ${conclusionOf(results)}`,
+    '- Times are of one frame: medians of means, from interleaved rounds.',
+    `- ${CHECKED}`,
     '',
     markdownTable(header, lines),
   ].join('\n');

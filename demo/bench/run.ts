@@ -1,4 +1,4 @@
-// Runs cases of `npm run bench` in a page.
+// Runs cases of `npm run bench` in a browser.
 import { allMoving, someMovingCases } from '../../bench/culler/moving.js';
 import { staticScene, threeLods } from '../../bench/culler/static.js';
 import { gpuClock } from '../../bench/gpu-clock.js';
@@ -10,10 +10,12 @@ import {
   meanOf,
   measure,
   medianOf,
+  type Rounds,
   type Timing,
 } from '../../bench/harness.js';
 import { createScene } from '../../bench/scene.js';
 import type { Gpu } from '../gpu.js';
+import type { Measure, Result, Update } from './results.js';
 
 const [, onePercent, tenPercent] = someMovingCases;
 const CASES = Object.entries({
@@ -24,32 +26,14 @@ const CASES = Object.entries({
   'All move, on the GPU': allMoving,
 });
 const HARDWARE_ROUNDS = { warmUp: 5, least: 21, most: 2000, milliseconds: 2000 };
-const SOFTWARE_ROUNDS = exactRounds(7, 1);
+const SOFTWARE_ROUNDS = {
+  // A frame's calls take about one tick of the browser's clock, so their mean needs many frames.
+  cpu: { warmUp: 1, least: 7, most: 49, milliseconds: 1000 },
+  gpu: exactRounds(7, 1),
+};
 const GROUPS = 7;
 /** A browser may take 100 ms to say that the GPU is done. */
 const FRAMES_A_WAIT = 16;
-
-/** Milliseconds of one frame. */
-export interface Result {
-  readonly title: string;
-  readonly detail: string;
-  /** How many frames were timed. */
-  readonly frames: { readonly mainThread: number; readonly gpu: number };
-  /** The usual kernel is first, and the culler last. */
-  readonly rows: readonly {
-    readonly name: string;
-    readonly mainThread: number;
-    readonly gpu: number;
-  }[];
-}
-
-export interface Listener {
-  readonly signal: AbortSignal;
-  onProgress(title: string, share: number): void;
-  onResult(result: Result): void;
-}
-
-export const hasTimestamps = ({ device }: Gpu): boolean => device.features.has('timestamp-query');
 
 function untilDone(device: GPUDevice): Clock {
   return () => {
@@ -74,52 +58,45 @@ function seldomWaiting(contender: Contender): Contender {
   };
 }
 
-/** Makes what runs every case once. It rejects if an output is wrong. */
-export function createRunner(gpu: Gpu): (count: number, listener: Listener) => Promise<void> {
-  const { device, isSoftware } = gpu;
-  const rounds = isSoftware ? SOFTWARE_ROUNDS : HARDWARE_ROUNDS;
-  const deviceClock = hasTimestamps(gpu) ? gpuClock(device) : untilDone(device);
-
-  async function time(comparison: Comparison, signal: AbortSignal): Promise<Omit<Result, 'title'>> {
-    const { contenders, detail } = comparison;
-    const prepare = (frame: number): void | Promise<void> => {
-      signal.throwIfAborted();
-      return comparison.prepare?.(frame);
-    };
-    // Frames that upload must wait, or their data would pile up.
-    const hurried = comparison.prepare ? contenders : contenders.map(seldomWaiting);
-    const mainThread = await measure({ contenders: hurried, prepare }, rounds);
-    const onGpu = await measure({ contenders, prepare, clock: deviceClock }, rounds);
-    return {
-      detail,
-      frames: { mainThread: mainThread[0].rounds, gpu: onGpu[0].rounds },
-      rows: contenders.map(({ name }, at) => ({
-        name,
-        mainThread: medianOfMeans(mainThread[at]),
-        gpu: medianOfMeans(onGpu[at]),
-      })),
-    };
-  }
-
-  return async (count, listener) => {
-    const scene = createScene(count);
-    for (const [index, [title, benchCase]] of CASES.entries()) {
-      listener.signal.throwIfAborted();
-      listener.onProgress(title, index / CASES.length);
-      // A failure waits for the end of its case, which frees its buffers there.
-      const failures: unknown[] = [];
-      async function compare(comparison: Comparison): Promise<Timing[]> {
-        if (failures.length === 0)
-          await time(comparison, listener.signal).then(
-            (result) => listener.onResult({ title, ...result }),
-            (error) => failures.push(error),
-          );
-        return [];
-      }
-      await benchCase
-        .run({ device, gpuClock: deviceClock, isSoftware, scene, compare })
-        .catch((error) => failures.push(error));
-      if (failures.length > 0) throw failures[0];
-    }
+async function time(
+  comparison: Comparison,
+  clock: Clock,
+  rounds: Record<Measure, Rounds>,
+): Promise<Omit<Result, 'title'>> {
+  const { contenders, detail } = comparison;
+  const prepare = (frame: number): void | Promise<void> => comparison.prepare?.(frame);
+  // Frames that upload must wait, or their data would pile up.
+  const hurried = comparison.prepare ? contenders : contenders.map(seldomWaiting);
+  const onCpu = await measure({ contenders: hurried, prepare }, rounds.cpu);
+  const onGpu = await measure({ contenders, prepare, clock }, rounds.gpu);
+  return {
+    detail,
+    frames: { cpu: onCpu[0].rounds, gpu: onGpu[0].rounds },
+    rows: contenders.map(({ name }, at) => ({
+      name,
+      cpu: medianOfMeans(onCpu[at]),
+      gpu: medianOfMeans(onGpu[at]),
+    })),
   };
+}
+
+/** Runs every case once. It rejects if a checked output is wrong. */
+export async function runCases(
+  gpu: Gpu,
+  count: number,
+  onUpdate: (update: Update) => void,
+): Promise<void> {
+  const { device, isSoftware } = gpu;
+  const rounds = isSoftware ? SOFTWARE_ROUNDS : { cpu: HARDWARE_ROUNDS, gpu: HARDWARE_ROUNDS };
+  const clock = gpu.hasTimestamps ? gpuClock(device) : untilDone(device);
+  const scene = createScene(count);
+  for (const [index, [title, benchCase]] of CASES.entries()) {
+    onUpdate({ kind: 'progress', title, share: index / CASES.length });
+    async function compare(comparison: Comparison): Promise<Timing[]> {
+      const result = { title, ...(await time(comparison, clock, rounds)) };
+      onUpdate({ kind: 'result', result });
+      return [];
+    }
+    await benchCase.run({ device, gpuClock: clock, isSoftware, scene, compare });
+  }
 }
