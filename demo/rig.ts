@@ -1,6 +1,9 @@
+import type { Vec3 } from 'webgpu-cull';
 import {
   confine,
   createCamera,
+  look,
+  move,
   overlook,
   zoom,
   type Camera,
@@ -12,6 +15,8 @@ import type { Settings } from './settings.js';
 const OBSERVER_FOV = 55;
 /** How many times as far as the subject the observer sees. */
 const OBSERVER_SIGHT = 3;
+/** In radians, for a climb from the ground to the limit. */
+const CLIMB_TILT = 0.55;
 
 export interface Cameras {
   /** The camera that is culled for. */
@@ -67,6 +72,14 @@ export class Rig {
     const { steering } = this;
     if (steering.frozen) steering.frozen.observer = undefined;
     else steering.subject = undefined;
+  }
+
+  /** Climbing also tilts the view down, as a level one would leave the scene below its edge. */
+  move(step: Vec3, isLevel: boolean): void {
+    const { pose, limits } = this;
+    const moved = confine(move(pose, step, isLevel), limits);
+    const climb = step.y === 0 ? 0 : (moved.eye.y - pose.eye.y) / limits.height;
+    this.pose = look(moved, 0, climb * CLIMB_TILT);
   }
 
   zoom(factor: number): void {

@@ -1,5 +1,5 @@
 import { vec3, type Vec3 } from 'webgpu-cull';
-import { look, move, orbit } from '../camera.js';
+import { look, orbit } from '../camera.js';
 import type { Rig } from '../rig.js';
 import type { Settings } from '../settings.js';
 import { element } from './dom.js';
@@ -77,7 +77,7 @@ export class Controls {
     element('reset').hidden = !this.rig.hasMoved;
     const speed = (40 + this.rig.pose.eye.y) * (this.isFast ? 4 : 1);
     for (const direction of this.held.values()) {
-      this.rig.pose = move(this.rig.pose, vec3.scale(direction, speed * seconds), this.isOrbit);
+      this.rig.move(vec3.scale(direction, speed * seconds), this.isOrbit);
     }
   }
 
@@ -122,18 +122,14 @@ export class Controls {
   }
 
   private pan(x: number, y: number): void {
-    const { pose } = this.rig;
-    this.rig.pose = move(
-      pose,
-      vec3.scale(vec3.create(-x, 0, y), pose.distance / innerHeight),
-      true,
-    );
+    const metresPerPixel = this.rig.pose.distance / innerHeight;
+    this.rig.move(vec3.scale(vec3.create(-x, 0, y), metresPerPixel), true);
   }
 
   private dolly(factor: number): void {
     const { pose } = this.rig;
     const ahead = vec3.create(0, 0, -Math.log(factor) * pose.distance);
     if (this.isOrbit) this.rig.zoom(factor);
-    else this.rig.pose = move(pose, ahead, false);
+    else this.rig.move(ahead, false);
   }
 }
