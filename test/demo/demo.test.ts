@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { changedShare, colorCount, screenshot, shareOf } from '../support/browser.js';
-import { demoSite } from '../support/demo-site.js';
+import { demoPages, demoSite } from '../support/demo-site.js';
 import { eventually, SETTINGS, Visit } from '../support/demo-visit.js';
 import { SLOW, slowIf } from '../support/slow.js';
 
@@ -22,15 +22,15 @@ const START = {
 const VIEWPORT = { width: 320, height: 240 };
 const LABELS = { scene: 'City', count: '2,000', culling: 'GPU', color: 'Lit', controls: 'Orbit' };
 
-const site = demoSite();
+const site = demoSite(demoPages('city.html'));
 
 /** A sky alone has some dozens of colours, and a blank canvas has one. */
 const expectScene = (image) => expect(colorCount(image)).toBeGreaterThan(150);
 
 for (const { name, options, samples, ratio } of SETTINGS)
   describe(`with the settings for ${name}`, slowIf(samples > 1), () => {
-    const query = `?${new URLSearchParams(START).toString()}`;
-    const visit = new Visit(site, query, { viewport: VIEWPORT, ...options });
+    const path = `city.html?${new URLSearchParams(START).toString()}`;
+    const visit = new Visit(site, path, { viewport: VIEWPORT, ...options });
     const { afterFrames, canvasSize, change, drag, drawn, inUrl, press } = visit;
     const { setControl, settle, text, total, view } = visit;
     const verdict = (name) => visit.page.getAttribute('#verdict', `data-${name}`);
@@ -52,7 +52,8 @@ for (const { name, options, samples, ratio } of SETTINGS)
       // A frame lets go of the frozen camera.
       if (current.freeze === '1') await visit.draw(1);
       await press('#reset');
-      await settle();
+      // Occlusion is off, so one frame settles the view.
+      await visit.draw(1);
     });
 
     test(`draws ${samples} samples at a pixel ratio of ${ratio}`, async () => {
@@ -139,10 +140,12 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await change('occlusion', true);
       onTestFinished(() => visit.page.setViewportSize(VIEWPORT));
       const wide = await drawn();
+      await expectVerified();
       await visit.page.setViewportSize({ width: 240, height: 360 });
       await afterFrames(canvasSize).toEqual([240 * ratio, 360 * ratio]);
       await settle();
       expect(await drawn()).not.toBe(wide);
+      expect(await verdict('old')).not.toBeNull();
       expectScene(await view());
       await expectVerified();
     });
@@ -156,7 +159,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectVerified();
     });
 
-    test('keeps the colour of occlusion out of the colours of distance', async () => {
+    test('keeps the colour of occlusion out of the colours of distance', SLOW, async () => {
       const purple = async () =>
         shareOf(await view(), (r, g, b) => r > 60 && r > 1.4 * g && b > 1.25 * g);
       await setControl('color', 'Distance');
@@ -189,7 +192,34 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await text('#verdict')).toBe('');
     });
 
-    test('drops a check that is under way when the count changes', async () => {
+    test('gives a verdict that fits the counts, straight after a change of count', async () => {
+      await setControl('occlusion', true);
+      await setControl('count', '1,000');
+      await expectVerified();
+      await visit.draw(1);
+      const [, hidden] = /Hidden by occlusion\s+(\d+)/.exec(await text('#details'))!;
+      expect(Number(hidden)).toBeGreaterThan(0);
+      expect(await text('#verdict')).toContain(`The ${hidden} not drawn`);
+      expect(await verdict('old')).toBeNull();
+    });
+
+    test('keeps a pass clear while the traffic moves', async () => {
+      await setControl('traffic', true);
+      await expectVerified();
+      await settle();
+      expect(await text('#verdict')).toMatch(/^Pass.*traffic/);
+      expect(await verdict('old')).toBeNull();
+    });
+
+    test('reads a typed number that has a comma', async () => {
+      await visit.page.$eval('[data-setting="far"] input', (input: HTMLInputElement) => {
+        input.value = '2,500';
+        for (const type of ['input', 'blur']) input.dispatchEvent(new Event(type));
+      });
+      expect((await inUrl()).far).toBe('2500');
+    });
+
+    test('drops a check that is under way when the count changes', SLOW, async () => {
       const seen = await visit.page.evaluate(async () => {
         const [line, select, button] = [
           '#verdict',
@@ -261,14 +291,23 @@ for (const { name, options, samples, ratio } of SETTINGS)
           share,
         );
         points.push(await inUrl());
+        await visit.draw(1);
+        const inset = (await visit.page.locator('#inset').boundingBox())!;
+        const mark = (await visit.page.locator('#inset-mark').boundingBox())!;
+        const across = mark.x + mark.width / 2 - (inset.x + share * inset.width);
+        const down = mark.y + mark.height / 2 - (inset.y + inset.height / 2);
+        expect(Math.hypot(across, down)).toBeLessThan(2);
       }
       // The overview is about 1,500 m wide, and its middle is about 400 m ahead.
       const [left, right] = points.map(({ pointX }) => Number(pointX));
       expect(right - left).toSatisfy((gap) => gap > 250 && gap < 400);
       for (const { pointZ } of points) expect(Math.abs(Number(pointZ) + 250)).toBeLessThan(150);
+      await setControl('color', 'Lit');
+      await visit.draw(1);
+      expect(await visit.page.isVisible('#inset-mark')).toBe(false);
     });
 
-    test('marks the ground where it is clicked', async () => {
+    test('marks the ground where it is clicked', SLOW, async () => {
       const ROAD = { x: 196, y: 215 };
       const red = async () => {
         const { data, width } = await view();
@@ -280,16 +319,54 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await red()).toBeGreaterThan(200);
     });
 
-    test('has a way back from far out, even while frozen', async () => {
+    test('keeps the city in sight from far out, and has a way back', async () => {
       const before = await view();
+      const atStart = await drawn();
       expect(await visit.page.isVisible('#reset')).toBe(false);
       await visit.scrollOut();
-      expect(await drawn()).toBe(0);
-      await change('freeze', true);
+      expect(await drawn()).toBeGreaterThan(atStart);
+      expectScene(await view());
       expect(await visit.page.isVisible('#reset')).toBe(true);
       await press('#reset');
-      await change('freeze', false);
+      await visit.draw(1);
       expect(changedShare(await view(), before)).toBe(0);
+    });
+
+    test('leaves the frozen camera in place, however often Reset is pressed', async () => {
+      await drag(60);
+      const frozen = await view();
+      await change('freeze', true);
+      expect(await visit.page.isVisible('#reset')).toBe(false);
+      await drag(60);
+      expect(await visit.page.isVisible('#reset')).toBe(true);
+      await press('#reset');
+      await press('#reset');
+      await setControl('freeze', false);
+      await visit.draw(1);
+      expect(changedShare(await view(), frozen)).toBe(0);
+    });
+
+    test('keeps the city in sight after a long climb, and opens its link', async () => {
+      await visit.page.evaluate(() => {
+        // Each event then stands for half a second of holding the key.
+        let now = performance.now();
+        performance.now = () => (now += 500);
+        const key = { code: 'KeyE', shiftKey: true };
+        for (let count = 0; count < 30; count++) dispatchEvent(new KeyboardEvent('keydown', key));
+        dispatchEvent(new KeyboardEvent('keyup', key));
+        Reflect.deleteProperty(performance, 'now');
+      });
+      await eventually(async () => (await inUrl()).camera).toMatch(/^4_300_150_/);
+      await visit.draw(1);
+      const fromAbove = await view();
+      expectScene(fromAbove);
+      expect(await drawn()).toBeGreaterThan(300);
+
+      await visit.page.reload();
+      await visit.page.waitForSelector('body[data-state="running"]');
+      expect(await text('#verdict')).toBe('');
+      // Only the cars, which start again, may differ.
+      expect(changedShare(await view(), fromAbove)).toBeLessThan(0.01);
     });
 
     test('moves the camera by mouse and keyboard, and the counts follow', async () => {
@@ -311,25 +388,29 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectVerified();
     });
 
-    test('restores another scene, its count and both frozen cameras from the URL', async () => {
-      const city = await view();
-      await setControl('scene', 'Field');
-      await change('count', '1,000');
-      await eventually(total).toBe(1000);
-      const field = await view();
-      expectScene(field);
-      expect(changedShare(field, city)).toBeGreaterThan(0.2);
+    test(
+      'restores another scene, its count and both frozen cameras from the URL',
+      SLOW,
+      async () => {
+        const city = await view();
+        await setControl('scene', 'Field');
+        await change('count', '1,000');
+        await eventually(total).toBe(1000);
+        const field = await view();
+        expectScene(field);
+        expect(changedShare(field, city)).toBeGreaterThan(0.2);
 
-      await drag(100);
-      await change('freeze', true);
-      await drag(60);
-      await eventually(async () => (await inUrl()).observer).toBeDefined();
-      const frozen = await view();
-      const inField = await drawn();
-      await visit.page.reload();
-      await settle();
-      await eventually(drawn).toBe(inField);
-      // A link holds seven digits, which can move one of four samples.
-      expect(changedShare(await view(), frozen)).toBeLessThanOrEqual(samples === 1 ? 0 : 1e-5);
-    });
+        await drag(100);
+        await change('freeze', true);
+        await drag(60);
+        await eventually(async () => (await inUrl()).observer).toBeDefined();
+        const frozen = await view();
+        const inField = await drawn();
+        await visit.page.reload();
+        await settle();
+        await eventually(drawn).toBe(inField);
+        // A link holds seven digits, which can move one of four samples.
+        expect(changedShare(await view(), frozen)).toBeLessThanOrEqual(samples === 1 ? 0 : 1e-5);
+      },
+    );
   });

@@ -6,13 +6,20 @@ import {
   loseDevice,
   screenshot,
 } from '../support/browser.js';
-import { demoSite } from '../support/demo-site.js';
+import { expectClear, expectNumbersBesideLabels, UPRIGHT } from '../support/demo-layout.js';
+import { demoPages, demoSite } from '../support/demo-site.js';
 import { Visit } from '../support/demo-visit.js';
 import { SLOW } from '../support/slow.js';
 
-const visit = new Visit(demoSite(), 'meshlets.html?rings=2&dropped=0&sort=maybe', {
-  viewport: { width: 320, height: 240 },
-});
+const VIEWPORT = { width: 320, height: 240 };
+
+const visit = new Visit(
+  demoSite(demoPages('meshlets.html')),
+  'meshlets.html?rings=2&dropped=0&sort=maybe',
+  {
+    viewport: VIEWPORT,
+  },
+);
 const { drag, setControl, settle, text, view } = visit;
 
 /** The counts as the card shows them, all from one frame. */
@@ -20,12 +27,19 @@ async function counts() {
   const card = (await text('#stats')).replaceAll(',', '');
   const numberIn = (pattern) => Number(new RegExp(pattern).exec(card)![1]);
   const row = (name) => numberIn(`${name}\\s+(\\d+)`);
+  const meshlets = (name) => numberIn(`${name}\\s+\\S+\\s+(\\d+)`);
   return {
+    sculptures: {
+      drawn: row('Drawn'),
+      outside: row('Outside the frustum'),
+      tooFar: row('Too far'),
+      hidden: row('Hidden by occlusion'),
+    },
     drawn: numberIn('(\\d+) meshlets of'),
     tested: row('meshlets of'),
-    frustum: row('Outside the frustum'),
-    cone: row('Facing away'),
-    occlusion: row('Hidden by occlusion'),
+    frustum: meshlets('Outside the frustum'),
+    cone: meshlets('Facing away'),
+    occlusion: meshlets('Hidden by occlusion'),
     overflow: row('Overflow'),
     glass: row('Glass orbs drawn'),
     draws: row('Indirect draws'),
@@ -93,6 +107,38 @@ test('culls for the frozen camera while the view moves, and shows what was dropp
   expect(changedShare(await view(), withGaps)).toBeGreaterThan(0.05);
 });
 
+test('counts each of the 32 sculptures while frozen, and explains the terms', async () => {
+  await change('freeze', true);
+  const { drawn, outside, tooFar, hidden } = (await counts()).sculptures;
+  expect(drawn + outside + tooFar + hidden).toBe(32);
+  // The camera stands in the middle, and sees about a fifth of the way round.
+  expect(drawn + hidden).toSatisfy((count) => count >= 6 && count <= 12);
+  expect(tooFar).toBe(0);
+
+  await visit.press('#fates button');
+  onTestFinished(() => visit.press('#terms button'));
+  expect(await visit.page.isVisible('#terms')).toBe(true);
+  const terms = await visit.page.locator('#terms dt').allInnerTexts();
+  const reasons = await visit.page.locator('#fates tbody tr:not(:first-child) th').allInnerTexts();
+  expect(terms).toEqual(expect.arrayContaining(['Meshlet', 'Overflow', ...reasons]));
+});
+
+test('upright on a phone, has each number beside its label, and Freeze in sight', async () => {
+  const { page } = visit;
+  await page.setViewportSize(UPRIGHT);
+  onTestFinished(() => page.setViewportSize(VIEWPORT));
+  await expectNumbersBesideLabels(page);
+  await expectClear(page, ['#stats', '.lil-root', '#freeze']);
+  for (const [label, saved] of [
+    ['Unfreeze', '1'],
+    ['Freeze', '0'],
+  ]) {
+    await page.click('#freeze');
+    expect(await text('#freeze')).toBe(label);
+    expect((await visit.inUrl()).freeze).toBe(saved);
+  }
+});
+
 test('rebuilds the same view after device loss', SLOW, async () => {
   const devices = await deviceCount(visit.page);
   await loseDevice(visit.page);
@@ -100,4 +146,24 @@ test('rebuilds the same view after device loss', SLOW, async () => {
   await settle();
   expect(changedShare(await view(), picture)).toBe(0);
   expect(await counts()).toEqual(start);
+});
+
+test('keeps the garden in sight from far out', SLOW, async () => {
+  onTestFinished(() => visit.press('#reset'));
+  await visit.scrollOut();
+  expect((await counts()).sculptures).toMatchObject({ outside: 0, tooFar: 0 });
+});
+
+test('counts the sculptures that are hidden whole', SLOW, async () => {
+  await visit.page.selectOption('[data-setting="rings"] select', '480', { force: true });
+  await visit.draw(3);
+  const { drawn, outside, hidden } = (await counts()).sculptures;
+  expect(hidden).toBeGreaterThan(0);
+  await change('occlusion', false);
+  expect((await counts()).sculptures).toEqual({
+    drawn: drawn + hidden,
+    outside,
+    tooFar: 0,
+    hidden: 0,
+  });
 });

@@ -1,38 +1,23 @@
 // What the demo's pages have in common: their layout on small screens, their links and their notices.
 
-import { describe, expect, onTestFinished, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import {
+  expectClear,
+  expectLinksFit,
+  expectNumbersBesideLabels,
+  overlap,
+  SIDEWAYS,
+  SMALL_SIDEWAYS,
+  UPRIGHT,
+} from '../support/demo-layout.js';
 import { demoSite } from '../support/demo-site.js';
 import { eventually, Visit } from '../support/demo-visit.js';
 import { SLOW } from '../support/slow.js';
 
-const UPRIGHT = { width: 390, height: 844 };
-const SIDEWAYS = { width: 844, height: 390 };
-const SMALL_SIDEWAYS = { width: 667, height: 375 };
 const PHONE = { viewport: UPRIGHT, hasTouch: true, isMobile: true };
 
 const site = demoSite();
-
-const overlap = (a, b) =>
-  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-
-/** No card covers another or the middle of the window, and each holds its text and is whole inside the window. */
-async function expectClear(page, selectors: string[]) {
-  const { width, height } = page.viewportSize();
-  const boxes = {
-    middle: { x: 0.4 * width, y: 0.4 * height, width: width / 5, height: height / 5 },
-  };
-  for (const selector of selectors) {
-    const box = await page.locator(selector).boundingBox();
-    expect(await page.$eval(selector, (card) => card.scrollWidth - card.clientWidth)).toBe(0);
-    expect(
-      Math.min(box.x, box.y, width - box.x - box.width, height - box.y - box.height),
-      selector,
-    ).toBeGreaterThanOrEqual(0);
-    for (const [name, other] of Object.entries(boxes))
-      expect(overlap(box, other), `${selector} over ${name}`).toBe(false);
-    boxes[selector] = box;
-  }
-}
 
 async function pinch(page, selector: string) {
   const { x, y, width, height } = await page.locator(selector).boundingBox();
@@ -51,13 +36,18 @@ const pageZoom = (page) => page.evaluate('visualViewport.scale');
 
 for (const { path, total, bad, cards, tier = {} } of [
   {
-    path: '?color=lod&count=20,000&far=100&fov=7',
+    path: 'city.html?color=lod&count=20,000&far=100&fov=7',
     total: 20_000,
     bad: 'fov=7',
-    cards: ['#legend'],
+    cards: ['#legend', '#freeze'],
   },
-  { path: 'three.html?count=many', total: 2000, bad: 'count=many', cards: [] },
-  { path: 'meshlets.html?rings=1&cone=2', bad: 'cone=2', cards: [], tier: SLOW },
+  { path: 'three.html?count=many', total: 2000, bad: 'count=many', cards: [], tier: SLOW },
+  {
+    path: 'meshlets.html?rings=1&cone=2&freeze=1',
+    bad: 'cone=2',
+    cards: ['#legend', '#freeze'],
+    tier: SLOW,
+  },
 ])
   describe(`${path} on a phone`, tier, () => {
     const visit = new Visit(site, path, PHONE);
@@ -72,6 +62,11 @@ for (const { path, total, bad, cards, tier = {} } of [
       expect(await visit.text('#help')).toBe('Drag to orbit · pinch to zoom · two fingers to pan');
     });
 
+    test('has room for the five links', () => expectLinksFit(visit.page));
+
+    if (cards.length > 0)
+      test('keeps each number beside its label', () => expectNumbersBesideLabels(visit.page));
+
     test.each([UPRIGHT, SIDEWAYS, SMALL_SIDEWAYS])(
       'leaves the counts, messages and scene in view at %o',
       async (size) => {
@@ -83,6 +78,7 @@ for (const { path, total, bad, cards, tier = {} } of [
           await page.tap('.lil-root > .lil-title');
         await page.waitForSelector('.lil-root:not(.lil-closed, .lil-transition)');
         await expectClear(page, ['#stats', '.lil-root', ...cards]);
+        if (cards.length > 0 && size !== UPRIGHT) await expectClear(page, ['#stats', '#overview']);
         const panel = await page.locator('.lil-root').boundingBox();
         expect(panel.width * panel.height).toBeLessThan(0.3 * size.width * size.height);
       },
@@ -123,6 +119,8 @@ for (const { path, total, bad, cards, tier = {} } of [
 describe('the benchmark page on a phone', () => {
   const visit = new Visit(site, 'bench.html', PHONE);
 
+  test('has room for the five links', () => expectLinksFit(visit.page));
+
   test('fits, and as it is text, can be zoomed by the same pinch', async () => {
     expect(await visit.page.evaluate('document.documentElement.scrollWidth')).toBe(390);
     await pinch(visit.page, 'h2');
@@ -130,9 +128,9 @@ describe('the benchmark page on a phone', () => {
   });
 });
 
-describe('a window 520 pixels high', () => {
+describe('a window 520 pixels high', SLOW, () => {
   const viewport = { width: 1000, height: 520 };
-  const visit = new Visit(site, '?color=lod&count=1000&far=100', { viewport });
+  const visit = new Visit(site, 'city.html?color=lod&count=1000&far=100', { viewport });
 
   test('has a readable legend beside the open settings', async () => {
     expect(await visit.page.locator('#legend li').count()).toBe(5);
@@ -146,26 +144,54 @@ describe('a window 520 pixels high', () => {
   });
 });
 
-test.each(['city.html', 'three.html', 'meshlets.html', 'bench.html'])(
-  'without WebGPU, %s names browsers and shows a picture, and it links to the others',
-  async (file) => {
-    const { page, errors } = await site.openPage();
-    onTestFinished(() => page.close());
+describe('without WebGPU', () => {
+  const FILES = ['viewer.html', 'city.html', 'three.html', 'meshlets.html', 'bench.html'];
+  let page: Page;
+  let errors: string[];
+  beforeAll(async () => {
+    ({ page, errors } = await site.openPage());
     await page.addInitScript('delete Navigator.prototype.gpu');
-    await page.goto(site.url + file);
-    await page.waitForSelector('body[data-state="unsupported"]');
-    expect(await page.isVisible('#message')).toBe(true);
-    expect(await page.innerText('#message')).toMatch(/needs WebGPU.*Chrome.*Safari.*Firefox/);
-    await eventually(() =>
-      page.$eval('#picture', (image: HTMLImageElement) => image.naturalWidth),
-    ).toBe(1024);
-    expect(await page.isVisible('#picture')).toBe(true);
+  });
+  afterAll(() => page?.close());
 
-    const links = await page.$$eval('nav a', (all: HTMLAnchorElement[]) =>
-      all.map(({ href }) => href),
-    );
-    expect(new Set([page.url(), ...links]).size).toBe(4);
-    for (const link of links) expect((await fetch(link)).ok).toBe(true);
-    expect(errors).toEqual([]);
-  },
-);
+  test.each([
+    ['city.html', /city/],
+    ['three.html', /forest/],
+    ['meshlets.html', /Sculptures/],
+    ['bench.html', /time such culling/],
+  ])(
+    '%s names the project and browsers, and has a captioned picture and links',
+    async (file, caption) => {
+      await page.goto(site.url + file);
+      await page.waitForSelector('body[data-state="unsupported"]');
+      for (const selector of ['h1', 'nav', '#message', '#picture', '#picture + figcaption'])
+        expect(await page.isVisible(selector), selector).toBe(true);
+      expect(await page.innerText('h1')).toBe('webgpu-cull');
+      expect(await page.innerText('#message')).toMatch(/needs WebGPU.*Chrome.*Safari.*Firefox/);
+      expect(await page.innerText('#picture + figcaption')).toMatch(caption);
+      await eventually(() =>
+        page.$eval('#picture', (image: HTMLImageElement) => image.naturalWidth),
+      ).toBe(1024);
+
+      const links = await page.$$eval('nav a', (all: HTMLAnchorElement[]) =>
+        all.map(({ href }) => href),
+      );
+      expect(links).toEqual(
+        FILES.filter((other) => other !== file).map((other) => site.url + other),
+      );
+      await page.click('nav a', { trial: true });
+      expect(errors).toEqual([]);
+    },
+  );
+
+  test('the notice has room for the five links', async () => {
+    await page.goto(`${site.url}city.html`);
+    await page.waitForSelector('#notice nav');
+    await expectLinksFit(page);
+  });
+
+  test('a link to the index with settings leads to the city', async () => {
+    await page.goto(`${site.url}?count=1000`);
+    await eventually(() => page.url()).toBe(`${site.url}city.html?count=1000`);
+  });
+});

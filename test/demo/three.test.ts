@@ -1,11 +1,11 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { wgsl } from '../../scripts/wgsl-plugin.js';
 import { changedShare, colorCount, serveBuilt, shareOf } from '../support/browser.js';
-import { demoSite } from '../support/demo-site.js';
+import { demoPages, demoSite } from '../support/demo-site.js';
 import { eventually, SETTINGS, Visit } from '../support/demo-visit.js';
-import { slowIf } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 
-const site = demoSite();
+const site = demoSite(demoPages('three.html'));
 
 // The city's quick tests have the other settings.
 for (const { name, options, samples, ratio } of SETTINGS)
@@ -42,7 +42,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await afterFrames(() => text('#time')).toMatch(/^[\d.]+ ms$/);
     });
 
-    test("keeps each mode's figures apart, and says what differs", async () => {
+    test("keeps each mode's figures apart, and says what differs", SLOW, async () => {
       const [rows, sentences] = [{}, new Set()];
       let previous;
       for (const mode of ['stock', 'lods', 'culled']) {
@@ -79,7 +79,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(await firs()).toSatisfy((share) => share > 0.001 && share < near / 4);
     });
 
-    test('offers another try when there is no device to be had', async () => {
+    test('offers another try when there is no device to be had', SLOW, async () => {
       const before = await view();
       await visit.loseAndRetry();
       await settle();

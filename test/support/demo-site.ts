@@ -1,8 +1,15 @@
+import { join } from 'node:path';
 import type { BrowserContextOptions } from 'playwright-core';
 import type { InlineConfig } from 'vite';
 import { afterAll, beforeAll } from 'vitest';
 import demo from '../../demo/vite.config.js';
 import { LAUNCH_TIMEOUT, launchBrowser, openPage, serveBuilt } from './browser.js';
+
+/** A config for `demoSite` with only these pages, which builds sooner than the whole demo. */
+export function demoPages(...files: string[]): InlineConfig {
+  const input = files.map((file) => join(demo.root!, file));
+  return { ...demo, configFile: false, build: { ...demo.build, rolldownOptions: { input } } };
+}
 
 /** Serves the built demo, or another site, with a browser to visit it, for the tests of one file. */
 export function demoSite(config: InlineConfig = { ...demo, configFile: false }) {

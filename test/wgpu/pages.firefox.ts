@@ -33,7 +33,7 @@ beforeAll(async () => {
 }, LAUNCH_TIMEOUT);
 afterAll(() => browser?.close());
 
-async function open(config: Parameters<typeof serveBuilt>[0], query = '') {
+async function open(config: Parameters<typeof serveBuilt>[0], path = '') {
   const site = await serveBuilt(config);
   const page = await browser.newPage();
   const [logged, errors]: string[][] = [[], []];
@@ -46,7 +46,7 @@ async function open(config: Parameters<typeof serveBuilt>[0], query = '') {
     await page.close();
     await site.close();
   });
-  await page.goto(site.url + query);
+  await page.goto(site.url + path);
   return { page, logged, errors };
 }
 
@@ -74,8 +74,8 @@ test("the README's example prints what its comments promise", async () => {
 });
 
 test('the demo draws a frame with LODs and occlusion, which its check finds right', async () => {
-  const query = '?count=2000&traffic=0&inset=0';
-  const { page, errors } = await open({ configFile: 'demo/vite.config.ts' }, query);
+  const path = 'city.html?count=2000&traffic=0&inset=0';
+  const { page, errors } = await open({ configFile: 'demo/vite.config.ts' }, path);
   const data = (selector: string, name: string) =>
     page.$eval(selector, (element, key) => element.getAttribute(`data-${key}`), name);
   await expect
