@@ -10,14 +10,21 @@ export interface Gpu {
   isLost: boolean;
 }
 
+const WANTED_FEATURES: readonly GPUFeatureName[] = [
+  'timestamp-query',
+  'texture-compression-bc',
+  'texture-compression-etc2',
+  'texture-compression-astc',
+];
+
 /** A device with the adapter's largest buffers, or nothing where there is no WebGPU. */
 export async function connect(): Promise<Gpu | undefined> {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) return undefined;
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D } = adapter.limits;
   const device = await adapter.requestDevice({
-    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
-    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize },
+    requiredFeatures: WANTED_FEATURES.filter((feature) => adapter.features.has(feature)),
+    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D },
   });
   const { isFallbackAdapter, architecture, description } = adapter.info;
   const matrixRoom = Math.floor(Math.min(maxBufferSize, maxStorageBufferBindingSize) / 64);

@@ -1,6 +1,5 @@
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { PerspectiveCamera, Vector2, WebGPURenderer } from 'three/webgpu';
-import { pixelRatioOf } from '../display.js';
+import { PerspectiveCamera, WebGPURenderer } from 'three/webgpu';
 import { FrameLoop } from '../frame-loop.js';
 import type { Gpu } from '../gpu.js';
 import type { Runnable } from '../launch.js';
@@ -8,6 +7,7 @@ import { element } from '../ui/dom.js';
 import { showHelp, showNote } from '../ui/page.js';
 import { countOptions, createGui, keptInUrl } from '../ui/settings-gui.js';
 import { showState } from '../ui/shell.js';
+import { fitRenderer } from './fit-renderer.js';
 import { Scoreboard } from './scoreboard.js';
 import type { Settings } from './settings.js';
 import { Stage } from './stage.js';
@@ -76,15 +76,9 @@ export class App implements Runnable {
   }
 
   private async drawFrame(gpu: Gpu, renderer: WebGPURenderer, stage: Stage): Promise<void> {
-    const { camera, canvas, controls } = this;
+    const { camera, controls } = this;
     const { mode } = this.settings;
-    const width = canvas.clientWidth;
-    const height = canvas.clientHeight;
-    const ratio = pixelRatioOf(gpu, canvas);
-    const size = renderer.getSize(new Vector2());
-    if (size.x !== width || size.y !== height || renderer.getPixelRatio() !== ratio)
-      renderer.setDrawingBufferSize(width, height, ratio);
-    camera.aspect = width / height;
+    camera.aspect = fitRenderer(renderer, gpu);
     await stage.setMode(mode);
     const start = performance.now();
     stage.render(camera, controls.target);

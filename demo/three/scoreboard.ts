@@ -1,5 +1,5 @@
 import { create, element } from '../ui/dom.js';
-import { countText, showHeadline, timeText } from '../ui/page.js';
+import { briefCountText, countText, showHeadline, timeText } from '../ui/page.js';
 import { saveSetting } from '../url-settings.js';
 import { CHOICES, type Mode, MODES, type Settings } from './settings.js';
 import type { Drawn } from './stage.js';
@@ -7,8 +7,6 @@ import type { Drawn } from './stage.js';
 /** A mode's first frames compile its shaders. */
 const UNTIMED_FRAMES = 2;
 const TIMED_FRAMES = 9;
-
-const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 /** The table that chooses the mode, and keeps each one's latest figures. */
 export class Scoreboard {
@@ -59,7 +57,7 @@ export class Scoreboard {
     const time = timeText(times.toSorted((a, b) => a - b).at(times.length >> 1));
     showHeadline(trees, total);
     element('time').textContent = time;
-    this.fill(mode, [countText(trees), brief.format(triangles), time]);
+    this.fill(mode, [countText(trees), briefCountText(triangles), time]);
     this.explain();
   }
 

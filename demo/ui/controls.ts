@@ -1,31 +1,18 @@
-import { vec3, type Vec3 } from 'webgpu-cull';
+import { vec3 } from 'webgpu-cull';
 import { look, orbit } from '../camera.js';
 import type { Rig } from '../rig.js';
 import type { Settings } from '../settings.js';
 import { element } from './dom.js';
+import { HeldKeys } from './held-keys.js';
 
 const RADIANS_PER_PIXEL = 0.004;
 const TAP_PIXELS = 6;
-const KEYS: Partial<Record<string, Vec3>> = {
-  KeyW: vec3.create(0, 0, 1),
-  KeyS: vec3.create(0, 0, -1),
-  KeyA: vec3.create(-1, 0, 0),
-  KeyD: vec3.create(1, 0, 0),
-  KeyE: vec3.create(0, 1, 0),
-  KeyQ: vec3.create(0, -1, 0),
-  ArrowUp: vec3.create(0, 0, 1),
-  ArrowDown: vec3.create(0, 0, -1),
-  ArrowLeft: vec3.create(-1, 0, 0),
-  ArrowRight: vec3.create(1, 0, 0),
-};
 
 /** Steers the rig by mouse, touch and keyboard. */
 export class Controls {
   private readonly pointers = new Map<number, PointerEvent>();
-  private readonly held = new Map<string, Vec3>();
+  private readonly keys = new HeldKeys();
   private dragged = 0;
-  private isFast = false;
-  private movedAt = 0;
 
   /** `onTap` gets a point of either canvas, with coordinates from -1 to 1. */
   constructor(
@@ -63,41 +50,18 @@ export class Controls {
       },
       { passive: false },
     );
-    // Captured, because the panel stops key events.
-    addEventListener('keydown', (event) => this.press(event), true);
-    addEventListener('keyup', (event) => this.press(event), true);
-    addEventListener('blur', () => this.held.clear());
   }
 
-  /** Applies the held keys up to now. Key events call it too, so a slow frame loses no press. */
+  /** Applies the held keys up to now. */
   advance(): void {
-    const now = performance.now();
-    const seconds = Math.min((now - this.movedAt) / 1000, 0.5);
-    this.movedAt = now;
+    const { step } = this.keys.take();
+    const speed = 40 + this.rig.pose.eye.y;
+    if (vec3.length(step) > 0) this.rig.move(vec3.scale(step, speed), this.isOrbit);
     element('reset').hidden = !this.rig.hasMoved;
-    const speed = (40 + this.rig.pose.eye.y) * (this.isFast ? 4 : 1);
-    for (const direction of this.held.values()) {
-      this.rig.move(vec3.scale(direction, speed * seconds), this.isOrbit);
-    }
   }
 
   private get isOrbit(): boolean {
     return this.settings.controls === 'orbit';
-  }
-
-  private press(event: KeyboardEvent): void {
-    this.advance();
-    this.isFast = event.shiftKey;
-    if (event.type === 'keyup') this.held.delete(event.code);
-    const direction = KEYS[event.code];
-    if (event.type === 'keyup' || !direction || event.ctrlKey || event.metaKey || event.altKey)
-      return;
-    // A dropdown or a number that has the focus keeps the arrows, but a letter must not pick an option.
-    const isInControl =
-      event.target instanceof Element && event.target.matches('select, input:not([type=checkbox])');
-    if (isInControl && event.code.startsWith('Arrow')) return;
-    event.preventDefault();
-    this.held.set(event.code, direction);
   }
 
   private drag(event: PointerEvent): void {

@@ -37,6 +37,12 @@ export function countText(value?: number): string {
   return value?.toLocaleString('en') ?? '–';
 }
 
+const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export function briefCountText(value?: number): string {
+  return value === undefined ? '–' : brief.format(value);
+}
+
 export function timeText(milliseconds?: number): string {
   if (milliseconds === undefined) return '–';
   return `${milliseconds.toFixed(milliseconds < 10 ? 2 : 0)} ms`;

@@ -40,8 +40,10 @@ interface Showing {
   isFrozen: boolean;
 }
 
-const optionsOf = ({ occlusion, lods, shadows }: Settings): string => [occlusion, lods, shadows].join();
-const reporter = (message: string) => (progress: number) => showState('building', message, progress);
+const optionsOf = ({ occlusion, lods, shadows }: Settings): string =>
+  [occlusion, lods, shadows].join();
+const reporter = (message: string) => (progress: number) =>
+  showState('building', message, progress);
 
 /** The viewer's state, which outlives a device. */
 export class App implements Runnable {
@@ -57,7 +59,10 @@ export class App implements Runnable {
 
   constructor(private readonly settings: Settings) {
     this.panel = new Panel(settings, () => this.loop.retry());
-    watchClicks(this.navigator.camera, (raycaster) => void this.pick(raycaster).catch(reportFailedRead));
+    watchClicks(
+      this.navigator.camera,
+      (raycaster) => void this.pick(raycaster).catch(reportFailedRead),
+    );
   }
 
   async run(gpu: Gpu): Promise<void> {
@@ -73,7 +78,10 @@ export class App implements Runnable {
   private async play(studio: Studio): Promise<void> {
     await studio.renderer.init();
     if (this.intake.hasFiles) await this.open(studio);
-    this.model ??= await runInSlices(buildTown(this.settings.blocks), reporter('Building the town…'));
+    this.model ??= await runInSlices(
+      buildTown(this.settings.blocks),
+      reporter('Building the town…'),
+    );
     const { model } = this;
     const { tiles } = this.settings;
     const showing = await this.stage(studio, model);
@@ -97,11 +105,16 @@ export class App implements Runnable {
     try {
       const files = await this.intake.take();
       const { loadModel } = await import('./load-model.js');
-      const { model, note } = await loadModel(files, { renderer, limits: gpu.device.limits, report });
+      const { model, note } = await loadModel(files, {
+        renderer,
+        limits: gpu.device.limits,
+        report,
+      });
       this.model = model;
       showNote(note);
     } catch (error) {
-      const message = error instanceof FileError ? error.message : `That could not be read: ${String(error)}`;
+      const message =
+        error instanceof FileError ? error.message : `That could not be read: ${String(error)}`;
       showNote(message, 'fail');
     }
   }
@@ -110,7 +123,10 @@ export class App implements Runnable {
     const wanted = this.settings.tiles;
     const tiles = Math.min(wanted, mostTiles(model));
     const shadowSize = gpu.isSoftware ? 1024 : 4096;
-    const world = await runInSlices(new World(model, tiles).build(shadowSize), reporter('Making copies…'));
+    const world = await runInSlices(
+      new World(model, tiles).build(shadowSize),
+      reporter('Making copies…'),
+    );
     const limited = tiles < wanted ? `, in ${tiles} x ${tiles} copies, the most that fit` : '';
     element('model').textContent = `${meshesText(world.meshCount)}${limited}: ${model.name}`;
     element('part').textContent = '';
@@ -121,9 +137,18 @@ export class App implements Runnable {
       this.navigator.enter(model, world, this.canvas.clientWidth / this.canvas.clientHeight);
     this.entered = { model, tiles };
     showState('building', `Merging ${meshesText(world.meshCount)}…`);
-    const stage = new Stage(renderer, world, ({ done, total }) => this.showLodProgress(done, total));
+    const stage = new Stage(renderer, world, ({ done, total }) =>
+      this.showLodProgress(done, total),
+    );
     const comparison = new Comparison(world.meshCount, gpu.isSoftware ? 2 : 20);
-    this.showing = { stage, comparison, options: '', isReady: false, isExplained: false, isFrozen: false };
+    this.showing = {
+      stage,
+      comparison,
+      options: '',
+      isReady: false,
+      isExplained: false,
+      isFrozen: false,
+    };
     return this.showing;
   }
 
@@ -150,15 +175,14 @@ export class App implements Runnable {
     const { navigator, settings } = this;
     const { stage, comparison } = showing;
     if (showing.options !== optionsOf(settings)) this.configure(showing).catch(reportFailedRead);
-    navigator.use(settings.controls);
     const aspect = fitRenderer(studio.renderer, studio.gpu);
-    navigator.advance(aspect);
     if (showing.isFrozen !== this.panel.isFrozen) {
       showing.isFrozen = this.panel.isFrozen;
       if (!showing.isFrozen) navigator.flyBack();
       stage.freeze(showing.isFrozen ? navigator.flyOut() : undefined);
-      navigator.advance(aspect);
     }
+    navigator.use(settings.controls);
+    navigator.advance(aspect);
     stage.catchUp();
     const shown = settings.culling ? 'culled' : 'stock';
     if (!showing.isReady) return void (await this.time(studio, stage, shown));
@@ -174,7 +198,11 @@ export class App implements Runnable {
     showExplanation(stage.explain(), stage.world.meshCount);
   }
 
-  private async time({ gpu }: Studio, stage: Stage, mode: Mode): Promise<{ cpu: number; frame: number }> {
+  private async time(
+    { gpu }: Studio,
+    stage: Stage,
+    mode: Mode,
+  ): Promise<{ cpu: number; frame: number }> {
     const start = performance.now();
     stage.render(this.navigator.camera, mode);
     const cpu = performance.now() - start;

@@ -100,7 +100,8 @@ export class Comparison {
     const mode = hasRested && canSample && !this.figures[other].isCurrent ? other : shown;
     const { frames, isCounted } = this.figures[mode];
     if (mode === other && this.sampled === 0) this.restart(other);
-    const isSettled = mode === shown ? this.stillFrames >= WARM_UP_FRAMES : this.sampled >= WARM_UP_FRAMES;
+    const isSettled =
+      mode === shown ? this.stillFrames >= WARM_UP_FRAMES : this.sampled >= WARM_UP_FRAMES;
     const isDue = mode === shown && frames % COUNT_PERIOD === 0 && !isCounted;
     return { mode, isCounted: isDue || (isSettled && !isCounted) };
   }

@@ -55,7 +55,8 @@ export class DrawMeter {
     for (const copy of counts.copies) {
       await copy.mapAsync(GPUMapMode.READ);
       const words = new Uint32Array(copy.getMappedRange());
-      for (let at = 0; at < words.length; at += 2) counts.triangles += (words[at] / 3) * words[at + 1];
+      for (let at = 0; at < words.length; at += 2)
+        counts.triangles += (words[at] / 3) * words[at + 1];
       copy.destroy();
     }
     return { draws: counts.draws, triangles: counts.triangles };
@@ -64,7 +65,11 @@ export class DrawMeter {
   private watch(encoder: GPUCommandEncoder, pass: GPURenderPassEncoder, counts: Counts): void {
     const indirect: [GPUBuffer, number][] = [];
     let hasTriangles = true;
-    after(pass, 'setPipeline', (_, pipeline) => (hasTriangles = !this.withoutTriangles.has(pipeline)));
+    after(
+      pass,
+      'setPipeline',
+      (_, pipeline) => (hasTriangles = !this.withoutTriangles.has(pipeline)),
+    );
     for (const name of ['draw', 'drawIndexed'] as const)
       after(pass, name, (_, ...[corners, instances = 1]) => {
         counts.draws++;
@@ -76,13 +81,19 @@ export class DrawMeter {
         if (hasTriangles) indirect.push([buffer, offset]);
       });
     // Later culls write over the arguments.
-    after(pass, 'end', () => indirect.length > 0 && counts.copies.push(this.copy(encoder, indirect)));
+    after(
+      pass,
+      'end',
+      () => indirect.length > 0 && counts.copies.push(this.copy(encoder, indirect)),
+    );
   }
 
   private copy(encoder: GPUCommandEncoder, draws: readonly [GPUBuffer, number][]): GPUBuffer {
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
     const copy = this.device.createBuffer({ size: 8 * draws.length, usage });
-    draws.forEach(([buffer, offset], at) => encoder.copyBufferToBuffer(buffer, offset, copy, 8 * at, 8));
+    draws.forEach(([buffer, offset], at) =>
+      encoder.copyBufferToBuffer(buffer, offset, copy, 8 * at, 8),
+    );
     return copy;
   }
 }

@@ -11,7 +11,8 @@ export class FileError extends Error {}
 
 const MAX_FILES = 20_000;
 
-export const isModel = ({ file }: GivenFile): boolean => /^(?!\._).*\.(glb|gltf)$/is.test(file.name);
+export const isModel = ({ file }: GivenFile): boolean =>
+  /^(?!\._).*\.(glb|gltf)$/is.test(file.name);
 
 export const quoted = (names: readonly string[]): string =>
   names
@@ -23,7 +24,9 @@ async function addEntry(entry: FileSystemEntry, found: GivenFile[]): Promise<voi
   if (found.length > MAX_FILES)
     throw new FileError("That folder has too many files. Drop the model's own folder.");
   if (entry.isFile) {
-    const file = await new Promise<File>((...settle) => (entry as FileSystemFileEntry).file(...settle));
+    const file = await new Promise<File>((...settle) =>
+      (entry as FileSystemFileEntry).file(...settle),
+    );
     found.push({ path: entry.fullPath.slice(1), file });
     return;
   }
@@ -96,7 +99,9 @@ export function findFile(
     const found = exact.length > 0 ? exact : alike;
     if (found.length === 1) return found[0].file;
     if (found.length > 1)
-      throw new FileError(`Several files could be ${quoted([uri])}. Drop the model's whole folder.`);
+      throw new FileError(
+        `Several files could be ${quoted([uri])}. Drop the model's whole folder.`,
+      );
   }
   return undefined;
 }

@@ -43,7 +43,8 @@ export async function checkStart(file: File): Promise<void> {
   if (!text.startsWith(GLB_MAGIC))
     throw new FileError('It is neither binary glTF nor JSON in UTF-8. Export it as glTF 2.0.');
   const stated = file.size < GLB_HEADER_BYTES ? Infinity : new DataView(start).getUint32(8, true);
-  if (stated > file.size) throw new FileError('It has been cut short. Download or export it again.');
+  if (stated > file.size)
+    throw new FileError('It has been cut short. Download or export it again.');
 }
 
 /** The loader would wait for such a node for ever. */
@@ -52,7 +53,8 @@ function hasRing(nodes: NonNullable<GltfJson['nodes']>): boolean {
   for (const { children = [] } of nodes) for (const child of children) parents[child]++;
   const reached = [...nodes.keys()].filter((index) => parents[index] === 0);
   for (const index of reached)
-    for (const child of nodes[index].children ?? []) if (--parents[child] === 0) reached.push(child);
+    for (const child of nodes[index].children ?? [])
+      if (--parents[child] === 0) reached.push(child);
   return reached.length < nodes.length;
 }
 

@@ -14,8 +14,10 @@ export class Intake {
       files.catch(() => {});
       onGiven();
     };
-    const mark = (isOver: boolean): boolean => document.body.toggleAttribute('data-dragging', isOver);
-    const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes('Files') === true;
+    const mark = (isOver: boolean): boolean =>
+      document.body.toggleAttribute('data-dragging', isOver);
+    const hasFiles = (event: DragEvent): boolean =>
+      event.dataTransfer?.types.includes('Files') === true;
     element('open').addEventListener('click', () => input.click());
     input.addEventListener('change', () => {
       if (input.files!.length > 0) give(Promise.resolve(chosenFiles(input.files!)));
@@ -45,7 +47,8 @@ export class Intake {
     const { waiting } = this;
     this.waiting = undefined;
     const files = await waiting!;
-    const isPart = ({ path }: GivenFile): boolean => /\.(bin|png|jpe?g|webp|avif|ktx2)$/i.test(path);
+    const isPart = ({ path }: GivenFile): boolean =>
+      /\.(bin|png|jpe?g|webp|avif|ktx2)$/i.test(path);
     const isAddition = !files.some(isModel) && files.some(isPart);
     const paths = new Set(files.map(({ path }) => path));
     const kept = isAddition ? this.last.filter(({ path }) => !paths.has(path)) : [];

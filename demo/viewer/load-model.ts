@@ -122,7 +122,9 @@ class Load {
       else missing.push(buffer.uri);
     }
     if (missing.length > 0)
-      throw new FileError(`It needs ${quoted(missing)}. Add what is missing, or drop its whole folder.`);
+      throw new FileError(
+        `It needs ${quoted(missing)}. Add what is missing, or drop its whole folder.`,
+      );
   }
 
   private linkImages({ images = [] }: GltfJson): void {
@@ -146,7 +148,9 @@ class Load {
     const side = texture ? Math.max(texture.width, texture.height) : 0;
     if (!texture) this.brokenTextures++;
     if (side > limit)
-      throw new FileError(`It is too large: a texture has ${side} pixels a side, and this GPU takes ${limit}.`);
+      throw new FileError(
+        `It is too large: a texture has ${side} pixels a side, and this GPU takes ${limit}.`,
+      );
   }
 
   private note(): string {

@@ -22,7 +22,8 @@ function viewsRound({ bounds }: Model, aspect: number): Record<Controls, Viewpoi
   const { center, radius } = bounds.getBoundingSphere(new Sphere());
   const distance = (2.2 * radius) / Math.min(aspect, 1);
   const eye = new Vector3(0.5, 0.45, 0.75).setLength(distance).add(center);
-  const height = bounds.min.y + Math.min(1.7, bounds.max.y - bounds.min.y, radius / 4) + radius / 100;
+  const height =
+    bounds.min.y + Math.min(1.7, bounds.max.y - bounds.min.y, radius / 4) + radius / 100;
   const entrance = new Vector3(center.x, height, bounds.max.z + radius / 4);
   return {
     orbit: { eye, target: center },
@@ -40,7 +41,7 @@ export class Navigator {
   private size = 1;
   private readonly world = new Sphere();
   /** Where it was when it flew out, and where it then flew to. */
-  private flight?: { readonly from: Viewpoint; readonly to: Viewpoint };
+  private flight?: { readonly from: Viewpoint; readonly to: Viewpoint; readonly wasAtStart: boolean };
   private isGoingAhead = false;
 
   constructor(private readonly onMove: () => void) {
@@ -94,9 +95,12 @@ export class Navigator {
     const reach = Math.min(toMiddle + this.world.radius, left.far);
     const target = left.position.clone().addScaledVector(ahead, 0.3 * reach);
     const back = ahead.clone().setY(0).normalize().negate().applyAxisAngle(left.up, 0.9);
-    const eye = back.setY(0.9).setLength(reach / Math.min(left.aspect, 1)).add(target);
+    const eye = back
+      .setY(0.9)
+      .setLength(reach / Math.min(left.aspect, 1))
+      .add(target);
     const from = { eye: left.position.clone(), target: this.pivotAhead(ahead) };
-    this.flight = { from, to: { eye, target } };
+    this.flight = { from, to: { eye, target }, wasAtStart: Boolean(element('reset').hidden) };
     this.reset();
     return left;
   }
@@ -104,7 +108,8 @@ export class Navigator {
   flyBack(): void {
     const { flight } = this;
     this.flight = undefined;
-    if (flight) this.goTo(flight.from);
+    if (flight?.wasAtStart) this.reset();
+    else if (flight) this.goTo(flight.from);
   }
 
   /** Applies the held keys, and fits the depth range to the world. */
@@ -119,7 +124,10 @@ export class Navigator {
     camera.aspect = aspect;
     // A frozen frustum's outline reaches beyond the world.
     camera.far = (toMiddle + world.radius) * (this.flight ? 3 : 1.01);
-    camera.near = Math.max((toMiddle - world.radius) / 4, Math.min(camera.far, 3 * this.size) * NEAR_SHARE);
+    camera.near = Math.max(
+      (toMiddle - world.radius) / 4,
+      Math.min(camera.far, 3 * this.size) * NEAR_SHARE,
+    );
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
   }
@@ -153,7 +161,10 @@ export class Navigator {
     const ahead = camera.up.clone().cross(right);
     const step = right.multiplyScalar(x).addScaledVector(ahead, z).addScaledVector(camera.up, y);
     step.multiplyScalar(this.size / CROSSING_SECONDS);
-    const room = new Box3().setFromCenterAndSize(world.center, new Vector3().setScalar(4 * MOST_DISTANCE * world.radius));
+    const room = new Box3().setFromCenterAndSize(
+      world.center,
+      new Vector3().setScalar(4 * MOST_DISTANCE * world.radius),
+    );
     if (!room.containsPoint(step.clone().add(camera.position))) return;
     camera.position.add(step);
     orbit.target.add(step);

@@ -50,8 +50,8 @@ export class Panel {
 
 function showViewerHelp({ controls }: Settings): void {
   const isTouch = matchMedia('(pointer: coarse)').matches;
-  const drop = 'drop a .glb or .gltf here; it stays on your machine';
-  if (controls === 'orbit') return showHelp('orbit', ['right-drag to pan', drop], 'a part to name it');
-  const moves = isTouch ? ['hold the button to walk'] : KEY_HINTS;
-  element('help').textContent = ['Drag to look', ...moves].join(' · ');
+  const walking = ['Drag to look', ...(isTouch ? ['hold the button to walk'] : KEY_HINTS)];
+  if (controls === 'orbit') showHelp('orbit', ['right-drag to pan'], 'a part to name it');
+  else element('help').textContent = walking.join(' · ');
+  if (!isTouch) element('help').append('\nDrop a .glb or a .gltf with its files here. Nothing is uploaded.');
 }

@@ -13,7 +13,7 @@ import {
 
 const MOST_NAMES = 3;
 /** It shows through what is in front, and so cannot fight a LOD of the part for the same pixels. */
-const LOOK = { color: '#ff8a00', transparent: true, opacity: 0.6, depthTest: false };
+const LOOK = { color: '#ff2bd1', transparent: true, opacity: 0.6, depthTest: false };
 const MATERIALS = {
   mesh: new MeshBasicMaterial({ ...LOOK, side: DoubleSide, forceSinglePass: true }),
   line: new LineBasicMaterial(LOOK),

@@ -6,7 +6,10 @@ const TAP_PIXELS = 6;
 const LINE_REACH = 1 / 2000;
 
 /** Calls back with the ray through each click or tap of the canvas that was no drag. */
-export function watchClicks(camera: PerspectiveCamera, onRay: (raycaster: Raycaster) => void): void {
+export function watchClicks(
+  camera: PerspectiveCamera,
+  onRay: (raycaster: Raycaster) => void,
+): void {
   const canvas = element('view');
   let travelled = 0;
   let last: PointerEvent | undefined;

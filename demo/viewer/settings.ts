@@ -16,7 +16,7 @@ export interface Settings {
 
 export function defaultSettings(isSoftware: boolean): Settings {
   return {
-    blocks: isSoftware ? 2 : 6,
+    blocks: isSoftware ? 2 : 7,
     tiles: 1,
     controls: 'orbit',
     culling: true,

@@ -51,7 +51,10 @@ export class World {
   *build(shadowSize: number): Generator<number, World> {
     const { model, tiles } = this;
     const size = model.bounds.getSize(new Vector3());
-    const pitch = size.clone().addScalar(GAP * size.length()).max(size.clone().setScalar(size.length() / 8));
+    const pitch = size
+      .clone()
+      .addScalar(GAP * size.length())
+      .max(size.clone().setScalar(size.length() / 8));
     for (let tile = 0; tile < tiles ** 2; tile++) {
       const [x, z] = [tile % tiles, Math.floor(tile / tiles)].map((at) => at - (tiles >> 1));
       const holder = new Group().add(clone(model.root));

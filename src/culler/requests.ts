@@ -50,7 +50,11 @@ export function readRequests(
     const camera = readCamera(name, request, filters.margin, view.settings);
     const { receivers, frozen = false } = request;
     // The history of meshlets lasts for one frame.
-    checkChoice(`${name}.frozen`, frozen, view.settings.output === 'meshlets' ? [false] : [true, false]);
+    checkChoice(
+      `${name}.frozen`,
+      frozen,
+      view.settings.output === 'meshlets' ? [false] : [true, false],
+    );
     const casters = receivers === undefined ? undefined : readReceivers(name, receivers, camera);
     if (filters.minPixels > 0 && !camera.viewport)
       throw badArgument(`${name} has minPixels but no viewport; pass viewport: { width, height }`);

@@ -37,6 +37,9 @@ export class Visit {
     afterAll(() => this.page?.close());
   }
 
+  /** For a test that expects some. */
+  takeErrors = () => this.errors.splice(0);
+
   view = () => screenshot(this.page, '#view');
   text = (selector: string) => this.page.innerText(selector);
   inUrl = () => this.page.evaluate(() => Object.fromEntries(new URLSearchParams(location.search)));

@@ -127,7 +127,11 @@ export class FrameLoop<Types extends EngineTypes> {
     const isCulled = part >= 0 && proxy.allows(call!);
     if (!call?.pass.shadow) proxy.noteDraw(this.#frame, isCulled);
     if (!isCulled) return undefined;
-    return { proxy, call: this.#freeze ? { ...call!, pass: this.passFor(call!.pass) } : call!, part };
+    return {
+      proxy,
+      call: this.#freeze ? { ...call!, pass: this.passFor(call!.pass) } : call!,
+      part,
+    };
   }
 
   /** What to cull for, when the engine draws this pass. */

@@ -23,7 +23,11 @@ export class Freeze {
   }
 
   /** Takes each frame that has ended, and the one before the freeze. One of its own camera becomes the frozen frame. */
-  noteFrame({ camera, state, frozen }: Pass, occluded: ReadonlySet<Placement> = new Set(), isSettled: boolean): void {
+  noteFrame(
+    { camera, state, frozen }: Pass,
+    occluded: ReadonlySet<Placement> = new Set(),
+    isSettled: boolean,
+  ): void {
     if (frozen || camera !== this.#pass.camera || !isSameView(state, this.#pass.state)) return;
     this.#settledFrames += isSettled ? SETTLING_FRAMES : 1;
     this.#pass = { camera, state, frozen: { occluded } };

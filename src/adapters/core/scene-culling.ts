@@ -17,7 +17,11 @@ import { Patches } from './patches.js';
 import { explain, NO_WEBGPU } from './refusals.js';
 import { NO_STATS } from './stats.js';
 
-type CullingOf<Types extends EngineTypes> = Culling<Types['mesh'], MeshOptions<Types['lod']>, Types['camera']>;
+type CullingOf<Types extends EngineTypes> = Culling<
+  Types['mesh'],
+  MeshOptions<Types['lod']>,
+  Types['camera']
+>;
 
 /** One engine's side of one call of `cullScene`. */
 export interface Adapter<Types extends EngineTypes, More = object> {

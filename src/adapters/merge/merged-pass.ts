@@ -62,7 +62,8 @@ export class MergedPass {
     const { frozen } = this.#pass;
     const isEarly = depth !== undefined && !this.isPastLatePhase;
     const isKnown = !frozen || frozen.occluded !== undefined;
-    const usesHistory = isEarly && isKnown && canBeOccluded && this.#store.pipelines.areReady('occlusion');
+    const usesHistory =
+      isEarly && isKnown && canBeOccluded && this.#store.pipelines.areReady('occlusion');
     const isOccluded = usesHistory && !frozen;
     const kind = usesHistory ? 'occluded' : 'plain';
     // A shadow is submitted before its viewer is culled, so the two share a view and its indices.

@@ -28,7 +28,11 @@ export function listsOf({ layers }: AppBase['scene']): (readonly MeshInstance[])
   });
 }
 
-function engineOf({ scene }: AppBase, device: Inside<'Device'>, passOf: Passes['of']): GatheredEngine<PlayCanvas> {
+function engineOf(
+  { scene }: AppBase,
+  device: Inside<'Device'>,
+  passOf: Passes['of'],
+): GatheredEngine<PlayCanvas> {
   return {
     device: device.wgpu,
     clampsShadowDepth: true,

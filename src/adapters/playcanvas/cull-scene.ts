@@ -44,7 +44,9 @@ export async function cullScene(
     },
     checkCamera(camera) {
       if (typeof camera?.screenToWorld !== 'function' || !camera.entity)
-        throw badArgument(`camera is ${describe(camera)}; pass an entity's camera component, or null`);
+        throw badArgument(
+          `camera is ${describe(camera)}; pass an entity's camera component, or null`,
+        );
     },
     checkOptions: (mesh, { lods }) => checkLodsMatch(lods, (lod) => mismatchOf(mesh, lod.mesh)),
     meshes: () =>

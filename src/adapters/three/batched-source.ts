@@ -122,7 +122,9 @@ export class BatchedSource extends PulledSource<BatchedMesh> {
 
   #isAsFollowed(): boolean {
     const isInPlace = this.placed!.range.hasParent(this.mesh.matrixWorld.elements);
-    return this.#followed!.edits === this.#drawList.countEdits() && isInPlace && !this.#bounds.isEdited;
+    return (
+      this.#followed!.edits === this.#drawList.countEdits() && isInPlace && !this.#bounds.isEdited
+    );
   }
 
   #readContents(hasWireframe: boolean, frame: number): Contents {

@@ -38,7 +38,8 @@ export function cullScene(
       internals,
       hasEnded: () => false,
       checkMesh(mesh: Partial<Mesh>) {
-        if (!mesh?.isMesh) throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh`);
+        if (!mesh?.isObject3D || !mesh.material)
+ throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh or LineSegments`);
       },
       checkCamera(camera) {
         if (!camera?.isCamera || 'isArrayCamera' in camera)

@@ -71,7 +71,15 @@ export class Uploads {
     proceed();
     const after = this.revisionOf(attribute);
     if (after !== before)
-      this.#last.set(attribute, { moment: this.moment, version: attribute.version, before, after, ranges, few, isOnlyWriter });
+      this.#last.set(attribute, {
+        moment: this.moment,
+        version: attribute.version,
+        before,
+        after,
+        ranges,
+        few,
+        isOnlyWriter,
+      });
   }
 
   /** Nothing until three.js has drawn from it as a vertex or storage buffer. */

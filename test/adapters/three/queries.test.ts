@@ -119,20 +119,19 @@ const EDITS: Record<string, (scene: Opened) => unknown> = {
 };
 
 describe('raycast', () => {
-  test.each([
-    { seed: 270 },
-    { seed: 271, isDrawnFirst: true },
-    { seed: 272, x: 3_000_000 },
-  ])("gives Raycaster's first hit, and reads few instances: %j", async ({ seed, ...options }) => {
-    const scene = await open(seed, options);
-    const hits = await scene.expectStockHits(300);
-    const kinds = new Set(hits.map((hit) => hit?.object));
-    for (const kind of [scene.rings, scene.batch, scene.lines, undefined])
-      expect(kinds.has(kind)).toBe(true);
-    expect(scene.ordinary.some((mesh) => kinds.has(mesh))).toBe(true);
-    const reads = await readsOf(scene.rings, () => scene.culling.raycast(scene.anyRay()));
-    expect(reads).toBeLessThan(900 * 4);
-  });
+  test.each([{ seed: 270 }, { seed: 271, isDrawnFirst: true }, { seed: 272, x: 3_000_000 }])(
+    "gives Raycaster's first hit, and reads few instances: %j",
+    async ({ seed, ...options }) => {
+      const scene = await open(seed, options);
+      const hits = await scene.expectStockHits(300);
+      const kinds = new Set(hits.map((hit) => hit?.object));
+      for (const kind of [scene.rings, scene.batch, scene.lines, undefined])
+        expect(kinds.has(kind)).toBe(true);
+      expect(scene.ordinary.some((mesh) => kinds.has(mesh))).toBe(true);
+      const reads = await readsOf(scene.rings, () => scene.culling.raycast(scene.anyRay()));
+      expect(reads).toBeLessThan(900 * 4);
+    },
+  );
 
   test('follows each edit, before a frame, across one and after it, seed 273', async () => {
     const scene = await open(273);
@@ -284,6 +283,8 @@ test('bad arguments are refused, and the queries give back their memory', async 
   await pending;
   await expect(culling.raycast(anyRay())).rejects.toMatchObject({ code: 'destroyed' });
   await expect
-    .poll(() => [...live].map(({ label }) => label).filter((label) => label.includes('webgpu-cull')))
+    .poll(() =>
+      [...live].map(({ label }) => label).filter((label) => label.includes('webgpu-cull')),
+    )
     .toEqual([]);
 });

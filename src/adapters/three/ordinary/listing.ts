@@ -46,7 +46,9 @@ function frustumOf(camera: Camera): Frustum {
 /** Four numbers for each of the six planes of each frustum. */
 function planesOf(frustums: readonly Frustum[]): Float64Array {
   const planes = frustums.flatMap((frustum) => frustum.planes);
-  return new Float64Array(planes.flatMap(({ normal, constant }) => [...normal.toArray(), constant]));
+  return new Float64Array(
+    planes.flatMap(({ normal, constant }) => [...normal.toArray(), constant]),
+  );
 }
 
 /**
@@ -80,7 +82,9 @@ export class Listing {
     this.wants = new Uint8Array(members.bySlot.length);
     this.#mirror = mirror;
     this.#options = options;
-    this.#planes = planesOf(options.frozen ? [options.frozen] : (cameras ?? [camera]).map(frustumOf));
+    this.#planes = planesOf(
+      options.frozen ? [options.frozen] : (cameras ?? [camera]).map(frustumOf),
+    );
     this.#layers = camera.layers.mask;
     this.#innerLayers = cameras?.map(({ layers }) => layers.mask);
     this.#outOfView = cameras ? Want.out : Want.either;

@@ -138,7 +138,13 @@ export class OrdinaryRender {
     const { merged } = this;
     const { pass, camera } = this.#host;
     merged?.pass.close();
-    const main = { epoch: this.#epoch, layers: camera.layers.mask, merged, refusal: this.#refusal, frozen: pass.frozen };
+    const main = {
+      epoch: this.#epoch,
+      layers: camera.layers.mask,
+      merged,
+      refusal: this.#refusal,
+      frozen: pass.frozen,
+    };
     this.#meshes.endRender(pass.shadow ? undefined : main);
   }
 

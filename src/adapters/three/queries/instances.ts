@@ -88,7 +88,9 @@ function ofBatched(mesh: BatchedMesh): Instances {
 
 export function instancesOf(object: Object3D): Instances | undefined {
   if (!hasInstances(object)) return undefined;
-  return 'isBatchedMesh' in object ? ofBatched(object as BatchedMesh) : ofInstanced(object as InstancedMesh);
+  return 'isBatchedMesh' in object
+    ? ofBatched(object as BatchedMesh)
+    : ofInstanced(object as InstancedMesh);
 }
 
 /** The indices to look at: those that the culler has found, or else all. */

@@ -86,7 +86,9 @@ class LiveBoxes {
 
   constructor(culled: CulledScene) {
     this.#service = createBoundsService(culled.device);
-    culled.onDestroyed(() => void this.#service.then((service) => service.destroy()).catch(() => {}));
+    culled.onDestroyed(
+      () => void this.#service.then((service) => service.destroy()).catch(() => {}),
+    );
   }
 
   async find(proxiesNow: () => Proxy[], planes: readonly Plane[]): Promise<Candidates> {
@@ -108,7 +110,9 @@ class LiveBoxes {
     const isSame = (proxy: Proxy): boolean =>
       areAlike(stamps.get(proxy)!, stampOf(proxy) ?? [], Object.is);
     return new Map(
-      asked.filter(isSame).map((one) => [one.mesh, indicesOf(one, idsOf.get(one.placement!.store)!)]),
+      asked
+        .filter(isSame)
+        .map((one) => [one.mesh, indicesOf(one, idsOf.get(one.placement!.store)!)]),
     );
   }
 
@@ -126,7 +130,9 @@ export async function findCandidates(
   culled: CulledScene | undefined,
   planes: readonly Plane[],
 ): Promise<Candidates> {
-  const finite = planes.filter(({ normal, constant }) => Number.isFinite(normal.length() + constant));
+  const finite = planes.filter(({ normal, constant }) =>
+    Number.isFinite(normal.length() + constant),
+  );
   if (!culled || finite.length === 0 || !culled.loop.proxies().some(stampOf)) return new Map();
   if (!known.has(culled)) known.set(culled, new LiveBoxes(culled));
   // The CPU gives the same answer if the device is lost, or has no memory.

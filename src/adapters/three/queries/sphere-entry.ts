@@ -51,7 +51,8 @@ export class SphereEntry {
     const { origin, direction } = ray;
     const parentStretch = SLACK * stretchOf(p, 0);
     return ({ center, radius }, m, at) => {
-      if (m[at + 3] !== 0 || m[at + 7] !== 0 || m[at + 11] !== 0 || m[at + 15] !== 1) return -Infinity;
+      if (m[at + 3] !== 0 || m[at + 7] !== 0 || m[at + 11] !== 0 || m[at + 15] !== 1)
+        return -Infinity;
       const u = m[at] * center.x + m[at + 4] * center.y + m[at + 8] * center.z + m[at + 12];
       const v = m[at + 1] * center.x + m[at + 5] * center.y + m[at + 9] * center.z + m[at + 13];
       const w = m[at + 2] * center.x + m[at + 6] * center.y + m[at + 10] * center.z + m[at + 14];
