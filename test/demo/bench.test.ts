@@ -65,6 +65,17 @@ describe('the benchmark page', () => {
   });
   const result = () => visit.page.getAttribute('#verdict', 'data-result');
 
+  async function expectPromptStop() {
+    const { page } = visit;
+    await visit.press('#stop');
+    expect(await visit.text('#verdict')).toBe('Stopped.');
+    expect(await page.evaluate('document.activeElement.id')).toBe('run');
+    expect(await page.isVisible('#copy')).toBe(false);
+    expect(await visit.text('#conclusion')).toBe('');
+    // The worker's device and buffers end with it.
+    await eventually(() => page.workers()).toEqual([]);
+  }
+
   test('shows its progress, charts every case, and copies a table', async () => {
     const { page } = visit;
     await page.click('#run');
@@ -106,7 +117,17 @@ describe('the benchmark page', () => {
     ).toHaveLength(8);
   });
 
-  test('responds during work that never pauses, stops at once, and offers no table', async () => {
+  test('stops at once, and offers no table', async () => {
+    const { page } = visit;
+    await page.click('#run');
+    await eventually(() => visit.text('#verdict')).toContain('Measuring');
+    expect(await page.isDisabled('#run')).toBe(true);
+    const opacity = await page.$eval('#run', (run) => Number(getComputedStyle(run).opacity));
+    expect(opacity).toBeLessThan(0.5);
+    await expectPromptStop();
+  });
+
+  test('responds and stops during work that never pauses', SLOW, async () => {
     const { page } = visit;
     await inWorkers(page, () => {
       GPUDevice.prototype.createBuffer = () => {
@@ -117,17 +138,7 @@ describe('the benchmark page', () => {
     const isBusy = page.waitForEvent('console', (message) => message.text() === 'busy');
     await page.click('#run');
     await isBusy;
-    expect(await page.isDisabled('#run')).toBe(true);
-    expect(await page.$eval('#run', (run) => Number(getComputedStyle(run).opacity))).toBeLessThan(
-      0.5,
-    );
-    await visit.press('#stop');
-    expect(await visit.text('#verdict')).toBe('Stopped.');
-    expect(await page.evaluate('document.activeElement.id')).toBe('run');
-    expect(await page.isVisible('#copy')).toBe(false);
-    expect(await visit.text('#conclusion')).toBe('');
-    // The worker's device and buffers end with it.
-    await eventually(() => page.workers()).toEqual([]);
+    await expectPromptStop();
   });
 
   test('claims no check of the frames that it only times', SLOW, async () => {

@@ -346,7 +346,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(changedShare(await view(), frozen)).toBe(0);
     });
 
-    test('keeps the city in sight after a long climb, and opens its link', async () => {
+    async function climb() {
       await visit.page.evaluate(() => {
         // Each event then stands for half a second of holding the key.
         let now = performance.now();
@@ -358,10 +358,17 @@ for (const { name, options, samples, ratio } of SETTINGS)
       });
       await eventually(async () => (await inUrl()).camera).toMatch(/^4_300_150_/);
       await visit.draw(1);
-      const fromAbove = await view();
-      expectScene(fromAbove);
-      expect(await drawn()).toBeGreaterThan(300);
+    }
 
+    test('keeps the city in sight after a long climb', async () => {
+      await climb();
+      expectScene(await view());
+      expect(await drawn()).toBeGreaterThan(300);
+    });
+
+    test('opens its own link after a long climb', SLOW, async () => {
+      await climb();
+      const fromAbove = await view();
       await visit.page.reload();
       await visit.page.waitForSelector('body[data-state="running"]');
       expect(await text('#verdict')).toBe('');
@@ -369,7 +376,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
       expect(changedShare(await view(), fromAbove)).toBeLessThan(0.01);
     });
 
-    test('moves the camera by mouse and keyboard, and the counts follow', async () => {
+    test('moves the camera by mouse and keyboard, and the counts follow', SLOW, async () => {
       const before = await view();
       const atStart = await drawn();
       await drag(150);

@@ -9,7 +9,7 @@ import {
 import { expectClear, expectNumbersBesideLabels, UPRIGHT } from '../support/demo-layout.js';
 import { demoPages, demoSite } from '../support/demo-site.js';
 import { Visit } from '../support/demo-visit.js';
-import { SLOW } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 
 const VIEWPORT = { width: 320, height: 240 };
 
@@ -70,16 +70,18 @@ test('draws meshlets in many colours, and accounts for each one tested', async (
   expect(await text('#verdict')).toContain('Ignored sort=maybe');
 });
 
-test.each(['cone', 'occlusion'] as const)(
-  'draws more with %s=0, and the same picture',
-  async (reason) => {
-    await change(reason, false);
-    const without = await counts();
-    expect(without[reason]).toBe(0);
-    expect(without.drawn).toBeGreaterThan(start.drawn);
-    expect(changedShare(await view(), picture, 0)).toBe(0);
-  },
-);
+for (const reason of ['cone', 'occlusion'] as const)
+  test(
+    `draws more with ${reason}=0, and the same picture`,
+    slowIf(reason === 'occlusion'),
+    async () => {
+      await change(reason, false);
+      const without = await counts();
+      expect(without[reason]).toBe(0);
+      expect(without.drawn).toBeGreaterThan(start.drawn);
+      expect(changedShare(await view(), picture, 0)).toBe(0);
+    },
+  );
 
 test('blends the same glass into another picture without the sort', async () => {
   await change('sort', false);
@@ -87,25 +89,29 @@ test('blends the same glass into another picture without the sort', async () => 
   expect(changedShare(await view(), picture)).toBeGreaterThan(0.005);
 });
 
-test('culls for the frozen camera while the view moves, and shows what was dropped', async () => {
-  await change('freeze', true);
-  const frozen = await counts();
-  const outside = await view();
-  expect(frozen.occlusion).toBeGreaterThan(0);
+test(
+  'culls for the frozen camera while the view moves, and shows what was dropped',
+  SLOW,
+  async () => {
+    await change('freeze', true);
+    const frozen = await counts();
+    const outside = await view();
+    expect(frozen.occlusion).toBeGreaterThan(0);
 
-  await drag(230);
-  expect(changedShare(await view(), outside)).toBeGreaterThan(0.1);
-  expect(await counts()).toEqual(frozen);
+    await drag(230);
+    expect(changedShare(await view(), outside)).toBeGreaterThan(0.1);
+    expect(await counts()).toEqual(frozen);
 
-  const inset = await screenshot(visit.page, '#inset');
-  expect(colorCount(inset)).toBeGreaterThan(500);
-  await change('occlusion', false);
-  expect(changedShare(await screenshot(visit.page, '#inset'), inset, 0)).toBe(0);
+    const inset = await screenshot(visit.page, '#inset');
+    expect(colorCount(inset)).toBeGreaterThan(500);
+    await change('occlusion', false);
+    expect(changedShare(await screenshot(visit.page, '#inset'), inset, 0)).toBe(0);
 
-  const withGaps = await view();
-  await change('dropped', true);
-  expect(changedShare(await view(), withGaps)).toBeGreaterThan(0.05);
-});
+    const withGaps = await view();
+    await change('dropped', true);
+    expect(changedShare(await view(), withGaps)).toBeGreaterThan(0.05);
+  },
+);
 
 test('counts each of the 32 sculptures while frozen, and explains the terms', async () => {
   await change('freeze', true);

@@ -36,7 +36,8 @@ const pageZoom = (page) => page.evaluate('visualViewport.scale');
 
 for (const { path, total, bad, cards, tier = {} } of [
   {
-    path: 'city.html?color=lod&count=20,000&far=100&fov=7',
+    // A camera that is far too high is brought down, with no complaint.
+    path: 'city.html?color=lod&count=20,000&far=100&fov=7&camera=4_5770415_150_0.2_0.07_170',
     total: 20_000,
     bad: 'fov=7',
     cards: ['#legend', '#freeze'],

@@ -80,6 +80,7 @@ for (const { name, options, samples, ratio } of SETTINGS)
     });
 
     test('offers another try when there is no device to be had', SLOW, async () => {
+      await settle();
       const before = await view();
       await visit.loseAndRetry();
       await settle();
