@@ -41,7 +41,7 @@ function picking(detail: string, build: () => THREE.Object3D, target?: Target): 
       function check(hit: Hit): void {
         const expected = stock();
         const keys = ['object', 'instanceId', 'faceIndex', 'distance'] as const;
-        if (!expected || keys.some((key) => hit?.[key] !== expected[key]))
+        if (keys.some((key) => hit?.[key] !== expected?.[key]))
           throw new Error('the hit is not that of Raycaster');
       }
       const contenders: Contender<Hit>[] = [

@@ -185,7 +185,10 @@ export class App implements Runnable {
     navigator.advance(aspect);
     stage.catchUp();
     const shown = settings.culling ? 'culled' : 'stock';
-    if (!showing.isReady) return void (await this.time(studio, stage, shown));
+    if (!showing.isReady) {
+      await this.time(studio, stage, shown);
+      return;
+    }
 
     const turn = comparison.next(shown, showing.isFrozen);
     const measured = turn.isCounted

@@ -52,6 +52,8 @@ export class DrawMeter {
     } finally {
       this.counts = undefined;
     }
+    // Otherwise the next frame that is timed would be charged for this one.
+    await this.device.queue.onSubmittedWorkDone();
     for (const copy of counts.copies) {
       await copy.mapAsync(GPUMapMode.READ);
       const words = new Uint32Array(copy.getMappedRange());

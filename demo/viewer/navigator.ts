@@ -18,13 +18,13 @@ const MOST_DISTANCE = 12;
 /** Walking is an orbit round a point that is this near, as a share of the model. */
 const WALKING_PIVOT = 1 / 1000;
 
-function viewsRound({ bounds }: Model, aspect: number): Record<Controls, Viewpoint> {
+/** Both start outside all the copies. `size` is the diagonal of one. */
+function viewsRound(bounds: Box3, size: number, aspect: number): Record<Controls, Viewpoint> {
   const { center, radius } = bounds.getBoundingSphere(new Sphere());
   const distance = (2.2 * radius) / Math.min(aspect, 1);
   const eye = new Vector3(0.5, 0.45, 0.75).setLength(distance).add(center);
-  const height =
-    bounds.min.y + Math.min(1.7, bounds.max.y - bounds.min.y, radius / 4) + radius / 100;
-  const entrance = new Vector3(center.x, height, bounds.max.z + radius / 4);
+  const height = bounds.min.y + Math.min(1.7, bounds.max.y - bounds.min.y, size / 8) + size / 200;
+  const entrance = new Vector3(center.x, height, bounds.max.z + size / 8);
   return {
     orbit: { eye, target: center },
     walk: { eye: entrance, target: center.clone().setY(height) },
@@ -41,7 +41,11 @@ export class Navigator {
   private size = 1;
   private readonly world = new Sphere();
   /** Where it was when it flew out, and where it then flew to. */
-  private flight?: { readonly from: Viewpoint; readonly to: Viewpoint; readonly wasAtStart: boolean };
+  private flight?: {
+    readonly from: Viewpoint;
+    readonly to: Viewpoint;
+    readonly wasAtStart: boolean;
+  };
   private isGoingAhead = false;
 
   constructor(private readonly onMove: () => void) {
@@ -64,13 +68,15 @@ export class Navigator {
 
   /** Goes to the start of a world. */
   enter(model: Model, { bounds, shift }: World, aspect: number): void {
-    const own = model.views ?? viewsRound(model, aspect);
+    const { views } = model;
     const shifted = ({ eye, target }: Viewpoint): Viewpoint => ({
       eye: eye.clone().add(shift),
       target: target.clone().add(shift),
     });
-    this.views = { orbit: shifted(own.orbit), walk: shifted(own.walk) };
     this.size = model.bounds.getSize(new Vector3()).length();
+    this.views = views
+      ? { orbit: shifted(views.orbit), walk: shifted(views.walk) }
+      : viewsRound(bounds, this.size, aspect);
     bounds.getBoundingSphere(this.world);
     this.flight = undefined;
     this.reset();

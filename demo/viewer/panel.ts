@@ -53,5 +53,6 @@ function showViewerHelp({ controls }: Settings): void {
   const walking = ['Drag to look', ...(isTouch ? ['hold the button to walk'] : KEY_HINTS)];
   if (controls === 'orbit') showHelp('orbit', ['right-drag to pan'], 'a part to name it');
   else element('help').textContent = walking.join(' · ');
-  if (!isTouch) element('help').append('\nDrop a .glb or a .gltf with its files here. Nothing is uploaded.');
+  if (!isTouch)
+    element('help').append('\nDrop a .glb or a .gltf with its files here. Nothing is uploaded.');
 }

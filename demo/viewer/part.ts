@@ -25,10 +25,10 @@ export const nameOf = ({ userData, name }: Object3D): string => String(userData.
 
 /** Such as "Roof, in House 12". */
 export function describePart({ object, instanceId }: Intersection): string {
-  const names: string[] = [];
-  for (let at: Object3D | null = object; at && names.length < MOST_NAMES; at = at.parent)
-    if (nameOf(at) !== '') names.push(nameOf(at));
-  const path = names.join(', in ') || 'A part with no name';
+  const names = new Set<string>();
+  for (let at: Object3D | null = object; at && names.size < MOST_NAMES; at = at.parent)
+    if (nameOf(at) !== '') names.add(nameOf(at));
+  const path = [...names].join(', in ') || 'A part with no name';
   return instanceId === undefined ? path : `Instance ${instanceId} of ${path}`;
 }
 

@@ -155,6 +155,6 @@ export function* buildTown(side: number): Generator<number, Model> {
   const target = new Vector3(street, 4, street - PITCH / 4);
   return createModel('A generated town', root, {
     orbit: { eye: new Vector3(9, 24, 56).add(target), target },
-    walk: { eye: new Vector3(street, 1.7, street + PITCH / 2), target: target.clone().setY(1.7) },
+    walk: { eye: new Vector3(street, 1.7, street + PITCH), target: target.clone().setY(1.7) },
   });
 }

@@ -26,7 +26,7 @@ async function open(options: ViewOptions) {
     culler,
     view,
     live: (distance: number) => cullAgainst(device, culler, view, from, wallAt(distance)),
-    async frozen() {
+    frozen: async () => {
       submitCull(device, culler, { ...facing(view, from), frozen: true });
       return (await idsByDraw(device, view)).flat().sort((a, b) => a - b);
     },

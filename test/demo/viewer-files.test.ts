@@ -88,7 +88,7 @@ describe('the viewer', () => {
       json.buffers[0].uri = 'CRATE%20DATA.bin';
       json.images[0].uri = 'C:\\100% mine\\textures\\gru\u0308n.png';
     });
-    await choose({ 'windows.gltf': `\ufeff\r\n${files['crates.gltf']}` });
+    await choose({ 'windows.gltf': `\ufeff\r\n${files['crates.gltf'] as string}` });
     expect(await text('#verdict')).toContain('It needs “CRATE%20DATA.bin”');
     await choose({ 'crate data.bin': files['crate data.bin'] });
     expect(await text('#verdict')).toContain('It is shown without “C:');
@@ -128,7 +128,11 @@ describe('the viewer', () => {
       'needs “ACME_voxels”',
     ],
     ['a ring of nodes', edited((json) => (json.nodes[1].children = [0])), 'its own ancestor'],
-    ['a huge array', edited((json) => (json.accessors[0].count = 2e9)), 'too large: one of its arrays'],
+    [
+      'a huge array',
+      edited((json) => (json.accessors[0].count = 2e9)),
+      'too large: one of its arrays',
+    ],
     [
       'too many meshes',
       edited((json) => (json.nodes = Array(100_001).fill({ mesh: 0 }))),
@@ -149,6 +153,8 @@ describe('the viewer', () => {
   test.each(BROKEN)('names the cause of %s, and keeps its model', async (_, make, message) => {
     const before = await text('#model');
     await choose(await make());
+    // Draco's decoder also complains in the console.
+    expect(visit.takeErrors().filter((line) => !line.includes('DRACO'))).toEqual([]);
     expect(await text('#verdict')).toMatch(message);
     expect(await visit.page.getAttribute('#verdict', 'data-result')).toBe('fail');
     expect([await text('#model'), await visit.page.isVisible('#notice')]).toEqual([before, false]);
@@ -158,7 +164,9 @@ describe('the viewer', () => {
     const { paths } = saved({ 'city.glb': '' });
     truncateSync(paths[0], 3 * 2 ** 30);
     await choose({}, paths);
-    expect(await text('#verdict')).toContain('too large: it has 3,072 MB, and the limit is 1,024 MB');
+    expect(await text('#verdict')).toContain(
+      'too large: it has 3,072 MB, and the limit is 1,024 MB',
+    );
   });
 
   test('says which textures are broken', SLOW, async () => {

@@ -119,7 +119,7 @@ describe('on a phone', SLOW, () => {
 
   test('a tap names a part, and the cards leave the middle free', async () => {
     const { page } = visit;
-    await page.touchscreen.tap(100, 480);
+    await page.touchscreen.tap(300, 560);
     await eventually(() => page.textContent('#part')).not.toBe('');
     for (const size of [SIDEWAYS, SMALL_SIDEWAYS, UPRIGHT]) {
       await page.setViewportSize(size);
@@ -141,16 +141,20 @@ describe('on a phone', SLOW, () => {
   });
 });
 
-test('the index leads to it, and three.js draws alone if the kernels cannot be loaded', SLOW, async () => {
-  const { page } = await site.openPage({ viewport });
-  onTestFinished(() => page.close());
-  const warnings: string[] = [];
-  page.on('console', (message) => warnings.push(message.text()));
-  await page.route(/assets\/(merging|instance-store)-/, (route) => route.abort());
-  await page.goto(site.url);
-  await page.waitForSelector('body[data-state="running"]');
-  expect(page.url()).toBe(`${site.url}viewer.html`);
-  await eventually(() => page.innerText('#explain')).toBe('Why three.js still draws 852 meshes');
-  expect(warnings.filter((line) => line.includes('drawn without merging'))).toHaveLength(1);
-  expect(Number(await page.getAttribute('#culled', 'data-triangles'))).toBeGreaterThan(5000);
-});
+test(
+  'the index leads to it, and three.js draws alone if the kernels cannot be loaded',
+  SLOW,
+  async () => {
+    const { page } = await site.openPage({ viewport });
+    onTestFinished(() => page.close());
+    const warnings: string[] = [];
+    page.on('console', (message) => warnings.push(message.text()));
+    await page.route(/assets\/(merging|instance-store)-/, (route) => route.abort());
+    await page.goto(site.url);
+    await page.waitForSelector('body[data-state="running"]');
+    expect(page.url()).toBe(`${site.url}viewer.html`);
+    await eventually(() => page.innerText('#explain')).toBe('Why three.js still draws 852 meshes');
+    expect(warnings.filter((line) => line.includes('drawn without merging'))).toHaveLength(1);
+    expect(Number(await page.getAttribute('#culled', 'data-triangles'))).toBeGreaterThan(5000);
+  },
+);

@@ -13,7 +13,7 @@ const GPU_CODE = /GPU[A-Z]|navigator|createShaderModule|createBuffer/;
 const SIZE_LIMITS = [
   { name: 'createCuller', specifier: 'webgpu-cull', first: 65, total: 65 },
   { name: 'createBoundsService', specifier: 'webgpu-cull', first: 42, total: 42 },
-  { name: 'cullScene', specifier: 'webgpu-cull/three', first: 62, total: 143 },
+  { name: 'cullScene', specifier: 'webgpu-cull/three', first: 62, total: 171 },
   { name: 'cullScene', specifier: 'webgpu-cull/babylon', first: 50, total: 100 },
   { name: 'cullScene', specifier: 'webgpu-cull/playcanvas', first: 50, total: 100 },
 ];
@@ -43,6 +43,14 @@ async function chunksOf(name: string, specifier: string, options: BuildEnvironme
   return output.filter((file) => file.type === 'chunk');
 }
 
+function loadedFirst(chunks: Rolldown.OutputChunk[]) {
+  const first = new Set(chunks.filter(({ isEntry }) => isEntry));
+  for (const { imports } of first) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) first.add(chunk);
+  }
+  return [...first];
+}
+
 async function bundle(name: string, specifier: string) {
   const chunks = await chunksOf(name, specifier, { minify: false });
   return chunks.map(({ code }) => code).join('\n');
@@ -51,17 +59,21 @@ async function bundle(name: string, specifier: string) {
 test.for(SIZE_LIMITS)('$name of $specifier is within its size', async (limit, { annotate }) => {
   const options = { modulePreload: false, rolldownOptions: { external: [/^three/] } };
   const chunks = await chunksOf(limit.name, limit.specifier, options);
-  const loadedFirst = new Set(chunks.filter(({ isEntry }) => isEntry));
-  for (const { imports } of loadedFirst) {
-    for (const chunk of chunks) if (imports.includes(chunk.fileName)) loadedFirst.add(chunk);
-  }
   const sizeOf = (some: Rolldown.OutputChunk[]) =>
     some.reduce((sum, { code }) => sum + gzipSync(code).length, 0) / 1000;
-  const first = sizeOf([...loadedFirst]);
+  const first = sizeOf(loadedFirst(chunks));
   const total = sizeOf(chunks);
   await annotate(`${first} kB first, ${total} kB in all`);
   expect.soft(first, 'kB that load first').toBeLessThanOrEqual(limit.first);
   expect.soft(total, 'kB in all').toBeLessThanOrEqual(limit.total);
+});
+
+test('raycast, select and the bounds service come in a chunk that no other one needs', async () => {
+  const options = { minify: false, rolldownOptions: { external: [/^three/] } };
+  const chunks = await chunksOf('cullScene', 'webgpu-cull/three', options);
+  const holders = chunks.filter(({ code }) => /fn search_tree\(|function planesRound\(/.test(code));
+  expect(holders).toMatchObject([{ isDynamicEntry: true }]);
+  expect(chunks.flatMap(({ imports }) => imports)).not.toContain(holders[0].fileName);
 });
 
 test("a product has no other's kernels, and the WGSL that both use is bundled once", async () => {

@@ -32,7 +32,8 @@ interface Form {
 async function crates({ compression, ktx2, instances }: Form): Promise<Document> {
   const document = new Document();
   const buffer = document.createBuffer().setURI('crate data.bin');
-  const accessor = (type, array) => document.createAccessor('', buffer).setType(type).setArray(array);
+  const accessor = (type, array) =>
+    document.createAccessor('', buffer).setType(type).setArray(array);
   const texture = document.createTexture('paint');
   if (ktx2) {
     document.createExtension(KHRTextureBasisu).setRequired(true);
@@ -64,7 +65,9 @@ async function crates({ compression, ktx2, instances }: Form): Promise<Document>
     yard.setMesh(crate).setExtension('EXT_mesh_gpu_instancing', batch);
   } else
     for (let id = 0; id < CRATES; id++)
-      yard.addChild(document.createNode(`Crate ${id}`).setMesh(crate).setTranslation(placeOf(id, 9)));
+      yard.addChild(
+        document.createNode(`Crate ${id}`).setMesh(crate).setTranslation(placeOf(id, 9)),
+      );
   const glass = meshOf(document.createMaterial().setAlphaMode('BLEND').setAlpha(0.5));
   const pane = document.createNode(MARKUP).setMesh(glass).setTranslation([-1, 0, 0]);
   document.createScene().addChild(yard).addChild(pane);

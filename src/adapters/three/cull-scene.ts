@@ -39,7 +39,7 @@ export function cullScene(
       hasEnded: () => false,
       checkMesh(mesh: Partial<Mesh>) {
         if (!mesh?.isObject3D || !mesh.material)
- throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh or LineSegments`);
+          throw badArgument(`mesh is ${describe(mesh)}; pass a Mesh or LineSegments`);
       },
       checkCamera(camera) {
         if (!camera?.isCamera || 'isArrayCamera' in camera)

@@ -51,7 +51,11 @@ async function open(seed: number, { x = 0, isDrawnFirst = false } = {}) {
   });
   await culling.ready();
   await render();
-  expect([rings, batch, ordinary[0]].map(culling.isCulled)).toEqual([true, true, true]);
+  expect([rings, batch, ordinary[0]].map((mesh) => culling.isCulled(mesh))).toEqual([
+    true,
+    true,
+    true,
+  ]);
 
   function anyRay() {
     const from = pointIn(random, 12);
@@ -69,7 +73,7 @@ async function open(seed: number, { x = 0, isDrawnFirst = false } = {}) {
   const named = (hit) => hit && { ...hit, object: hit.object.id };
   /** Gives the hits. */
   async function expectStockHits(count = 25, raycasters = sequence(count).map(anyRay)) {
-    const hits = await Promise.all(raycasters.map(culling.raycast));
+    const hits = await Promise.all(raycasters.map((raycaster) => culling.raycast(raycaster)));
     expect(hits.map(named)).toEqual(raycasters.map(stockHit).map(named));
     return hits;
   }
@@ -187,7 +191,7 @@ describe('raycast', () => {
     const { culling, anyRay, expectStockHits } = await open(277);
     const raycasters = sequence(20).map(anyRay);
     const before = await expectStockHits(20, raycasters);
-    const pending = raycasters.map(culling.raycast);
+    const pending = raycasters.map((raycaster) => culling.raycast(raycaster));
     for (const raycaster of raycasters) {
       raycaster.ray.origin.setScalar(999);
       raycaster.layers.set(5);

@@ -102,7 +102,11 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       same,
       stats,
       /** Makes a change on both sides, which must show, and alike. With no change, it is the first picture. */
-      async shows(change?: (own: Made, side: Side) => unknown, expected?: { isCulled: boolean }) {
+      async shows(
+        this: void,
+        change?: (own: Made, side: Side) => unknown,
+        expected?: { isCulled: boolean },
+      ) {
         await change?.(made[0], stock);
         await change?.(made[1], culled);
         expect(await same(expected), 'pixels that change').toBeGreaterThan(0);
