@@ -140,7 +140,7 @@ export class App implements Runnable {
     const stage = new Stage(renderer, world, ({ done, total }) =>
       this.showLodProgress(done, total),
     );
-    const comparison = new Comparison(world.meshCount, gpu.isSoftware ? 2 : 20);
+    const comparison = new Comparison(world.meshCount, gpu.isSoftware);
     this.showing = {
       stage,
       comparison,

@@ -19,6 +19,8 @@ export interface Turn {
 /** The first uploads and compiles, and the second is the first with occlusion. */
 const WARM_UP_FRAMES = 2;
 const TIMED_FRAMES = 9;
+/** The view has come to rest after so many frames. */
+const REST_FRAMES = 20;
 /** A sample of three.js alone ends early once it has taken this long. */
 const SAMPLE_MILLISECONDS = 500;
 /** One frame in so many is counted. */
@@ -70,7 +72,7 @@ export class Comparison {
 
   constructor(
     private readonly meshCount: number,
-    private readonly restFrames: number,
+    private readonly isSoftware: boolean,
   ) {}
 
   /** The camera has moved. */
@@ -94,7 +96,8 @@ export class Comparison {
 
   /** While `isFrozen` the two ways draw different pictures, so only the shown one has frames. */
   next(shown: Mode, isFrozen: boolean): Turn {
-    const hasRested = this.stillFrames >= this.restFrames && this.figures[shown].isCurrent;
+    const restFrames = this.isSoftware ? WARM_UP_FRAMES : REST_FRAMES;
+    const hasRested = this.stillFrames >= restFrames && this.figures[shown].isCurrent;
     const other = shown === 'stock' ? 'culled' : 'stock';
     const canSample = !isFrozen && (other === 'culled' || this.meshCount <= MOST_SAMPLED_MESHES);
     const mode = hasRested && canSample && !this.figures[other].isCurrent ? other : shown;
@@ -139,8 +142,9 @@ export class Comparison {
     if (stock.isCurrent && culled.isCurrent) {
       const ratio = stock.timeOf('frame')! / culled.timeOf('frame')!;
       const times = Math.max(ratio, 1 / ratio).toFixed(1);
-      if (times === '1.0') return 'In this view, a frame takes about as long either way.';
-      return `In this view, cullScene makes a frame ${times} times ${ratio > 1 ? 'faster' : 'slower'}.`;
+      const where = this.isSoftware ? 'In this view, with no GPU' : 'In this view';
+      if (times === '1.0') return `${where}, a frame takes about as long either way.`;
+      return `${where}, cullScene makes a frame ${times} times ${ratio > 1 ? 'faster' : 'slower'}.`;
     }
     const isSampled = stock.isCurrent || this.meshCount <= MOST_SAMPLED_MESHES;
     return isSampled

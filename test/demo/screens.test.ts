@@ -156,6 +156,7 @@ describe('without WebGPU', () => {
   afterAll(() => page?.close());
 
   test.each([
+    ['viewer.html', /town/],
     ['city.html', /city/],
     ['three.html', /forest/],
     ['meshlets.html', /Sculptures/],

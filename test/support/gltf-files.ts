@@ -12,6 +12,7 @@ import draco from 'draco3dgltf';
 import { encodeToKTX2 } from 'ktx2-encoder';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
 import { PNG } from 'pngjs';
+import { vi } from 'vitest';
 import { BoxGeometry } from 'three/webgpu';
 
 /** By path. */
@@ -38,7 +39,10 @@ async function crates({ compression, ktx2, instances }: Form): Promise<Document>
   if (ktx2) {
     document.createExtension(KHRTextureBasisu).setRequired(true);
     const options = { isUASTC: false, enableDebug: false, imageDecoder: async () => GREEN };
+    // The encoder reports on its work whatever it is told.
+    const log = vi.spyOn(console, 'log').mockImplementation(() => {});
     const image = await encodeToKTX2(new Uint8Array(1), options);
+    log.mockRestore();
     texture.setImage(image).setMimeType('image/ktx2').setURI('textures/grün.ktx2');
   } else {
     const image = PNG.sync.write(Object.assign(new PNG(GREEN), { data: Buffer.from(GREEN.data) }));
