@@ -2,10 +2,10 @@
 // A ```js block is a fragment, and is left alone.
 
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { buildLibrary } from '../support/built-library.js';
 import { runNode } from '../support/child-process.js';
@@ -59,6 +59,31 @@ test('the culler and the service each have a program that promises output', () =
     .filter(({ promised }) => promised.length > 0)
     .map(({ place }) => place.split(':')[0]);
   expect(places).toEqual(expect.arrayContaining(['docs/culler.md', 'docs/service.md']));
+});
+
+test('every link leads to a file, and to a heading that it has', () => {
+  const anchorsOf = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)$/gm)].map(({ 1: heading }) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const links = [...pages, 'CHANGELOG.md', 'CONTRIBUTING.md']
+    .filter((page) => page.endsWith('.md'))
+    .flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^#)]*)#?([^)]*)\)/g)].map(
+        ({ 1: path, 2: anchor }) => ({
+          page,
+          file: path ? join(dirname(page), path) : page,
+          anchor,
+        }),
+      ),
+    );
+  const isBroken = ({ file, anchor }) =>
+    !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+  expect(links.length).toBeGreaterThan(100);
+  expect(links.filter(isBroken)).toEqual([]);
 });
 
 test('every program type-checks', () => {

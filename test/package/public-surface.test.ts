@@ -88,7 +88,8 @@ describe('the built declarations', () => {
     project = await mkdtemp(join(tmpdir(), 'webgpu-cull-surface-'));
     const installed = join(project, 'node_modules/webgpu-cull');
     await mkdir(installed, { recursive: true });
-    await symlink(resolve('node_modules/@types'), join(project, 'node_modules/@types'), 'junction');
+    for (const name of ['@types', '@babylonjs', 'playcanvas'])
+      await symlink(resolve('node_modules', name), join(project, 'node_modules', name), 'junction');
     await copyFile('package.json', join(installed, 'package.json'));
     tsc('--project', 'tsconfig.build.json', '--outDir', join(installed, 'dist'));
     declared = readDeclarations(installed);

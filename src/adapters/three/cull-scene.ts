@@ -6,9 +6,10 @@ import { startCulling } from '../core/scene-culling.js';
 import { CulledScene } from './culled-scene.js';
 import { internals } from './internals.js';
 import { checkOptionsApply, LODS, type MeshCullOptions } from './options.js';
+import type { SceneQueries } from './query-types.js';
 import { isOnWebGpu, RendererHooks } from './renderer-hooks.js';
 import { drawnObjectsOf } from './scan.js';
-import { queriesOf, type SceneQueries } from './scene-queries.js';
+import { queriesOf } from './scene-queries.js';
 import type { Three } from './types.js';
 
 /** The culling of one scene. */

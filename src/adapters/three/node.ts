@@ -5,7 +5,7 @@ import { startCulling } from '../core/scene-culling.js';
 import type * as Adapter from './index.js';
 import { internals } from './internals.js';
 import { drawnObjectsOf } from './scan.js';
-import type { SceneQueries } from './scene-queries.js';
+import type { SceneQueries } from './query-types.js';
 import type { Three } from './types.js';
 
 const LACKED = 'three/webgpu that this adapter can import';

@@ -1,17 +1,9 @@
 // Checks and copies a query's argument, which the caller may go on to change, and then loads what answers it.
 
-import type { Box3, Frustum, Intersection, Object3D, Raycaster } from 'three/webgpu';
+import type { Box3, Frustum, Object3D, Raycaster } from 'three/webgpu';
 import { badArgument, describe } from '../core/arguments.js';
 import type { CulledScene } from './culled-scene.js';
-import type { Selected } from './types.js';
-
-/** Questions about a scene. Their answers are for the scene as it is when they resolve. */
-export interface SceneQueries {
-  /** What `raycaster.intersectObject(scene)` would give first, if it skipped all that is not `visible`. */
-  raycast(raycaster: Raycaster): Promise<Intersection | null>;
-  /** The visible objects and instances whose boxes in the world touch the shape. */
-  select(shape: Box3 | Frustum): Promise<Selected[]>;
-}
+import type { SceneQueries } from './query-types.js';
 
 function copyOfRaycaster(given: Raycaster): Raycaster {
   if (typeof given?.intersectObject !== 'function')

@@ -326,6 +326,20 @@ test('a small scene is left whole, whatever minInstances is, unless a mesh is sw
   expect(rig.culling.isCulled(rig.made[30])).toBe(false);
 });
 
+test('lines can be configured, as meshes can', async () => {
+  const rig = await twins((side) => {
+    const edges = new THREE.EdgesGeometry(new THREE.BoxGeometry(4, 4, 4));
+    const lines = new THREE.LineSegments(edges);
+    yard(side);
+    side.scene.add(lines);
+    return lines;
+  }, READY);
+  rig.culling.configure(rig.made, { enabled: false });
+  await rig.shows();
+  expect(reasonsOf(rig.culling)).toEqual(['1: its culling is switched off']);
+  expect(() => rig.culling.configure(new THREE.Group(), {})).toThrow('pass a Mesh or LineSegments');
+});
+
 test('meshes whose materials all differ are left', async () => {
   const rig = await twins(
     (side) =>

@@ -9,7 +9,7 @@ import {
   Vector3,
 } from 'three/webgpu';
 import type { CulledScene } from '../culled-scene.js';
-import type { Selected } from '../types.js';
+import type { Selected } from '../query-types.js';
 import { boxOfGeometry, eachCandidate, instancesOf } from './instances.js';
 import { findCandidates } from './live-boxes.js';
 
