@@ -22,7 +22,7 @@ import { type Mode, Stage } from './stage.js';
 import { buildTown } from './town.js';
 import { mostTiles, World } from './world.js';
 
-/** What lasts as long as a device. */
+/** What lasts until the device is lost, or a frame fails. */
 interface Studio {
   readonly gpu: Gpu;
   readonly renderer: WebGPURenderer;
@@ -45,6 +45,13 @@ const optionsOf = ({ occlusion, lods, shadows }: Settings): string =>
 const reporter = (message: string) => (progress: number) =>
   showState('building', message, progress);
 
+function createRenderer(canvas: HTMLCanvasElement, { device, isSoftware }: Gpu): WebGPURenderer {
+  const renderer = new WebGPURenderer({ canvas, device, antialias: !isSoftware });
+  renderer.shadowMap.enabled = true;
+  renderer.toneMapping = NeutralToneMapping;
+  return renderer;
+}
+
 /** The viewer's state, which outlives a device. */
 export class App implements Runnable {
   private readonly loop = new FrameLoop();
@@ -61,22 +68,31 @@ export class App implements Runnable {
     this.panel = new Panel(settings, () => this.loop.retry());
     watchClicks(
       this.navigator.camera,
-      (raycaster) => void this.pick(raycaster).catch(reportFailedRead),
+      (raycasters) => void this.pick(raycasters).catch(reportFailedRead),
     );
   }
 
   async run(gpu: Gpu): Promise<void> {
-    const { device, isSoftware } = gpu;
-    const meter = new DrawMeter(device);
-    const renderer = new WebGPURenderer({ canvas: this.canvas, device, antialias: !isSoftware });
-    renderer.shadowMap.enabled = true;
-    renderer.toneMapping = NeutralToneMapping;
-    await this.loop.keepPlaying(gpu, () => this.play({ gpu, renderer, meter }));
+    const meter = new DrawMeter(gpu.device);
+    // The canvas would otherwise keep its last picture, with no word of why.
+    gpu.device.addEventListener('uncapturederror', ({ error }) => {
+      if (!gpu.isLost && element('verdict').dataset.result !== 'fail')
+        showNote(`This GPU could not draw it: ${error.message.split('\n')[0]}`, 'fail');
+    });
+    await this.loop.keepPlaying(gpu, async () => {
+      const renderer = createRenderer(this.canvas, gpu);
+      try {
+        await renderer.init();
+        while (!gpu.isLost) await this.play({ gpu, renderer, meter });
+      } finally {
+        // One that has thrown in a render never draws to the canvas again.
+        void renderer.dispose();
+      }
+    });
   }
 
   /** Builds a stage and draws it, until there is another model, or another number of copies. */
   private async play(studio: Studio): Promise<void> {
-    await studio.renderer.init();
     if (this.intake.hasFiles) await this.open(studio);
     this.model ??= await runInSlices(
       buildTown(this.settings.blocks),
@@ -212,9 +228,9 @@ export class App implements Runnable {
     return { cpu, frame: await this.loop.finish(gpu, start) };
   }
 
-  private async pick(raycaster: Raycaster): Promise<void> {
+  private async pick(raycasters: Raycaster[]): Promise<void> {
     const { showing } = this;
-    const hit = (await showing?.stage.raycast(raycaster)) ?? null;
+    const hit = (await showing?.stage.firstHit(raycasters)) ?? null;
     if (!showing || showing !== this.showing) return;
     showing.stage.mark(hit);
     element('part').textContent = hit ? describePart(hit) : '';

@@ -5,7 +5,9 @@ import { FileError, quoted } from './files.js';
 
 export const MAX_BYTES = 2 ** 30;
 export const MAX_MESHES = 100_000;
-export const MAX_TRIANGLES = 100_000_000;
+export const MAX_NODES = 500_000;
+/** Triangles, line segments and points. */
+export const MAX_PRIMITIVES = 100_000_000;
 const GLB_MAGIC = 'glTF';
 const GLB_HEADER_BYTES = 12;
 const COMPONENTS: Partial<Record<string, number>> = { VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
@@ -16,7 +18,7 @@ export interface GltfJson {
   readonly buffers?: { uri?: string; byteLength: number }[];
   readonly images?: { uri?: string; name?: string }[];
   readonly textures?: readonly { name?: string }[];
-  readonly meshes?: readonly object[];
+  readonly meshes?: readonly { primitives: readonly { targets?: readonly object[] }[] }[];
   readonly nodes?: readonly { mesh?: number; children?: number[] }[];
   readonly extensionsRequired?: readonly string[];
 }
@@ -59,9 +61,9 @@ function hasRing(nodes: NonNullable<GltfJson['nodes']>): boolean {
 }
 
 export function checkContents(
-  { accessors = [], nodes = [], extensionsRequired = [] }: GltfJson,
+  { accessors = [], meshes = [], nodes = [], extensionsRequired = [] }: GltfJson,
   isSupported: (extension: string) => boolean,
-  { maxBufferSize }: GPUSupportedLimits,
+  { maxBufferSize, maxTextureArrayLayers }: GPUSupportedLimits,
 ): void {
   // Without a material's extension, the shape is still right.
   const lacked = extensionsRequired.filter(
@@ -71,6 +73,9 @@ export function checkContents(
     throw new FileError(`It needs ${quoted(lacked)}, which three.js does not support.`);
   if (hasRing(nodes)) throw new FileError('One of its nodes is its own ancestor.');
   checkCount(nodes.filter(({ mesh }) => mesh !== undefined).length, MAX_MESHES, 'meshes');
+  checkCount(nodes.length, MAX_NODES, 'nodes');
+  for (const { targets = [] } of meshes.flatMap(({ primitives }) => primitives))
+    checkCount(targets.length, maxTextureArrayLayers, 'morph targets in one mesh');
   const sizes = accessors.map(({ count, type }) => 4 * count * (COMPONENTS[type] ?? 1));
   const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
   if (largest > Math.min(maxBufferSize, MAX_BYTES))

@@ -4,18 +4,11 @@ import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { type GLTF, GLTFLoader, type GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
-import type { Object3D, Texture, WebGPURenderer } from 'three/webgpu';
+import type { Texture, WebGPURenderer } from 'three/webgpu';
 import { FileError, findFile, type GivenFile, modelAmong, quoted } from './files.js';
-import {
-  checkContents,
-  checkCount,
-  checkSize,
-  checkStart,
-  type GltfJson,
-  MAX_MESHES,
-  MAX_TRIANGLES,
-} from './gltf-checks.js';
-import { createModel, type Model } from './model.js';
+import { checkContents, checkSize, checkStart, type GltfJson } from './gltf-checks.js';
+import { modelOf } from './gltf-model.js';
+import type { Model } from './model.js';
 
 export interface Loaded {
   readonly model: Model;
@@ -169,17 +162,6 @@ function reasonOf(cause: unknown): string {
   if (cause instanceof SyntaxError) return `Its JSON is broken: ${detail}`;
   if (/alloc|memory/i.test(detail)) return `It is too large for this device's memory: ${detail}`;
   return `Its contents are not valid glTF 2.0: ${detail}`;
-}
-
-function modelOf(name: string, { scene }: Partial<GLTF>): Model {
-  // Each copy of a light would be in every shader, so the viewer's own light the model.
-  const lights: Object3D[] = scene?.getObjectsByProperty('isLight', true) ?? [];
-  for (const light of lights) light.layers.disableAll();
-  const model = scene && createModel(name, scene);
-  if (!model || model.bounds.isEmpty()) throw new FileError('Its scene has nothing to draw.');
-  checkCount(model.meshCount, MAX_MESHES, 'meshes');
-  checkCount(model.triangleCount, MAX_TRIANGLES, 'triangles');
-  return model;
 }
 
 /** Rejects with a `FileError`. */

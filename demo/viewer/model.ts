@@ -20,7 +20,9 @@ export interface Model {
   readonly root: Object3D;
   readonly bounds: Box3;
   readonly meshCount: number;
-  readonly triangleCount: number;
+  readonly nodeCount: number;
+  /** Triangles, line segments and points. */
+  readonly primitiveCount: number;
   /** Where each kind of control starts, if the model knows better than its bounds do. */
   readonly views?: Record<'orbit' | 'walk', Viewpoint>;
 }
@@ -34,10 +36,11 @@ export function drawablesOf(root: Object3D): Mesh[] {
   return found;
 }
 
-function trianglesOf(mesh: Mesh): number {
+function primitivesOf(mesh: Mesh): number {
   const { index, attributes } = mesh.geometry;
-  const corners = mesh.isMesh ? (index?.count ?? attributes.position?.count ?? 0) : 0;
-  return Math.floor(corners / 3) * ((mesh as Partial<InstancedMesh>).count ?? 1);
+  const corners = index?.count ?? attributes.position?.count ?? 0;
+  const cornersEach = mesh.isMesh ? 3 : 'isLineSegments' in mesh ? 2 : 1;
+  return Math.floor(corners / cornersEach) * ((mesh as Partial<InstancedMesh>).count ?? 1);
 }
 
 /** One mesh with a NaN must not take the camera with it. */
@@ -58,8 +61,12 @@ export function createModel(name: string, root: Object3D, views?: Model['views']
     mesh.receiveShadow = true;
   }
   root.updateMatrixWorld(true);
-  const triangleCount = meshes.reduce((sum, mesh) => sum + trianglesOf(mesh), 0);
-  return { name, root, bounds: boundsOf(meshes), meshCount: meshes.length, triangleCount, views };
+  const counts = {
+    meshCount: meshes.length,
+    nodeCount: root.getObjectsByProperty('isObject3D', true).length,
+    primitiveCount: meshes.reduce((sum, mesh) => sum + primitivesOf(mesh), 0),
+  };
+  return { name, root, bounds: boundsOf(meshes), ...counts, views };
 }
 
 export function disposeOfModel({ root }: Model): void {

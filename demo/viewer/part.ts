@@ -21,7 +21,8 @@ const MATERIALS = {
 };
 
 /** `GLTFLoader` keeps a node's name as it was written in `userData`, and makes an identifier of `name`. */
-export const nameOf = ({ userData, name }: Object3D): string => String(userData.name ?? name);
+export const nameOf = ({ userData, name }: Object3D): string =>
+  typeof userData.name === 'string' ? userData.name : name;
 
 /** Such as "Roof, in House 12". */
 export function describePart({ object, instanceId }: Intersection): string {

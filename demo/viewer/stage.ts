@@ -70,8 +70,10 @@ export class Stage {
     this.culling.freeze(camera);
   }
 
-  raycast(raycaster: Raycaster): Promise<Intersection | null> {
-    return this.culling.raycast(raycaster);
+  async firstHit(raycasters: readonly Raycaster[]): Promise<Intersection | null> {
+    let hit: Intersection | null = null;
+    for (const raycaster of raycasters) hit ??= await this.culling.raycast(raycaster);
+    return hit;
   }
 
   mark(hit: Intersection | null): void {

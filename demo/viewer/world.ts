@@ -2,8 +2,17 @@
 
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { color, mix, normalWorld } from 'three/tsl';
-import { Box3, Color, DirectionalLight, Group, Scene, Sphere, Vector3 } from 'three/webgpu';
-import { MAX_MESHES, MAX_TRIANGLES } from './gltf-checks.js';
+import {
+  Box3,
+  Color,
+  DirectionalLight,
+  Group,
+  Scene,
+  type SkinnedMesh,
+  Sphere,
+  Vector3,
+} from 'three/webgpu';
+import { MAX_MESHES, MAX_NODES, MAX_PRIMITIVES } from './gltf-checks.js';
 import { drawablesOf, type Model } from './model.js';
 
 const SKY = '#a9c7e8';
@@ -12,8 +21,12 @@ const TO_SUN = new Vector3(0.55, 0.7, 0.45).normalize();
 const GAP = 0.002;
 
 /** The most copies along a side that stay within the viewer's limits. */
-export function mostTiles({ meshCount, triangleCount }: Model): number {
-  const copies = Math.min(MAX_MESHES / meshCount, MAX_TRIANGLES / triangleCount);
+export function mostTiles({ meshCount, nodeCount, primitiveCount }: Model): number {
+  const copies = Math.min(
+    MAX_MESHES / meshCount,
+    MAX_NODES / nodeCount,
+    MAX_PRIMITIVES / primitiveCount,
+  );
   return Math.max(Math.floor(Math.sqrt(copies)), 1);
 }
 
@@ -69,7 +82,10 @@ export class World {
 
   /** The geometries and materials stay the model's. */
   dispose(): void {
-    for (const mesh of drawablesOf(this.copies)) mesh.dispose();
+    for (const mesh of drawablesOf(this.copies)) {
+      (mesh as Partial<SkinnedMesh>).skeleton?.dispose();
+      mesh.dispose();
+    }
     this.sun.dispose();
   }
 

@@ -18,11 +18,12 @@ const matricesOf = (...patches: Point[][]) => placed(patches.flat(), 0.2);
 describe.each(ENGINES)('$name', (engine) => {
   const openScene = useEngine(engine);
 
-  async function open(options: object) {
+  async function open(options: object, eyeOf = (stage) => stage.eye) {
     const scene = openScene(100);
     const { stage } = scene;
-    const goHome = () => stage.eye.look([0, 1.5, 0], [0, 1.5, 9]);
-    const flyOut = () => stage.eye.look([22, 20, 4], [0, 0, 4]);
+    const eye = eyeOf(stage);
+    const goHome = () => eye.look([0, 1.5, 0], [0, 1.5, 9]);
+    const flyOut = () => eye.look([22, 20, 4], [0, 0, 4]);
     stage.addBlock([0, 2, 11], [12, 8, 0.2]);
     flyOut();
     async function pictureOf(...patches: Point[][]) {
@@ -43,7 +44,7 @@ describe.each(ENGINES)('$name', (engine) => {
     const draw = async (frames: number) => {
       for (const _ of sequence(frames)) await scene.shoot();
     };
-    const freeze = () => culling.freeze(stage.eye.camera);
+    const freeze = () => culling.freeze(eye.camera);
     return { ...scene, pictures, crowd, culling, goHome, flyOut, draw, freeze };
   }
 
@@ -86,6 +87,40 @@ describe.each(ENGINES)('$name', (engine) => {
     await scene.expectPicture(scene.pictures.inFrustum, CULLED);
     scene.goHome();
     await scene.draw(2);
+    scene.flyOut();
+    await scene.expectPicture(scene.pictures.seen, CULLED);
+  });
+
+  test('the occlusion outlasts a second freeze, and a large new mesh', async () => {
+    const scene = await open({ occlusion: true });
+    for (const _ of sequence(2)) {
+      await scene.draw(2);
+      scene.freeze();
+    }
+    scene.flyOut();
+    await scene.expectPicture(scene.pictures.seen, CULLED);
+    scene.stage.add({
+      matrices: placed(
+        sequence(2000).map((id) => [id / 9999, -30, -30]),
+        0.1,
+      ),
+    });
+    await scene.stage.ready();
+    await scene.culling.ready();
+    await scene.draw(2);
+    await scene.expectPicture(scene.pictures.seen, CULLED);
+  });
+
+  test.each([0, 1])('camera %d of a split screen has its occlusion', SLOW, async (which) => {
+    const scene = await open({ occlusion: true }, (stage) => {
+      const eyes = [stage.eye, stage.addEye(100)];
+      eyes[which].frame(0, 0.9);
+      eyes[1 - which].frame(0.9, 0.1);
+      eyes[1 - which].look([0, 200, 0], [0, 300, 1]);
+      return eyes[which];
+    });
+    await scene.draw(3);
+    scene.freeze();
     scene.flyOut();
     await scene.expectPicture(scene.pictures.seen, CULLED);
   });

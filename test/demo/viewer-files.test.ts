@@ -138,6 +138,20 @@ describe('the viewer', () => {
       edited((json) => (json.nodes = Array(100_001).fill({ mesh: 0 }))),
       '100,001 meshes, and the limit is 100,000',
     ],
+    [
+      'too many morph targets',
+      edited((json) => (json.meshes[0].primitives[0].targets = Array(257).fill({ POSITION: 0 }))),
+      '257 morph targets in one mesh, and the limit is 256',
+    ],
+    [
+      'a joint outside the scene',
+      edited((json) => {
+        json.skins = [{ joints: [json.nodes.push({}) - 1] }];
+        json.nodes[1].skin = 0;
+        Object.assign(json.meshes[0].primitives[0].attributes, { JOINTS_0: 0, WEIGHTS_0: 0 });
+      }),
+      'joints of “Crate 0” are not in its scene',
+    ],
     ['a lost accessor', edited((json) => json.accessors.pop()), 'not valid glTF 2.0'],
     [
       'broken Draco data',
@@ -167,6 +181,51 @@ describe('the viewer', () => {
     expect(await text('#verdict')).toContain(
       'too large: it has 3,072 MB, and the limit is 1,024 MB',
     );
+  });
+
+  test(
+    'draws the loops of a second scene, and names them in spite of their extras',
+    SLOW,
+    async () => {
+      const files = await gltfOf({}, (json) => {
+        json.scenes.unshift({});
+        json.meshes[0].primitives[0].mode = 2;
+        for (const node of json.nodes) node.extras = { name: { en: 'Thing' } };
+      });
+      await choose(files);
+      expect([await text('#verdict'), await text('#model')]).toEqual([
+        '',
+        '82 meshes: crates.gltf',
+      ]);
+      expect(await green()).toBeGreaterThan(0.02);
+      await visit.onScene((mouse) => mouse.click(124, 88));
+      await eventually(() => visit.page.textContent('#part')).toMatch(/^Crate_?\d+, in /);
+    },
+  );
+
+  test('says so when the GPU refuses a frame, and draws again after a failure', SLOW, async () => {
+    const failOnce = (fault: string) =>
+      visit.page.evaluate(`{
+        const { prototype } = GPURenderPassEncoder;
+        const real = prototype.drawIndexed;
+        prototype.drawIndexed = function () {
+          prototype.drawIndexed = real;
+          ${fault};
+        };
+      }`);
+    await choose({ 'crates.glb': await glbOf() });
+    await failOnce('real.call(this, 1e9)');
+    await visit.afterFrames(() => text('#verdict')).toMatch(/^This GPU could not draw it: ./);
+    await failOnce('throw new Error("no luck")');
+    void draw(1).catch(() => {});
+    await eventually(() => text('#message')).toContain('no luck');
+    await choose({ 'many.glb': await glbOf({ instances: 4 }) });
+    await draw(1);
+    const large = await green();
+    await choose({ 'crates.glb': await glbOf() });
+    await expectCrates('crates.glb');
+    expect(await green()).not.toBe(large);
+    visit.takeErrors();
   });
 
   test('says which textures are broken', SLOW, async () => {

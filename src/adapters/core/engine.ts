@@ -33,7 +33,7 @@ export interface Pass {
   /** Set if it stands for a frozen camera, in place of the one that is drawn with. */
   readonly frozen?: {
     /** What the frozen frame drew with occlusion. Nothing if the camera has had no frame from there. */
-    readonly occluded?: ReadonlySet<Placement>;
+    readonly occluded?: WeakSet<Placement>;
   };
 }
 

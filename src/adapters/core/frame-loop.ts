@@ -1,6 +1,6 @@
 import type { ViewStats } from '../../index.js';
 import type { Engine, EngineTypes, MeshVisitor, Pass } from './engine.js';
-import { Freeze } from './freeze.js';
+import { type CameraFrame, Freeze } from './freeze.js';
 import type { Placement } from './instance-store.js';
 import { warnOfEngine } from './member-table.js';
 import type { MeshProxy } from './mesh-proxy.js';
@@ -17,7 +17,7 @@ import type { Use } from './view-cache.js';
 interface EndedFrame {
   readonly number: number;
   readonly mainPass: Pass;
-  readonly occluded?: ReadonlySet<Placement>;
+  readonly occluded?: WeakSet<Placement>;
 }
 
 /**
@@ -34,8 +34,9 @@ export class FrameLoop<Types extends EngineTypes> {
   readonly #statsQueue = new StatsQueue();
   /** From the outermost to the innermost. */
   readonly #open: Submission<Types>[] = [];
-  /** What each camera has drawn with occlusion in this frame. */
-  readonly #occluded = new Map<object, Set<Placement>>();
+  /** By camera: its part of this frame, and of the last one that it drew. Frozen passes are in neither. */
+  readonly #cameraFrames = new Map<object, CameraFrame>();
+  readonly #lastFrames = new WeakMap<object, CameraFrame>();
   #frame = 1;
   #ended?: EndedFrame;
   #freeze?: Freeze;
@@ -140,17 +141,18 @@ export class FrameLoop<Types extends EngineTypes> {
   }
 
   freeze(camera: Types['camera'] | null): void {
-    const last = this.#ended;
-    this.#freeze = camera ? new Freeze(() => this.#engine.passOf(camera)) : undefined;
-    if (last) this.#freeze?.noteFrame(last.mainPass, last.occluded, true);
+    const freeze = camera ? new Freeze(() => this.#engine.passOf(camera)) : undefined;
+    const last = freeze && this.#lastFrames.get(freeze.camera);
+    if (last) freeze.noteFrame(last, true);
+    this.#freeze = freeze;
+    this.#holdFrozenViews();
   }
 
   /** Records the late cull of a submission that awaits it. */
   cullLate(submission: Submission<Types>, encoder: GPUCommandEncoder): void {
     const { pass, proxies } = submission.cullLate(encoder);
-    const occluded = this.#occluded.get(pass.camera) ?? new Set();
+    const { occluded } = this.#cameraFrameOf(pass);
     for (const proxy of proxies) occluded.add(proxy.placement!);
-    this.#occluded.set(pass.camera, occluded);
   }
 
   /** Call it once the engine has submitted the innermost submission, or has abandoned it. */
@@ -163,8 +165,12 @@ export class FrameLoop<Types extends EngineTypes> {
   endFrame(mainPass: Pass | undefined): void {
     if (this.#isClosed) return;
     if (mainPass) this.#noteEnded(this.passFor(mainPass));
-    this.#freeze?.keepViews();
-    this.#occluded.clear();
+    for (const [camera, frame] of this.#cameraFrames) {
+      this.#lastFrames.set(camera, frame);
+      this.#freeze?.noteFrame(frame, false);
+    }
+    if (this.#freeze) this.#holdFrozenViews();
+    this.#cameraFrames.clear();
     if (this.#open.length === 0) this.guard(() => this.#registry.endFrame());
   }
 
@@ -245,18 +251,25 @@ export class FrameLoop<Types extends EngineTypes> {
     this.#isClosed = true;
     this.#ended = undefined;
     this.#freeze = undefined;
-    this.#occluded.clear();
+    this.#cameraFrames.clear();
     this.#patches.undo();
     this.#registry.dismissAll();
     this.#registry.collect();
   }
 
+  #cameraFrameOf(pass: Pass): CameraFrame {
+    const frame = this.#cameraFrames.get(pass.camera) ?? { pass, occluded: new WeakSet() };
+    this.#cameraFrames.set(pass.camera, frame);
+    return frame;
+  }
+
   #noteEnded(mainPass: Pass): void {
-    const occluded = mainPass.frozen
-      ? mainPass.frozen.occluded
-      : this.#occluded.get(mainPass.camera);
+    const { occluded } = mainPass.frozen ?? this.#cameraFrameOf(mainPass);
     this.#ended = { number: this.#frame++, mainPass, occluded };
-    this.#freeze?.noteFrame(mainPass, occluded, false);
+  }
+
+  #holdFrozenViews(): void {
+    for (const { placement } of this.proxies()) placement?.store.views.hold(this.#freeze?.camera);
   }
 
   /** LODs change a mesh's pipelines. */

@@ -11,6 +11,13 @@ const isSameView = (a: CameraState, b: CameraState): boolean =>
   isSameMatrix(a.viewMatrix, b.viewMatrix) &&
   [0, 5].every((at) => Math.abs(a.projectionMatrix[at] / b.projectionMatrix[at] - 1) < 2 ** -20);
 
+/** A camera's part of a frame. */
+export interface CameraFrame {
+  readonly pass: Pass;
+  /** What it drew with occlusion. */
+  readonly occluded: WeakSet<Placement>;
+}
+
 /** Has every pass of a scene culled as one camera was, so that the cull can be seen from outside. */
 export class Freeze {
   readonly #passNow: () => Pass;
@@ -22,13 +29,13 @@ export class Freeze {
     this.#pass = { ...passNow(), frozen: {} };
   }
 
-  /** Takes each frame that has ended, and the one before the freeze. One of its own camera becomes the frozen frame. */
-  noteFrame(
-    { camera, state, frozen }: Pass,
-    occluded: ReadonlySet<Placement> = new Set(),
-    isSettled: boolean,
-  ): void {
-    if (frozen || camera !== this.#pass.camera || !isSameView(state, this.#pass.state)) return;
+  get camera(): object {
+    return this.#pass.camera;
+  }
+
+  /** Takes each frame that was not frozen, and the last one before the freeze. One of its own view becomes the frozen frame. */
+  noteFrame({ pass: { camera, state }, occluded }: CameraFrame, isSettled: boolean): void {
+    if (camera !== this.camera || !isSameView(state, this.#pass.state)) return;
     this.#settledFrames += isSettled ? SETTLING_FRAMES : 1;
     this.#pass = { camera, state, frozen: { occluded } };
   }
@@ -43,11 +50,5 @@ export class Freeze {
     }
     const isSettling = this.#settledFrames < SETTLING_FRAMES && pass.camera === camera;
     return isSettling && isSameView(this.#passNow().state, state) ? pass : this.#pass;
-  }
-
-  /** A view that no frame asks for is freed, and its history with it. */
-  keepViews(): void {
-    const { camera, frozen } = this.#pass;
-    for (const { store } of frozen!.occluded ?? []) store.views.keep(camera);
   }
 }

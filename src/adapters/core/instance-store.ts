@@ -106,7 +106,10 @@ export class InstanceStore implements RangeOwner {
   }
 
   canTake(length: number): boolean {
-    return !this.failure && !this.isAbandoned && this.#end + length <= this.layout.maxInstances;
+    // Larger records would need new views.
+    const mustNotGrow = this.records !== undefined && this.views.holdsHistory;
+    const room = mustNotGrow ? this.culler.capacity : this.layout.maxInstances;
+    return !this.failure && !this.isAbandoned && this.#end + length <= room;
   }
 
   /** Call it when no draw is recorded. It also makes room for the `upcoming` ids of ranges to follow. */

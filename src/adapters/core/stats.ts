@@ -54,7 +54,7 @@ async function readStoreStats<Types extends EngineTypes>(
   store: InstanceStore,
   proxies: readonly MeshProxy<Types>[],
   pass: Pass,
-  occluded?: ReadonlySet<Placement>,
+  occluded?: WeakSet<Placement>,
 ): Promise<ViewStats> {
   const ranges = new Set(proxies.map(({ placement }) => placement!.range));
   for (const range of store.ranges) range.setCounted(ranges.has(range));
@@ -124,7 +124,7 @@ export function addUp(all: readonly ViewStats[]): ViewStats {
 export async function readStats<Types extends EngineTypes>(
   proxies: readonly MeshProxy<Types>[],
   pass: Pass,
-  occluded?: ReadonlySet<Placement>,
+  occluded?: WeakSet<Placement>,
 ): Promise<ViewStats> {
   const stores = new Set(proxies.map(({ placement }) => placement!.store));
   const reads = Array.from(stores, (store) => {

@@ -104,6 +104,7 @@ export class ViewCache {
   readonly #drawn: DrawnViews;
   /** Views with no history stand under the cache itself. */
   readonly #byCamera = new Map<object, CameraViews>();
+  #held?: object;
 
   constructor(owner: ViewOwner, key: ViewKey, drawn: DrawnViews) {
     this.#owner = owner;
@@ -170,12 +171,13 @@ export class ViewCache {
     return kinds.flatMap((kind) => filters.map((own) => ({ ...this.#optionsOf(kind), ...own })));
   }
 
-  /** Counts a camera's views as used. */
-  keep(camera: object): void {
-    const views = this.#byCamera.get(camera);
-    if (!views) return;
-    views.isNew = false;
-    for (const cached of views.byName.values()) cached.idleFor = 0;
+  /** A frozen camera's history cannot be made again, so its views stay however long they go unused. */
+  hold(camera: object | undefined): void {
+    this.#held = camera;
+  }
+
+  get holdsHistory(): boolean {
+    return this.#held !== undefined && this.#byCamera.has(this.#held);
   }
 
   /** Call it when no draw is recorded. */
@@ -184,6 +186,7 @@ export class ViewCache {
     const entries = this.#owner.viewEntries ?? this.#culler.capacity;
     let spareCameras = Math.max(NEW_CAMERA_IDS / entries, LEAST_NEW_CAMERAS);
     for (const [camera, { byName, isNew }] of this.#byCamera) {
+      if (camera === this.#held) continue;
       if (isNew) spareCameras--;
       const keptFrames = isNew && spareCameras < 0 ? 0 : KEPT_FRAMES;
       for (const [name, cached] of byName) {

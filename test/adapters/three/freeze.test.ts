@@ -76,6 +76,14 @@ test.each(['plainly', 'in post-processing'])(
   },
 );
 
+test('merged meshes keep their occlusion when another camera has rendered since', async () => {
+  const { culling, culled, shows, same } = await twins(street, { ...READY, occlusion: true });
+  for (const _ of sequence(2)) await same();
+  culled.renderer.render(culled.scene, new THREE.PerspectiveCamera().translateY(99));
+  culling.freeze(culled.camera);
+  await shows(flyOut('behind', 'hidden'));
+});
+
 test('an ArrayCamera is refused', async () => {
   const { culling } = await twins(street);
   expect(() => culling.freeze(new THREE.ArrayCamera())).toThrow('pass a single Camera');

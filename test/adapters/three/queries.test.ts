@@ -1,4 +1,6 @@
 // `raycast` and `select`, against three.js's own `Raycaster` and a plain loop over all boxes.
+import { LineSegmentsGeometry } from 'three/addons/lines/LineSegmentsGeometry.js';
+import { LineSegments2 } from 'three/addons/lines/webgpu/LineSegments2.js';
 import * as THREE from 'three/webgpu';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cullScene } from 'webgpu-cull/three';
@@ -166,7 +168,8 @@ describe('raycast', () => {
     const unpickable = Object.assign(plane().translateZ(1), { raycast() {} });
     const levels = new THREE.LOD().addLevel(plane().translateZ(-3), 0);
     levels.addLevel(plane().translateZ(3), 15);
-    root.add(twin, closed, unpickable, levels);
+    const closedLevels = Object.assign(new THREE.LOD().addLevel(plane()), { raycast: () => false });
+    root.add(twin, closed, unpickable, levels, closedLevels);
     await culling.ready();
     await render();
     const hits = await expectStockHits(100);
@@ -252,6 +255,21 @@ describe('select', () => {
       total += await expectStockSelection(scene, frustumAt(anyPoint(), anyPoint()));
     }
     expect(total).toBeGreaterThan(1000);
+  });
+
+  test('finds wide lines and morphed meshes where they are drawn', async () => {
+    const { scene, culling } = await open(280);
+    const wide = new LineSegments2(new LineSegmentsGeometry().setPositions([99, 0, 0, 101, 0, 0]));
+    const morphed = new THREE.Mesh(new THREE.BoxGeometry(), material);
+    const moved = new THREE.BoxGeometry().translate(100, 0, 0);
+    morphed.geometry.morphAttributes.position = [moved.attributes.position];
+    scene.add(wide, morphed);
+    moved.computeBoundingBox();
+    expect(await culling.select(moved.boundingBox!)).toEqual([
+      { object: wide },
+      { object: morphed },
+    ]);
+    expect(morphed.geometry.boundingBox).toBe(null);
   });
 
   test('takes a box that is empty, a half space or everything', async () => {

@@ -36,7 +36,7 @@ export interface MainRender {
   readonly merged?: MergedRender;
   /** Why it merged nothing. */
   readonly refusal?: Refusal;
-  readonly frozen: Pass['frozen'];
+  readonly pass: Pass;
 }
 
 /** The meshes and lines of one scene that have no instances. */
@@ -49,8 +49,8 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   readonly #schedule: UpkeepSchedule;
   #walk?: SceneWalk;
   #main?: MainRender;
-  /** The merger's version at the last late phase. Merging gives out other ids, which that history knows nothing of. */
-  #historyVersion?: number;
+  /** By camera, the merger's version at its last late phase. Merging gives out other ids, which that history knows nothing of. */
+  readonly #historyVersions = new WeakMap<object, number | undefined>();
   #openRenders = 0;
   #nestedRenders = 0;
   #hadLods = false;
@@ -111,7 +111,7 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
 
   /** A frozen pass has its frame's occlusion only while the same meshes are merged. */
   withOwnHistory(pass: Pass): Pass {
-    return pass.frozen?.occluded && !this.#hasHistory ? { ...pass, frozen: {} } : pass;
+    return pass.frozen?.occluded && !this.#hasHistory(pass) ? { ...pass, frozen: {} } : pass;
   }
 
   /** Gives the render's number in its frame. */
@@ -125,8 +125,10 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
   endRender(main?: MainRender): void {
     if (--this.#openRenders > 0) return;
     this.#main = main ?? this.#main;
-    if (main && !main.frozen)
-      this.#historyVersion = main.merged?.pass.isPastLatePhase ? this.#merger?.version : undefined;
+    if (main && !main.pass.frozen) {
+      const version = main.merged?.pass.isPastLatePhase ? this.#merger?.version : undefined;
+      this.#historyVersions.set(main.pass.camera, version);
+    }
     const hasLods = this.settings.options.lods !== undefined;
     if (hasLods !== this.#hadLods) this.mirror.changes += MANY_CHANGES;
     this.#hadLods = hasLods;
@@ -222,13 +224,15 @@ export class MergedMeshes implements OrdinaryMeshes<Mesh> {
     return this.merging.readMergedStats(merged, tested);
   }
 
-  get #hasHistory(): boolean {
-    return this.members !== undefined && this.#historyVersion === this.#merger!.version;
+  #hasHistory({ camera }: Pass): boolean {
+    return (
+      this.members !== undefined && this.#historyVersions.get(camera) === this.#merger!.version
+    );
   }
 
   /** Merging waits until the freeze is over. */
   get #keepsHistory(): boolean {
-    return this.#main?.frozen?.occluded !== undefined && this.#hasHistory;
+    return this.#main?.pass.frozen?.occluded !== undefined && this.#hasHistory(this.#main.pass);
   }
 
   get #merger(): Merger | undefined {

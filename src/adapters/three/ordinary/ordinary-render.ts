@@ -143,7 +143,7 @@ export class OrdinaryRender {
       layers: camera.layers.mask,
       merged,
       refusal: this.#refusal,
-      frozen: pass.frozen,
+      pass,
     };
     this.#meshes.endRender(pass.shadow ? undefined : main);
   }

@@ -35,9 +35,17 @@ export interface Instances {
   nameOf(index: number): InstanceName;
 }
 
-/** Round the vertices, where the CPU has them. A geometry is given no `boundingBox`, as that would later go stale. */
-export function boxOfGeometry({ attributes: { position }, boundingBox }: BufferGeometry): Box3 {
-  return position?.array?.length ? measuredBounds(position) : (boundingBox ?? new Box3());
+/** What `computeBoundingBox` would give. The geometry is given no `boundingBox`, as that would later go stale. */
+export function boxOfGeometry(geometry: BufferGeometry): Box3 {
+  const { attributes, morphAttributes, boundingBox } = geometry;
+  if (!attributes.position?.array?.length) return boundingBox ?? new Box3();
+  const hasOwnBox = geometry.computeBoundingBox !== BufferGeometry.prototype.computeBoundingBox;
+  if (!hasOwnBox && !morphAttributes.position) return measuredBounds(attributes.position);
+  const standIn = Object.assign(Object.create(geometry) as BufferGeometry, {
+    boundingBox: new Box3(),
+  });
+  standIn.computeBoundingBox();
+  return standIn.boundingBox;
 }
 
 export function withSphere(geometry: BufferGeometry): BufferGeometry {

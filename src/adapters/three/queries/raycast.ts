@@ -3,7 +3,7 @@
 
 import {
   type Intersection,
-  type LOD,
+  LOD,
   Mesh,
   type Object3D,
   Plane,
@@ -79,7 +79,7 @@ class Search {
   /** Says whether to go on to its children. */
   #add(object: Object3D): boolean {
     // Its own `raycast` would test a level that may be hidden. The one that shows is among its children.
-    if ((object as Partial<LOD>).isLOD) return true;
+    if (object.raycast === LOD.prototype.raycast) return true;
     const instances = instancesOf(object);
     if (instances && !instances.hasOwnRaycast) this.#addInstances(instances);
     else if (object.raycast === Mesh.prototype.raycast) this.#addMesh(object as Mesh);
