@@ -11,7 +11,7 @@ const TAP_PIXELS = 6;
 /** Steers the rig by mouse, touch and keyboard. */
 export class Controls {
   private readonly pointers = new Map<number, PointerEvent>();
-  private readonly keys = new HeldKeys();
+  private readonly keys = new HeldKeys(() => this.advance());
   private dragged = 0;
 
   /** `onTap` gets a point of either canvas, with coordinates from -1 to 1. */

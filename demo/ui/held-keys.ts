@@ -22,7 +22,8 @@ export class HeldKeys {
   private step = vec3.create(0, 0, 0);
   private seconds = 0;
 
-  constructor() {
+  /** `onKey` may take the step so far, so that a press shows before the next frame. */
+  constructor(private readonly onKey?: () => void) {
     // Captured, because the panel stops key events.
     addEventListener('keydown', (event) => this.press(event), true);
     addEventListener('keyup', (event) => this.press(event), true);
@@ -49,6 +50,7 @@ export class HeldKeys {
 
   private press(event: KeyboardEvent): void {
     this.count();
+    this.onKey?.();
     this.isFast = event.shiftKey;
     if (event.type === 'keyup') this.held.delete(event.code);
     const direction = KEYS[event.code];

@@ -28,7 +28,7 @@ function after<Name extends string, Target extends Record<Name, Method>>(
   Object.defineProperty(target, name, { configurable: true, writable: true, value });
 }
 
-/** Make it before the device's first pipeline. It costs nothing between counts. */
+/** Make it before the device's first pipeline. It costs next to nothing between counts. */
 export class DrawMeter {
   private readonly withoutTriangles = new WeakSet<GPURenderPipeline>();
   private counts?: Counts;
@@ -39,8 +39,12 @@ export class DrawMeter {
       if (topology !== 'triangle-list') this.withoutTriangles.add(pipeline);
     });
     after(device, 'createCommandEncoder', (encoder) => {
-      const { counts } = this;
-      if (counts) after(encoder, 'beginRenderPass', (pass) => this.watch(encoder, pass, counts));
+      // An engine may make its encoder a frame ahead.
+      after(
+        encoder,
+        'beginRenderPass',
+        (pass) => this.counts && this.watch(encoder, pass, this.counts),
+      );
     });
   }
 

@@ -12,7 +12,6 @@ import draco from 'draco3dgltf';
 import { encodeToKTX2 } from 'ktx2-encoder';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
 import { PNG } from 'pngjs';
-import { vi } from 'vitest';
 import { BoxGeometry } from 'three/webgpu';
 
 /** By path. */
@@ -40,9 +39,10 @@ async function crates({ compression, ktx2, instances }: Form): Promise<Document>
     document.createExtension(KHRTextureBasisu).setRequired(true);
     const options = { isUASTC: false, enableDebug: false, imageDecoder: async () => GREEN };
     // The encoder reports on its work whatever it is told.
-    const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+    const { log } = console;
+    console.log = () => {};
     const image = await encodeToKTX2(new Uint8Array(1), options);
-    log.mockRestore();
+    console.log = log;
     texture.setImage(image).setMimeType('image/ktx2').setURI('textures/grün.ktx2');
   } else {
     const image = PNG.sync.write(Object.assign(new PNG(GREEN), { data: Buffer.from(GREEN.data) }));
