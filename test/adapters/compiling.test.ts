@@ -6,7 +6,7 @@ import { sequence } from '../support/culler-scenes.js';
 import { field, palette } from '../support/engines/rig.js';
 import { waitForPipelines } from '../support/lazy-pipelines.js';
 import { createRandom } from '../support/random.js';
-import { slowIf } from '../support/slow.js';
+import { SLOW } from '../support/slow.js';
 import { town } from '../support/town.js';
 import { afterCall } from '../support/watch-device.js';
 import { ENGINES, useEngine } from './engines.js';
@@ -31,7 +31,7 @@ describe.each(ENGINES)('$name', (engine) => {
 
   test(
     'the engine draws until the kernels are there, and 200 frames with edits wait for none, seed 260',
-    slowIf(engine.folder !== 'three'),
+    SLOW,
     async () => {
       waitForPipelines();
       const { stage, device, cull, lod, shoot, stockPicture, expectPicture } = openScene();

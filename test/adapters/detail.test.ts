@@ -3,6 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { autoLods } from 'webgpu-cull/lods';
 import { field } from '../support/engines/rig.js';
+import { slowIf } from '../support/slow.js';
 import { watchTriangles, wrongShare } from '../support/triangles.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { watchDevice } from '../support/watch-device.js';
@@ -55,20 +56,24 @@ describe.each(ENGINES)('$name', (engine) => {
     expect(countBuffers()).toBe(0);
   });
 
-  test('an edited geometry is drawn in full at once, and then gets new LODs', async () => {
-    const { stage, cull, frame } = openScene();
-    const crowd = stage.add(GLOBES);
-    const culling = await cull({ lods: autoLods() });
-    await culling.ready();
-    const before = await frame();
-    crowd.scaleVertices(1.8);
-    const edited = await frame();
-    expect(edited.triangles).toBeGreaterThan(4 * before.triangles);
-    await expect
-      .poll(async () => (await frame()).triangles, { timeout: 60_000 })
-      .toBeLessThan(edited.triangles / 3);
-    expect((await frame()).triangles).toBeGreaterThan(before.triangles);
-  });
+  test(
+    'an edited geometry is drawn in full at once, and then gets new LODs',
+    slowIf(engine.folder !== 'three'),
+    async () => {
+      const { stage, cull, frame } = openScene();
+      const crowd = stage.add(GLOBES);
+      const culling = await cull({ lods: autoLods() });
+      await culling.ready();
+      const before = await frame();
+      crowd.scaleVertices(1.8);
+      const edited = await frame();
+      expect(edited.triangles).toBeGreaterThan(4 * before.triangles);
+      await expect
+        .poll(async () => (await frame()).triangles, { timeout: 60_000 })
+        .toBeLessThan(edited.triangles / 3);
+      expect((await frame()).triangles).toBeGreaterThan(before.triangles);
+    },
+  );
 
   test.each(['its own LODs', 'lods: null', 'a margin', 'glass'])(
     'a mesh with %s gets none',
@@ -103,18 +108,22 @@ describe.each(ENGINES)('$name', (engine) => {
     expect(warnings).toEqual([expect.stringContaining('without LODs: no worker')]);
   });
 
-  test("a scene's minPixels holds for each mesh that has none of its own", async () => {
-    const { stage, cull, frame } = openScene();
-    const [mesh] = stage.add({ matrices: field(100) }).meshes;
-    const culling = await cull({ minPixels: 14 });
-    const ofScene = await frame();
-    expect((await culling.readStats()).rejected.size).toBeGreaterThan(10);
-    culling.configure(mesh, { minPixels: 0 });
-    expect((await frame()).triangles).toBeGreaterThan(ofScene.triangles);
-    await cull();
-    culling.configure(mesh, { minPixels: 14 });
-    expect(await frame()).toEqual(ofScene);
-  });
+  test(
+    "a scene's minPixels holds for each mesh that has none of its own",
+    slowIf(engine.folder !== 'three'),
+    async () => {
+      const { stage, cull, frame } = openScene();
+      const [mesh] = stage.add({ matrices: field(100) }).meshes;
+      const culling = await cull({ minPixels: 14 });
+      const ofScene = await frame();
+      expect((await culling.readStats()).rejected.size).toBeGreaterThan(10);
+      culling.configure(mesh, { minPixels: 0 });
+      expect((await frame()).triangles).toBeGreaterThan(ofScene.triangles);
+      await cull();
+      culling.configure(mesh, { minPixels: 14 });
+      expect(await frame()).toEqual(ofScene);
+    },
+  );
 
   test.each([{ lods: [] }, { lods: autoLods }, { minPixels: -1 }])(
     '%o is refused',

@@ -150,14 +150,18 @@ for (const { name, options, samples, ratio } of SETTINGS)
       await expectVerified();
     });
 
-    test('rebuilds the same view after device loss, and offers another try while there is no device', async () => {
-      await drag(20);
-      const before = await view();
-      await visit.loseAndRetry();
-      await settle();
-      expect(changedShare(await view(), before)).toBe(0);
-      await expectVerified();
-    });
+    test(
+      'rebuilds the same view after device loss, and offers another try while there is no device',
+      SLOW,
+      async () => {
+        await drag(20);
+        const before = await view();
+        await visit.loseAndRetry();
+        await settle();
+        expect(changedShare(await view(), before)).toBe(0);
+        await expectVerified();
+      },
+    );
 
     test('keeps the colour of occlusion out of the colours of distance', SLOW, async () => {
       const purple = async () =>

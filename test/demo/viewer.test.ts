@@ -74,7 +74,7 @@ describe('the town', () => {
     expect(changedShare(before.picture, await view())).toBe(0);
   });
 
-  test('walking starts in the street, and goes on by key', async () => {
+  test('walking starts in the street, and goes on by key', SLOW, async () => {
     const above = await view();
     await change('controls', 'Walk');
     const start = await view();

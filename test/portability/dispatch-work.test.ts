@@ -7,6 +7,7 @@ import { sequence } from '../support/culler-scenes.js';
 import { meteredDevice } from '../support/metered-device.js';
 import { underOtherTuning } from '../support/other-tuning.js';
 import { createRandom } from '../support/random.js';
+import { SLOW } from '../support/slow.js';
 import { bruteNearest } from '../support/spatial-oracle.js';
 import { watchedService } from '../support/watched-service.js';
 
@@ -28,6 +29,7 @@ function shell(count: number) {
 
 test.each(['own', 'other'])(
   'under the %s tuning no dispatch passes its budget, and the answers stay the same, seed 135',
+  SLOW,
   async (which) => {
     const { device, readMeters } = await meteredDevice(countingTests);
     const create = async () => [await createBoundsService(device), tuningOf(device)] as const;
@@ -76,6 +78,7 @@ test.each(['own', 'other'])(
 
 test.each(['own', 'other'])(
   'under the %s tuning no probe is looked at again if all are finished, seed 135',
+  SLOW,
   async (which) => {
     const countingLooks = (code: string) =>
       code.replace(/if unfinished\[1u \+ probe\]/, 'atomicAdd(&meter, 1u); $&');

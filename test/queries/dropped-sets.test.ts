@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { readBuffer, storageBuffer } from '../support/buffers.js';
 import { sequence } from '../support/culler-scenes.js';
 import { cube, placement, standardCamera } from '../support/scenes.js';
+import { SLOW } from '../support/slow.js';
 import { watchedService } from '../support/watched-service.js';
 
 setFlagsFromString('--expose-gc');
@@ -40,16 +41,20 @@ test('sets that are dropped are freed, their queries answer, and a set that is h
   expect([...(await service.distanceSq(local, [3, 0, 0]))]).toEqual([4]);
 });
 
-test('a dropped set lasts for an encoder that has it, as long as its parameters do', async () => {
-  const { device, service, local, moved, liveSets } = await openService();
-  const buffer = storageBuffer(device, new Uint32Array(2));
-  const encoder = device.createCommandEncoder();
-  service.record.cull(encoder, moved(), standardCamera(), { buffer });
-  await collectGarbage();
-  device.queue.submit([encoder.finish()]);
-  expect([...new Uint32Array(await readBuffer(device, buffer))]).toEqual([1, 0]);
+test(
+  'a dropped set lasts for an encoder that has it, as long as its parameters do',
+  SLOW,
+  async () => {
+    const { device, service, local, moved, liveSets } = await openService();
+    const buffer = storageBuffer(device, new Uint32Array(2));
+    const encoder = device.createCommandEncoder();
+    service.record.cull(encoder, moved(), standardCamera(), { buffer });
+    await collectGarbage();
+    device.queue.submit([encoder.finish()]);
+    expect([...new Uint32Array(await readBuffer(device, buffer))]).toEqual([1, 0]);
 
-  for (const _ of sequence(128))
-    service.record.cull(device.createCommandEncoder(), local, standardCamera(), { buffer });
-  expect(liveSets()).toBe(1);
-});
+    for (const _ of sequence(128))
+      service.record.cull(device.createCommandEncoder(), local, standardCamera(), { buffer });
+    expect(liveSets()).toBe(1);
+  },
+);

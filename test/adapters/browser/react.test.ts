@@ -8,6 +8,7 @@ import { wgsl } from '../../../scripts/wgsl-plugin.js';
 import { changedShare, colorCount, screenshot } from '../../support/browser.js';
 import { demoSite } from '../../support/demo-site.js';
 import { eventually } from '../../support/demo-visit.js';
+import { SLOW } from '../../support/slow.js';
 
 const ROOT = resolve('test/adapters/browser/react');
 /** How many meshes each town of the page has. */
@@ -116,7 +117,7 @@ test('the meshes are merged as frames go by, and follow React as in stock', asyn
   expect(errors).toEqual([]);
 });
 
-test('with frameloop="demand", the one frame after each change is as in stock', async () => {
+test('with frameloop="demand", the one frame after each change is as in stock', SLOW, async () => {
   const { page, errors, look, picture, change, redraw } = await openTown({ frameloop: 'demand' });
   onTestFinished(() => page.close());
   async function expectStockUntilMerged(town: keyof typeof MESHES) {

@@ -95,11 +95,11 @@ type Engine = ReturnType<ReturnType<typeof engineSite>>;
 export function testScenes({ play, playCulled, playOccluded }: Engine): void {
   for (const [title, name, options = {}] of [
     ['stock materials, colours and submeshes', 'materials'],
-    ['a parent that is moved, turned, scaled and mirrored', 'parents'],
+    ['a parent that is moved, turned, scaled and mirrored', 'parents', SLOW],
     ['updates of matrices, colours, counts, buffers and vertices', 'updates'],
     ['matrices that a compute shader writes', 'computed', SLOW],
     ['meshes that come and go', 'comingAndGoing', SLOW],
-    ['two cameras side by side', 'cameras'],
+    ['two cameras side by side', 'cameras', SLOW],
     ['casters off screen, in four cascades', 'cascades'],
     ['casters off screen, under a spot light', 'spot', SLOW],
     ['casters off screen, under a point light', 'point', SLOW],
@@ -108,7 +108,7 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
       expect((await playCulled(name)).length).toBeGreaterThan(1);
     });
 
-  test('LODs draw as separate meshes would, with their shadows', async () => {
+  test('LODs draw as separate meshes would, with their shadows', SLOW, async () => {
     for (const { stats } of await play('lods'))
       expect(stats).toMatchObject({
         tested: 310,
@@ -117,11 +117,11 @@ export function testScenes({ play, playCulled, playOccluded }: Engine): void {
       });
   });
 
-  test('minPixels leaves out small instances', async () => {
+  test('minPixels leaves out small instances', SLOW, async () => {
     expect(await play('small')).toMatchObject([{ drawn: 5, stats: { rejected: { size: 300 } } }]);
   });
 
-  test('sorted glass looks as it does in order', async () => {
+  test('sorted glass looks as it does in order', SLOW, async () => {
     await playCulled('sorted');
   });
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { cullScene } from '../../../src/adapters/three/index.js';
 import { autoLods } from '../../../src/lods/index.js';
 import { sequence } from '../../support/culler-scenes.js';
-import { slowIf } from '../../support/slow.js';
+import { SLOW, slowIf } from '../../support/slow.js';
 import { renderPixels } from '../../support/three.js';
 import { watchTriangles, wrongShare } from '../../support/triangles.js';
 import { gatherWarnings } from '../../support/warnings.js';
@@ -120,25 +120,33 @@ test('the levels of a THREE.LOD, displaced meshes and broken ones keep their tri
   await rig.same();
 });
 
-test('the geometries of a BatchedMesh get LODs, and one that is set gets new ones', async () => {
-  const rig = await twins((side) => {
-    const batch = new THREE.BatchedMesh(144, 3000, 9000, lit(1));
-    const ids = [globe(), new THREE.BoxGeometry(0.5, 0.5, 0.5), globe(3)].map((one) =>
-      batch.addGeometry(one),
-    );
-    for (const id of sequence(144)) {
-      const matrix = new THREE.Matrix4().makeTranslation((id % 12) - 6, 0, Math.floor(id / 12) - 6);
-      batch.setMatrixAt(batch.addInstance(ids[id % 3]), matrix);
-    }
-    sunlit(side);
-    return side.add(casting(batch)) as THREE.BatchedMesh;
-  });
-  expect(await rig.drawnShare()).toBeLessThan(0.5);
-  const egg = () => new THREE.SphereGeometry(0.3, 20, 16).scale(1, 2, 1);
-  expect(await rig.drawnShare((batch) => batch.setGeometryAt(0, egg()))).toBeGreaterThan(0.8);
-  await rig.culling.ready();
-  expect(await rig.drawnShare()).toBeLessThan(0.6);
-});
+test(
+  'the geometries of a BatchedMesh get LODs, and one that is set gets new ones',
+  SLOW,
+  async () => {
+    const rig = await twins((side) => {
+      const batch = new THREE.BatchedMesh(144, 3000, 9000, lit(1));
+      const ids = [globe(), new THREE.BoxGeometry(0.5, 0.5, 0.5), globe(3)].map((one) =>
+        batch.addGeometry(one),
+      );
+      for (const id of sequence(144)) {
+        const matrix = new THREE.Matrix4().makeTranslation(
+          (id % 12) - 6,
+          0,
+          Math.floor(id / 12) - 6,
+        );
+        batch.setMatrixAt(batch.addInstance(ids[id % 3]), matrix);
+      }
+      sunlit(side);
+      return side.add(casting(batch)) as THREE.BatchedMesh;
+    });
+    expect(await rig.drawnShare()).toBeLessThan(0.5);
+    const egg = () => new THREE.SphereGeometry(0.3, 20, 16).scale(1, 2, 1);
+    expect(await rig.drawnShare((batch) => batch.setGeometryAt(0, egg()))).toBeGreaterThan(0.8);
+    await rig.culling.ready();
+    expect(await rig.drawnShare()).toBeLessThan(0.6);
+  },
+);
 
 test('a far caster that is out of view keeps the detail of its shadow', async () => {
   const rig = await twins((side) => {
@@ -152,26 +160,30 @@ test('a far caster that is out of view keeps the detail of its shadow', async ()
   expect(await rig.drawnShare()).toBeGreaterThan(0.5);
 });
 
-test('after a failure other LODs are tried, and switching them off ends their work', async () => {
-  gatherWarnings();
-  const signals: AbortSignal[] = [];
-  const failing = { pixels: 0.5, simplify: () => Promise.reject(new Error('no worker')) };
-  const endless = {
-    pixels: 0.5,
-    simplify: (_, { signal }) =>
-      new Promise((_, reject) => signals.push(signal) && (signal.onabort = reject)),
-  };
-  const rig = await twins((side) => yard(side, KINDS['a geometry each']()), { lods: failing });
-  const use = (lods?: object) => cullScene(rig.culled.renderer, rig.culled.scene, { lods });
-  const first = use(endless).ready();
-  await expect.poll(() => signals.length).toBe(144);
-  await Promise.all([use().ready(), first]);
-  expect(signals.every(({ aborted }) => aborted)).toBe(true);
-  await use(autoLods({ pixels: 0.5 })).ready();
-  expect(await rig.drawnShare()).toBeLessThan(0.5);
-});
+test(
+  'after a failure other LODs are tried, and switching them off ends their work',
+  SLOW,
+  async () => {
+    gatherWarnings();
+    const signals: AbortSignal[] = [];
+    const failing = { pixels: 0.5, simplify: () => Promise.reject(new Error('no worker')) };
+    const endless = {
+      pixels: 0.5,
+      simplify: (_, { signal }) =>
+        new Promise((_, reject) => signals.push(signal) && (signal.onabort = reject)),
+    };
+    const rig = await twins((side) => yard(side, KINDS['a geometry each']()), { lods: failing });
+    const use = (lods?: object) => cullScene(rig.culled.renderer, rig.culled.scene, { lods });
+    const first = use(endless).ready();
+    await expect.poll(() => signals.length).toBe(144);
+    await Promise.all([use().ready(), first]);
+    expect(signals.every(({ aborted }) => aborted)).toBe(true);
+    await use(autoLods({ pixels: 0.5 })).ready();
+    expect(await rig.drawnShare()).toBeLessThan(0.5);
+  },
+);
 
-test('LODs can be switched on and off, and leave no memory behind', async () => {
+test('LODs can be switched on and off, and leave no memory behind', SLOW, async () => {
   const rig = await twins((side) => yard(side, KINDS['a geometry each']()), { lods: undefined });
   const { renderer, scene } = rig.culled;
   const { live } = watchDevice(rig.device);

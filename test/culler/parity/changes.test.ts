@@ -195,7 +195,7 @@ test.each(SOURCES)('changes to a scene of %s instances, seed 14', SLOW, async (s
   ).toBeGreaterThan(30);
 });
 
-test("changes under the other kind of adapter's tuning, seed 15", async () => {
+test("changes under the other kind of adapter's tuning, seed 15", SLOW, async () => {
   const property = fc.asyncProperty(steps, (chosen) => play('f32', chosen, { otherTuning: true }));
   await fc.assert(property, { seed: 15, numRuns: 5 });
 });

@@ -102,7 +102,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
   for (const packed of [false, true])
     test(
       `meshes and capacity change, packed: ${packed}, seed 154`,
-      slowIf(!isQuick || !packed),
+      slowIf(sort !== 'back-to-front' || !packed),
       async () => {
         const random = createRandom(154);
         const device = await packingDevice();

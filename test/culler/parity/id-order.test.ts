@@ -17,46 +17,53 @@ import { testCuller } from '../../support/occlusion-frames.js';
 import { underOtherTuning } from '../../support/other-tuning.js';
 import { createRandom } from '../../support/random.js';
 import { placement, randomMatrices64 } from '../../support/scenes.js';
+import { slowIf } from '../../support/slow.js';
 import { watchDevice } from '../../support/watch-device.js';
 
 const COUNT = 5003;
 const BEHIND_WALL = 0.15;
 
 describe.each([false, true])('other tuning: %s', (isOther) => {
-  test('every kind of view is right and in order, through edits and growth, seed 230', async () => {
-    const random = createRandom(230);
-    const device = await testDevice({ requiredFeatures: ['indirect-first-instance'] });
-    const create = () => checkedCuller('f32', { capacity: COUNT, meshes: MIXED_MESHES }, device);
-    const rig = await (isOther ? underOtherTuning(device, create) : create());
-    // The runs are in another order than the meshes, and end inside words.
-    const meshOf = (id: number) => [2, 0, 3, 1][Math.min(Math.floor(id / 1237), 3)];
-    const meshIds = sequence(COUNT).map(meshOf);
-    rig.set({ matrices: randomMatrices64(random, COUNT), meshIds });
-    const gather = [{ buffer: storageBuffer(device, Uint32Array.from(sequence(9000))), stride: 4 }];
-    const createView = (options: ViewOptions) => rig.createView({ sort: 'id', ...options });
-    const views = [
-      { view: createView({}) },
-      { view: createView({ gather, occlusion: true }), wall: 60 },
-      { view: createView({ gather, packed: true, maxVisible: 90 }) },
-      { view: createView({ output: 'matrices', maxVisible: 40 }) },
-    ];
-    const put = (ids: number[], of = meshOf) =>
-      rig.update({ ids, matrices: randomMatrices64(random, ids.length), meshIds: ids.map(of) });
-    const edits = [
-      () => rig.remove(sequence(700, 1000)),
-      () => put(sequence(500, 1100), () => 0),
-      () => put([7], () => 1),
-      () => rig.remove([7]),
-      () => void rig.culler.reserve(9000),
-      () => put(sequence(3000, 6000)),
-    ];
-    for (const edit of [() => {}, ...edits]) {
-      edit();
-      const camera = anyCamera(random);
-      await rig.cull(...views.map((request) => ({ ...request, camera })));
-    }
-    rig.expectDecisive(BEHIND_WALL);
-  });
+  test(
+    'every kind of view is right and in order, through edits and growth, seed 230',
+    slowIf(isOther),
+    async () => {
+      const random = createRandom(230);
+      const device = await testDevice({ requiredFeatures: ['indirect-first-instance'] });
+      const create = () => checkedCuller('f32', { capacity: COUNT, meshes: MIXED_MESHES }, device);
+      const rig = await (isOther ? underOtherTuning(device, create) : create());
+      // The runs are in another order than the meshes, and end inside words.
+      const meshOf = (id: number) => [2, 0, 3, 1][Math.min(Math.floor(id / 1237), 3)];
+      const meshIds = sequence(COUNT).map(meshOf);
+      rig.set({ matrices: randomMatrices64(random, COUNT), meshIds });
+      const gather = [
+        { buffer: storageBuffer(device, Uint32Array.from(sequence(9000))), stride: 4 },
+      ];
+      const createView = (options: ViewOptions) => rig.createView({ sort: 'id', ...options });
+      const views = [
+        { view: createView({}) },
+        { view: createView({ gather, occlusion: true }), wall: 60 },
+        { view: createView({ gather, packed: true, maxVisible: 90 }) },
+        { view: createView({ output: 'matrices', maxVisible: 40 }) },
+      ];
+      const put = (ids: number[], of = meshOf) =>
+        rig.update({ ids, matrices: randomMatrices64(random, ids.length), meshIds: ids.map(of) });
+      const edits = [
+        () => rig.remove(sequence(700, 1000)),
+        () => put(sequence(500, 1100), () => 0),
+        () => put([7], () => 1),
+        () => rig.remove([7]),
+        () => void rig.culler.reserve(9000),
+        () => put(sequence(3000, 6000)),
+      ];
+      for (const edit of [() => {}, ...edits]) {
+        edit();
+        const camera = anyCamera(random);
+        await rig.cull(...views.map((request) => ({ ...request, camera })));
+      }
+      rig.expectDecisive(BEHIND_WALL);
+    },
+  );
 });
 
 /** Instances that are all in view, at depths that have nothing to do with their ids. */

@@ -11,6 +11,7 @@ import { readMerged } from '../../support/merged-draws.js';
 import { boxMatrix } from '../../support/occlusion-frames.js';
 import { underOtherTuning } from '../../support/other-tuning.js';
 import { createRandom, type Random } from '../../support/random.js';
+import { SLOW } from '../../support/slow.js';
 import { poseAs, SAFARI } from '../../support/user-agents.js';
 import { watchDevice } from '../../support/watch-device.js';
 
@@ -253,7 +254,7 @@ test('past the size of a binding, the source is read in parts and a batch has se
   expect(await readMerged(device, view.lateDraws)).toEqual(rig.expected([FAR]));
 });
 
-test('on default limits, one batch holds more indices than a binding', async () => {
+test('on default limits, one batch holds more indices than a binding', SLOW, async () => {
   const device = await testDevice();
   const each = 3 * 2 ** 22;
   const meshes: MergedMesh[] = [{ topology: 'triangle-list', indexFormat: 'none' }];

@@ -72,7 +72,7 @@ test.each(SOURCES)('edits of %s instances, seed 12', SLOW, async (source) => {
   expect(drawn).toBeGreaterThan(500);
 });
 
-test("edits under the other kind of adapter's tuning, seed 13", async () => {
+test("edits under the other kind of adapter's tuning, seed 13", SLOW, async () => {
   const create = () => checkedCuller('f32', { capacity: CAPACITY, meshes: MIXED_MESHES });
   const property = fc.asyncProperty(steps, async (chosen) => {
     await play(await underOtherTuning(await testDevice(), create), chosen);
