@@ -32,29 +32,34 @@ describe.each(ENGINES)('$name', (engine) => {
     return { ...scene, frame };
   }
 
-  test('after ready, the first frame has fewer triangles and nearly the same picture, and the LODs go with the culling', async () => {
-    const { stage, cull, frame, device } = openScene();
-    stage.add({ ...GLOBES, looks: ['plain', 'plain'] });
-    stage.addBlock([0, -1, 0], [40, 1, 40]);
-    stage.addShadows('cascades');
-    await frame();
-    const stock = await frame();
-    const plain = await cull({ minInstances: 1 });
-    const culled = await frame();
-    plain.dispose();
-    const { live } = watchDevice(device);
-    const culling = await cull({ lods: autoLods({ pixels: 0.5 }), occlusion: true });
-    await culling.ready();
-    for (const { triangles, pixels } of [await frame(), await frame()]) {
-      expect(triangles).toBeLessThan(culled.triangles / 3);
-      expect(wrongShare(pixels, stock.pixels, 128)).toBeLessThan(0.02);
-    }
-    expect((await culling.readStats()).visibleByLod.filter(Boolean).length).toBeGreaterThan(1);
-    const countBuffers = () => [...live].filter(({ label }) => label === 'webgpu-cull LODs').length;
-    expect(countBuffers()).toBeGreaterThan(0);
-    culling.dispose();
-    expect(countBuffers()).toBe(0);
-  });
+  test(
+    'after ready, the first frame has fewer triangles and nearly the same picture, and the LODs go with the culling',
+    slowIf(engine.folder !== 'three'),
+    async () => {
+      const { stage, cull, frame, device } = openScene();
+      stage.add({ ...GLOBES, looks: ['plain', 'plain'] });
+      stage.addBlock([0, -1, 0], [40, 1, 40]);
+      stage.addShadows('cascades');
+      await frame();
+      const stock = await frame();
+      const plain = await cull({ minInstances: 1 });
+      const culled = await frame();
+      plain.dispose();
+      const { live } = watchDevice(device);
+      const culling = await cull({ lods: autoLods({ pixels: 0.5 }), occlusion: true });
+      await culling.ready();
+      for (const { triangles, pixels } of [await frame(), await frame()]) {
+        expect(triangles).toBeLessThan(culled.triangles / 3);
+        expect(wrongShare(pixels, stock.pixels, 128)).toBeLessThan(0.02);
+      }
+      expect((await culling.readStats()).visibleByLod.filter(Boolean).length).toBeGreaterThan(1);
+      const countBuffers = () =>
+        [...live].filter(({ label }) => label === 'webgpu-cull LODs').length;
+      expect(countBuffers()).toBeGreaterThan(0);
+      culling.dispose();
+      expect(countBuffers()).toBe(0);
+    },
+  );
 
   test(
     'an edited geometry is drawn in full at once, and then gets new LODs',

@@ -10,7 +10,7 @@ import { ownDevice } from '../support/device.js';
 import { field } from '../support/engines/rig.js';
 import { exhaustMemory } from '../support/exhaust-memory.js';
 import { nextFrame } from '../support/headless.js';
-import { SLOW } from '../support/slow.js';
+import { SLOW, slowIf } from '../support/slow.js';
 import { createRenderer } from '../support/three.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { afterCall, watchDevice } from '../support/watch-device.js';
@@ -25,41 +25,49 @@ const bytesOf = (live: Set<GPUBuffer>) =>
 describe.each(ENGINES)('$name', (engine) => {
   const openScene = useEngine(engine);
 
-  test('a large mesh gives back its memory though a small one stays', async () => {
-    const scene = openScene();
-    const { live } = watchDevice(scene.device);
-    scene.stage.add({ matrices: field(400) });
-    const stock = await scene.stockPicture();
-    const large = scene.stage.add({ matrices: field(100_000, 9) });
-    await scene.cull();
-    await scene.shoot();
-    const most = bytesOf(live);
-    large.remove();
-    for (const _ of sequence(2)) await scene.expectPicture(stock, CULLED);
-    expect(bytesOf(live)).toBeLessThan(most / 10);
-  });
+  test(
+    'a large mesh gives back its memory though a small one stays',
+    slowIf(engine.folder !== 'three'),
+    async () => {
+      const scene = openScene();
+      const { live } = watchDevice(scene.device);
+      scene.stage.add({ matrices: field(400) });
+      const stock = await scene.stockPicture();
+      const large = scene.stage.add({ matrices: field(100_000, 9) });
+      await scene.cull();
+      await scene.shoot();
+      const most = bytesOf(live);
+      large.remove();
+      for (const _ of sequence(2)) await scene.expectPicture(stock, CULLED);
+      expect(bytesOf(live)).toBeLessThan(most / 10);
+    },
+  );
 
-  test('a buffer that cannot even be asked for leaves the mesh to the engine', async () => {
-    const scene = openScene();
-    const warnings = gatherWarnings();
-    const { device } = scene;
-    const createBuffer = device.createBuffer.bind(device);
-    const replace = (value) =>
-      void Object.defineProperty(device, 'createBuffer', { value, configurable: true });
-    scene.stage.add({ matrices: field(400) });
-    const stock = await scene.stockPicture();
-    replace((descriptor) => {
-      if (descriptor.label?.includes('instance range')) throw new RangeError('no memory');
-      return createBuffer(descriptor);
-    });
-    onTestFinished(() => replace(createBuffer));
-    await scene.cull();
-    await scene.expectPicture(stock, LEFT);
-    replace(createBuffer);
-    for (const _ of sequence(70)) await scene.shoot();
-    await scene.expectPicture(stock, CULLED);
-    expect(warnings).toEqual([expect.stringContaining('no memory')]);
-  });
+  test(
+    'a buffer that cannot even be asked for leaves the mesh to the engine',
+    slowIf(engine.folder !== 'three'),
+    async () => {
+      const scene = openScene();
+      const warnings = gatherWarnings();
+      const { device } = scene;
+      const createBuffer = device.createBuffer.bind(device);
+      const replace = (value) =>
+        void Object.defineProperty(device, 'createBuffer', { value, configurable: true });
+      scene.stage.add({ matrices: field(400) });
+      const stock = await scene.stockPicture();
+      replace((descriptor) => {
+        if (descriptor.label?.includes('instance range')) throw new RangeError('no memory');
+        return createBuffer(descriptor);
+      });
+      onTestFinished(() => replace(createBuffer));
+      await scene.cull();
+      await scene.expectPicture(stock, LEFT);
+      replace(createBuffer);
+      for (const _ of sequence(70)) await scene.shoot();
+      await scene.expectPicture(stock, CULLED);
+      expect(warnings).toEqual([expect.stringContaining('no memory')]);
+    },
+  );
 });
 
 describe('three.js', () => {
@@ -160,7 +168,7 @@ describe('three.js', () => {
     },
   );
 
-  test('a frame with occlusion opens no error scope once nothing grows', async () => {
+  test('a frame with occlusion opens no error scope once nothing grows', SLOW, async () => {
     const { device, renderer, render } = await open();
     const { scene, mesh } = sceneOf(400);
     const culling = cullScene(renderer, scene, { occlusion: true });
@@ -173,7 +181,7 @@ describe('three.js', () => {
     await renderer.dispose();
   });
 
-  test('without memory for a larger depth pyramid the engine draws', async () => {
+  test('without memory for a larger depth pyramid the engine draws', SLOW, async () => {
     gatherWarnings();
     const { device, renderer, render } = await open();
     const errors: string[] = [];

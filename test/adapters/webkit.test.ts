@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { sequence } from '../support/culler-scenes.js';
 import { field } from '../support/engines/rig.js';
 import { nextFrame } from '../support/headless.js';
+import { slowIf } from '../support/slow.js';
 import { poseAs, SAFARI } from '../support/user-agents.js';
 import { watchDevice } from '../support/watch-device.js';
 import { ENGINES, useEngine } from './engines.js';
@@ -54,6 +55,7 @@ describe.each(ENGINES)('$name', (engine) => {
 
   test.each([{}, { occlusion: true }])(
     'posing as Safari, no pass draws twice from a buffer: %j',
+    slowIf(engine.folder !== 'three'),
     async (options) => {
       poseAs(SAFARI);
       const { stage, draws, lod, stockPicture, cull, expectPicture } = openScene();

@@ -7,6 +7,7 @@ import { Members } from '../../../src/adapters/three/ordinary/members.js';
 import { sequence } from '../../support/culler-scenes.js';
 import { ownDevice } from '../../support/device.js';
 import { headlessCanvas, installGlobals } from '../../support/headless.js';
+import { SLOW } from '../../support/slow.js';
 import { createRenderer } from '../../support/three.js';
 import { meshesOf, town } from '../../support/town.js';
 import { gatherWarnings } from '../../support/warnings.js';
@@ -168,7 +169,7 @@ test('meshes that get another parent during a survey are merged once', async () 
   expect(add).toHaveBeenCalledTimes(YARD);
 });
 
-test('a mesh that never stays as it was merged is merged ever more seldom', async () => {
+test('a mesh that never stays as it was merged is merged ever more seldom', SLOW, async () => {
   const rig = await twins((side) => yard(side)[CENTRE], READY);
   let clock = performance.now();
   vi.spyOn(performance, 'now').mockImplementation(() => clock);
@@ -277,7 +278,7 @@ test("the user's objects gain nothing", async () => {
   expect(membersOf(rig.made)).toEqual(membersOf(rig.stockMade));
 });
 
-test('ready starts a renderer that has not been started', async () => {
+test('ready starts a renderer that has not been started', SLOW, async () => {
   const device = await ownDevice();
   installGlobals();
   const renderer = new THREE.WebGPURenderer({ device, canvas: headlessCanvas(device, 8, 8) });

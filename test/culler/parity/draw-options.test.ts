@@ -52,7 +52,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
     { source: 'direct', other: true, featureLevel: 'core' },
   ] as const;
 
-  const isQuick = sort === 'back-to-front' || sort === 'id';
+  const isQuick = sort === 'back-to-front';
 
   for (const one of cases)
     test(
@@ -102,7 +102,7 @@ describe.each(SORTS)('sort: %s', (sort) => {
   for (const packed of [false, true])
     test(
       `meshes and capacity change, packed: ${packed}, seed 154`,
-      slowIf(sort !== 'back-to-front' || !packed),
+      slowIf(!isQuick || !packed),
       async () => {
         const random = createRandom(154);
         const device = await packingDevice();

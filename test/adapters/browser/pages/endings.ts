@@ -18,6 +18,7 @@ export const endings = (rigOf: () => Rig) => ({
     const [mesh] = stage.add({ matrices: field(400) }).meshes;
     const culling = await stage.cull();
     culling.configure(mesh, { minPixels: 1 });
+    await culling.ready();
     await stage.ready();
     stage.render();
     const isCulled = culling.isCulled(mesh);
