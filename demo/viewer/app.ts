@@ -169,7 +169,7 @@ export class App implements Runnable {
   }
 
   private showLodProgress(done: number, total: number): void {
-    const message = `Simplified ${countText(done)} of ${countText(total)} geometries…`;
+    const message = `Simplified ${countText(done)} of ${countText(total)} triangles…`;
     if (this.showing?.isReady !== false) return;
     if (document.body.dataset.state === 'building') showState('building', message, done / total);
     else element('difference').textContent = message;
