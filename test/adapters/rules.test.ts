@@ -3,7 +3,6 @@
 import { describe, expect, test } from 'vitest';
 import { sequence } from '../support/culler-scenes.js';
 import { field, placed } from '../support/engines/rig.js';
-import {  } from '../support/slow.js';
 import { gatherWarnings } from '../support/warnings.js';
 import { watchDevice } from '../support/watch-device.js';
 import { type Engine, ENGINES, useEngine } from './engines.js';
