@@ -111,7 +111,9 @@ describe.each(ENGINES)('$name', (engine) => {
     await scene.expectPicture(scene.pictures.seen, CULLED);
   });
 
-  test.each([0, 1])('camera %d of a split screen has its occlusion', SLOW, async (which) => {
+  // PlayCanvas has no occlusion in a split screen: see docs/playcanvas.md.
+  const splitEyes = engine.folder === 'playcanvas' ? [] : [0, 1];
+  test.each(splitEyes)('camera %d of a split screen has its occlusion', SLOW, async (which) => {
     const scene = await open({ occlusion: true }, (stage) => {
       const eyes = [stage.eye, stage.addEye(100)];
       eyes[which].frame(0, 0.9);
