@@ -9,7 +9,7 @@ import { renderPixels } from '../../support/three.js';
 import { watchTriangles, wrongShare } from '../../support/triangles.js';
 import { gatherWarnings } from '../../support/warnings.js';
 import { watchDevice } from '../../support/watch-device.js';
-import { openTwins, type Side, sunlit } from './twins.js';
+import { IS_R187, openTwins, type Side, sunlit } from './twins.js';
 import { CENTRE, colorOf, expectAllTaken, yard } from './yard.js';
 
 const open = await openTwins();
@@ -138,7 +138,8 @@ test(
         batch.setMatrixAt(batch.addInstance(ids[id % 3]), matrix);
       }
       sunlit(side);
-      return side.add(casting(batch)) as THREE.BatchedMesh;
+      // r187 has one list of draws for the mesh and its shadow.
+      return side.add(IS_R187 ? batch : casting(batch)) as THREE.BatchedMesh;
     });
     expect(await rig.drawnShare()).toBeLessThan(0.5);
     const egg = () => new THREE.SphereGeometry(0.3, 20, 16).scale(1, 2, 1);

@@ -59,7 +59,7 @@ describe('beside other work', () => {
         await renderer.compileAsync(scene.add(...balls), camera);
         return mesh;
       },
-      { isExact: false },
+      { isExact: false, hasIndirectDraws: true },
     );
     await rig.shows();
     await rig.same();

@@ -26,6 +26,8 @@ interface TwinOptions extends CullSceneOptions {
   readonly isExact?: boolean;
   /** Waits for the ordinary meshes to be merged. */
   readonly isReady?: boolean;
+  /** Stock makes some too, and how many may depend on timing. */
+  readonly hasIndirectDraws?: boolean;
 }
 
 export async function openTwins(rendererOptions: RendererOptions = {}, deviceOptions = {}) {
@@ -39,7 +41,13 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
 
   return async function twins<Made>(
     build: (side: Side) => Made | Promise<Made>,
-    { size = 64, isExact = true, isReady = false, ...options }: TwinOptions = {},
+    {
+      size = 64,
+      isExact = true,
+      isReady = false,
+      hasIndirectDraws = false,
+      ...options
+    }: TwinOptions = {},
   ) {
     const [stock, culled] = renderers.map((renderer, index) => {
       const scene = Object.assign(new THREE.Scene(), { background: new THREE.Color(0x203040) });
@@ -80,7 +88,10 @@ export async function openTwins(rendererOptions: RendererOptions = {}, deviceOpt
       const culledDraws = draws.count();
       draws.clear();
       const expected = await shoot(stock);
-      expect(culledDraws > draws.count(), 'culling is on').toBe(isCulled);
+      const isOn = hasIndirectDraws
+        ? (await culling.readStats()).visible > 0
+        : culledDraws > draws.count();
+      expect(isOn, 'culling is on').toBe(isCulled);
       const wrong = isExact
         ? actual.filter((byte, at) => byte !== expected[at]).length
         : differing(actual, expected);
