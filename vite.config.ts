@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
+import { renewedForks } from './scripts/adapter/worker-pool.js';
 import { builtName, wgsl } from './scripts/wgsl-plugin.js';
 import { keepPeerUrls, workerScript } from './scripts/worker-plugin.js';
 
@@ -47,7 +48,7 @@ export default defineConfig({
     tags: [{ name: 'slow', description: 'See test/support/slow.ts.' }],
     globalSetup: 'scripts/adapter/setup.ts',
     // Dawn crashes in worker threads.
-    pool: 'forks',
+    pool: renewedForks,
     // See test/support/device.ts.
     isolate: false,
     setupFiles: 'test/support/setup.ts',
