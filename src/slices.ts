@@ -33,6 +33,11 @@ export async function runInSlices(steps: Steps, isStopped: () => boolean): Promi
   return worked;
 }
 
+/** For steps that wait for no promise, where the result is needed now. */
+export function runAtOnce(steps: Steps): void {
+  while (!steps.next().done);
+}
+
 /** The result of a promise. If it rejects, the steps end with its error. */
 export function* waitFor<Value>(promise: Promise<Value>): Steps<Value> {
   let result!: Value;

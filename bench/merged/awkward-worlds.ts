@@ -56,3 +56,27 @@ export function withHighlight(houses: number): World {
   }
   return { ...world, advance };
 }
+
+/** As many flat tiles as the town has meshes, all in view and in one plane. Each that moves must be compared with the rest. */
+export function tileMap(houses: number, movingShare: number): World {
+  const side = Math.round(10 * Math.sqrt(houses));
+  const geometry = new THREE.PlaneGeometry(0.8, 0.8);
+  const paints = [0xcc4422, 0x22aa44, 0x2266cc].map(
+    (color) => new THREE.MeshBasicMaterial({ color }),
+  );
+  const scene = new THREE.Scene();
+  for (let at = 0; at < side * side; at++) {
+    const tile = new THREE.Mesh(geometry, paints[at % paints.length]);
+    tile.position.set(at % side, Math.floor(at / side), 0);
+    scene.add(tile);
+  }
+  const camera = new THREE.PerspectiveCamera(90, 1, 1, 1000);
+  camera.position.setScalar(side / 2);
+  const random = createRandom(5);
+  const moving = scene.children.filter(() => random.range(0, 1) < movingShare);
+  function advance(frame: number): void {
+    const sway = 0.1 * Math.sin(frame / 5);
+    for (const { position } of moving) position.x = Math.round(position.x) + sway;
+  }
+  return { scene, camera, advance };
+}

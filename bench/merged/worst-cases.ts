@@ -3,7 +3,13 @@
 import type { Case, Target } from '../harness.js';
 import { checkPictures } from '../three/pictures.js';
 import type { Way, World } from '../three/side.js';
-import { lookingAtSky, smallWorld, withHighlight, withOwnMaterials } from './awkward-worlds.js';
+import {
+  lookingAtSky,
+  smallWorld,
+  tileMap,
+  withHighlight,
+  withOwnMaterials,
+} from './awkward-worlds.js';
 import { timeWays } from './main-thread.js';
 import { culledWay, stockWay } from './ways.js';
 import { FEW_HOUSES, HOUSES, townWorld } from './worlds.js';
@@ -36,6 +42,8 @@ const SCENES: readonly Awkward[] = [
     build: (houses) => withOwnMaterials(houses, 'color'),
     mustMerge: true,
   },
+  { title: 'flat tiles, 1% moving', build: (houses) => tileMap(houses, 0.01), mustMerge: true },
+  { title: 'flat tiles, all moving', build: (houses) => tileMap(houses, 1), mustMerge: true },
   { title: '100 meshes with 3 in view', build: () => smallWorld(100, 3), warmUp: LONG_WARM_UP },
   { title: '30 meshes', build: () => smallWorld(30, 30), warmUp: LONG_WARM_UP },
 ];

@@ -1,21 +1,32 @@
 // Where flat meshes overlap in one plane, as decals and the layers of a drawing do, depth ties everywhere.
 // Only three.js's own order then tells which shows.
 
-import { Box3, Matrix3, type Matrix4, Plane, Vector3 } from 'three/webgpu';
-import type { Steps } from '../../../slices.js';
-import type { Attribute } from '../bounds.js';
+import { Box3, type BufferGeometry, type Material, Vector3 } from 'three/webgpu';
+import { isOrderFree, materialsOf } from '../materials.js';
+import { hasInstances } from '../scan.js';
+import type { Drawable } from './fitness.js';
 
 /** As a share of a size or a distance. */
 const TOLERANCE = 1e-6;
 const MOST_SAMPLES = 4096;
 const DIRECTION_STEPS = 256;
-const FEW_PATCHES = 32;
-const AXES = ['u', 'v'] as const;
 
 /** In a geometry's own space. */
 export interface Flat {
-  readonly plane: Plane;
+  readonly origin: Vector3;
+  readonly tangent: Vector3;
+  readonly bitangent: Vector3;
   readonly box: Box3;
+}
+
+/** A flat mesh in the world. */
+export interface Patch {
+  readonly object: Drawable;
+  readonly material: Material | Material[];
+  /** Only two with the same one can tie. It stands for the normal, and for being in a bundle, as those are drawn last. */
+  readonly facing: number;
+  /** The least and the greatest along its normal, and then along each of the two axes that it faces least. */
+  readonly bounds: readonly number[];
 }
 
 const [first, second, point, normal] = /* @__PURE__ */ Array.from(
@@ -23,11 +34,17 @@ const [first, second, point, normal] = /* @__PURE__ */ Array.from(
   () => new Vector3(),
 );
 const box = /* @__PURE__ */ new Box3();
-const plane = /* @__PURE__ */ new Plane();
-const normalMatrix = /* @__PURE__ */ new Matrix3();
+
+/** Whether it is drawn among the merged meshes, where its geometry and its matrix say. */
+export const canTie = (object: Drawable): boolean =>
+  object.isMesh === true &&
+  object.geometry?.attributes.position !== undefined &&
+  !hasInstances(object) &&
+  materialsOf(object.material).some(isOrderFree);
 
 /** It ends at the first vertex off the plane, which in a solid comes soon. */
-export function flatOf(position: Attribute): Flat | null {
+export function flatOf({ attributes: { position } }: BufferGeometry): Flat | null {
+  if (!position.array?.length) return null;
   const step = Math.ceil(position.count / MOST_SAMPLES);
   let known = 0;
   box.makeEmpty();
@@ -47,91 +64,29 @@ export function flatOf(position: Attribute): Flat | null {
     }
   }
   if (known < 3) return null;
-  return { plane: new Plane().setFromNormalAndCoplanarPoint(normal, first), box: box.clone() };
+  const bitangent = normal.clone().cross(second);
+  return { origin: first.clone(), tangent: second.clone(), bitangent, box: box.clone() };
 }
 
-export interface PlacedFlat<Owner> {
-  readonly owner: Owner;
-  readonly flat: Flat;
-  readonly matrix: Matrix4;
-  /** Two with the same one look alike, whichever is on top. */
-  readonly plainColor?: object;
-}
+/** Nothing if its matrix leaves it no area. Its sides are drawn in a little, so that tiles which touch do not overlap. */
+export function patchOf(object: Drawable, flat: Flat, isBundled: boolean): Patch | undefined {
+  const { matrixWorld, material } = object;
+  first.copy(flat.tangent).transformDirection(matrixWorld);
+  second.copy(flat.bitangent).transformDirection(matrixWorld);
+  normal.crossVectors(first, second).normalize();
+  const steps = point.copy(normal).multiplyScalar(DIRECTION_STEPS).round();
+  const most = Math.max(Math.abs(steps.x), Math.abs(steps.y), Math.abs(steps.z));
+  const axis = Math.abs(steps.x) === most ? 0 : Math.abs(steps.y) === most ? 1 : 2;
+  const sign = Math.sign(steps.getComponent(axis));
+  const base = 2 * DIRECTION_STEPS + 1;
+  const direction = sign * ((steps.x * base + steps.y) * base + steps.z);
 
-interface Patch<Owner> {
-  readonly of: PlacedFlat<Owner>;
-  readonly offset: number;
-  readonly slack: number;
-  /** Along the two axes that the plane faces least. */
-  readonly u: readonly [number, number];
-  readonly v: readonly [number, number];
-}
-
-function patchOf<Owner>(of: PlacedFlat<Owner>): { direction: string; patch: Patch<Owner> } {
-  const { flat, matrix } = of;
-  plane.copy(flat.plane).applyMatrix4(matrix, normalMatrix.getNormalMatrix(matrix));
-  const steps = plane.normal.toArray().map((part) => Math.round(part * DIRECTION_STEPS));
-  const sizes = steps.map(Math.abs);
-  const axis = sizes.indexOf(Math.max(...sizes));
-  const sign = Math.sign(steps[axis]);
-  const { min, max } = box.copy(flat.box).applyMatrix4(matrix);
+  const offset = sign * point.copy(flat.origin).applyMatrix4(matrixWorld).dot(normal);
+  const { min, max } = box.copy(flat.box).applyMatrix4(matrixWorld);
   const slack = 4 * TOLERANCE * Math.max(min.length(), max.length());
-  const along = (turn: number): [number, number] => [
-    min.getComponent((axis + turn) % 3) + slack,
-    max.getComponent((axis + turn) % 3) - slack,
-  ];
-  const patch = { of, offset: sign * plane.constant, slack, u: along(1), v: along(2) };
-  return { direction: steps.map((part) => sign * part).join(), patch };
-}
-
-function clash<Owner>(a: Patch<Owner>, b: Patch<Owner>): boolean {
-  const overlap = AXES.every((axis) => a[axis][0] < b[axis][1] && b[axis][0] < a[axis][1]);
-  return a !== b && overlap && !(a.of.plainColor && a.of.plainColor === b.of.plainColor);
-}
-
-/** Those on either side of their mean. One that lies across it is in both. */
-function halvesOf<Owner>(patches: readonly Patch<Owner>[], axis: 'u' | 'v'): Patch<Owner>[][] {
-  const total = patches.reduce((sum, one) => sum + one[axis][0] + one[axis][1], 0);
-  const cut = total / (2 * patches.length);
-  return [patches.filter((one) => one[axis][0] < cut), patches.filter((one) => one[axis][1] > cut)];
-}
-
-/** It halves the plane for as long as that parts the patches, and then compares them in pairs. */
-function* search<Owner>(patches: readonly Patch<Owner>[], found: Set<Owner>): Steps {
-  const { length } = patches;
-  const color = patches[0]?.of.plainColor;
-  if (color && patches.every(({ of }) => of.plainColor === color)) return;
-  for (const axis of length > FEW_PATCHES ? AXES : []) {
-    yield;
-    const [low, high] = halvesOf(patches, axis);
-    if (low.length + high.length > 1.25 * length || Math.max(low.length, high.length) === length)
-      continue;
-    yield* search(low, found);
-    return yield* search(high, found);
-  }
-  for (const patch of patches) {
-    if (patches.some((other) => clash(patch, other))) found.add(patch.of.owner);
-    yield;
-  }
-}
-
-/** Those whose boxes overlap another's in the same plane. Tiles that only touch are not among them. */
-export function* findOverlapping<Owner>(flats: readonly PlacedFlat<Owner>[]): Steps<Set<Owner>> {
-  const byDirection = new Map<string, Patch<Owner>[]>();
-  for (const flat of flats) {
-    const { direction, patch } = patchOf(flat);
-    if (!byDirection.has(direction)) byDirection.set(direction, []);
-    byDirection.get(direction)!.push(patch);
-    yield;
-  }
-  const found = new Set<Owner>();
-  for (const patches of byDirection.values()) {
-    patches.sort((a, b) => a.offset - b.offset);
-    for (let start = 0, end = 1; start < patches.length; end++) {
-      if (patches[end]?.offset - patches[end - 1].offset <= patches[end - 1].slack) continue;
-      if (end - start > 1) yield* search(patches.slice(start, end), found);
-      start = end;
-    }
-  }
-  return found;
+  if (!(most > 0 && Number.isFinite(slack))) return undefined;
+  const bounds = [offset - slack / 2, offset + slack / 2];
+  for (const side of [(axis + 1) % 3, (axis + 2) % 3])
+    bounds.push(min.getComponent(side) + slack, max.getComponent(side) - slack);
+  return { object, material, facing: 2 * direction + Number(isBundled), bounds };
 }

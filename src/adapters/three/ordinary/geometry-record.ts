@@ -101,7 +101,7 @@ export class GeometryRecord {
 
   /** `null` unless it lies in one plane. */
   get flat(): Flat | null {
-    if (this.#flat === undefined) this.#flat = flatOf(this.geometry.attributes.position);
+    if (this.#flat === undefined) this.#flat = flatOf(this.geometry);
     return this.#flat;
   }
 

@@ -12,6 +12,7 @@ import { lodOf, Member, type Part, type PartLod, type Surveyed } from './member.
 import { releaseLod } from './part-lods.js';
 import type { SceneMirror } from './scene-mirror.js';
 import { Flag, Sightings } from './sightings.js';
+import { TieWatch, type Unmerged } from './tie-watch.js';
 
 /** What a render wants of a member. Its LOD is added to `in`. One that is out of view can stay in its layer, which saves an edit. */
 export const Want = { out: 0, in: 1, either: 255 } as const;
@@ -40,6 +41,7 @@ export class Members {
   readonly #paints: (MaterialRecord | undefined)[] = [];
   readonly #colorVersions: number[] = [];
   readonly #freeSlots: number[] = [];
+  readonly #ties = new TieWatch();
   readonly #mirror: SceneMirror;
 
   constructor(store: MergedStore, mirror: SceneMirror) {
@@ -63,9 +65,10 @@ export class Members {
     this.#settle(member);
   }
 
-  remove({ slot }: Member): void {
-    this.#fill(slot, undefined);
-    this.#freeSlots.push(slot);
+  remove(member: Member): void {
+    this.#fill(member.slot, undefined);
+    this.#freeSlots.push(member.slot);
+    this.#ties.remove(member);
     this.count--;
   }
 
@@ -103,6 +106,17 @@ export class Members {
     member.isWithdrawn = true;
     member.frozenIn?.thaw();
     this.seen.set(member.slot, Flag.settled, false);
+    this.seen.checkedAt[member.slot] = -1;
+    this.#ties.remove(member);
+  }
+
+  /** Withdraws those that have come to tie in depth with another flat mesh. Says whether there were any. */
+  withdrawTied(unmerged: readonly Unmerged[]): boolean {
+    const tied = Array.from(this.#ties.find(unmerged), (mesh) => this.#mirror.find(mesh)?.member);
+    const merged = tied.filter((member): member is Member => member?.isWithdrawn === false);
+    for (const member of merged) this.withdraw(member);
+    this.#mirror.changes += merged.length;
+    return merged.length > 0;
   }
 
   /** Reads all of a member that is in view, and has been looked at. */
@@ -167,8 +181,8 @@ export class Members {
     const { slot, parts } = member;
     const hasMoved = seen.has(slot, Flag.moved);
     if (hasMoved) member.isPlaceable = this.canFollow(member);
-    // It may now lie on another.
-    if (hasMoved && member.movedIn < 0 && member.geometry.flat) this.#mirror.changes++;
+    if ((hasMoved || !member.isPainted) && member.object.isMesh && member.geometry.flat)
+      this.#ties.place(member);
     if (member.movedIn !== frame && (hasMoved || member.movedIn >= 0)) {
       this.#settle(member);
       member.movedIn = hasMoved ? frame : -1;

@@ -18,12 +18,21 @@ import { hasInstances } from '../scan.js';
 import { Detail } from './detail.js';
 import type { DrawOrder } from './draw-order.js';
 import { type Drawable, LEFT, materialRefusal, objectRefusal } from './fitness.js';
-import type { ListingOptions } from './listing.js';
+import type { Listing, ListingOptions } from './listing.js';
 import { hasSceneHook, type MergedMeshes } from './merged-meshes.js';
+import type { Members } from './members.js';
 import type { MergedRender, MergedRenderHost } from './merged-render.js';
 import type { SceneWalk } from './scene-walk.js';
+import type { Unmerged } from './tie-watch.js';
 
 export type ProjectArguments = Parameters<Inside<'DrawingPipeline'>['project']>;
+
+interface Walked {
+  /** Nothing if three.js has listed every mesh. */
+  readonly listing?: Listing;
+  readonly order: DrawOrder;
+  readonly unmerged: Unmerged[];
+}
 
 const sphere = /* @__PURE__ */ new Sphere();
 
@@ -51,7 +60,8 @@ export class OrdinaryRender {
   readonly #viewer?: OrdinaryRender;
   #refusal?: Refusal = LEFT.render;
   #walk?: SceneWalk;
-  #order?: DrawOrder;
+  /** What the walk that is under way has found beside the merged meshes. */
+  #notes?: Pick<Walked, 'order' | 'unmerged'>;
 
   /** `isAsLastRead` says that none of the user's code has run since the scene was last read. */
   constructor(
@@ -78,28 +88,28 @@ export class OrdinaryRender {
     onRestart: () => void,
   ): void {
     const meshes = this.#meshes;
-    const { renderer, camera, pass } = this.#host;
     const { members, mergeVersion } = meshes;
     const tellsApart = this.#tellsMeshesApart();
     this.#refusal = tellsApart ? LEFT.render : undefined;
     this.#walk = meshes.walkOf(pipeline);
     if (!members || !list || tellsApart) return this.#walk.run(args, { visit });
 
-    const { DrawOrder, Listing, MergedRender } = meshes.merging;
-    const order = new DrawOrder(camera);
-    const isInListOrder = !renderer.sortObjects && !pass.shadow;
-    const listing =
-      isInListOrder && meshes.needsListOrder
-        ? undefined
-        : new Listing(members, meshes.mirror, this.#listingOptions());
-    this.#order = order;
-    this.#walk.run(args, { listing, visit, mergeVersion });
-    this.#order = undefined;
+    const restart = (): void => {
+      pipeline.beginRenderList(list);
+      onRestart();
+    };
+    let walked = this.#walkWith(members, args, visit);
+    if (walked.listing && !this.#host.pass.shadow && members.withdrawTied(walked.unmerged)) {
+      restart();
+      walked = this.#walkWith(members, args);
+    }
+    const { listing, order } = walked;
+    const isInListOrder = this.#isInListOrder;
     this.hasListedHooks = order.hasHooks;
     this.isListedWhole = !this.#walk.hasMetBundle;
     if (isInListOrder) meshes.needsListOrder = order.hasDependent || order.hasHooks;
     if (listing && !(isInListOrder && meshes.needsListOrder)) {
-      this.merged = new MergedRender(this.#host, listing, order);
+      this.merged = new meshes.merging.MergedRender(this.#host, listing, order);
       return this.merged.pushItems(
         pipeline.pushRenderItem.bind(pipeline),
         list,
@@ -108,14 +118,16 @@ export class OrdinaryRender {
     }
     this.#refusal = LEFT.neighbour;
     if (!listing) return;
-    pipeline.beginRenderList(list);
-    onRestart();
+    restart();
     this.#walk.run(args, {});
   }
 
   /** Gets each object that three.js lists itself. */
   note(object: Object3D, material: Material, groupOrder: number, z: number): void {
-    if (this.#order && !this.#walk!.isInBundle) this.#order.note(object, material, groupOrder, z);
+    if (!this.#notes) return;
+    const isBundled = this.#walk!.isInBundle;
+    this.#notes.unmerged.push({ object: object as Drawable, isBundled });
+    if (!isBundled) this.#notes.order.note(object, material, groupOrder, z);
   }
 
   /** For a mesh that is left to three.js. A bundle is recorded for all later cameras. */
@@ -146,6 +158,23 @@ export class OrdinaryRender {
       pass,
     };
     this.#meshes.endRender(pass.shadow ? undefined : main);
+  }
+
+  get #isInListOrder(): boolean {
+    return !this.#host.renderer.sortObjects && !this.#host.pass.shadow;
+  }
+
+  #walkWith(members: Members, args: ProjectArguments, visit?: MeshVisitor<Mesh>): Walked {
+    const { merging, mirror, mergeVersion, needsListOrder } = this.#meshes;
+    const listing =
+      this.#isInListOrder && needsListOrder
+        ? undefined
+        : new merging.Listing(members, mirror, this.#listingOptions());
+    const walked = { listing, order: new merging.DrawOrder(this.#host.camera), unmerged: [] };
+    this.#notes = walked;
+    this.#walk!.run(args, { listing, visit, mergeVersion });
+    this.#notes = undefined;
+    return walked;
   }
 
   #tellsMeshesApart(): boolean {

@@ -6,12 +6,12 @@ import { PROJECTIVE, type Refusal, SWITCHED_OFF } from '../../core/refusals.js';
 import type { Steps } from '../../../slices.js';
 import { hasInstances, type Kinded } from '../scan.js';
 import { type Drawable, geometryRefusal, LEFT, materialRefusal, objectRefusal } from './fitness.js';
-import { findOverlapping, type PlacedFlat } from './flats.js';
+import { canTie, flatOf, type Patch, patchOf } from './flats.js';
 import { GeometryRecord, type PooledShape } from './geometry-record.js';
-import { isPlainColor } from './material-values.js';
 import { type Group, groupingOf, type Member, type Surroundings, type Surveyed } from './member.js';
 import type { Members } from './members.js';
 import type { SceneMirror, SceneNode } from './scene-mirror.js';
+import { TieSearch } from './ties.js';
 
 /** Looking at the clock costs as much as one object does. */
 const OBJECTS_A_STEP = 16;
@@ -101,8 +101,7 @@ export class Survey {
   #runs = 0;
   #isThorough = false;
   #candidates: Candidate[] = [];
-  #flats: PlacedFlat<SceneNode>[] = [];
-  readonly #plainColors = new Map<Material, boolean>();
+  #patches: Patch[] = [];
 
   constructor(host: SurveyHost) {
     this.#host = host;
@@ -133,12 +132,7 @@ export class Survey {
       const areLevels = object.isLOD === true;
       stack.push({ objects: object.children, next: 0, place, areLevels, isShown });
     }
-    this.#plainColors.clear();
-    for (const node of yield* findOverlapping(this.#flats.splice(0))) {
-      if (node.member) this.#host.release(node.member);
-      this.leave(node, LEFT.coplanar);
-      yield;
-    }
+    yield* this.#leaveTied();
     return this.#candidates.splice(0).filter(({ node }) => node.refusal === undefined);
   }
 
@@ -152,7 +146,19 @@ export class Survey {
   forget(): void {
     this.#records = new WeakMap();
     this.#candidates = [];
-    this.#flats = [];
+    this.#patches = [];
+  }
+
+  *#leaveTied(): Steps {
+    const patches = this.#patches.splice(0);
+    const search = new TieSearch();
+    yield* search.run(patches, patches);
+    for (const object of search.found) {
+      const node = this.#host.mirror.nodeOf(object);
+      if (node.member) this.#host.release(node.member);
+      if (!node.refusal) this.leave(node, LEFT.coplanar);
+      yield;
+    }
   }
 
   #visit(node: SceneNode, place: Place): void {
@@ -164,7 +170,7 @@ export class Survey {
 
   #visitMesh(node: SceneNode, place: Place): void {
     const { member } = node;
-    if (member?.frozenIn) return;
+    if (member?.frozenIn) return this.#notePatch(member.object, member.geometry, place);
     if (member && !this.#fits(member, place)) {
       node.noteUndone(member);
       this.#host.release(member);
@@ -172,23 +178,17 @@ export class Survey {
     const found = node.member ?? place.refusal ?? this.#judge(node, place.surroundings);
     node.refusal = found && 'reason' in found ? found : undefined;
     if (node.refusal && !place.surroundings.isBundled) this.leftCount++;
-    if (!found || 'reason' in found) return;
-    if ('node' in found) this.#candidates.push(found);
-    const { object, geometry } = found;
-    const flat = object.isMesh ? geometry.flat : null;
-    if (flat)
-      this.#flats.push({
-        owner: node,
-        flat,
-        matrix: object.matrixWorld,
-        plainColor: this.#plainColorOf(object),
-      });
+    const fit = found && !('reason' in found) ? found : undefined;
+    if (fit && 'node' in fit) this.#candidates.push(fit);
+    this.#notePatch(node.object as Drawable, fit?.geometry, place);
   }
 
-  #plainColorOf({ material }: Drawable): Material | undefined {
-    if (Array.isArray(material)) return undefined;
-    if (!this.#plainColors.has(material)) this.#plainColors.set(material, isPlainColor(material));
-    return this.#plainColors.get(material) ? material : undefined;
+  /** A mesh that three.js draws has no record, and can tie with a merged one all the same. */
+  #notePatch(object: Drawable, record: GeometryRecord | undefined, { surroundings }: Place): void {
+    if (!(record ? object.isMesh : canTie(object))) return;
+    const flat = record ? record.flat : flatOf(object.geometry);
+    const patch = flat && patchOf(object, flat, surroundings.isBundled);
+    if (patch) this.#patches.push(patch);
   }
 
   #fits(member: Member, { surroundings, refusal }: Place): boolean {
