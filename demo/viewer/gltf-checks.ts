@@ -10,14 +10,16 @@ export const MAX_NODES = 500_000;
 export const MAX_PRIMITIVES = 100_000_000;
 const GLB_MAGIC = 'glTF';
 const GLB_HEADER_BYTES = 12;
+const ALPHA_MODES = ['OPAQUE', 'MASK', 'BLEND'];
 const COMPONENTS: Partial<Record<string, number>> = { VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 /** The parts of a glTF that are looked at. */
 export interface GltfJson {
-  readonly accessors?: readonly { count: number; type: string }[];
+  readonly accessors?: readonly { count: number; type: string; min?: unknown[]; max?: unknown[] }[];
   readonly buffers?: { uri?: string; byteLength: number }[];
   readonly images?: { uri?: string; name?: string }[];
   readonly textures?: readonly { name?: string }[];
+  readonly materials?: readonly { alphaMode?: string }[];
   readonly meshes?: readonly { primitives: readonly { targets?: readonly object[] }[] }[];
   readonly nodes?: readonly { mesh?: number; children?: number[] }[];
   readonly extensionsRequired?: readonly string[];
@@ -61,7 +63,7 @@ function hasRing(nodes: NonNullable<GltfJson['nodes']>): boolean {
 }
 
 export function checkContents(
-  { accessors = [], meshes = [], nodes = [], extensionsRequired = [] }: GltfJson,
+  { accessors = [], materials = [], meshes = [], nodes = [], extensionsRequired = [] }: GltfJson,
   isSupported: (extension: string) => boolean,
   { maxBufferSize, maxTextureArrayLayers }: GPUSupportedLimits,
 ): void {
@@ -71,6 +73,11 @@ export function checkContents(
   );
   if (lacked.length > 0)
     throw new FileError(`It needs ${quoted(lacked)}, which three.js does not support.`);
+  for (const { alphaMode } of materials)
+    if (alphaMode && !ALPHA_MODES.includes(alphaMode))
+      throw new FileError(
+        `A material has the alphaMode ${quoted([alphaMode])}. Use OPAQUE, MASK or BLEND.`,
+      );
   if (hasRing(nodes)) throw new FileError('One of its nodes is its own ancestor.');
   checkCount(nodes.filter(({ mesh }) => mesh !== undefined).length, MAX_MESHES, 'meshes');
   checkCount(nodes.length, MAX_NODES, 'nodes');
@@ -80,6 +87,14 @@ export function checkContents(
   const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
   if (largest > Math.min(maxBufferSize, MAX_BYTES))
     throw new FileError(`It is too large: one of its arrays alone takes ${megabytes(largest)}.`);
+}
+
+/** An exporter writes a NaN as `null`, which the loader would take for 0. Without bounds, it measures the vertices. */
+export function dropBrokenBounds({ accessors = [] }: GltfJson): void {
+  for (const accessor of accessors) {
+    const { min = [], max = [] } = accessor;
+    if (![min, max].flat().every(Number.isFinite)) accessor.min = undefined;
+  }
 }
 
 export function checkCount(count: number, limit: number, what: string): void {

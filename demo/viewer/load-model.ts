@@ -6,7 +6,13 @@ import { type GLTF, GLTFLoader, type GLTFParser } from 'three/addons/loaders/GLT
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import type { Texture, WebGPURenderer } from 'three/webgpu';
 import { FileError, findFile, type GivenFile, modelAmong, quoted } from './files.js';
-import { checkContents, checkSize, checkStart, type GltfJson } from './gltf-checks.js';
+import {
+  checkContents,
+  checkSize,
+  checkStart,
+  dropBrokenBounds,
+  type GltfJson,
+} from './gltf-checks.js';
 import { modelOf } from './gltf-model.js';
 import type { Model } from './model.js';
 
@@ -88,6 +94,7 @@ class Load {
   private async prepare(parser: GLTFParser): Promise<void> {
     const json = parser.json as GltfJson;
     checkContents(json, (name) => name in parser.extensions, this.host.limits);
+    dropBrokenBounds(json);
     this.linkBuffers(json);
     this.linkImages(json);
     checkSize(this.bytes);

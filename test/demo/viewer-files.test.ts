@@ -98,6 +98,14 @@ describe('the viewer', () => {
     await expectCrates('windows.gltf');
   });
 
+  test('measures a mesh whose stated bounds are not numbers', async () => {
+    await choose(await gltfOf());
+    const clean = await green();
+    await choose(await gltfOf({}, (json) => json.accessors[0].max.fill(null)));
+    await expectCrates('crates.gltf');
+    expect(await green()).toBeCloseTo(clean, 2);
+  });
+
   const edited = (edit) => () => gltfOf({}, edit);
   const BROKEN: [string, () => Files | Promise<Files>, string | RegExp][] = [
     ['an empty file', () => ({ 'a.glb': '' }), 'It is empty'],
@@ -126,6 +134,11 @@ describe('the viewer', () => {
       'an unknown extension',
       edited((json) => (json.extensionsUsed = json.extensionsRequired = ['ACME_voxels'])),
       'needs “ACME_voxels”',
+    ],
+    [
+      'a misspelt alphaMode',
+      edited((json) => (json.materials[1].alphaMode = 'blend')),
+      'the alphaMode “blend”',
     ],
     ['a ring of nodes', edited((json) => (json.nodes[1].children = [0])), 'its own ancestor'],
     [
