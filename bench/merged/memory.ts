@@ -10,6 +10,8 @@ import { FEW_HOUSES, HOUSES, townWorld } from './worlds.js';
 
 const MOST_TIMES_GEOMETRY = 2.5;
 const FRAMES = 3;
+/** An outgrown buffer waits for 128 later culls before it is freed. */
+const SETTLING_FRAMES = 130;
 const LOADS = 10;
 const MODEL_HOUSES = 16;
 
@@ -21,8 +23,8 @@ function geometryBytes(root: THREE.Object3D): number {
   return [...new Set(attributes)].reduce((sum, { array }) => sum + array.byteLength, 0);
 }
 
-async function drawMerged(side: Side): Promise<void> {
-  for (let frame = 0; frame < FRAMES; frame++) await drawFrame(side, frame);
+async function drawMerged(side: Side, frames = FRAMES): Promise<void> {
+  for (let frame = 0; frame < frames; frame++) await drawFrame(side, frame);
   checkMerged(side.culling!, side.scene);
 }
 
@@ -34,14 +36,15 @@ async function rowOf(device: GPUDevice, occlusion: boolean): Promise<string[]> {
   const { rejected } = await side.culling!.readStats();
   if (occlusion && rejected.occlusion === 0) throw new Error('nothing was occluded');
   const added = meter.liveBytes();
+  await drawMerged(side, SETTLING_FRAMES);
+  const settled = meter.liveBytes();
   const own = geometryBytes(side.scene);
   await side.dispose();
   meter.stop();
   return [
     occlusion ? 'The same, with occlusion' : 'A view and a shadow',
     formatMegabytes(own),
-    formatMegabytes(added),
-    `${(added / own).toFixed(2)}x`,
+    ...[settled, added].map((bytes) => `${formatMegabytes(bytes)} (${(bytes / own).toFixed(2)}x)`),
     verdict(`within ${MOST_TIMES_GEOMETRY}x`, added <= MOST_TIMES_GEOMETRY * own),
   ];
 }
@@ -52,7 +55,10 @@ const addedCase: Case = {
     const rows = [await rowOf(bench.device, false), await rowOf(bench.device, true)];
     bench.print(
       `${formatCount(HOUSES * MESHES_A_HOUSE)} meshes, ${IMAGE_SIZE}x${IMAGE_SIZE}`,
-      markdownTable(['Passes', 'Geometry MB', 'Added MB', 'Ratio', 'Target'], rows),
+      markdownTable(
+        ['Passes', 'Geometry MB', 'Added MB, settled', 'Just after merging', 'Target'],
+        rows,
+      ),
     );
   },
 };
