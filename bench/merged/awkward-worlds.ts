@@ -2,6 +2,7 @@
 
 import * as THREE from 'three/webgpu';
 import { createRandom } from '../../test/support/random.js';
+import { MESHES_A_HOUSE } from '../../test/support/town.js';
 import type { World } from '../three/side.js';
 import { meshesInView, townWorld } from './worlds.js';
 
@@ -59,7 +60,7 @@ export function withHighlight(houses: number): World {
 
 /** As many flat tiles as the town has meshes, all in view and in one plane. Each that moves must be compared with the rest. */
 export function tileMap(houses: number, movingShare: number): World {
-  const side = Math.round(10 * Math.sqrt(houses));
+  const side = Math.round(Math.sqrt(houses * MESHES_A_HOUSE));
   const geometry = new THREE.PlaneGeometry(0.8, 0.8);
   const paints = [0xcc4422, 0x22aa44, 0x2266cc].map(
     (color) => new THREE.MeshBasicMaterial({ color }),

@@ -31,7 +31,8 @@ interface Walked {
   /** Nothing if three.js has listed every mesh. */
   readonly listing?: Listing;
   readonly order: DrawOrder;
-  readonly unmerged: Unmerged[];
+  /** Only where ties in depth matter: beside merged meshes, and not in a shadow map. */
+  readonly unmerged?: Unmerged[];
 }
 
 const sphere = /* @__PURE__ */ new Sphere();
@@ -99,7 +100,7 @@ export class OrdinaryRender {
       onRestart();
     };
     let walked = this.#walkWith(members, args, visit);
-    if (walked.listing && !this.#host.pass.shadow && members.withdrawTied(walked.unmerged)) {
+    if (walked.unmerged && members.withdrawTied(walked.unmerged)) {
       restart();
       walked = this.#walkWith(members, args);
     }
@@ -126,7 +127,7 @@ export class OrdinaryRender {
   note(object: Object3D, material: Material, groupOrder: number, z: number): void {
     if (!this.#notes) return;
     const isBundled = this.#walk!.isInBundle;
-    this.#notes.unmerged.push({ object: object as Drawable, isBundled });
+    this.#notes.unmerged?.push({ object: object as Drawable, isBundled });
     if (!isBundled) this.#notes.order.note(object, material, groupOrder, z);
   }
 
@@ -170,7 +171,8 @@ export class OrdinaryRender {
       this.#isInListOrder && needsListOrder
         ? undefined
         : new merging.Listing(members, mirror, this.#listingOptions());
-    const walked = { listing, order: new merging.DrawOrder(this.#host.camera), unmerged: [] };
+    const unmerged = listing && !this.#host.pass.shadow ? [] : undefined;
+    const walked = { listing, order: new merging.DrawOrder(this.#host.camera), unmerged };
     this.#notes = walked;
     this.#walk!.run(args, { listing, visit, mergeVersion });
     this.#notes = undefined;
