@@ -3,7 +3,16 @@
 import type { Box3, Frustum, Object3D, Raycaster } from 'three/webgpu';
 import { badArgument, describe } from '../core/arguments.js';
 import type { CulledScene } from './culled-scene.js';
+import type * as Queries from './queries/index.js';
 import type { SceneQueries } from './query-types.js';
+
+let loaded: typeof Queries | undefined;
+
+/** An `import()` resolves its module again each time, which is a large share of a click. */
+async function loadQueries(): Promise<typeof Queries> {
+  loaded ??= await import('./queries/index.js');
+  return loaded;
+}
 
 function copyOfRaycaster(given: Raycaster): Raycaster {
   if (typeof given?.intersectObject !== 'function')
@@ -24,7 +33,7 @@ export function queriesOf(scene: Object3D, culledNow: () => CulledScene | undefi
     async raycast(given) {
       const raycaster = copyOfRaycaster(given);
       const culled = culledNow();
-      return (await import('./queries/index.js')).raycast(scene, culled, raycaster);
+      return (await loadQueries()).raycast(scene, culled, raycaster);
     },
     async select(given) {
       if (!(given as Box3)?.isBox3 && !(given as Frustum)?.planes)
@@ -33,7 +42,7 @@ export function queriesOf(scene: Object3D, culledNow: () => CulledScene | undefi
       if ('isBox3' in shape && [...shape.min, ...shape.max].some(Number.isNaN))
         throw badArgument('shape has a NaN; check the points that it was made from');
       const culled = culledNow();
-      return (await import('./queries/index.js')).select(scene, culled, shape);
+      return (await loadQueries()).select(scene, culled, shape);
     },
   };
 }
